@@ -1,0 +1,1 @@
+"""Arrays and frames in, frozen labelled results out. No database, workers or files."""

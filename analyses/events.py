@@ -1,0 +1,150 @@
+"""The one event table that every format is read into and every analysis starts from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.arrays import Bools, Floats, Ints
+from pathloom.analyses.coded import Coded
+
+DEFAULT_GAP = 900.0
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Origin:
+    """Where events came from. Every row read is either behind an event or in `set_aside`."""
+
+    name: str = "frame"
+    """The file's name without its folder."""
+    format: str = "long"
+    rows: int = 0
+    set_aside: pd.DataFrame = field(default_factory=lambda: pd.DataFrame({"row": [], "reason": []}))
+    """The rows that gave no event: `row` as a person would find it in the file, `reason`, and any others."""
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """How the file was read (the column for each role, the date format, …), as plain values."""
+    notes: tuple[str, ...] = ()
+    voided: tuple[str, ...] = ()
+    """Ids of events that this source withdraws, wherever and whenever they are loaded."""
+    key_fingerprint: str | None = None
+    """Set where the actors are pseudonyms: it identifies the key without revealing it."""
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Events:
+    """Events as aligned columns. Where times and order tie, an earlier position is the earlier event."""
+
+    actor: Coded
+    """Never missing."""
+    action: Coded
+    """A missing action keeps its position, and no transition crosses it."""
+    time_us: Ints | None = None
+    """Microseconds since 1970 UTC."""
+    order: Floats | None = None
+    ids: Coded | None = None
+    """The source's own event ids."""
+    keys: Mapping[str, Coded] = field(default_factory=dict)
+    """Columns that keep sessions apart, such as a course: the last is the most significant for sorting."""
+    columns: Mapping[str, Coded] = field(default_factory=dict)
+    """Kept columns."""
+    attributes: Mapping[str, Coded] = field(default_factory=dict)
+    """Facts about actors, aligned with `actor.labels` and not with the events."""
+    gap: float | None = DEFAULT_GAP
+    """Seconds of silence after which a new session starts, unless a network asks for another gap."""
+    timezone: str = "UTC"
+    indicators: tuple[str, ...] = ()
+    """One-hot data only: the states in column order. Events with the same `order` are one time step,
+    and a step with no active state is one missing event."""
+    rows: Ints | None = None
+    """Each event's position in the source table, which indexes `spare`."""
+    spare: Mapping[str, Coded] = field(default_factory=dict)
+    """The source's other columns, encoded on demand. An analysis in memory may use them; no load does."""
+    origin: Origin = field(default_factory=Origin)
+
+    def __len__(self) -> int:
+        return len(self.actor)
+
+    def __repr__(self) -> str:
+        actors, states = (len(column.compact().labels) for column in (self.actor, self.action))
+        head = f"{len(self):,} events of {actors:,} actors in {states:,} states, from {self.origin.name}"
+        return "\n".join([head, *(f"Note: {note}" for note in self.origin.notes)])
+
+    def take(self, index: Ints | Bools) -> "Events":
+        return replace(
+            self,
+            actor=self.actor.take(index),
+            action=self.action.take(index),
+            time_us=None if self.time_us is None else self.time_us[index],
+            order=None if self.order is None else self.order[index],
+            ids=None if self.ids is None else self.ids.take(index),
+            keys={name: key.take(index) for name, key in self.keys.items()},
+            columns={name: column.take(index) for name, column in self.columns.items()},
+            rows=None if self.rows is None else self.rows[index],
+        )
+
+    def with_actors(self, actor: Coded) -> "Events":
+        """With the same actors under other codes. Their attributes follow them."""
+        previous = Coded(np.arange(len(actor.labels)), actor.labels).on(self.actor.labels)
+        moved = {
+            name: Coded(previous.lookup(values.codes, -1), values.labels)
+            for name, values in self.attributes.items()
+        }
+        return replace(self, actor=actor, attributes=moved)
+
+    def local_times(self) -> pd.DatetimeIndex:
+        """The times on the clock of `timezone`."""
+        assert self.time_us is not None
+        return pd.DatetimeIndex(self.time_us.view("datetime64[us]"), tz="UTC").tz_convert(self.timezone)
+
+    def to_frame(self) -> pd.DataFrame:
+        frame: dict[str, Any] = {"actor": self.actor.to_pandas(), "action": self.action.to_pandas()}
+        if self.time_us is not None:
+            frame["time"] = self.local_times()
+        if self.order is not None:
+            frame["order"] = self.order
+        by_event = {name: values.take(self.actor.codes) for name, values in self.attributes.items()}
+        for name, column in {**self.keys, **self.columns, **by_event}.items():
+            frame[f"{name}_" if name in frame else name] = column.to_pandas()
+        return pd.DataFrame(frame)
+
+
+def concat_events(parts: Sequence[Events]) -> Events:
+    """One table after another, with the settings of the first.
+
+    All must agree on having times, order and keys. A column that only some have is missing in the rest,
+    and of two values for an actor's attribute the later wins.
+    """
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+
+    def joined(columns: Sequence[Coded | None]) -> Coded:
+        pairs = zip(columns, parts, strict=True)
+        return Coded.concat([Coded.constant(None, len(p)) if c is None else c for c, p in pairs])
+
+    actor = joined([part.actor for part in parts])
+    attributes = {}
+    for name in dict.fromkeys(name for part in parts for name in part.attributes):
+        holders = [part.with_actors(actor).attributes[name] for part in parts if name in part.attributes]
+        stacked = Coded.concat(holders)
+        layers = stacked.codes.reshape(len(holders), -1)
+        latest = len(holders) - 1 - (layers[::-1] >= 0).argmax(axis=0)
+        attributes[name] = Coded(layers[latest, np.arange(layers.shape[1])], stacked.labels)
+    times = [part.time_us for part in parts if part.time_us is not None]
+    orders = [part.order for part in parts if part.order is not None]
+    kept = dict.fromkeys(name for part in parts for name in part.columns)
+    return replace(
+        first,
+        actor=actor,
+        action=joined([part.action for part in parts]),
+        time_us=np.concatenate(times) if times else None,
+        order=np.concatenate(orders) if orders else None,
+        ids=joined([part.ids for part in parts]) if any(part.ids is not None for part in parts) else None,
+        keys={name: joined([part.keys[name] for part in parts]) for name in first.keys},
+        columns={name: joined([part.columns.get(name) for part in parts]) for name in kept},
+        attributes=attributes,
+        rows=None,
+        spare={},
+    )

@@ -1,0 +1,127 @@
+"""What all options share: checking, clear errors, and the keyword-only functions made from them."""
+
+import inspect
+import math
+import re
+import secrets
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from pathloom.errors import InputError, unknown
+
+P = ParamSpec("P")
+Subject = TypeVar("Subject")
+Chosen = TypeVar("Chosen", bound="Options")
+Returned = TypeVar("Returned")
+
+MAX_ITERATIONS = 1_000_000
+_SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3_600, "d": 86_400}
+
+
+class Options(BaseModel):
+    """The options of one job. Python, the command line and the stored `Run` all read these fields."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+    def __init__(self, /, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise _explain(type(self), error) from None
+
+
+def _explain(options: type[Options], error: ValidationError) -> InputError:
+    problem = error.errors()[0]
+    name = str(problem["loc"][0]) if problem["loc"] else ""
+    if problem["type"] == "extra_forbidden":
+        return unknown("option", name, options.model_fields)
+    if problem["type"] == "missing":
+        return InputError(f"The option {name} is required.")
+    if problem["type"] == "value_error":
+        return InputError(str(problem["ctx"]["error"]))
+    return InputError(f"{problem['msg'].replace('Input', name, 1)}, but {name} is {problem['input']!r}.")
+
+
+def _several(value: Any) -> Any:
+    return () if value is None else (value,) if isinstance(value, str | int | float) else value
+
+
+def _seconds(value: Any) -> Any:
+    if isinstance(value, timedelta):
+        value = value.total_seconds()
+    text = str(value).strip().lower()
+    if text in ("none", "inf", "false"):
+        return None
+    if text == "auto":
+        return text
+    match = re.fullmatch(r"([\d.]+(?:e[-+]?\d+)?)\s*([a-z]*)", text)
+    seconds = float(match[1]) * _SECONDS.get(match[2], 0) if match and match[1].count(".") < 2 else 0
+    if not 0 < seconds < math.inf:
+        raise ValueError(f"The gap must be a positive time, such as 900, 15m or 2h, or none; got {value!r}.")
+    return min(seconds, 1e12)
+
+
+Several = BeforeValidator(_several)
+"""Lets a tuple option be given as one value."""
+Seconds = BeforeValidator(_seconds)
+"""Reads 900, "15m", "2h" or a timedelta as seconds, "none" as None, and lets "auto" through."""
+
+Iterations = Annotated[int, Field(ge=2, le=MAX_ITERATIONS, description="How many replicates to draw.")]
+Unit = Annotated[
+    str, Field(description="What is resampled whole: actor, sequence, or a column such as a team.")
+]
+
+
+class RandomOptions(Options):
+    """Options of an analysis that draws random numbers."""
+
+    seed: int = Field(
+        default_factory=lambda: secrets.randbelow(2**31),
+        ge=0,
+        lt=2**63,
+        description="The same seed gives the same numbers on any number of workers. Default: a new one.",
+    )
+
+
+def takes(
+    options: Callable[P, Chosen],
+) -> Callable[[Callable[[Subject, Chosen], Returned]], Callable[Concatenate[Subject, P], Returned]]:
+    """Turn `function(subject, options)` into `function(subject, *, option=…, …)`, documented and checked."""
+
+    def decorate(
+        function: Callable[[Subject, Chosen], Returned],
+    ) -> Callable[Concatenate[Subject, P], Returned]:
+        def call(subject: Subject, /, *args: P.args, **kwargs: P.kwargs) -> Returned:
+            return function(subject, options(*args, **kwargs))
+
+        document(call, function, options)
+        return call
+
+    return decorate
+
+
+def document(call: Any, function: Callable[..., Any], *declared: Any) -> None:
+    """Give `call` the name and text of `function`, and the fields of the options as its keywords."""
+    fields = {name: field for options in declared for name, field in options.model_fields.items()}
+    own = inspect.signature(function)
+    keywords = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None if field.default_factory or field.is_required() else field.default,
+        )
+        for name, field in fields.items()
+    ]
+    subjects = [p for p in own.parameters.values() if p.name != "options" and p.name not in fields]
+    call.__signature__ = own.replace(parameters=[*subjects, *keywords])
+    call.__name__, call.__qualname__ = function.__name__, function.__qualname__
+    call.__module__ = function.__module__
+    described = "".join(f"\n{name}\n    {field.description}" for name, field in fields.items())
+    call.__doc__ = inspect.getdoc(function) or ""
+    if described:
+        call.__doc__ += f"\n\nOptions\n-------{described}"

@@ -1,0 +1,1 @@
+"""Each file format to one event table, and that table into the graph."""

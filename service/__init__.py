@@ -1,0 +1,1 @@
+"""The parts joined: the managed database, workers, jobs, the command line and the report."""

@@ -1,0 +1,1 @@
+"""Transition network analysis of event logs, stored in Neo4j."""
