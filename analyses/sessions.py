@@ -44,7 +44,7 @@ def cut_sessions(events: Events, gap: float | None) -> Sessions:
     events = replace(events, keys={name: key.in_natural_order() for name, key in events.keys.items()})
     stream = events.actor.codes
     if events.keys:
-        stream = tuple_codes(*(key.codes for key in reversed(events.keys.values())), stream)
+        stream = tuple_codes(*(key.codes for key in reversed([*events.keys.values()])), stream)
 
     order = stable_order(stream)
     starts = run_starts(stream[order])
