@@ -1,6 +1,13 @@
+import os
+from pathlib import Path
+from uuid import uuid4
+
 import pytest
 from hypothesis import settings
 
+from pathloom.cypher.database import Database
+from pathloom.service.managed.server import Server
+from support.servers import outside_server
 from support.shared import with_source
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -10,3 +17,48 @@ settings.load_profile("seeded")
 @pytest.fixture
 def case(request):
     return with_source(*request.param)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def pathloom_home(tmp_path_factory):
+    """Keeps every test, and every command that one runs, away from the user's own data and servers.
+
+    With `PATHLOOM_TEST_HOME` set, that home is used and its server stays up for the next run.
+    """
+    kept = os.environ.get("PATHLOOM_TEST_HOME")
+    home = Path(kept).absolute() if kept else tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("NEO4J_") or name in ("PATHLOOM_KEY", "DASK_SCHEDULER_ADDRESS"):
+                patch.delenv(name)
+        patch.setenv("PATHLOOM_HOME", str(home))
+        yield home
+    if not kept:
+        Server(home).stop()
+
+
+@pytest.fixture(scope="session")
+def server(pathloom_home):
+    """The running managed server. Tests share it, so none may assume an empty graph, or stop it."""
+    server = Server(pathloom_home)
+    server.start()
+    return server
+
+
+@pytest.fixture(scope="session")
+def database(server):
+    with Database(server.start()) as database:
+        yield database
+
+
+@pytest.fixture
+def dataset():
+    """A name that no dataset has yet."""
+    return f"test-{uuid4().hex[:12]}"
+
+
+@pytest.fixture(scope="session")
+def plain_server(tmp_path_factory):
+    """The login of a second Neo4j, without GDS, that stands for an outside server."""
+    with outside_server(tmp_path_factory.mktemp("plain")) as login:
+        yield login

@@ -1,0 +1,1 @@
+"""The Neo4j that Pathloom fetches and runs for its user."""

@@ -1,0 +1,117 @@
+"""One Neo4j process, and the folder that holds its settings, store and logs."""
+
+import socket
+import subprocess
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from pathloom.errors import DatabaseError
+from pathloom.service.managed.configuration import HOST, command, configure, home_argument
+from pathloom.service.managed.jars import Jars
+
+START_SECONDS = 900  # recovery after a crash replays the transaction log
+STOP_SECONDS = 120
+POLL_SECONDS = 0.05
+
+
+class PortTakenError(DatabaseError):
+    """Another program took the port while Neo4j was starting."""
+
+
+def free_port(preferred: int = 0) -> int:
+    """The preferred port if it is free, and otherwise any."""
+    with suppress(OSError), socket.create_server((HOST, preferred)) as probe:
+        return int(probe.getsockname()[1])
+    with socket.create_server((HOST, 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+class Instance:
+    """Its process is found by its command line, so there is no pid file that could go stale."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+        self.log = self.folder / "console.log"
+
+    def process(self) -> psutil.Process | None:
+        mark = home_argument(self.folder)
+        for pid in psutil.pids():
+            with suppress(psutil.Error):
+                process = psutil.Process(pid)
+                if mark in process.cmdline() and process.username() == psutil.Process().username():
+                    return process
+        return None
+
+    def spawn(self, jars: Jars, port: int, password: str) -> None:
+        """Start the process apart from this one's terminal, signals and pipes, and do not wait for it."""
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        configure(self.folder, jars, port, password)
+        with self.log.open("wb") as log:
+            child = subprocess.Popen(
+                command(self.folder, jars),
+                cwd=self.folder,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        threading.Thread(target=child.wait, daemon=True).start()  # leaves no zombie in a long-lived caller
+
+    def ready(self) -> bool:
+        return self._said("Started.") and not self.stopping() and self.process() is not None
+
+    def stopping(self) -> bool:
+        return self._said("Stopping...")
+
+    def wait(self) -> None:
+        """Return once the server answers queries, or raise with the reason why it will not."""
+        process = self.process()
+        deadline = time.monotonic() + START_SECONDS
+        while process and _alive(process):
+            if self._said("Started."):
+                return
+            if time.monotonic() > deadline:
+                raise DatabaseError(f"Neo4j is still starting after {START_SECONDS} s. See {self.log}.")
+            time.sleep(POLL_SECONDS)
+        kind = PortTakenError if "is already in use" in self._output() else DatabaseError
+        raise kind(f"Neo4j did not start: {self._cause()}\nIts whole output is in {self.log}.")
+
+    def stop(self) -> bool:
+        """End the process, by force if it will not go. False if there was none."""
+        process = self.process()
+        if process is None:
+            return False
+        deadline = time.monotonic() + STOP_SECONDS
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+            while _alive(process):
+                if time.monotonic() > deadline:
+                    process.kill()
+                time.sleep(POLL_SECONDS)
+        return True
+
+    def _output(self) -> str:
+        try:
+            return self.log.read_text(encoding="utf-8", errors="replace")
+        except FileNotFoundError:
+            return ""
+
+    def _said(self, message: str) -> bool:
+        return f" INFO  {message}\n" in self._output()
+
+    def _cause(self) -> str:
+        """The innermost cause in a Java stack trace, or else the last things said."""
+        lines = [line for line in self._output().splitlines() if line[:1].strip() and " INFO " not in line]
+        causes = [line.removeprefix("Caused by: ") for line in lines if line.startswith("Caused by: ")]
+        return "\n".join(causes[-1:] or lines[-3:]) or "it was stopped or killed."
+
+
+def _alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

@@ -1,0 +1,68 @@
+"""Which Neo4j to use: the one that the environment names, or else the managed one."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from pathloom.errors import InputError, listing
+from pathloom.service.home import home
+from pathloom.service.managed.configuration import USERNAME
+from pathloom.service.managed.server import Server
+
+if TYPE_CHECKING:
+    from pathloom.cypher.database import Login
+
+SCHEMES = [f"{scheme}{tls}" for scheme in ("bolt", "neo4j") for tls in ("", "+s", "+ssc")]
+
+
+def outside_uri() -> str | None:
+    return os.environ.get("NEO4J_URI") or None
+
+
+def find_login() -> Login:
+    """The way into the server, which is started first if it is the managed one."""
+    uri = outside_uri()
+    if uri is None:
+        return Server(home()).start()
+    from pathloom.cypher.database import Login
+
+    _check(uri)
+    password = os.environ.get("NEO4J_PASSWORD")
+    if password is None:
+        raise InputError(
+            "NEO4J_URI is set, but NEO4J_PASSWORD is not. Set it (empty, if the server asks for none), "
+            "or unset NEO4J_URI to use the managed database."
+        )
+    username = os.environ.get("NEO4J_USERNAME") or USERNAME
+    return Login(uri, username, password, os.environ.get("NEO4J_DATABASE") or None)
+
+
+def launch_early() -> None:
+    """Let the managed server start while the caller imports and reads."""
+    if outside_uri() is None:
+        Server(home()).launch()
+
+
+def known_password(uri: str) -> str | None:
+    """The password that this process can find for an address, without starting anything."""
+    if uri == outside_uri():
+        return os.environ.get("NEO4J_PASSWORD")
+    server = Server(home())
+    return server.password() if uri == server.uri() else None
+
+
+def _check(uri: str) -> None:
+    if "@" in uri:
+        raise InputError("NEO4J_URI may not hold a login. Put that in NEO4J_USERNAME and NEO4J_PASSWORD.")
+    try:
+        parts = urlsplit(uri)
+        usable = parts.scheme in SCHEMES and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable:
+        raise InputError(
+            f"NEO4J_URI is {uri!r}, which is not an address like 'bolt://host:7687'. "
+            f"Its scheme must be one of {listing(SCHEMES)}."
+        )

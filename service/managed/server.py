@@ -1,0 +1,151 @@
+"""The managed database of one Pathloom home. Importing this loads neither the driver nor pandas."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock, Timeout
+
+from pathloom.errors import DatabaseError
+from pathloom.service.home import secret
+from pathloom.service.managed.configuration import DATABASE, HOST, USERNAME
+from pathloom.service.managed.instance import Instance, PortTakenError, free_port
+from pathloom.service.managed.jars import VERSIONS, fetch, pins
+from pathloom.service.progress import progress
+
+if TYPE_CHECKING:
+    from pathloom.cypher.database import Login
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    running: bool
+    """Whether it answers queries. A server that is starting or stopping has only a `pid`."""
+    uri: str | None
+    """None before the first start."""
+    pid: int | None
+    username: str
+    password_file: str
+    data_folder: str
+    neo4j_version: str
+    gds_version: str
+
+
+class Server:
+    """Any number of commands may use one at once: a file lock orders their starts and stops."""
+
+    def __init__(self, home: Path) -> None:
+        self._folder = home / "neo4j"
+        self._password_file = self._folder / "password"
+        self._port_file = self._folder / "port"
+        self._live = Instance(self._folder / "live")
+        self._fresh = Instance(self._folder / "fresh")
+        self._retired = self._folder / "retired"
+
+    def launch(self) -> None:
+        """Fetch and spawn the server if need be, without waiting for it."""
+        # Whoever holds the lock is already at work on the server.
+        with suppress(Timeout), self._locked(timeout=0):
+            self._launch()
+
+    def start(self) -> Login:
+        """Launch the server if need be, and wait until it answers queries."""
+        if not self._ready():
+            self.launch()  # a download shows a bar of its own
+            with progress("Starting Neo4j"), self._locked():
+                self._start()
+        return self._login(self._port())
+
+    def stop(self) -> bool:
+        """Stop the server. False if it was not running."""
+        if not self._folder.exists():
+            return False
+        with progress("Stopping Neo4j"), self._locked():
+            stopped = self._live.stop()
+            self._settle()
+            return stopped
+
+    def status(self) -> Status:
+        process = self._live.process()
+        return Status(
+            running=self._ready(),
+            uri=self.uri(),
+            pid=process.pid if process else None,
+            username=USERNAME,
+            password_file=str(self._password_file),
+            data_folder=str(self._live.folder / "data"),
+            neo4j_version=VERSIONS["neo4j"],
+            gds_version=VERSIONS["gds"],
+        )
+
+    def uri(self) -> str | None:
+        """The address that the server has, or had when it last ran."""
+        return _uri(port) if (port := self._port()) else None
+
+    def password(self) -> str:
+        return secret(self._password_file)
+
+    @contextmanager
+    def _locked(self, timeout: float = -1) -> Iterator[None]:
+        try:
+            self._folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            with FileLock(self._folder / "lock", timeout=timeout):
+                yield
+        except Timeout:
+            raise
+        except OSError as error:
+            raise DatabaseError(f"The managed database cannot use its files: {error}") from error
+
+    def _ready(self) -> bool:
+        return self._live.ready() and not self._fresh.folder.exists() and not self._retired.exists()
+
+    def _launch(self) -> None:
+        self._settle()
+        if self._live.stopping():
+            self._live.stop()
+        if self._live.process() is None:
+            jars = fetch(pins())
+            port = free_port(self._port())
+            self._port_file.write_text(str(port))
+            self._live.spawn(jars, port, self.password())
+
+    def _start(self) -> None:
+        self._launch()
+        try:
+            self._live.wait()
+        except PortTakenError:
+            self._launch()
+            self._live.wait()
+
+    def _settle(self) -> None:
+        """Finish or undo a rebuild. It counts as done from the moment that the old store is retired."""
+        if self._fresh.folder.exists():
+            self._fresh.stop()
+            self._live.stop()
+            if self._retired.exists():
+                self._fresh.folder.rename(self._live.folder)
+            else:
+                shutil.rmtree(self._fresh.folder)
+        if self._retired.exists():
+            shutil.rmtree(self._retired)
+
+    def _port(self) -> int:
+        try:
+            return int(self._port_file.read_text())
+        except (OSError, ValueError):
+            return 0
+
+    def _login(self, port: int) -> Login:
+        from pathloom.cypher.database import Login
+
+        return Login(_uri(port), USERNAME, self.password(), DATABASE)
+
+
+def _uri(port: int) -> str:
+    return f"bolt://{HOST}:{port}"
