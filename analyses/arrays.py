@@ -64,3 +64,29 @@ def divide(numerator: NDArray[Any] | float, denominator: NDArray[Any] | float, *
 def rownorm(matrix: NDArray[Any]) -> Floats:
     """Each row divided by its sum. A zero row stays zero."""
     return divide(matrix, matrix.sum(axis=-1, keepdims=True), empty=0.0)
+
+
+def positions_in_runs(starts: Ints, lengths: Ints) -> Ints:
+    """Every position of the runs that begin at `starts`, one run after another."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def ranks(rows: Floats) -> Floats:
+    """Ascending ranks from 1 within each row, ties averaged. NaN ranks last."""
+    order = np.argsort(rows, axis=1)
+    order += np.arange(len(rows))[:, None] * rows.shape[1]
+    order = order.ravel()
+    starts = run_starts(rows.ravel()[order])
+    starts[:: max(rows.shape[1], 1)] = True
+    offsets = to_offsets(starts)
+    sizes = np.diff(offsets)
+    ranked = np.empty(rows.size)
+    ranked[order] = np.repeat(offsets[:-1] % max(rows.shape[1], 1) + (sizes + 1) / 2, sizes)
+    return ranked.reshape(rows.shape)
+
+
+def number_by_first_member(labels: Ints) -> Ints:
+    """Renumber groups from 0, in the order of their first members."""
+    _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]

@@ -71,6 +71,11 @@ class Events:
         head = f"{len(self):,} events of {actors:,} actors in {states:,} states, from {self.origin.name}"
         return "\n".join([head, *(f"Note: {note}" for note in self.origin.notes)])
 
+    @property
+    def anonymous(self) -> bool:
+        """Whether the source named no actors, so that the ids are only row numbers."""
+        return not self.origin.facts.get("actor", True)
+
     def take(self, index: Ints | Bools) -> "Events":
         return replace(
             self,

@@ -5,17 +5,14 @@ import math
 import re
 import secrets
 from collections.abc import Callable
-from datetime import timedelta
-from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
+from datetime import date, timedelta
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from pathloom.errors import InputError, unknown
 
-P = ParamSpec("P")
-Subject = TypeVar("Subject")
-Chosen = TypeVar("Chosen", bound="Options")
-Returned = TypeVar("Returned")
+Part = TypeVar("Part", bound="Options")
 
 MAX_ITERATIONS = 1_000_000
 _SECONDS = {"": 1, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3_600, "d": 86_400}
@@ -34,6 +31,13 @@ class Options(BaseModel):
         except ValidationError as error:
             raise _explain(type(self), error) from None
 
+    def only(self, part: type[Part]) -> Part:
+        """The options that these share with another set."""
+        return part(**{name: value for name, value in self if name in part.model_fields})
+
+    def but(self, **changes: Any) -> Self:
+        return type(self)(**{**dict(self), **changes})
+
 
 def _explain(options: type[Options], error: ValidationError) -> InputError:
     problem = error.errors()[0]
@@ -48,7 +52,7 @@ def _explain(options: type[Options], error: ValidationError) -> InputError:
 
 
 def _several(value: Any) -> Any:
-    return () if value is None else (value,) if isinstance(value, str | int | float) else value
+    return () if value is None else (value,) if isinstance(value, str | int | float | date) else value
 
 
 def _seconds(value: Any) -> Any:
@@ -88,23 +92,6 @@ class RandomOptions(Options):
     )
 
 
-def takes(
-    options: Callable[P, Chosen],
-) -> Callable[[Callable[[Subject, Chosen], Returned]], Callable[Concatenate[Subject, P], Returned]]:
-    """Turn `function(subject, options)` into `function(subject, *, option=…, …)`, documented and checked."""
-
-    def decorate(
-        function: Callable[[Subject, Chosen], Returned],
-    ) -> Callable[Concatenate[Subject, P], Returned]:
-        def call(subject: Subject, /, *args: P.args, **kwargs: P.kwargs) -> Returned:
-            return function(subject, options(*args, **kwargs))
-
-        document(call, function, options)
-        return call
-
-    return decorate
-
-
 def document(call: Any, function: Callable[..., Any], *declared: Any) -> None:
     """Give `call` the name and text of `function`, and the fields of the options as its keywords."""
     fields = {name: field for options in declared for name, field in options.model_fields.items()}
@@ -117,7 +104,7 @@ def document(call: Any, function: Callable[..., Any], *declared: Any) -> None:
         )
         for name, field in fields.items()
     ]
-    subjects = [p for p in own.parameters.values() if p.name != "options" and p.name not in fields]
+    subjects = [p for p in own.parameters.values() if p.name not in ("options", *fields)]
     call.__signature__ = own.replace(parameters=[*subjects, *keywords])
     call.__name__, call.__qualname__ = function.__name__, function.__qualname__
     call.__module__ = function.__module__

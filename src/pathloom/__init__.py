@@ -1,1 +1,8 @@
-"""Transition network analysis of event logs, stored in Neo4j."""
+"""Transition network analysis of event logs, in memory or stored in Neo4j.
+
+The public names are listed in `__init__.pyi`. Each is imported when it is first used.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

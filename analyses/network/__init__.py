@@ -1,0 +1,1 @@
+"""From sequences to a weighted network of states."""

@@ -1,0 +1,140 @@
+"""Build one network, or one for each group, from events."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from pathloom.analyses.arrays import Floats, offsets_of, rownorm, run_starts
+from pathloom.analyses.coded import Coded
+from pathloom.analyses.events import Events
+from pathloom.analyses.network.estimator import Estimator
+from pathloom.analyses.network.model import MixedNetwork, Network
+from pathloom.analyses.network.selection import Selection, select_sequences, split_groups
+from pathloom.analyses.options.network import DEFAULT_WINDOW, EstimatorOptions, NetworkOptions
+from pathloom.analyses.result import Grouped, grouped
+from pathloom.analyses.sequences import Sequences
+from pathloom.errors import InputError, listing
+
+_MIXED = {"transition": "frequency", "cooccurrence": "co_occurrence"}
+
+
+def build(events: Events, options: NetworkOptions) -> Network | Grouped[Network]:
+    selection = select_sequences(events, options)
+    estimator = _settled(options.only(EstimatorOptions), one_hot=bool(events.indicators))
+    groups: Mapping[str | None, Sequences] = {None: selection.sequences}
+    if options.by or options.split_at:
+        groups = {**split_groups(selection.sequences, options)}
+
+    networks = {}
+    for group, sequences in groups.items():
+        if estimator.method != "mixed":
+            networks[group] = estimate(sequences, estimator, selection, group)
+            continue
+        for part, method in _MIXED.items():
+            name = part if group is None else f"{group}/{part}"
+            networks[name] = estimate(sequences, estimator.but(method=method), selection, name)
+    if None in networks:
+        return networks[None]
+    together = grouped({str(name): network for name, network in networks.items()})
+    return MixedNetwork(together.members, notes=together.notes) if None in groups else together
+
+
+def _settled(options: EstimatorOptions, *, one_hot: bool) -> EstimatorOptions:
+    """With the default window where windows are implied."""
+    implied = one_hot or options.method == "mixed" or options.mode == "overlapping"
+    if implied and not options.window and options.method != "attention":
+        options = options.but(window=DEFAULT_WINDOW)
+    if (options.window or one_hot) and (options.start or options.end or options.weighted):
+        raise InputError("start, end and weighted do not apply to windows or to one-hot data.")
+    return options
+
+
+def estimate(
+    sequences: Sequences, options: EstimatorOptions, selection: Selection, group: str | None
+) -> Network:
+    if options.start or options.end:
+        sequences = _with_ends(sequences, start=options.start, end=options.end)
+    estimator = Estimator(options)
+    tally = estimator.tally(sequences, np.zeros(len(sequences), dtype=np.int32))
+    sums = tally.total()
+    counts = tally.dense(sums)
+    return Network(
+        states=sequences.states,
+        weights=tally.dense(estimator.finish(sums[None], tally)[0]),
+        initial=_initial(sequences),
+        counts=counts,
+        estimator=estimator,
+        n_sequences=len(sequences),
+        gap=selection.gap,
+        group=group,
+        node_types=selection.node_types,
+        source=sequences,
+        notes=(*selection.notes, *_doubts(sequences, counts, options, whole=group is None)),
+    )
+
+
+def network_of(parent: Network, sequences: Sequences, group: str) -> Network:
+    """The network of some of `parent`'s sequences, under its options and on its state list."""
+    plain = parent.estimator.options.but(start=False, end=False)  # the sequences have their ends already
+    network = estimate(sequences, plain, Selection(sequences, parent.gap, {**parent.node_types}, []), group)
+    return replace(network, estimator=Estimator(parent.estimator.options))
+
+
+def _with_ends(sequences: Sequences, *, start: bool, end: bool) -> Sequences:
+    """With Start before each non-empty sequence, and End after its last state."""
+    states = sequences.states
+    present = np.flatnonzero(sequences.codes >= 0)
+    last = present[np.roll(run_starts(sequences.owner[present]), -1)]
+    filled = sequences.owner[last]
+
+    # The new events are copies of their neighbours, so they have an actor, a time and a group.
+    copies = np.ones(len(sequences.events), dtype=np.int64)
+    copies[sequences.offsets[filled]] += start
+    copies[last] += end
+    moved = offsets_of(copies)
+    events = sequences.events.take(np.repeat(np.arange(len(copies)), copies))
+    codes = np.where(events.action.codes >= 0, events.action.codes + start, events.action.codes)
+    if start:
+        codes[moved[sequences.offsets[filled]]] = 0
+    if end:
+        codes[moved[last + 1] - 1] = len(states) + start
+    names = [*[_unused("Start", states)] * start, *states, *[_unused("End", states)] * end]
+    events = replace(events, action=Coded(codes, Coded.of(names).labels))
+    return replace(sequences, events=events, offsets=moved[sequences.offsets])
+
+
+def _unused(name: str, states: tuple[str, ...]) -> str:
+    return _unused(f"({name})", states) if name in states else name
+
+
+def _initial(sequences: Sequences) -> Floats:
+    """Each sequence spreads one unit over the states of its first step that has any."""
+    present = np.flatnonzero(sequences.codes >= 0)
+    first = present[run_starts(sequences.owner[present])]
+    shares = None
+    if sequences.events.indicators:
+        step = np.cumsum(sequences.steps())
+        first = present[np.isin(step[present], step[first])]
+        shares = 1 / np.bincount(step[first])[step[first]]
+    return rownorm(np.bincount(sequences.codes[first], shares, len(sequences.states)))
+
+
+def _doubts(sequences: Sequences, counts: Floats, options: EstimatorOptions, *, whole: bool) -> list[str]:
+    if not counts.any():
+        alone = sequences.lengths.max() == 1
+        why = "every sequence has one event. A longer gap may join them" if alone else "no two states meet"
+        return [f"There are no transitions: {why}."]
+    notes = []
+    if options.method == "relative":
+        seen = np.bincount(sequences.codes + 1, minlength=len(counts) + 1)[1:] > 0
+        stuck = np.flatnonzero((seen & (counts.sum(axis=1) == 0))[: len(counts) - options.end])
+        if len(stuck):
+            notes.append(
+                f"Nothing ever follows {listing(sequences.states[i] for i in stuck)}: its row is empty."
+            )
+    if options.mode == "overlapping" and options.window != 1 and options.method != "co_occurrence":
+        notes.append("Overlapping windows share steps, so they count transitions that never happened.")
+    if whole and len(sequences.actor.compact().labels) == 1:
+        notes.append("All events belong to one actor, so the network cannot be resampled by actor.")
+    return notes

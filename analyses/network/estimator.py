@@ -1,0 +1,137 @@
+"""The estimators. Each tallies sufficient statistics for every unit, and finishes their sum into weights.
+
+Resamplers see only those two steps, so they serve every estimator and forget none of its options.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from pathloom.analyses.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    divide,
+    offsets_of,
+    owners,
+    ranks,
+    run_starts,
+    stable_order,
+    to_offsets,
+)
+from pathloom.analyses.network.tally import Tally
+from pathloom.analyses.options.network import EstimatorOptions
+from pathloom.analyses.sequences import Sequences
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Estimator:
+    options: EstimatorOptions
+    kept: Bools | None = None
+    """In a pruned network, the K × K edges that remain."""
+
+    @property
+    def directed(self) -> bool:
+        return self.options.method != "co_occurrence" or "normalize" in self.options.scaling
+
+    @property
+    def stochastic(self) -> bool:
+        """Whether each row was made to sum to 1."""
+        return self.options.method == "relative" or "normalize" in self.options.scaling
+
+    def tally(self, sequences: Sequences, units: Ints) -> Tally:
+        """The statistics of each unit, where `units` numbers the unit of each sequence from 0."""
+        options = self.options
+        if options.window or options.method in ("attention", "co_occurrence"):
+            return _tally_pairs(sequences, units, options)
+        codes, size = sequences.codes, len(sequences.states)
+        joined = (codes[:-1] >= 0) & (codes[1:] >= 0)
+        joined[sequences.offsets[1:-1] - 1] = False
+        owner = sequences.owner[:-1][joined]
+        flat = (codes[:-1] * size + codes[1:])[joined]
+        values = 1 / sequences.count(codes >= 0)[owner] if options.weighted else None
+        return Tally.of_terms(size, int(units.max()) + 1, units[owner], flat, values)
+
+    def finish(self, sums: Floats, tally: Tally) -> Floats:
+        """Weights from summed statistics. Both have a row for each replicate and a column for each cell."""
+        if not sums.size:
+            return sums
+        weights = _rownorm(sums, tally) if self.options.method == "relative" else sums
+        for scaling in self.options.scaling:
+            weights = _SCALINGS[scaling](weights, tally)
+        if self.options.threshold:
+            weights = np.where(weights < self.options.threshold * (1 - 1e-12), 0.0, weights)
+        return weights if self.kept is None else weights * self.kept.ravel()[tally.cells]
+
+
+def _tally_pairs(sequences: Sequences, units: Ints, options: EstimatorOptions) -> Tally:
+    from pathloom.analyses.network import pairs  # numba takes half a second to import
+
+    starts, ends, first_steps = _windows(sequences, options.window or 1, options.mode == "overlapping")
+    decay, scale, within, direction = 0.0, 1.0, False, pairs.FORWARD
+    if options.method == "attention":
+        decay = scale = math.exp(-1 / options.lambda_)
+        direction = ("forward", "backward", "both").index(options.direction)
+    elif options.method == "co_occurrence" and options.window:
+        within = True
+    elif options.method == "co_occurrence":
+        decay, direction = 1.0, pairs.UNORDERED
+    size = len(sequences.states)
+    by_unit = (stable_order(units), offsets_of(np.bincount(units)))
+    arguments = (
+        np.array(sequences.codes, np.int32),
+        starts,
+        ends,
+        first_steps,
+        *by_unit,
+        size,
+        decay,
+        within,
+    )
+
+    def run(entries: int) -> tuple[Ints, Ints, Floats]:
+        flat, values = np.empty(entries, dtype=np.int32), np.empty(entries)
+        return pairs.pair_sums(*arguments, direction, flat, values), flat, values
+
+    offsets, flat, values = run(int(run(0)[0][-1]))
+    values *= scale
+    return Tally.of_rows(size, offsets, flat, values)
+
+
+def _windows(sequences: Sequences, width: int, overlapping: bool) -> tuple[Ints, Ints, Ints]:
+    """The first and past-the-last event of every window, and the first window of every sequence."""
+    opens = sequences.steps()
+    step_offsets, n_steps = to_offsets(opens), sequences.count(opens)
+    first_step = offsets_of(n_steps)
+    stride = 1 if overlapping else width
+    first_window = offsets_of(np.maximum(n_steps - width + 1, 0) if overlapping else -(-n_steps // width))
+    owner = owners(first_window)
+    begins = first_step[owner] + (np.arange(len(owner)) - first_window[owner]) * stride
+    return step_offsets[begins], step_offsets[np.minimum(begins + width, first_step[owner + 1])], first_window
+
+
+def _rownorm(weights: Floats, tally: Tally) -> Floats:
+    offsets = to_offsets(run_starts(tally.cells // tally.size))
+    totals = np.add.reduceat(weights, offsets[:-1], axis=1)
+    totals[totals == 0] = 1
+    return weights / np.repeat(totals, np.diff(offsets), axis=1)
+
+
+def _minmax(weights: Floats, tally: Tally) -> Floats:
+    every_cell = len(tally.cells) == tally.size**2
+    low = weights.min(axis=1, keepdims=True) if every_cell else 0.0
+    span = weights.max(axis=1, keepdims=True) - low
+    return np.where(span > 0, divide(weights - low, span, empty=0.0), weights)
+
+
+def _max(weights: Floats, _: Tally) -> Floats:
+    return divide(weights, weights.max(axis=1, keepdims=True), empty=0.0)
+
+
+def _rank(weights: Floats, _: Tally) -> Floats:
+    zero = weights == 0
+    return np.where(zero, 0.0, ranks(weights) - zero.sum(axis=1, keepdims=True))
+
+
+_SCALINGS = {"normalize": _rownorm, "minmax": _minmax, "max": _max, "rank": _rank}

@@ -1,0 +1,123 @@
+"""The network that every verb accepts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pathloom.analyses.arrays import Floats, Ints
+from pathloom.analyses.network.estimator import Estimator
+from pathloom.analyses.result import Grouped, Result
+from pathloom.analyses.sequences import Sequences
+from pathloom.errors import InputError
+
+if TYPE_CHECKING:
+    from pathloom.analyses.plots.drawing import Drawing
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network(Result):
+    """States and the weights between them. In `weights`, row = from and column = to."""
+
+    states: tuple[str, ...]
+    weights: Floats
+    initial: Floats
+    """The share of sequences that begin in each state."""
+    counts: Floats
+    """The sums behind the weights, before any normalising, scaling or threshold."""
+    estimator: Estimator
+    n_sequences: int
+    gap: float | None = None
+    group: str | None = None
+    node_types: Mapping[str, str] = field(default_factory=dict)
+    """In a heterogeneous network, the type of actor behind each state."""
+    source: Sequences | None = None
+    """What was counted. It is absent where only the weights were read from the graph."""
+
+    @property
+    def method(self) -> str:
+        return self.estimator.options.method
+
+    @property
+    def directed(self) -> bool:
+        return self.estimator.directed
+
+    @property
+    def sequences(self) -> Sequences:
+        if self.source is None:
+            raise InputError("This analysis needs the network's sequences, and it holds only weights.")
+        return self.source
+
+    @cached_property
+    def edge_actors(self) -> Ints:
+        """How many actors each cell rests on."""
+        tally = self.estimator.tally(self.sequences, self.sequences.units("actor"))
+        return tally.dense(tally.support()).astype(np.int64)
+
+    def edges(self) -> tuple[Ints, Ints]:
+        """The rows and columns of the non-zero cells; for an undirected network, those with row ≤ column."""
+        rows, columns = np.nonzero(self.weights if self.directed else np.triu(self.weights))
+        return rows, columns
+
+    def edge_frame(self, **matrices: NDArray[Any]) -> pd.DataFrame:
+        """A row for each edge: its ends, its weight, and its entry in each of these K × K matrices."""
+        return cell_frame(self.states, self.edges(), weight=self.weights, **matrices)
+
+    def state_frame(self, **columns: NDArray[Any]) -> pd.DataFrame:
+        """A row for each state: its name, its type if it has one, and these columns."""
+        types = {"type": [self.node_types.get(state) for state in self.states]} if self.node_types else {}
+        return pd.DataFrame({"state": self.states, **types, **columns})
+
+    def headline(self) -> str:
+        kind = self.method.replace("_", "-").capitalize()
+        return (
+            f"{kind} network of {len(self.states):,} states and {len(self.edges()[0]):,} edges, "
+            f"from {self.n_sequences:,} sequences."
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.edge_frame(count=self.counts)
+
+    def preview(self) -> pd.DataFrame:
+        return self.to_frame().sort_values("count", ascending=False, kind="stable")
+
+    def drawing(self, states: pd.DataFrame | None = None, edges: pd.DataFrame | None = None) -> "Drawing":
+        """The network on a circle, optionally from frames with more columns for `draw_network` to show."""
+        from pathloom.analyses.plots.network import draw_network
+
+        states = self.state_frame() if states is None else states
+        edges = self.edge_frame() if edges is None else edges
+        return draw_network(states.assign(initial=self.initial), edges.assign(directed=self.directed))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MixedNetwork(Grouped[Network]):
+    """Windowed transitions and co-occurrence over the same states, drawn together."""
+
+    @property
+    def transition(self) -> Network:
+        return self["transition"]
+
+    @property
+    def cooccurrence(self) -> Network:
+        return self["cooccurrence"]
+
+    def drawing(self) -> "Drawing":
+        from pathloom.analyses.plots.network import draw_network
+
+        edges = [
+            network.edge_frame().assign(directed=network.directed, underlay=network is self.cooccurrence)
+            for network in self.values()
+        ]
+        return draw_network(self.transition.state_frame(initial=self.transition.initial), pd.concat(edges))
+
+
+def cell_frame(states: tuple[str, ...], cells: tuple[Ints, Ints], **matrices: NDArray[Any]) -> pd.DataFrame:
+    """A row for each of some cells: `source`, `target`, and its entry in each matrix."""
+    names = pd.Index(states)
+    entries = {name: matrix[cells] for name, matrix in matrices.items()}
+    return pd.DataFrame({"source": names.take(cells[0]), "target": names.take(cells[1]), **entries})

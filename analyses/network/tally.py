@@ -1,0 +1,65 @@
+"""Sufficient statistics: what each unit adds to each cell of the weight matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pathloom.analyses.arrays import Floats, Ints, offsets_of
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Tally:
+    """A sparse units × cells matrix, in compressed rows.
+
+    Unit u adds `values[offsets[u]:offsets[u + 1]]` to the cells that `columns` holds there. Only the cells
+    that some unit touches have a column; `cells` gives their flat positions in the K × K matrix, ascending.
+    """
+
+    size: int
+    cells: Ints
+    offsets: Ints
+    columns: Ints
+    values: Floats
+
+    @staticmethod
+    def of_rows(size: int, offsets: Ints, flat: Ints, values: Floats) -> "Tally":
+        """From compressed rows whose columns are still flat positions."""
+        touched = np.zeros(size * size, dtype=bool)
+        touched[flat] = True
+        column_of = np.cumsum(touched, dtype=np.int32) - 1
+        return Tally(size, np.flatnonzero(touched), offsets, column_of[flat], values)
+
+    @staticmethod
+    def of_terms(size: int, n_units: int, unit: Ints, flat: Ints, values: Floats | None) -> "Tally":
+        """From single terms, each worth 1 unless `values` are given."""
+        bits = (size * size).bit_length()
+        keys = unit.astype(np.int64) << bits | flat
+        if values is None:
+            keys, counts = np.unique(keys, return_counts=True)
+            sums = counts.astype(np.float64)
+        else:
+            keys, inverse = np.unique(keys, return_inverse=True)
+            sums = np.bincount(inverse, values).astype(np.float64)
+        offsets = offsets_of(np.bincount(keys >> bits, minlength=n_units))
+        return Tally.of_rows(size, offsets, keys & ((1 << bits) - 1), sums)
+
+    @property
+    def n_units(self) -> int:
+        return len(self.offsets) - 1
+
+    def total(self) -> Floats:
+        """The sum over all units, for each of `cells`."""
+        return np.bincount(self.columns, self.values, len(self.cells)).astype(np.float64)
+
+    def support(self) -> Ints:
+        """How many units touch each of `cells`."""
+        return np.bincount(self.columns, minlength=len(self.cells))
+
+    def dense(self, by_cell: Floats | Ints, fill: float = 0.0) -> Floats:
+        """Spread values for `cells`, or a stack of them, over the K × K matrix."""
+        stack = by_cell.shape[:-1]
+        if len(self.cells) == self.size**2:
+            return by_cell.astype(np.float64).reshape(*stack, self.size, self.size)
+        matrix = np.full((*stack, self.size**2), fill)
+        matrix[..., self.cells] = by_cell
+        return matrix.reshape(*stack, self.size, self.size)

@@ -1,0 +1,83 @@
+"""Options of the resampling analyses."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from pathloom.analyses.options.base import Iterations, RandomOptions, Several, Unit
+from pathloom.analyses.options.structure import Measures, PathOptions
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+Correlation = Literal["pearson", "spearman", "kendall"]
+
+
+class ResamplingOptions(RandomOptions):
+    iterations: Iterations = 1000
+    unit: Unit = "actor"
+
+
+class BootstrapOptions(ResamplingOptions):
+    alpha: Share = Field(
+        default=0.05, description="Intervals cover 1 - alpha; an edge less unstable is stable."
+    )
+    ci_method: Literal["percentile", "basic"] = Field(
+        default="percentile", description="The kind of interval."
+    )
+    inference: Literal["stability", "threshold"] = Field(
+        default="stability",
+        description="Instability is how often an edge leaves its range, or falls below a weight.",
+    )
+    consistency_range: tuple[float, float] = Field(
+        default=(0.75, 1.25), description="The multiples of its weight between which an edge has held still."
+    )
+    edge_threshold: float | None = Field(
+        default=None, ge=0, description="For threshold inference. Default: the 0.1 quantile of the weights."
+    )
+
+    @model_validator(mode="after")
+    def _range_holds_the_weight(self) -> Self:
+        if not 0 <= self.consistency_range[0] < 1 < self.consistency_range[1]:
+            raise ValueError(f"consistency_range must lie either side of 1; got {self.consistency_range}.")
+        return self
+
+
+class ReliabilityOptions(ResamplingOptions):
+    split: Share = Field(default=0.5, description="The share of the units in the first part.")
+
+
+class DropOptions(ResamplingOptions):
+    drop: Annotated[tuple[Share, ...], Several, Field(min_length=1, max_length=99)] = Field(
+        default=(0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9), description="The shares of the units to drop."
+    )
+    threshold: float = Field(default=0.7, gt=0, le=1, description="The correlation that counts as unchanged.")
+    certainty: float = Field(
+        default=0.95, gt=0, le=1, description="The share of replicates that must reach it."
+    )
+
+
+class CasedropOptions(DropOptions):
+    correlation: Correlation = Field(default="spearman", description="How weights are compared.")
+    include_diagonal: bool = Field(default=False, description="Compare the self-loops too.")
+
+
+class StabilityOptions(DropOptions, PathOptions):
+    correlation: Correlation = Field(default="pearson", description="How centralities are compared.")
+    measures: Measures = Field(
+        default=(),
+        description="Centralities to check, or all. Default: in_strength, betweenness, and out_strength unless "
+        "rows sum to 1.",
+    )
+
+
+class PermutationOptions(ResamplingOptions):
+    paired: bool = Field(default=False, description="The units of the two sides are pairs, which swap whole.")
+    adjust: Literal["bh", "holm", "bonferroni", "none"] = Field(
+        default="bh", description="How p-values allow for many edges; bh is Benjamini-Hochberg."
+    )
+    alpha: Share = Field(default=0.05, description="An adjusted p-value below this is significant.")
+    measures: Measures = Field(default=(), description="Centralities whose differences are tested too.")
+
+
+class AssessOptions(ResamplingOptions):
+    measures: Measures = Field(default=(), description="Centralities to check. Default: as for stability.")
+    max_order: int = Field(default=3, ge=2, le=10, description="The longest memory that is tested.")

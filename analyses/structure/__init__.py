@@ -1,0 +1,1 @@
+"""What a weight matrix says by itself: centralities, communities, cliques and pruning."""

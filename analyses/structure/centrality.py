@@ -1,0 +1,108 @@
+"""Which states matter: the centralities of one network."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.arrays import Floats
+from pathloom.analyses.network.model import Network
+from pathloom.analyses.options.base import document
+from pathloom.analyses.options.structure import MEASURES, CentralityOptions
+from pathloom.analyses.result import Grouped, Result, verb
+from pathloom.analyses.structure.measures import Measurer, is_constant, reachable
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from pathloom.analyses.plots.drawing import Drawing
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Centralities(Result):
+    network: Network
+    values: Mapping[str, Floats]
+
+    def headline(self) -> str:
+        return f"Centralities of {len(self.network.states):,} states."
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.network.state_frame(**self.values)
+
+    def preview(self) -> pd.DataFrame:
+        return self.to_frame().sort_values(next(iter(self.values)), ascending=False, kind="stable")
+
+    def drawing(self) -> "Drawing":
+        from pathloom.analyses.plots.states import draw_centralities
+
+        return draw_centralities(self.to_frame())
+
+
+def chosen_measures(
+    network: Network, asked: Sequence[str], default: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """The measures to compute, and notes on those that would mislead on this network."""
+    stochastic = network.estimator.stochastic
+    measures = list(asked) or [name for name in default if not (stochastic and name == "out_strength")]
+    notes = []
+    if stochastic and "out_strength" in measures:
+        notes.append(
+            "Each row of this network sums to 1, so out_strength is 1 minus the self-loop. It does not measure "
+            "activity: use a frequency network for that."
+        )
+    if any(name.startswith("closeness") for name in measures) and not reachable(network.weights).all():
+        notes.append(
+            "Some states cannot reach others. Closeness ignores what a state cannot reach, so it favours "
+            "states that reach few."
+        )
+    return measures, notes
+
+
+def measure_centralities(
+    network: Network, options: CentralityOptions, known: Mapping[str, Floats] | None = None
+) -> Centralities:
+    """The chosen measures. Those that are already `known`, from GDS, are taken as they are."""
+    measures, notes = chosen_measures(network, options.measures, MEASURES)
+    measurer = Measurer(network.weights[None], options, directed=network.directed)
+    known = known or {}
+    values = {name: known[name] if name in known else measurer.measure([name])[name][0] for name in measures}
+    if "diffusion" in values and np.isnan(values["diffusion"]).all():
+        notes.append(
+            "Diffusion is too large for a number here. Scale the weights, or use a relative network."
+        )
+    if options.normalize:
+        values = {name: _rescaled(scores) for name, scores in values.items()}
+    return Centralities(network, values, notes=tuple(notes))
+
+
+def _rescaled(scores: Floats) -> Floats:
+    if is_constant(scores):
+        return np.full(len(scores), np.nan)
+    return np.asarray((scores - np.nanmin(scores)) / (np.nanmax(scores) - np.nanmin(scores)))
+
+
+_measure = verb("centralities", measure_centralities, CentralityOptions)
+
+
+def centralities(network: Network | Grouped[Network], **options: Any) -> pd.DataFrame:
+    """Centralities by state, as a frame: in_strength, betweenness and so on. NaN is undefined.
+
+    Self-loops are left out, and an edge's length is 1/weight, unless the options say otherwise.
+    """
+    result = _measure(network, **options)
+    frame = result.to_frame()
+    frame = frame.set_index([name for name in ("group", "state") if name in frame])
+    frame.attrs["notes"] = result.notes
+    return frame
+
+
+def plot_centralities(frame: pd.DataFrame) -> "Figure":
+    """Draw what `centralities` returned: a panel for each measure, and a colour for each group or type."""
+    from pathloom.analyses.plots.states import draw_centralities
+
+    return draw_centralities(frame.reset_index()).figure()
+
+
+document(centralities, centralities, CentralityOptions)

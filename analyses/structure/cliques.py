@@ -1,0 +1,81 @@
+"""Sets of states that all lead to each other."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.arrays import Floats, Ints
+from pathloom.analyses.network.model import Network
+from pathloom.analyses.options.structure import CliqueOptions
+from pathloom.analyses.result import Result, verb
+from pathloom.errors import InputError
+
+if TYPE_CHECKING:
+    from pathloom.analyses.plots.drawing import Drawing
+
+MAX_CLIQUES = 100_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Cliques(Result):
+    network: Network
+    members: Ints
+    """A row for each clique: the indices of its states, ascending."""
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    @property
+    def cliques(self) -> list[tuple[str, ...]]:
+        return [tuple(self.network.states[state] for state in clique) for clique in self.members]
+
+    @property
+    def weights(self) -> Floats:
+        """Each clique's sub-matrix."""
+        return self.network.weights[self.members[:, :, None], self.members[:, None, :]]
+
+    @property
+    def initial(self) -> Floats:
+        return self.network.initial[self.members]
+
+    def headline(self) -> str:
+        return f"{len(self):,} cliques of {self.members.shape[1]} states."
+
+    def to_frame(self) -> pd.DataFrame:
+        between = self.weights[:, ~np.eye(self.members.shape[1], dtype=bool)]
+        return pd.DataFrame(
+            {"clique": np.arange(len(self)) + 1, "states": self.cliques, "mean_weight": between.mean(axis=1)}
+        )
+
+    def preview(self) -> pd.DataFrame:
+        frame = self.to_frame().sort_values("mean_weight", ascending=False, kind="stable")
+        return frame.assign(states=[", ".join(clique) for clique in frame["states"]])
+
+    def drawing(self) -> "Drawing":
+        from pathloom.analyses.plots.network import draw_cliques
+
+        states = self.network.state_frame(initial=self.network.initial)
+        return draw_cliques(
+            states, self.network.edge_frame().assign(directed=self.network.directed), self.to_frame()
+        )
+
+
+def find_cliques(network: Network, options: CliqueOptions) -> Cliques:
+    """Every set of exactly `size` states in which each pair is linked. Self-loops play no part."""
+    edge = (network.weights > 0) & (network.weights >= options.threshold)
+    later = np.triu(edge | edge.T if options.either_direction else edge & edge.T, 1)
+    members, candidates = np.arange(len(later))[:, None], later
+    for lacking in range(min(options.size, len(later) + 1) - 1, 0, -1):
+        candidates = candidates & (candidates.sum(axis=1) >= lacking)[:, None]
+        if candidates.sum() > MAX_CLIQUES:
+            raise InputError(f"The search passes {MAX_CLIQUES:,} cliques. Raise the threshold.")
+        clique, state = np.nonzero(candidates)
+        members = np.column_stack([members[clique], state])
+        if lacking > 1:
+            candidates = candidates[clique] & later[state]
+    return Cliques(network, members)
+
+
+cliques = verb("cliques", find_cliques, CliqueOptions)

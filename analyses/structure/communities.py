@@ -1,0 +1,89 @@
+"""Sets of states that lead to each other more than to the rest."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.arrays import Floats, Ints, number_by_first_member
+from pathloom.analyses.network.model import Network
+from pathloom.analyses.options.structure import CommunityOptions
+from pathloom.analyses.parallel import generator
+from pathloom.analyses.result import Result, verb
+from pathloom.analyses.structure import partitions
+from pathloom.errors import InputError
+
+if TYPE_CHECKING:
+    from pathloom.analyses.plots.drawing import Drawing
+
+OPTIMAL_BY_DEFAULT = 14
+OPTIMAL_AT_MOST = 17
+WEAK_MODULARITY = 0.3
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Communities(Result):
+    network: Network
+    method: str
+    membership: Ints
+    """Each state's community, numbered from 1 in the order of the states."""
+    modularity: float
+    modularity_directed: float
+
+    def headline(self) -> str:
+        return describe_communities(int(self.membership.max()), self.method, self.modularity)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.network.state_frame(community=self.membership)
+
+    def preview(self) -> pd.DataFrame:
+        return self.to_frame().groupby("community")["state"].agg(", ".join).reset_index(name="states")
+
+    def drawing(self) -> "Drawing":
+        return self.network.drawing(states=self.to_frame())
+
+
+def describe_communities(count: int, method: str, quality: float) -> str:
+    weak = " That is weak: the states do not fall into clear sets." if quality < WEAK_MODULARITY else ""
+    return f"{count} {'community' if count == 1 else 'communities'} ({method}), with modularity {quality:.3f}.{weak}"
+
+
+def modularity_matrix(matrix: Floats, resolution: float) -> Floats:
+    shares = matrix / matrix.sum()
+    return np.asarray(shares - resolution * np.outer(shares.sum(axis=1), shares.sum(axis=0)))
+
+
+def modularity(matrix: Floats, membership: Ints, resolution: float = 1.0) -> float:
+    return float(modularity_matrix(matrix, resolution)[membership[:, None] == membership].sum())
+
+
+def find_communities(network: Network, options: CommunityOptions) -> Communities:
+    """Partition the states by modularity, on the weights added to their transpose."""
+    if not network.weights.any():
+        raise InputError("The network has no edges, so it has no communities.")
+    both = network.weights + network.weights.T
+    gain, size = modularity_matrix(both, options.resolution), len(network.states)
+    method = options.method
+    if method == "auto":
+        method = "optimal" if size <= OPTIMAL_BY_DEFAULT else "fast_greedy"
+    if method == "optimal" and size > OPTIMAL_AT_MOST:
+        raise InputError(
+            f"optimal is for at most {OPTIMAL_AT_MOST} states, not {size:,}. Use leiden or fast_greedy."
+        )
+    if method == "optimal":
+        labels = partitions.optimal(gain)
+    elif method == "fast_greedy":
+        labels = partitions.fast_greedy(gain, both > 0)
+    else:
+        labels = partitions.louvain(gain, generator(options.seed), refine=method == "leiden")
+    return score_partition(network, labels, method, options.resolution)
+
+
+def score_partition(network: Network, labels: Ints, method: str, resolution: float) -> Communities:
+    membership, weights = number_by_first_member(labels) + 1, network.weights
+    both, directed = (modularity(matrix, membership, resolution) for matrix in (weights + weights.T, weights))
+    return Communities(network, method, membership, both, directed)
+
+
+communities = verb("communities", find_communities, CommunityOptions)

@@ -1,0 +1,131 @@
+"""The formulas of the centralities, for a stack of weight matrices at once."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from pathloom.analyses.arrays import Bools, Floats, divide, rownorm
+from pathloom.analyses.options.structure import PathOptions
+
+PATH_TOLERANCE = 1e-10
+"""Path lengths within this relative distance are equal."""
+DAMPING = 0.85
+_RSP_BETA = 0.01
+
+
+class Measurer:
+    """Each measure is a method that returns replicates × states, with NaN where it is undefined."""
+
+    def __init__(self, weights: Floats, options: PathOptions, *, directed: bool) -> None:
+        self.size = weights.shape[-1]
+        self.off_diagonal = ~np.eye(self.size, dtype=bool)
+        self.weights = weights if options.loops else weights * self.off_diagonal
+        self.invert, self.directed = options.invert, directed
+
+    def measure(self, names: Sequence[str]) -> dict[str, Floats]:
+        return {name: getattr(self, name)() for name in names}
+
+    @cached_property
+    def lengths(self) -> Floats:
+        edge = (self.weights > 0) & self.off_diagonal
+        with np.errstate(divide="ignore", over="ignore"):
+            return np.where(edge, 1 / self.weights if self.invert else self.weights, np.inf)
+
+    @cached_property
+    def distances(self) -> Floats:
+        return _distances(self.lengths)
+
+    def in_strength(self) -> Floats:
+        return np.asarray(np.einsum("bij->bj", self.weights))
+
+    def out_strength(self) -> Floats:
+        return np.asarray(np.einsum("bij->bi", self.weights))
+
+    def closeness_in(self) -> Floats:
+        return closeness(self.distances.mT)
+
+    def closeness_out(self) -> Floats:
+        return closeness(self.distances)
+
+    def closeness(self) -> Floats:
+        return closeness(_distances(np.minimum(self.lengths, self.lengths.mT)))
+
+    def betweenness(self) -> Floats:
+        from pathloom.analyses.structure import paths  # numba takes half a second to import
+
+        scores: Floats = paths.betweenness(self.lengths, self.distances, PATH_TOLERANCE)
+        return scores if self.directed else scores / 2
+
+    def betweenness_rsp(self) -> Floats:
+        """Randomised shortest paths (Kivimäki and others, 2016), rounded and shifted to start at 1."""
+        walk = rownorm(self.weights) * np.exp(divide(-_RSP_BETA, self.weights, empty=0.0))
+        system = np.eye(self.size) - walk
+        defined = self.weights.any(axis=2).all(axis=1) & (np.linalg.slogdet(system).sign > 0)
+        system[~defined] = np.eye(self.size)
+        visits = np.linalg.inv(system)
+        if (visits < 1e-9).any():  # rounding must not turn "never" into a tiny number, whose inverse is huge
+            visits *= reachable(self.weights)
+        inverse = divide(1.0, visits, empty=0.0)
+        inverse[:, ~self.off_diagonal] *= 1 - self.size
+        scores = np.rint(np.einsum("bij,bji->bi", visits @ inverse.mT, visits))
+        return np.where(defined[:, None], scores - scores.min(axis=1, keepdims=True) + 1, np.nan)
+
+    def diffusion(self) -> Floats:
+        reached = np.zeros((*self.weights.shape[:2], 1))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for _ in range(self.size):
+                reached = self.weights @ (1 + reached)
+        return np.where(np.isfinite(reached).all(axis=1), reached[..., 0], np.nan)
+
+    def clustering(self) -> Floats:
+        """Zhang and Horvath's weighted clustering coefficient."""
+        both = (self.weights + self.weights.mT) * self.off_diagonal
+        triangles = np.einsum("bij,bij->bi", both @ both, both)
+        # Twice the sum over pairs of edges, formed without the subtraction that would lose a light edge.
+        pairs = 2 * np.einsum("bij,bij->bi", both[..., 1:], np.cumsum(both, axis=2)[..., :-1])
+        return divide(triangles, pairs, empty=np.nan)
+
+    def pagerank(self) -> Floats:
+        system = np.eye(self.size) - DAMPING * rownorm(self.weights).mT
+        return rownorm(np.linalg.solve(system, np.ones(self.size)))
+
+
+def _distances(lengths: Floats) -> Floats:
+    from pathloom.analyses.structure import paths
+
+    return np.asarray(paths.distances(np.ascontiguousarray(lengths)))
+
+
+def closeness(distances: Floats) -> Floats:
+    """One over the summed distance to the states that each row's state reaches."""
+    return divide(1.0, np.where(np.isfinite(distances), distances, 0).sum(axis=-1), empty=np.nan)
+
+
+def reachable(weights: Floats | Bools) -> Bools:
+    """Whether a path, perhaps an empty one, leads from the row's state to the column's."""
+    reach = (weights > 0) | np.eye(weights.shape[-1], dtype=bool)
+    while not reach.all():
+        steps = reach.astype(np.float32)
+        further: Bools = steps @ steps > 0
+        if np.array_equal(further, reach):
+            break
+        reach = further
+    return reach
+
+
+def has_equal_paths(lengths: Floats, distances: Floats) -> bool:
+    """Whether any two states are joined by more than one shortest path."""
+    slack = 1 + PATH_TOLERANCE
+    tails, heads = np.nonzero(np.isfinite(lengths) & (lengths <= distances * slack))
+    for far in distances:
+        on_path = np.isfinite(far[tails]) & (far[tails] + lengths[tails, heads] <= far[heads] * slack)
+        if on_path.sum() >= np.isfinite(far).sum():  # a tree has one edge fewer than states
+            return True
+    return False
+
+
+def is_constant(values: Floats) -> Bools:
+    """Whether the defined values along the last axis agree within a relative 1e-9, or there are none."""
+    low, high = np.fmin.reduce(values, axis=-1), np.fmax.reduce(values, axis=-1)
+    return np.asarray(~(high - low > 1e-9 * np.maximum(np.abs(low), np.abs(high))))

@@ -1,0 +1,51 @@
+"""Thin a network to its main edges."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pathloom.analyses.arrays import Bools, Floats, rownorm
+from pathloom.analyses.network.model import Network
+from pathloom.analyses.options.structure import PruneOptions
+from pathloom.analyses.result import verb
+
+
+def prune_network(network: Network, options: PruneOptions) -> Network:
+    """The network without its light edges. Rows are not renormalised, and resampling keeps the same edges."""
+    weights, edge = network.weights, network.weights > 0
+    if options.method == "disparity":
+        kept = np.minimum(_disparity(weights), _disparity(weights.T).T) < options.alpha
+    elif options.method == "lowest" and edge.any():
+        kept = weights > np.quantile(weights[network.edges()], options.lowest)
+    else:
+        kept = weights >= options.threshold
+    kept &= edge
+    if options.connected:
+        spared = _bridges(weights, kept)
+        kept |= spared if network.directed else spared | spared.T
+    return with_edges(network, kept)
+
+
+def with_edges(network: Network, kept: Bools) -> Network:
+    return replace(
+        network, weights=network.weights * kept, estimator=replace(network.estimator, kept=kept), notes=()
+    )
+
+
+def _disparity(weights: Floats) -> Floats:
+    """The chance of so large a share of its row if the row were split at random (Serrano and others, 2009)."""
+    others = np.maximum((weights > 0).sum(axis=1, keepdims=True) - 1, 0)
+    return np.asarray((1 - rownorm(weights)) ** others)
+
+
+def _bridges(weights: Floats, kept: Bools) -> Bools:
+    """The heaviest dropped edges that join again what pruning would split, ignoring direction."""
+    from scipy.sparse.csgraph import minimum_spanning_tree
+
+    costs = np.divide(1, weights, out=np.zeros_like(weights), where=weights > 0) + (weights > 0)
+    costs[kept] = 0.5
+    tree = minimum_spanning_tree(costs).toarray() > 0
+    return np.asarray((tree | tree.T) & (weights >= weights.T) & ~(kept | kept.T))
+
+
+prune = verb("prune", prune_network, PruneOptions)

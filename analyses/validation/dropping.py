@@ -1,0 +1,229 @@
+"""How much of the data can go before the order of edges, or of states, changes."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.arrays import Bools, Floats, Ints, divide
+from pathloom.analyses.network.model import Network
+from pathloom.analyses.options.validation import CasedropOptions, DropOptions, StabilityOptions
+from pathloom.analyses.result import Result, verb
+from pathloom.analyses.structure.centrality import chosen_measures
+from pathloom.analyses.structure.measures import Measurer, is_constant
+from pathloom.analyses.validation.agreement import METRICS, agreement, correlate, mean_and_sd
+from pathloom.analyses.validation.engine import ROUNDING, Block, Sample, plural
+from pathloom.errors import InputError
+
+if TYPE_CHECKING:
+    from pathloom.analyses.plots.drawing import Drawing
+
+DEFAULT_MEASURES = ("in_strength", "out_strength", "betweenness")
+EDGES = "edges"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Curve:
+    """The mean and standard deviation of a metric at each share dropped."""
+
+    mean: Floats
+    sd: Floats
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Stability(Curve):
+    """Correlations with the full data, at each share dropped."""
+
+    share_above: Floats
+    n_undefined: Ints
+    cs: float | None
+    """The largest share that can be dropped; None where the full data have no order to keep."""
+
+    @staticmethod
+    def of(correlations: Floats, drop: Floats, options: DropOptions, *, assessable: bool) -> "Stability":
+        defined = (~np.isnan(correlations)).sum(axis=0)
+        above = divide((correlations >= options.threshold - ROUNDING).sum(axis=0), defined, empty=np.nan)
+        cs = float(drop[above >= options.certainty - ROUNDING].max(initial=0)) if assessable else None
+        return Stability(*mean_and_sd(correlations), above, len(correlations) - defined, cs)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dropping(Result):
+    options: DropOptions
+    n_cases: int
+    drop: Floats
+    curves: Mapping[str, Stability]
+
+    def headline(self) -> str:
+        found = ", ".join(
+            f"{name} {'not assessable' if curve.cs is None else f'{curve.cs:.2f}'}"
+            for name, curve in self.curves.items()
+        )
+        return (
+            f"Stability coefficient (CS): {found}. From {self.options.iterations:,} subsamples of "
+            f"{plural(self.n_cases, self.options.unit)} at each share dropped (seed {self.options.seed})."
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        names = ("mean", "sd", "share_above", "n_undefined")
+        frames = [
+            pd.DataFrame(
+                {"measure": measure, "drop": self.drop, **{name: getattr(curve, name) for name in names}}
+            )
+            for measure, curve in self.curves.items()
+        ]
+        return pd.concat(frames, ignore_index=True)
+
+    def drawing(self) -> "Drawing":
+        from pathloom.analyses.plots.validation import draw_dropping
+
+        return draw_dropping(self.to_frame(), self.options.threshold)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Casedrop(Dropping):
+    n_edges: int
+    mean_abs_dev: Curve
+    median_abs_dev: Curve
+    max_abs_dev: Curve
+
+    @property
+    def correlation(self) -> Stability:
+        return self.curves[EDGES]
+
+    @property
+    def share_above(self) -> Floats:
+        return self.correlation.share_above
+
+    @property
+    def cs(self) -> float | None:
+        return self.correlation.cs
+
+    def to_frame(self) -> pd.DataFrame:
+        return super().to_frame().assign(**{name: getattr(self, name).mean for name in METRICS[1:]})
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CentralityStability(Dropping):
+    def __getitem__(self, measure: str) -> Stability:
+        return self.curves[measure]
+
+    @property
+    def cs(self) -> dict[str, float | None]:
+        return {measure: curve.cs for measure, curve in self.curves.items()}
+
+    def preview(self) -> pd.DataFrame:
+        means = self.to_frame().pivot_table(
+            index="drop", columns="measure", values="mean", sort=False, dropna=False
+        )
+        return means.rename_axis(columns=None).reset_index()
+
+
+@dataclass(frozen=True, slots=True)
+class _Plan:
+    sample: Sample
+    bins: Ints
+    levels: Ints
+    """The subsample of each share dropped is the bins up to this one."""
+    score: Callable[[Floats], Floats]
+    """From a stack of weight matrices to a row of metrics for each."""
+
+
+def _subsample(plan: _Plan, block: Block) -> Floats:
+    """One shuffle serves every share: the subsamples are nested."""
+    sums = plan.sample.dealt(block, plan.bins)
+    for number in range(1, sums.shape[1] - 1):
+        sums[:, number] += sums[:, number - 1]
+    weights = plan.sample.tally.dense(plan.sample.finish(sums[:, plan.levels]))
+    return plan.score(weights.reshape(-1, *weights.shape[2:])).reshape(block.replicates, len(plan.levels), -1)
+
+
+def _drop_units(
+    sample: Sample, score: Callable[[Floats], Floats], options: DropOptions
+) -> tuple[Floats, Floats]:
+    """The shares that drop anything, and the scores: replicates × shares × metrics."""
+    n_units = sample.tally.n_units
+    dropped = {share: math.floor(n_units * share + 1e-9) for share in sorted(options.drop)}
+    kept = {share: max(n_units - count, 1) for share, count in dropped.items() if count}
+    if not kept:
+        raise InputError(f"None of the shares {options.drop} drops any of the {n_units} units.")
+    sizes, levels = np.unique(list(kept.values()), return_inverse=True)
+    plan = _Plan(sample, np.searchsorted(sizes, np.arange(n_units), side="right"), levels, score)
+    blocks = sample.replicate(_subsample, plan, options, "Dropping", values=len(kept) * sample.tally.size**2)
+    return np.array(list(kept)), np.concatenate(list(blocks))
+
+
+@dataclass(frozen=True, slots=True)
+class _EdgeScore:
+    compared: Bools
+    full: Floats
+    correlation: str
+
+    def __call__(self, weights: Floats) -> Floats:
+        cells = np.compress(self.compared.ravel(), weights.reshape(len(weights), -1), axis=1)
+        return agreement(cells, self.full[None], self.correlation)
+
+
+def drop_for_edges(network: Network, options: CasedropOptions) -> Casedrop:
+    """Drop growing shares of the units, and compare the edge weights with those of the full data."""
+    sample = Sample.of(network, options.unit)
+    compared = ~np.eye(len(network.states), dtype=bool) | options.include_diagonal
+    if not compared.any():
+        raise InputError("The network has one state, so it has no edges to rank.")
+    score = _EdgeScore(compared, network.weights[compared], options.correlation)
+    drop, draws = _drop_units(sample, score, options)
+    constant = bool(is_constant(score.full))
+    return Casedrop(
+        options=options,
+        n_cases=sample.tally.n_units,
+        drop=drop,
+        curves={EDGES: Stability.of(draws[..., 0], drop, options, assessable=not constant)},
+        n_edges=len(score.full),
+        **{name: Curve(*mean_and_sd(draws[..., column])) for column, name in enumerate(METRICS) if column},
+        notes=("Edge ranks are not assessable: every edge has the same weight.",) if constant else (),
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class _StateScore:
+    full: Mapping[str, Floats]
+    options: StabilityOptions
+    directed: bool
+
+    def __call__(self, weights: Floats) -> Floats:
+        measured = Measurer(weights, self.options, directed=self.directed).measure(list(self.full))
+        method = self.options.correlation
+        return np.column_stack(
+            [correlate(_tied(measured[name]), _tied(full), method) for name, full in self.full.items()]
+        )
+
+
+def _tied(scores: Floats) -> Floats:
+    """Rounded to 40 bits, so that scores which differ only in the order of their sums share a rank."""
+    fraction, exponent = np.frexp(scores)
+    return np.asarray(np.ldexp(np.rint(fraction * 2.0**40), exponent - 40))
+
+
+def drop_for_states(network: Network, options: StabilityOptions) -> CentralityStability:
+    """Drop growing shares of the units, and compare each centrality with that of the full data."""
+    sample = Sample.of(network, options.unit)
+    measures, notes = chosen_measures(network, options.measures, DEFAULT_MEASURES)
+    full = Measurer(network.weights[None], options, directed=network.directed).measure(measures)
+    drop, draws = _drop_units(sample, _StateScore(full, options, network.directed), options)
+    curves = {}
+    for column, (name, scores) in enumerate(full.items()):
+        constant = bool(is_constant(scores)[0])
+        curves[name] = Stability.of(draws[..., column], drop, options, assessable=not constant)
+        if constant:
+            why = "undefined" if np.isnan(scores).all() else "the same"
+            notes.append(
+                f"{name} is not assessable: it is {why} for every state, so there is no order to keep."
+            )
+    return CentralityStability(options, sample.tally.n_units, drop, curves, notes=tuple(notes))
+
+
+casedrop_reliability = verb("casedrop_reliability", drop_for_edges, CasedropOptions)
+centrality_stability = verb("centrality_stability", drop_for_states, StabilityOptions)

@@ -1,0 +1,118 @@
+"""The one resampling engine: whole units are redrawn, and every option of the network is applied again."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, TypeVar
+
+import numpy as np
+
+from pathloom.analyses.arrays import Floats, Ints
+from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.tally import Tally
+from pathloom.analyses.options.validation import ResamplingOptions
+from pathloom.analyses.parallel import generator, spread
+from pathloom.analyses.validation import kernels
+from pathloom.errors import InputError
+
+Plan = TypeVar("Plan")
+T = TypeVar("T")
+
+ROUNDING = 1e-12
+"""A replicate this close to a statistic, relatively, has reached it."""
+_BLOCK_VALUES = 1 << 21
+_BLOCK_REPLICATES = 64
+
+
+class Finisher(Protocol):
+    """The half of an estimator that workers need."""
+
+    @property
+    def directed(self) -> bool: ...
+
+    def finish(self, sums: Floats, tally: Tally) -> Floats: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """Some replicates, with a random stream of their own."""
+
+    seed: int
+    number: int
+    replicates: int
+
+    def bits(self, units: int) -> kernels.Bits:
+        raw = generator(self.seed, self.number).bit_generator.random_raw(-(-self.replicates * units // 2))
+        return np.asarray(raw).view(np.uint32)[: self.replicates * units].reshape(self.replicates, units)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """The units of a network. Weights come as a row for each replicate and a column for each tallied cell."""
+
+    tally: Tally
+    estimator: Finisher
+
+    @staticmethod
+    def of(network: Network, unit: str) -> "Sample":
+        units = network.sequences.units(unit)
+        require_units(int(units.max()) + 1, unit)
+        tally = network.estimator.tally(network.sequences, units)
+        if not len(tally.cells):
+            raise InputError("The network has no transitions, so there is nothing to resample.")
+        return Sample(tally, network.estimator)
+
+    @cached_property
+    def _rows(self) -> tuple[Ints, Ints, Floats, int]:
+        return self.tally.offsets, self.tally.columns, self.tally.values, len(self.tally.cells)
+
+    def finish(self, sums: Floats) -> Floats:
+        """Weights from sums of any shape whose last axis is the cells."""
+        return self.estimator.finish(sums.reshape(-1, sums.shape[-1]), self.tally).reshape(sums.shape)
+
+    def estimate(self) -> Floats:
+        return self.finish(self.tally.total())
+
+    def redrawn(self, block: Block) -> Floats:
+        """The weights of samples drawn with replacement."""
+        counts = kernels.multiplicities(block.bits(self.tally.n_units))
+        return self.finish(np.ascontiguousarray(kernels.weighted_sums(counts, *self._rows).T))
+
+    def dealt(self, block: Block, bins: Ints, strata: Ints | None = None) -> Floats:
+        """The sums of each bin, once the units' `bins` are shuffled within `strata` (offsets)."""
+        strata = np.array([0, len(bins)]) if strata is None else strata
+        return self.binned(
+            kernels.shuffles(block.bits(len(bins)), bins.astype(np.uint8), strata), int(bins.max()) + 1
+        )
+
+    def binned(self, bins: kernels.Bins, n_bins: int) -> Floats:
+        return np.asarray(kernels.binned_sums(bins, n_bins, *self._rows))
+
+    def replicate(
+        self,
+        work: Callable[[Plan, Block], T],
+        plan: Plan,
+        options: ResamplingOptions,
+        label: str,
+        *,
+        values: int,
+    ) -> Iterator[T]:
+        """Run `work` on every block. `values`, the numbers that one replicate holds, bounds a block's size."""
+        width = int(np.clip(_BLOCK_VALUES // max(values, self.tally.n_units // 2), 1, _BLOCK_REPLICATES))
+        starts = range(0, options.iterations, width)
+        blocks = [Block(options.seed, n, min(width, options.iterations - at)) for n, at in enumerate(starts)]
+        return spread(work, plan, blocks, label)
+
+
+def require_units(count: int, unit: str) -> None:
+    if count < 2:
+        finer = " With unit=sequence, its sequences are resampled instead." if unit != "sequence" else ""
+        raise InputError(f"There is only one unit ({unit}), and resampling needs at least two.{finer}")
+
+
+def monte_carlo_p(hits: Floats | Ints, replicates: Floats | Ints | int) -> Floats:
+    return np.asarray((1 + hits) / (1 + replicates), dtype=np.float64)
+
+
+def plural(count: int, unit: str) -> str:
+    return f"{count:,} {unit}s" if unit in ("actor", "sequence") else f"{count:,} units ({unit})"

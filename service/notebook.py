@@ -1,0 +1,84 @@
+"""The functions that take a file or a frame, and need no database."""
+
+from typing import Any, Literal
+
+from pathloom.analyses.events import Events
+from pathloom.analyses.network.build import build
+from pathloom.analyses.options.base import document
+from pathloom.analyses.options.network import DEFAULT_WINDOW, NetworkOptions
+from pathloom.analyses.result import warn, warned
+from pathloom.errors import InputError, listing, unknown
+from pathloom.loaders.options import ReadOptions
+from pathloom.loaders.read import read_source
+from pathloom.loaders.tables.sources import Source
+from pathloom.service.home import pseudonym_key
+from pathloom.service.spellings import spelled_out
+
+
+def read_events(source: Source, **options: Any) -> Events:
+    """Read a log from a file or a DataFrame. A known format, such as a Moodle download, needs no options.
+
+    Analyses in memory can use any column of the source. A load stores those that `keep` and `attr` name.
+    """
+    events = read_source(source, ReadOptions(**spelled_out(options)), key=pseudonym_key, spare=True)
+    warn(events.origin.notes)
+    return events
+
+
+def build_network(data: Events | Source, method: str = "relative", **options: Any) -> Any:
+    """Build a `Network` from events, or with `by` a mapping of one for each group.
+
+    `data` is what `read_events` returned, or else a file or a frame, with the options of `read_events`.
+    """
+    options = spelled_out(options)
+    for name in options:
+        if name not in NetworkOptions.model_fields and name not in ReadOptions.model_fields:
+            raise unknown("option", name, [*NetworkOptions.model_fields, *ReadOptions.model_fields])
+    reading = {name: options.pop(name) for name in list(options) if name not in NetworkOptions.model_fields}
+    chosen = NetworkOptions(method=method, **options)
+    if not isinstance(data, Events):
+        data = read_events(data, **reading)
+    elif reading:
+        raise InputError(f"These events are already read, so give {listing(reading)} to read_events instead.")
+    return warned(build(data, chosen))
+
+
+def wtna(
+    data: Events | Source,
+    method: Literal["transition", "cooccurrence", "both"] = "transition",
+    *,
+    type: Literal["frequency", "relative"] = "frequency",
+    window: int = DEFAULT_WINDOW,
+    **options: Any,
+) -> Any:
+    """Build a windowed network from one-hot data: of transitions, of co-occurrence, or both together.
+
+    The other options are those of `build_network`, such as `actor`, `columns` and `mode`.
+    """
+    methods = {"transition": "frequency", "cooccurrence": "co_occurrence", "both": "mixed"}
+    if method not in methods:
+        raise unknown("method", method, methods)
+    if type not in ("frequency", "relative"):
+        raise unknown("type", type, ("frequency", "relative"))
+    options = spelled_out(options)
+    if not isinstance(data, Events):
+        options.setdefault("format", "onehot")
+    if type == "relative":
+        options["scaling"] = ("normalize", *NetworkOptions(scaling=options.get("scaling", ())).scaling)
+    return build_network(data, methods[method], window=window, **options)
+
+
+def build_htna(data: Events | Source, method: str = "relative", **options: Any) -> Any:
+    """Build a heterogeneous network: `build_network` with the column names of the htna package as defaults."""
+    defaults: dict[str, Any] = {"gap": None}
+    if "node_types" not in options:
+        defaults["actor_type"] = "actor_type"
+    if not isinstance(data, Events):
+        defaults |= {"actor": "session_id", "action": "code"}
+        if "time" not in options:
+            defaults |= {"order": "order_in_session", "time": "none"}
+    return build_network(data, method, **{**defaults, **options})
+
+
+document(read_events, read_events, ReadOptions)
+document(build_network, build_network, NetworkOptions, ReadOptions)
