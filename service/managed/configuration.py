@@ -36,6 +36,15 @@ SETTINGS = {
 
 JAVA_OPTIONS = (
     "-XX:+UseParallelGC",
+    # On few cores, the optimising compiler starves a new server. It now waits for code that is really hot.
+    "-XX:Tier4InvocationThreshold=100000",
+    "-XX:Tier4MinInvocationThreshold=20000",
+    "-XX:Tier4CompileThreshold=200000",
+    "-XX:Tier4BackEdgeThreshold=400000",
+    # Every jar was checked against its pinned checksum.
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
+    "-XX:NewSize=384m",
     "-XX:-UsePerfData",
     "-XX:+ExitOnOutOfMemoryError",
     "-Dfile.encoding=UTF-8",

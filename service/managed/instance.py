@@ -65,19 +65,19 @@ class Instance:
         return self._said("Started.") and not self.stopping() and self.process() is not None
 
     def stopping(self) -> bool:
-        return self._said("Stopping...")
+        return self._said("Neo4j Server shutdown initiated by request")
 
     def wait(self) -> None:
         """Return once the server answers queries, or raise with the reason why it will not."""
         process = self.process()
         deadline = time.monotonic() + START_SECONDS
-        while process and _alive(process):
+        while process and alive(process):
             if self._said("Started."):
                 return
             if time.monotonic() > deadline:
                 raise DatabaseError(f"Neo4j is still starting after {START_SECONDS} s. See {self.log}.")
             time.sleep(POLL_SECONDS)
-        kind = PortTakenError if "is already in use" in self._output() else DatabaseError
+        kind = PortTakenError if "PortBindException" in self._output() else DatabaseError
         raise kind(f"Neo4j did not start: {self._cause()}\nIts whole output is in {self.log}.")
 
     def stop(self) -> bool:
@@ -88,7 +88,7 @@ class Instance:
         deadline = time.monotonic() + STOP_SECONDS
         with suppress(psutil.NoSuchProcess):
             process.terminate()
-            while _alive(process):
+            while alive(process):
                 if time.monotonic() > deadline:
                     process.kill()
                 time.sleep(POLL_SECONDS)
@@ -97,7 +97,7 @@ class Instance:
     def _output(self) -> str:
         try:
             return self.log.read_text(encoding="utf-8", errors="replace")
-        except FileNotFoundError:
+        except OSError:
             return ""
 
     def _said(self, message: str) -> bool:
@@ -110,7 +110,7 @@ class Instance:
         return "\n".join(causes[-1:] or lines[-3:]) or "it was stopped or killed."
 
 
-def _alive(process: psutil.Process) -> bool:
+def alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:

@@ -53,6 +53,12 @@ def known_password(uri: str) -> str | None:
     return server.password() if uri == server.uri() else None
 
 
+def managed_server(login: Login) -> Server | None:
+    """This home's server, if that is where the login leads."""
+    server = Server(home())
+    return server if login.uri == server.uri() and login.password == server.password() else None
+
+
 def _check(uri: str) -> None:
     if "@" in uri:
         raise InputError("NEO4J_URI may not hold a login. Put that in NEO4J_USERNAME and NEO4J_PASSWORD.")

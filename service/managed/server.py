@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -89,6 +89,38 @@ class Server:
 
     def password(self) -> str:
         return secret(self._password_file)
+
+    def rebuild(
+        self, fill: Callable[[Login, Path], object], export: Callable[[Login, Path], object] | None = None
+    ) -> None:
+        """Replace the store and its logs with new ones, all at once, and start the server on them.
+
+        `export` may read the old store, and `fill` then writes the new one. Both get a login and one scratch
+        file. Their servers listen on ports that nobody else is told, so no write is acknowledged and then
+        left behind, and other commands wait. After a failure or a kill, the old store is still in use.
+        """
+        jars = fetch(pins())
+        with self._locked():
+            self._settle()
+            self._fresh.folder.mkdir(mode=0o700)
+            scratch = self._fresh.folder / "export"
+            try:
+                self._live.stop()
+                self._fresh.spawn(jars, new_port := free_port(), self.password())
+                if export:
+                    self._live.spawn(jars, old_port := free_port(), self.password())
+                    self._live.wait()
+                    export(self._login(old_port), scratch)
+                    self._live.stop()
+                self._fresh.wait()
+                fill(self._login(new_port), scratch)
+                self._fresh.stop()
+                scratch.unlink(missing_ok=True)
+                self._live.folder.mkdir(exist_ok=True)
+                self._live.folder.rename(self._retired)
+            finally:
+                self._settle()
+            self._start()
 
     @contextmanager
     def _locked(self, timeout: float = -1) -> Iterator[None]:
