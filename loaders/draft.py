@@ -1,0 +1,213 @@
+"""What is known of a table's rows on their way to being events, in the steps that all formats share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from pathloom.analyses.arrays import Ints, run_starts
+from pathloom.analyses.coded import Coded
+from pathloom.analyses.events import DEFAULT_GAP, Events, Origin
+from pathloom.analyses.sessions import cut_sessions
+from pathloom.errors import InputError, listing
+from pathloom.loaders.ledger import EMPTY, Ledger
+from pathloom.loaders.limits import check_states
+from pathloom.loaders.options import ReadOptions, option
+from pathloom.loaders.pseudonyms import KeySource, fingerprint, pseudonym
+from pathloom.loaders.roles import Roles
+from pathloom.loaders.tables.cells import among, to_coded
+from pathloom.loaders.tables.table import Spare, Table
+
+ONE_STREAM = "all"
+_ROUNDED_ID = r"^\d([.,]\d+)?E\+(1[1-9]|[2-9]\d)$"
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """Everything that a reader is given beside the table."""
+
+    options: ReadOptions
+    key: KeySource
+    spare: bool = False
+    vocabulary: Mapping[str, str] = field(default_factory=dict)
+    previous: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Draft:
+    """Columns aligned with the table's rows. A format adjusts them, and sets rows aside in the ledger."""
+
+    def __init__(
+        self,
+        format: str,
+        table: Table,
+        roles: Roles,
+        request: Request,
+        *,
+        needs: Sequence[str] = (),
+        shareable: Iterable[str] | None = None,
+    ) -> None:
+        """`needs` are further columns that the format reads. Only `shareable` ones may become spare."""
+        self.format, self.table, self.roles, self.request = format, table, roles, request
+        self.options = request.options
+        used = [*roles.columns(), *needs]
+        others = table.names if shareable is None else shareable
+        taken = {*roles.actor, roles.action, *roles.keep, *roles.attr, *(needs if shareable is None else ())}
+        self._spare = [name for name in others if name not in taken] if request.spare else []
+        plain = [name for name in (roles.time, roles.order, roles.event_id) if name]
+        table.fetch([*used, *table.hold(self._spare)], plain=plain)
+        self.ledger = Ledger(table, self.options)
+        self.notes = list(table.notes)
+        self.facts: dict[str, Any] = {**roles.to_facts(), **table.facts}
+        self.voided: tuple[str, ...] = ()
+        self.names_people = False
+        self.names_sessions = bool(roles.session)
+        self.samples = False
+        """Whether rows are samples of a state and not events, so that runs collapse and dropouts close."""
+        self.keys = {name: table.text(name) for name in (roles.course, *roles.session) if name}
+        self.actor = self._actors()
+
+    def _actors(self) -> Coded:
+        if not self.roles.actor:
+            return Coded.constant(ONE_STREAM, self.table.length)
+        parts = [self.table.text(name) for name in self.roles.actor]
+        for name, part in zip(self.roles.actor, parts, strict=True):
+            rounded = part.labels.filter(pc.match_substring_regex(part.labels, _ROUNDED_ID))
+            if len(rounded):
+                row = int(among(part, [rounded[0].as_py()]).argmax())
+                raise InputError(
+                    f"The id {rounded[0].as_py()} in column {name!r}, {self.table.place(row)}, has been stored "
+                    "as a rounded number, so different people may share it. Export or read the column as text."
+                )
+        return Coded.tuples(parts)
+
+    def set_aside_headers(self, name: str, values: Coded) -> None:
+        """Set aside the header where it comes again, as it does in files that were joined end to end."""
+        for mark in (name, f"\ufeff{name}"):
+            if pc.index(values.labels, mark).as_py() < 0:
+                continue
+            rows = np.flatnonzero(among(values, [mark]))
+            others = [column for column in self.roles.columns() if column != name]
+            for column in others:
+                rows = rows[
+                    among(to_coded(self.table.column(column).take(rows)), [column, f"\ufeff{column}"])
+                ]
+            if others:
+                self.ledger.set_aside(rows, "repeated header")
+
+    def set_aside_ownerless(self) -> None:
+        """Set aside the rows that lack an actor or another key."""
+        nobody = np.flatnonzero(self.actor.codes < 0)
+        if len(nobody):
+            cells = [to_coded(self.table.column(name).take(nobody)).codes for name in self.roles.columns()]
+            self.ledger.set_aside(nobody[np.max(cells, axis=0) < 0], EMPTY)
+            self.ledger.set_aside(nobody, "no actor")
+        for name, key in self.keys.items():
+            self.ledger.set_aside(key.codes < 0, f"no {name}")
+
+    def states(self, values: Coded) -> Coded:
+        """With the labels that mean no state made missing."""
+        marks = among(Coded(np.arange(len(values.labels)), values.labels), self.options.missing)
+        return values.keep_labels(~marks)
+
+    def finish(self, rows: Ints, action: Coded, **columns: Any) -> Events:
+        """The events. `rows` holds the table row of each, and `columns` are further fields of `Events`."""
+        options, table = self.options, self.table
+        gap = options.gap if options.gap != "auto" else None if self.names_sessions else DEFAULT_GAP
+        events = Events(
+            actor=self.actor.take(rows),
+            action=action,
+            keys={name: key.take(rows) for name, key in self.keys.items()},
+            columns={name: table.text(name).take(rows) for name in self.roles.keep},
+            gap=gap,
+            timezone=options.timezone,
+            rows=rows,
+            spare=Spare(table, self._spare) if self._spare else {},
+            **columns,
+        )
+        if not events.indicators:
+            events = self._thinned(events)
+        events = replace(events, actor=events.actor.compact(), action=events.action.compact())
+        self._check(events)
+        attributes = {name: self._attribute(name, events) for name in self.roles.attr}
+        actor, key_fingerprint = events.actor, None
+        if self.names_people if options.pseudonymise is None else options.pseudonymise:
+            key = self.request.key()
+            actor = Coded(actor.codes, Coded.of([pseudonym(key, name) for name in actor.names]).labels)
+            key_fingerprint = fingerprint(key)
+        set_aside = self.ledger.to_frame()
+        if len(set_aside):
+            self.notes.append(
+                f"{len(set_aside):,} of {table.length:,} rows were set aside ({self.ledger.summary()})."
+            )
+        notes = tuple(self.notes)
+        origin = Origin(
+            table.name, self.format, table.length, set_aside, self.facts, notes, self.voided, key_fingerprint
+        )
+        return replace(events, actor=actor, attributes=attributes, origin=origin)
+
+    def _thinned(self, events: Events) -> Events:
+        """Without missing states and repeats, where that is asked for."""
+        drop, collapse = self.options.drop_missing, self.options.collapse_repeats
+        if self.samples if drop is None else drop:
+            events = self._only(events, np.flatnonzero(events.action.codes >= 0), "missing state")
+        if len(events) and (self.samples if collapse is None else collapse):
+            sessions = cut_sessions(replace(events, rows=np.arange(len(events))), events.gap)
+            first = run_starts(sessions.events.action.codes)
+            first[sessions.offsets[:-1]] = True
+            assert sessions.events.rows is not None
+            events = self._only(events, np.sort(sessions.events.rows[first]), "repeat of the state before")
+        return events
+
+    def _only(self, events: Events, kept: Ints, reason: str) -> Events:
+        assert events.rows is not None
+        lost = np.ones(self.table.length, dtype=bool)
+        lost[events.rows[kept]] = False
+        self.ledger.set_aside(lost, reason)
+        return events.take(kept)
+
+    def _check(self, events: Events) -> None:
+        name = self.table.name
+        if not len(events) and not self.voided:
+            why = (
+                f"every row was set aside ({self.ledger.summary()})"
+                if self.table.length
+                else "it has no rows"
+            )
+            raise InputError(f"There are no events in {name}: {why}.")
+        where = f"Column {self.roles.action!r} of {name}" if self.roles.action else name
+        fix = f"Set {option('action' if self.roles.action else 'columns')} to what holds the states."
+        states = events.action.labels
+        check_states(where, len(states), len(events), fix)
+        if len(events) and not len(states):
+            raise InputError(f"{where} holds no states: every cell is empty or a missing mark. {fix}")
+        if not events.indicators and (missing := np.count_nonzero(events.action.codes < 0)):
+            marks = f" or {listing(self.options.missing)}" if self.options.missing else ""
+            self.notes.append(f"{missing:,} states are missing (empty{marks}). No transition crosses them.")
+        lower = Coded.of(pc.utf8_lower(states))
+        if len(lower.labels) < len(states):
+            alike = states.filter(np.bincount(lower.codes)[lower.codes] > 1).to_pylist()
+            self.notes.append(
+                f"Some states differ only in letter case, and stay apart: {listing(sorted(alike))}."
+            )
+
+    def _attribute(self, name: str, events: Events) -> Coded:
+        assert events.rows is not None
+        values = self.table.text(name).take(events.rows)
+        known = np.flatnonzero(values.codes >= 0)
+        actors = events.actor.codes[known]
+        by_actor = np.full(len(events.actor.labels), -1, dtype=np.int32)
+        by_actor[actors[::-1]] = values.codes[known][::-1]
+        differs = known[by_actor[actors] != values.codes[known]]
+        if len(differs):
+            event = differs[0]
+            first, other = (
+                values.labels[c].as_py() for c in (by_actor[events.actor.codes[event]], values.codes[event])
+            )
+            raise InputError(
+                f"Column {name!r} varies within an actor: it is {other!r} in "
+                f"{self.table.place(int(events.rows[event]))} and {first!r} in another of that actor's rows. "
+                f"To keep it with each event, use {option('keep', name)} instead of attr."
+            )
+        return Coded(by_actor, values.labels)

@@ -1,0 +1,36 @@
+"""Find a table's format, and its reader."""
+
+from collections.abc import Callable
+
+from pathloom.analyses.events import Events
+from pathloom.loaders.draft import Request
+from pathloom.loaders.formats.long import read_long
+from pathloom.loaders.formats.onehot import indicator_columns, read_onehot
+from pathloom.loaders.formats.state_columns import named_columns
+from pathloom.loaders.formats.wide import numbered_runs, read_wide
+from pathloom.loaders.options import ReadOptions
+from pathloom.loaders.roles import candidates
+from pathloom.loaders.tables.frames import SequenceTable
+from pathloom.loaders.tables.table import Table
+
+READERS: dict[str, Callable[[Table, Request], Events]] = {
+    "long": read_long,
+    "wide": read_wide,
+    "onehot": read_onehot,
+}
+
+
+def detect_format(table: Table, options: ReadOptions) -> str:
+    if options.format != "auto":
+        return options.format
+    if isinstance(table, SequenceTable):
+        return "wide"
+    if options.action or options.time or (candidates(table, "action") and not options.columns):
+        return "long"
+    names = named_columns(table, options.columns) or table.names
+    indicators = [name for name in indicator_columns(table, names, options) if table.sample(name)]
+    if len(indicators) > max(len(names) / 2, 1):
+        return "onehot"
+    if options.columns or any(len(run) > len(names) / 2 for run in numbered_runs(names)):
+        return "wide"
+    return "long"

@@ -1,0 +1,131 @@
+"""One event a row. Plain tables are read so, and so is every known log once its columns are named."""
+
+from typing import Any
+
+import numpy as np
+
+from pathloom.analyses.arrays import Floats, Ints, run_starts, stable_order
+from pathloom.analyses.coded import Coded
+from pathloom.analyses.events import Events
+from pathloom.errors import InputError, listing
+from pathloom.loaders.draft import Draft, Request
+from pathloom.loaders.ledger import EMPTY
+from pathloom.loaders.options import option
+from pathloom.loaders.roles import Roles, obvious, resolve_roles
+from pathloom.loaders.tables.cells import filled, to_coded
+from pathloom.loaders.tables.numbers import to_numbers
+from pathloom.loaders.tables.table import Table
+from pathloom.loaders.times.column import read_times
+from pathloom.loaders.times.reading import UNREADABLE
+from pathloom.loaders.times.zones import to_utc
+
+NO_COURSE = "(none)"
+
+
+def read_long(table: Table, request: Request) -> Events:
+    options = request.options
+    actor, action, time = (obvious(table, role, options) for role in ("actor", "action", "time"))
+    roles = resolve_roles(table, options, Roles((actor,) if actor else (), action, time))
+    draft = Draft("long", table, roles, request)
+    found = [
+        f"{name!r} is the {role}"
+        for role, name in (("actor", actor), ("action", action), ("time", time))
+        if name
+    ]
+    if found:
+        draft.notes.append(f"Going by the names of the columns, {', '.join(found)}.")
+    if not roles.actor and not roles.session and not options.one_stream:
+        draft.notes.append(
+            f"No column names the actor, so all rows are one stream, which cannot be resampled. Set {option('actor')}."
+        )
+    return long_events(draft)
+
+
+def name_course(draft: Draft) -> None:
+    """Call a known format's course key "course". An event outside any course is still its actor's."""
+    if name := draft.roles.course:
+        sessions = {session: draft.keys[session] for session in draft.roles.session}
+        draft.keys = {"course": filled(draft.keys[name], NO_COURSE), **sessions}
+
+
+def long_events(draft: Draft, action: Coded | None = None, *, newest_first: bool = False) -> Events:
+    """`action` replaces the action column. `newest_first` says that the format lists events so."""
+    table, roles, ledger = draft.table, draft.roles, draft.ledger
+    if roles.action is None:
+        raise InputError(
+            f"Which column of {table.name} says what happened? Set {option('action')} to one of "
+            f"{listing(table.names)}. If each row is a whole sequence, set {option('format', 'wide')}."
+        )
+    action = table.text(roles.action) if action is None else action
+    draft.set_aside_headers(roles.action, action)
+    draft.set_aside_ownerless()
+    if not roles.actor and roles.time:
+        ledger.set_aside((action.codes < 0) & (table.text(roles.time).codes < 0), EMPTY)
+    order = _order(draft, roles.order) if roles.order else None
+    time_us, rows = (
+        _times(draft, roles.time, newest_first) if roles.time else (None, np.flatnonzero(ledger.kept))
+    )
+    columns: dict[str, Any] = {}
+    if roles.event_id:
+        ids = table.text(roles.event_id).take(rows)
+        by_id = stable_order(ids.codes)
+        again = by_id[~run_starts(ids.codes[by_id]) & (ids.codes[by_id] >= 0)]
+        ledger.set_aside(rows[again], "repeated event id")
+        first = ledger.kept[rows]
+        rows, columns["ids"] = rows[first], ids.take(first)
+        time_us = None if time_us is None else time_us[first]
+    order = None if order is None else order[rows]
+    return draft.finish(rows, draft.states(action).take(rows), time_us=time_us, order=order, **columns)
+
+
+def _value(draft: Draft, name: str, position: int) -> str:
+    text = to_coded(draft.table.column(name)[position : position + 1]).to_list()[0]
+    return "empty" if text is None else repr(text[:80])
+
+
+def _order(draft: Draft, name: str) -> Floats:
+    numbers = to_numbers(draft.table.column(name), f"column {name!r} of {draft.table.name}")
+    draft.ledger.unreadable(
+        np.isnan(numbers),
+        "unreadable order",
+        lambda position: f"the order in column {name!r} is {_value(draft, name, position)}, not a number.",
+    )
+    return numbers
+
+
+def _times(draft: Draft, name: str, newest_first: bool) -> tuple[Ints, Ints]:
+    """The times of the rows that are kept, and those rows, oldest first if the file runs the other way."""
+    table, options = draft.table, draft.options
+    rows = np.flatnonzero(draft.ledger.kept)
+    column = table.column(name) if len(rows) == table.length else table.column(name).take(rows)
+    where = f"column {name!r} of {table.name}"
+    times = read_times(column, where, options, draft.request.previous, moodle=draft.format == "moodle")
+    micros, local = times.micros, times.local
+
+    def explain(position: int) -> str:
+        value = _value(draft, name, position)
+        fix = "" if value == "empty" else f", which is no time. Correct it, or set {option('time_format')}"
+        return f"the time in column {name!r} is {value}{fix}."
+
+    if (bad := micros == UNREADABLE).any():
+        draft.ledger.unreadable(rows[bad], "unreadable time", explain)
+        rows, micros, local = rows[~bad], micros[~bad], np.broadcast_to(local, len(bad))[~bad]
+    draft.notes += times.notes
+    if np.any(local) and not np.all(local):
+        draft.notes.append(
+            f"Only some times have an offset. The others were taken to be in {options.timezone}."
+        )
+    micros = to_utc(micros, local, options.timezone, draft.actor.codes[rows], draft.notes)
+
+    falls, rises = np.count_nonzero(micros[1:] < micros[:-1]), np.count_nonzero(micros[1:] > micros[:-1])
+    if falls or rises:
+        reverse = falls > rises if newest_first else not rises
+    else:
+        reverse = newest_first or draft.request.previous.get("newest_first", False)
+    if reverse and rises:
+        draft.notes.append(
+            f"The log runs newest first, but its clock goes the other way {rises:,} times. If summer time "
+            f"ended then, set {option('timezone')}."
+        )
+    draft.facts |= {"times": times.spelling, **times.settled, "newest_first": bool(reverse)}
+    return (micros[::-1].copy(), rows[::-1].copy()) if reverse else (micros, rows)

@@ -1,0 +1,42 @@
+"""Choose the columns that hold the states of wide and one-hot data."""
+
+from fnmatch import fnmatchcase
+
+from pathloom.errors import InputError
+from pathloom.loaders.options import ReadOptions, option
+from pathloom.loaders.roles import Roles, obvious, resolve_roles
+from pathloom.loaders.tables.table import Table
+
+
+def row_roles(table: Table, options: ReadOptions, format: str) -> Roles:
+    """The roles in a table whose rows hold several states. Its actor may simply be called "id"."""
+    for role in ("action", "time", "order", "event_id"):
+        if getattr(options, role):
+            raise InputError(
+                f"{format} data are read in the order of their rows and columns, so {option(role)} does not "
+                f"apply. Name the state columns with {option('columns')}."
+            )
+    actor = obvious(table, "actor", options) or table.first_of("id")
+    return resolve_roles(table, options, Roles(actor=(actor,) if actor else ()))
+
+
+def named_columns(table: Table, patterns: tuple[str, ...]) -> list[str]:
+    """The columns for names, ranges such as T1:T20, lists such as A,B and patterns such as T*."""
+    found: list[str] = []
+    for pattern in patterns:
+        if pattern in table.names:
+            found.append(pattern)
+        elif "," in pattern:
+            found += named_columns(table, tuple(part.strip() for part in pattern.split(",")))
+        elif pattern.count(":") == 1:
+            first, last = (table.names.index(table.find(end, "columns")) for end in pattern.split(":"))
+            found += table.names[first : last + 1] if first <= last else table.names[last : first + 1][::-1]
+        else:
+            matching = [name for name in table.names if fnmatchcase(name.casefold(), pattern.casefold())]
+            found += matching or [table.find(pattern, "columns")]
+    return list(dict.fromkeys(found))
+
+
+def free_columns(table: Table, roles: Roles) -> list[str]:
+    used = set(roles.columns())
+    return [name for name in table.names if name not in used]

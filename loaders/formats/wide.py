@@ -1,0 +1,104 @@
+"""One sequence a row, read from left to right."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from pathloom.analyses.arrays import tuple_codes
+from pathloom.analyses.coded import Coded
+from pathloom.analyses.events import Events
+from pathloom.errors import InputError, listing
+from pathloom.loaders.draft import Draft, Request
+from pathloom.loaders.formats.state_columns import free_columns, named_columns, row_roles
+from pathloom.loaders.options import option
+from pathloom.loaders.tables.cells import to_coded
+from pathloom.loaders.tables.frames import SequenceTable
+from pathloom.loaders.tables.table import Table
+
+
+def numbered_runs(names: Sequence[str]) -> list[list[str]]:
+    """The sets of columns that differ only in a number, such as T1, T2 and T3."""
+    by_stem = defaultdict(list)
+    for name in names:
+        if match := re.fullmatch(r"(\D*)\d+(\D*)", name.casefold()):
+            by_stem[match[1], match[2]].append(name)
+    return [run for stem, run in by_stem.items() if len(run) > 1 and "(column" not in stem[0]]
+
+
+def read_wide(table: Table, request: Request) -> Events:
+    options = request.options
+    roles = row_roles(table, options, "Wide")
+    free = free_columns(table, roles)
+    runs = numbered_runs(free)
+    if not options.columns and len(runs) > 1:
+        raise _which_columns(
+            table, f"it has several numbered sets, which start with {listing(r[0] for r in runs)}"
+        )
+    names = named_columns(table, options.columns) if options.columns else runs[0] if runs else free
+    if not names:
+        raise _which_columns(table, "no column is left for them")
+    draft = Draft("wide", table, roles, request, needs=names)
+    columns = [draft.states(table.text(name)) for name in names]
+    if not options.columns:
+        _check_guess(draft, names, columns, numbered=bool(runs))
+        if unused := [name for name in free if name not in names]:
+            draft.notes.append(
+                f"The states are in columns {names[0]!r} to {names[-1]!r}, not in {listing(unused)}."
+            )
+    draft.facts["columns"] = names
+    if roles.actor:
+        draft.set_aside_headers(names[0], columns[0])
+    draft.set_aside_ownerless()
+    kept = np.flatnonzero(draft.ledger.kept)
+
+    numbers = to_coded(pa.array(np.cumsum(draft.ledger.kept)))
+    if not roles.actor and not options.one_stream:
+        draft.actor = numbers
+    elif len(kept):
+        streams = tuple_codes(*(key.codes[kept] for key in (draft.actor, *draft.keys.values())))
+        if streams.max() + 1 < len(kept):
+            draft.keys["row"] = numbers
+    draft.names_sessions = True
+
+    cells = Coded.concat(columns)
+    grid = cells.codes.reshape(len(names), -1).T[kept]
+    # Trailing padding is dropped, but an empty row keeps one missing event and so stays a sequence.
+    inside = np.logical_or.accumulate(grid[:, ::-1] >= 0, axis=1)[:, ::-1]
+    inside[:, 0] = True
+    row, place = np.nonzero(inside)
+    return draft.finish(kept[row], Coded(grid[inside], cells.labels), order=place + 1.0)
+
+
+def _which_columns(table: Table, why: str) -> InputError:
+    return InputError(
+        f"Which columns of {table.name} hold the states? They cannot be guessed: {why}. Name them with "
+        f"{option('columns')}, as a range such as T1:T20, and an id column with {option('actor')}."
+    )
+
+
+def _check_guess(draft: Draft, names: Sequence[str], columns: Sequence[Coded], *, numbered: bool) -> None:
+    """Refuse a header that is really a sequence, and columns that are really ids or covariates."""
+    table = draft.table
+    labels = [set(column.names) for column in columns]
+    holders = Counter(label for column in labels for label in column)
+    header = [cell for name, cell in zip(table.names, table.header, strict=True) if name in names and cell]
+    if not numbered and sum(cell in holders for cell in header) > len(header) / 2:
+        raise InputError(
+            f"The first row of {table.name} holds states ({listing(header, 4)}), not the names of columns. "
+            f"Set {option('header', False)}."
+        )
+    if isinstance(table, SequenceTable) or (numbered and draft.options.header):
+        return
+    apart = [bool(column) and all(holders[label] == 1 for label in column) for column in labels]
+    others_agree = any(count > 1 for count in holders.values())
+    strangers = [
+        name
+        for name, column, alone in zip(names, labels, apart, strict=True)
+        if alone
+        and (len(column) > max(table.length / 2, 3) or (others_agree and len(column) > int(numbered)))
+    ]
+    if strangers:
+        raise _which_columns(table, f"no value in {listing(strangers)} occurs in another column")

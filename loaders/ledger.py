@@ -1,0 +1,59 @@
+"""The account of a table's rows: each either gives an event or is set aside for one reason."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.arrays import Bools, Ints
+from pathloom.errors import InputError
+from pathloom.loaders.options import ReadOptions, option
+from pathloom.loaders.tables.table import Table
+
+EMPTY = "empty row"
+
+
+class Ledger:
+    def __init__(self, table: Table, options: ReadOptions) -> None:
+        self._table, self._skip_unreadable = table, options.skip_unreadable
+        self._reasons: list[str] = []
+        self._reason = np.zeros(table.length, dtype=np.int16)
+        self.set_aside(np.array(table.blank, dtype=np.int64), EMPTY)
+        broken = np.array(list(table.unreadable), dtype=np.int64)
+        self.unreadable(broken, "unreadable row", lambda position: f"{table.unreadable[position]}.")
+
+    @property
+    def kept(self) -> Bools:
+        return np.equal(self._reason, 0)
+
+    def _still_kept(self, rows: Bools | Ints) -> Ints:
+        positions = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64)
+        return positions[self._reason[positions] == 0]
+
+    def set_aside(self, rows: Bools | Ints, reason: str) -> None:
+        """The first reason that is given for a row stands."""
+        if len(positions := self._still_kept(rows)):
+            if reason not in self._reasons:
+                self._reasons.append(reason)
+            self._reason[positions] = self._reasons.index(reason) + 1
+
+    def unreadable(self, rows: Bools | Ints, reason: str, explain: Callable[[int], str]) -> None:
+        """Stop at the first of these rows that is still kept, unless the user lets them be set aside."""
+        positions = self._still_kept(rows)
+        if len(positions) and not self._skip_unreadable:
+            others = f" {len(positions):,} rows have this fault." if len(positions) > 1 else ""
+            raise InputError(
+                f"Cannot read {self._table.place(int(positions[0]))}: {explain(int(positions[0]))}{others} "
+                f"To set such rows aside, use {option('skip_unreadable', True)}."
+            )
+        self.set_aside(positions, reason)
+
+    def to_frame(self) -> pd.DataFrame:
+        positions = np.flatnonzero(self._reason)
+        reasons = pd.Categorical.from_codes(self._reason[positions] - 1, pd.Index(self._reasons, dtype="str"))
+        return pd.DataFrame({"row": self._table.row_numbers(positions), "reason": reasons})
+
+    def summary(self) -> str:
+        """Each reason with its count."""
+        counts = np.bincount(self._reason)[1:]
+        return "; ".join(f"{reason}: {count:,}" for reason, count in zip(self._reasons, counts, strict=True))

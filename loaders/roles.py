@@ -1,0 +1,104 @@
+"""Which column plays which role: what the options name, and else what the format or an obvious name says."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from pathloom.errors import InputError, listing
+from pathloom.loaders.options import ReadOptions, option
+from pathloom.loaders.tables.table import Table, folded
+
+_PEOPLE = ("actor", "user", "student", "learner", "participant", "subject", "person", "case")
+OBVIOUS = {
+    "actor": {*(f"{who}{end}" for who in _PEOPLE for end in ("", "id", "name")), "caseconceptname"},
+    "action": {
+        "action",
+        "event",
+        "activity",
+        "state",
+        "code",
+        "verb",
+        "eventname",
+        "eventtype",
+        "conceptname",
+    },
+    "time": {
+        "time",
+        "timestamp",
+        "datetime",
+        "date",
+        "eventtime",
+        "timecreated",
+        "createdat",
+        "timetimestamp",
+    },
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Roles:
+    actor: tuple[str, ...] = ()
+    action: str | None = None
+    time: str | None = None
+    order: str | None = None
+    course: str | None = None
+    session: tuple[str, ...] = ()
+    event_id: str | None = None
+    keep: tuple[str, ...] = ()
+    attr: tuple[str, ...] = ()
+
+    def columns(self) -> list[str]:
+        single = (self.action, self.time, self.order, self.course, self.event_id)
+        return [*self.actor, *filter(None, single), *self.session, *self.keep, *self.attr]
+
+    def to_facts(self) -> dict[str, Any]:
+        given = {role: value for role, value in asdict(self).items() if value}
+        return {role: list(value) if isinstance(value, tuple) else value for role, value in given.items()}
+
+
+def resolve_roles(table: Table, options: ReadOptions, defaults: Roles) -> Roles:
+    """The columns that the options name, and `defaults` for the rest. "none" leaves a role empty."""
+
+    def switched_off(name: str) -> bool:
+        return name.casefold() == "none" and name not in table.names
+
+    def one(role: str) -> str | None:
+        name: str | None = getattr(options, role)
+        if name is None:
+            return getattr(defaults, role) or None
+        return None if switched_off(name) else table.find(name, role)
+
+    def several(role: str) -> tuple[str, ...]:
+        names = getattr(options, role)
+        found = tuple(dict.fromkeys(table.find(name, role) for name in names if not switched_off(name)))
+        return found if names else getattr(defaults, role)
+
+    if options.one_stream and options.actor:
+        raise InputError(f"Set {option('actor')} or {option('one_stream', True)}, not both.")
+    return Roles(
+        actor=() if options.one_stream else several("actor"),
+        action=one("action"),
+        time=one("time"),
+        order=one("order"),
+        course=one("course"),
+        session=several("session"),
+        event_id=one("event_id"),
+        keep=several("keep"),
+        attr=several("attr"),
+    )
+
+
+def candidates(table: Table, role: str) -> list[str]:
+    """The columns whose names suggest a role."""
+    return [name for name in table.names if folded(name) in OBVIOUS[role]]
+
+
+def obvious(table: Table, role: str, options: ReadOptions) -> str | None:
+    """The one column whose name shows that it has this role, if the options leave the role open."""
+    if getattr(options, role) or (role == "actor" and options.one_stream):
+        return None
+    taken = (*options.actor, *options.session, *options.columns, options.action, options.time, options.order)
+    used = {folded(name) for name in taken if name}
+    found = [name for name in candidates(table, role) if folded(name) not in used]
+    if len(found) > 1:
+        raise InputError(f"The {role} in {table.name} may be any of {listing(found)}. Set {option(role)}.")
+    return found[0] if found else None

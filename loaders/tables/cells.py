@@ -1,0 +1,94 @@
+"""Cells of any type as text, the same whichever kind of file held them."""
+
+import math
+from collections.abc import Sequence
+from datetime import date, time, timedelta
+from typing import TypeAlias
+
+import numpy as np
+import orjson
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pathloom.analyses.arrays import Bools
+from pathloom.analyses.coded import Coded
+
+Column: TypeAlias = pa.Array | pa.ChunkedArray
+_EXACT = 2**53
+
+
+def cell_text(value: object) -> str | None:
+    """One value as text. A whole float loses its ".0", unless it is too large to be exact."""
+    if value is None or isinstance(value, str):
+        return value
+    if value is pd.NA or value is pd.NaT:
+        return None
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, float | np.floating):
+        if math.isnan(value):
+            return None
+        if _EXACT <= abs(float(value)) < math.inf:
+            return f"{value:.16E}"
+        return str(int(value)) if float(value).is_integer() else str(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, timedelta):
+        return cell_text(value.total_seconds())
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, dict | list):
+        try:
+            return orjson.dumps(value, default=str, option=orjson.OPT_SORT_KEYS).decode()
+        except TypeError:
+            return "…"
+    return str(value)
+
+
+def text_array(values: Sequence[object]) -> pa.Array:
+    try:
+        return pa.array(values, pa.string())
+    except (pa.ArrowException, OverflowError):
+        return pa.array([cell_text(value) for value in values], pa.string())
+
+
+def is_text(column: Column) -> bool:
+    return bool(pa.types.is_string(column.type) or pa.types.is_large_string(column.type))
+
+
+def decoded(column: Column) -> Column:
+    """The plain values of a dictionary-encoded column."""
+    return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+
+
+def to_coded(column: Column) -> Coded:
+    """The column as text without surrounding spaces. Each distinct value is converted once."""
+    try:
+        encoded = pc.dictionary_encode(column)
+        if isinstance(encoded, pa.ChunkedArray):
+            encoded = encoded.unify_dictionaries().combine_chunks()
+    except pa.ArrowException:
+        encoded = pc.dictionary_encode(text_array(column.to_pylist()))
+    labels = encoded.dictionary
+    if not (is_text(labels) or pa.types.is_integer(labels.type)):
+        labels = pa.array([cell_text(value) for value in labels.to_pylist()], pa.string())
+    labels = labels.cast(pa.large_string())
+    coded = Coded(encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy(), labels)
+    trimmed = pc.utf8_trim_whitespace(labels)
+    clean = is_text(encoded.dictionary) or pa.types.is_integer(encoded.dictionary.type)
+    if clean and not labels.null_count and trimmed.equals(labels) and pc.index(labels, "").as_py() < 0:
+        return coded
+    return coded.rename(trimmed)
+
+
+def among(values: Coded, labels: Sequence[str]) -> Bools:
+    """True wherever the value is one of the labels."""
+    found = pc.is_in(values.labels, value_set=pa.array(labels, pa.large_string()))
+    return values.lookup(found.to_numpy(zero_copy_only=False), False)
+
+
+def filled(values: Coded, label: str) -> Coded:
+    """With `label` in place of each missing value."""
+    both = Coded.concat([values, Coded.of([label])])
+    return Coded(np.where(values.codes < 0, both.codes[-1], both.codes[:-1]), both.labels)

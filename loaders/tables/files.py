@@ -1,0 +1,101 @@
+"""Open a file, packed or not, as bytes or as text."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from pathloom.errors import InputError, listing
+from pathloom.loaders.limits import check_unpacked
+from pathloom.loaders.options import option
+
+ZIP = b"PK\x03\x04"
+_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+
+
+class _Metered(io.RawIOBase):
+    """Unpacked bytes, refused once they pass the limit."""
+
+    def __init__(self, stream: IO[bytes], path: Path) -> None:
+        self._stream, self._name, self._packed, self._unpacked = stream, path.name, path.stat().st_size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        self._unpacked += len(data)
+        check_unpacked(self._name, self._packed, self._unpacked)
+        buffer[: len(data)] = data
+        return len(data)
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Explain the ways in which reading a file fails."""
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is a folder or a pipe. Name a file.")
+        yield
+    except FileNotFoundError:
+        raise InputError(f"There is no file {str(path)!r}.") from None
+    except PermissionError:
+        raise InputError(f"You have no permission to read {path}.") from None
+    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError) as error:
+        raise InputError(f"{path.name} is damaged or cut short ({error}). Download it again.") from None
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """The file's content. Gzip, bzip2, xz and a zip of one file are unpacked, whatever the file is called."""
+    with reading(path), ExitStack() as stack:
+        stream: IO[bytes] = stack.enter_context(path.open("rb"))
+        start = stream.read(8)
+        stream.seek(0)
+        unpack = next((unpack for magic, unpack in _UNPACKERS.items() if start.startswith(magic)), None)
+        if start.startswith(ZIP):
+            stream = _only_member(stack.enter_context(zipfile.ZipFile(stream)), path.name)
+        elif unpack:
+            stream = unpack(stream)
+        else:
+            yield stream
+            return
+        yield io.BufferedReader(_Metered(stack.enter_context(stream), path), 2**18)
+
+
+def _only_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+    members = [m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX")]
+    if len(members) != 1:
+        held = listing(member.filename for member in members)
+        raise InputError(f"{name} holds {len(members)} files ({held}). Unpack it and name those to read.")
+    if members[0].flag_bits & 1:
+        raise InputError(f"{name} is protected by a password. Unpack it first.")
+    return archive.open(members[0])
+
+
+@contextmanager
+def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
+    """The file's text, with every kind of line end as a newline."""
+    codec = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    try:
+        with open_bytes(path) as stream, io.TextIOWrapper(stream, codec) as text:
+            yield text
+    except UnicodeError as error:
+        raise not_text(path, encoding, error) from None
+
+
+def not_text(path: Path, encoding: str, error: UnicodeError | None = None) -> InputError:
+    near = ""
+    if isinstance(error, UnicodeDecodeError):
+        near = f" (near {error.object[max(error.start - 12, 0) : error.end + 12]!r})"
+    return InputError(
+        f"{path.name} is not text in the encoding {encoding}{near}. Save it as UTF-8, or set "
+        f"{option('encoding')}: Excel on Windows writes cp1252 for CSV and utf-16 for Unicode text."
+    )

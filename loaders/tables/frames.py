@@ -1,0 +1,86 @@
+"""Tables that already have typed columns: DataFrames, Arrow tables, Parquet files and lists of rows."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from pathloom.errors import InputError
+from pathloom.loaders.tables.cells import Column, cell_text, text_array
+from pathloom.loaders.tables.files import reading
+from pathloom.loaders.tables.table import Table
+
+
+class FrameTable(Table):
+    """A DataFrame. Named index levels are columns too."""
+
+    def __init__(self, frame: pd.DataFrame) -> None:
+        levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+        self._frame = frame.reset_index(levels) if levels else frame.copy(deep=False)
+        super().__init__("the frame", [str(name) for name in self._frame.columns])
+
+    def hold(self, names: Iterable[str]) -> list[str]:
+        return []
+
+    def _read(self, names: Sequence[str], plain: Collection[str]) -> Iterable[Column]:
+        for name in names:
+            series = self._frame.iloc[:, self.names.index(name)]
+            if series.dtype == object:
+                yield pa.array([cell_text(value) for value in series], pa.large_string())
+                continue
+            try:
+                yield pa.array(series, from_pandas=True)
+            except pa.ArrowException:
+                yield text_array(series.tolist())
+
+
+class ArrowTable(Table):
+    def __init__(self, table: pa.Table, name: str = "the frame") -> None:
+        super().__init__(name, table.column_names)
+        self._table = table
+
+    def _read(self, names: Sequence[str], plain: Collection[str]) -> Iterable[Column]:
+        return [self._table.column(self.names.index(name)) for name in names]
+
+
+class ParquetTable(Table):
+    def __init__(self, path: Path) -> None:
+        import pyarrow.parquet
+
+        self._path = path
+        self._stored: list[str] = self._attempt(lambda: pyarrow.parquet.read_schema(path).names)
+        super().__init__(path.name, self._stored)
+
+    def _read(self, names: Sequence[str], plain: Collection[str]) -> Iterable[Column]:
+        import pyarrow.parquet
+
+        stored = [self._stored[self.names.index(name)] for name in names]
+        table = self._attempt(lambda: pyarrow.parquet.ParquetFile(self._path).read(stored))
+        return [table.column(name) for name in stored]
+
+    def _attempt(self, read: Any) -> Any:
+        with reading(self._path):
+            try:
+                return read()
+            except (pa.ArrowException, UnicodeError) as error:
+                raise OSError(error) from None
+
+
+class SequenceTable(ArrowTable):
+    """A list of lists of states, as a wide table."""
+
+    def __init__(self, sequences: Sequence[Any]) -> None:
+        for number, row in enumerate(sequences, 1):
+            if isinstance(row, str | bytes | dict) or not isinstance(row, Collection):
+                raise InputError(
+                    f"Sequence {number} is {row!r}. Give a list of lists of states: [['A', 'B']]."
+                )
+        columns = [text_array(cells) for cells in zip_longest(*sequences)]
+        if not columns:
+            raise InputError("The sequences hold no states.")
+        super().__init__(
+            pa.table(columns, [str(place + 1) for place in range(len(columns))]), "the sequences"
+        )

@@ -1,0 +1,55 @@
+"""What delimited text and worksheets share: rows of cells, with a header somewhere near the top."""
+
+from collections.abc import Sequence
+from statistics import median_high
+
+from pathloom.errors import InputError
+from pathloom.loaders.options import ReadOptions
+from pathloom.loaders.tables.table import Table, folded
+
+Row = Sequence[str]
+
+
+class GridTable(Table):
+    """A table that finds its header among its first rows."""
+
+    def __init__(self, name: str, top: Sequence[Row], options: ReadOptions, width: int) -> None:
+        if not any(map(_filled, top)):
+            raise InputError(f"{name} is empty.")
+        if options.header:
+            above = _header_row(top, options)
+            header, self.skipped = list(top[above]), above + 1
+        else:
+            above, header, self.skipped = 0, [str(place + 1) for place in range(width)], 0
+        super().__init__(name, header, first_row=self.skipped + 1)
+        self._top = top[self.skipped :]
+        if any(map(_filled, top[:above])):
+            self.notes.append(f"The header is row {above + 1}. What stands above it was taken for a title.")
+
+    def sample(self, name: str) -> list[str]:
+        place = self.names.index(name)
+        return [row[place].strip() for row in self._top if place < len(row) and row[place].strip()]
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _header_row(top: Sequence[Row], options: ReadOptions) -> int:
+    """The first row that holds the columns that the options name, or else the first that is no title."""
+    named = {folded(name) for name in (*options.actor, options.action, options.time) if name} - {"none", ""}
+    counts = [_filled(row) for row in top]
+    usual = median_high(count for count in counts if count)
+    if len(named) > 1:
+        for place, row in enumerate(top):
+            if named <= {folded(cell) for cell in row}:
+                return place
+    for place, (row, count) in enumerate(zip(top, counts, strict=True)):
+        if not count:
+            continue
+        unnamed_index = count > 1 and not row[0].strip()
+        set_apart = row[0].startswith("#") or counts[place + 1 : place + 2] == [0]
+        narrow = count + unnamed_index < usual and (count <= 2 or count <= usual / 2 or set_apart)
+        if not (narrow or (count == 1 and max(counts) > 1)):
+            return place
+    return counts.index(max(counts))

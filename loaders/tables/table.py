@@ -1,0 +1,123 @@
+"""A table whose columns are read only when they are asked for."""
+
+import re
+import unicodedata
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from pathloom.analyses.arrays import Ints
+from pathloom.analyses.coded import Coded
+from pathloom.errors import unknown
+from pathloom.loaders.limits import check_columns
+from pathloom.loaders.options import option
+from pathloom.loaders.tables.cells import Column, to_coded
+
+SAMPLE_ROWS = 200
+
+
+def folded(name: str) -> str:
+    """A column's name without its letter case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+class Table(ABC):
+    """Named columns. Every row has a position, also one that is blank or cannot be read."""
+
+    def __init__(self, name: str, header: Sequence[str], *, first_row: int = 1) -> None:
+        check_columns(name, len(header))
+        self.name = name
+        self.header = [cell.strip() for cell in header]
+        self.names = _distinct(self.header)
+        self.first_row = first_row
+        self.length = 0
+        """Known once a column has been fetched, as are `blank` and `unreadable`."""
+        self.blank: list[int] = []
+        self.unreadable: dict[int, str] = {}
+        """What is wrong with the row at each position."""
+        self.notes: list[str] = []
+        self.facts: dict[str, str] = {}
+        self._columns: dict[str, Column] = {}
+        self._texts: dict[str, Coded] = {}
+
+    @abstractmethod
+    def _read(self, names: Sequence[str], plain: Collection[str]) -> Iterable[Column]:
+        """These columns, in one pass. Those in `plain` have too many distinct values to be worth encoding."""
+
+    def sample(self, name: str) -> list[str]:
+        """The values in the first rows of a column."""
+        return [text for text in to_coded(self.column(name)[:SAMPLE_ROWS]).to_list() if text]
+
+    def fetch(self, names: Iterable[str], *, plain: Collection[str] = ()) -> None:
+        wanted = [name for name in dict.fromkeys(names) if name not in self._columns]
+        if wanted:
+            self._columns.update(zip(wanted, self._read(wanted, plain), strict=True))
+            self.length = len(self._columns[wanted[0]])
+
+    def hold(self, names: Iterable[str]) -> list[str]:
+        """Which of these columns to fetch now, so that using them later does not depend on a file."""
+        return list(names)
+
+    def column(self, name: str) -> Column:
+        self.fetch([name])
+        return self._columns[name]
+
+    def text(self, name: str) -> Coded:
+        if name not in self._texts:
+            self._texts[name] = to_coded(self.column(name))
+        return self._texts[name]
+
+    def row_numbers(self, positions: Ints) -> Ints:
+        """Where a person finds these rows: the row in a spreadsheet, or the line or item in JSON."""
+        return positions + self.first_row
+
+    def place(self, position: int) -> str:
+        return f"row {self.row_numbers(np.array([position]))[0]} of {self.name}"
+
+    def first_of(self, *names: str) -> str | None:
+        """The first of these columns that the table has, in any letter case."""
+        return next((found[0] for name in names if len(found := self._like(name)) == 1), None)
+
+    def find(self, name: str, role: str) -> str:
+        """The column that an option names."""
+        if name in self.names:
+            return name
+        if found := self.first_of(name):
+            return found
+        raise unknown(f"{role} column", name, self.names, f"Set {option(role)} to a column of {self.name}.")
+
+    def _like(self, name: str) -> list[str]:
+        wanted = folded(name)
+        return [known for known in self.names if wanted and folded(known) == wanted]
+
+
+def _distinct(header: Sequence[str]) -> list[str]:
+    """A name for each column. Columns that share one are numbered, so that neither is taken by accident."""
+    counts = Counter(header)
+    return [
+        name if name and counts[name] == 1 else f"{name} (column {place})".lstrip()
+        for place, name in enumerate(header, 1)
+    ]
+
+
+class Spare(Mapping[str, Coded]):
+    """Some columns of a table, each made text when it is first used."""
+
+    def __init__(self, table: Table, names: Sequence[str]) -> None:
+        self._table, self._names = table, names
+
+    def __getitem__(self, name: str) -> Coded:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._table.text(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)

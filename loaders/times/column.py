@@ -1,0 +1,81 @@
+"""Read a column of times, whatever its type."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pathloom.errors import InputError
+from pathloom.loaders.options import ReadOptions, option
+from pathloom.loaders.tables.cells import Column, decoded, is_text, to_coded
+from pathloom.loaders.times.counted import counted_times
+from pathloom.loaders.times.reading import UNREADABLE, Times
+from pathloom.loaders.times.spelled import spelled_times
+
+_NUMERIC = re.compile(r"[-+]?(\d*[.,]?\d+([eE][-+]?\d+)?|\d{1,3}([.,\s'’]\d{3})+([.,]\d+)?)")
+_EARLIEST, _LATEST = (np.datetime64(year, "us").astype(np.int64) for year in ("1700", "2260"))
+
+
+def read_times(
+    column: Column, where: str, options: ReadOptions, previous: Mapping[str, Any], *, moodle: bool = False
+) -> Times:
+    """`previous` tells how the dataset's earlier files were read. `moodle` admits what is known of its dates."""
+    times = _read(decoded(column), where, options, previous, moodle)
+    if len(column) and not _EARLIEST <= times.micros.min() <= times.micros.max() <= _LATEST:
+        times.micros = np.where(
+            (times.micros < _EARLIEST) | (times.micros > _LATEST), UNREADABLE, times.micros
+        )
+    return times
+
+
+def _read(
+    column: Column, where: str, options: ReadOptions, previous: Mapping[str, Any], moodle: bool
+) -> Times:
+    kind = column.type
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        zone = getattr(kind, "tz", None)
+        return Times(_micros(column.cast(pa.timestamp("us", zone), safe=False)), not zone, "typed times")
+    if options.time_format:
+        return _by_pattern(column, options.time_format)
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind):
+        return counted_times(column, where, options, previous)
+    if not is_text(column):
+        coded = to_coded(column)
+        column = coded.labels.take(pa.array(coded.codes, mask=coded.codes < 0))
+    sample = _sample(column)
+    if sum(bool(_NUMERIC.fullmatch(text)) for text in sample) > len(sample) / 2:
+        return counted_times(column, where, options, previous)
+    for zone in (None, "UTC"):
+        try:
+            pa.array(sample).cast(pa.timestamp("us", zone))
+            return Times(_micros(column.cast(pa.timestamp("us", zone))), not zone, "ISO 8601")
+        except pa.ArrowInvalid:
+            continue
+    return spelled_times(column, where, options, previous, moodle)
+
+
+def _sample(column: Column) -> list[str]:
+    """A few values that are not empty."""
+    first = [text.strip() for text in column[:25].to_pylist() if text and text.strip()]
+    if len(first) > 12:
+        return first
+    return [text.strip() for text in column.filter(pc.not_equal(column, ""))[:25].to_pylist()]
+
+
+def _micros(stamps: Column) -> Any:
+    numbers = stamps.cast(pa.int64())
+    return np.asarray(numbers.fill_null(UNREADABLE) if numbers.null_count else numbers)
+
+
+def _by_pattern(column: Column, pattern: str) -> Times:
+    coded = to_coded(column)
+    try:
+        stamps = pd.to_datetime(pd.Index(coded.names), format=pattern, errors="coerce", utc=True)
+    except (ValueError, re.error) as error:
+        raise InputError(f"{option('time_format', pattern)} is not a usable pattern: {error}.") from None
+    micros = stamps.as_unit("us").tz_localize(None).to_numpy().view(np.int64)
+    return Times(coded.lookup(micros, UNREADABLE), "%z" not in pattern.lower(), f"the pattern {pattern}")
