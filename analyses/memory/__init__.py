@@ -1,0 +1,1 @@
+"""Memory beyond one step: how far back the past matters, and networks that remember it."""
