@@ -15,13 +15,13 @@ from pathloom.errors import InputError, listing
 from pathloom.loaders.ledger import EMPTY, Ledger
 from pathloom.loaders.limits import check_states
 from pathloom.loaders.options import ReadOptions, option
+from pathloom.loaders.owners import identifiers, one_each
 from pathloom.loaders.pseudonyms import KeySource, fingerprint, pseudonym
 from pathloom.loaders.roles import Roles
 from pathloom.loaders.tables.cells import among, to_coded
 from pathloom.loaders.tables.table import Spare, Table
 
 ONE_STREAM = "all"
-_ROUNDED_ID = r"^\d([.,]\d+)?E\+(1[1-9]|[2-9]\d)$"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,16 +46,17 @@ class Draft:
         request: Request,
         *,
         needs: Sequence[str] = (),
+        free_text: Sequence[str] = (),
         shareable: Iterable[str] | None = None,
     ) -> None:
-        """`needs` are further columns that the format reads. Only `shareable` ones may become spare."""
+        """The format also reads the columns `needs` and `free_text`. Only `shareable` ones become spare."""
         self.format, self.table, self.roles, self.request = format, table, roles, request
         self.options = request.options
-        used = [*roles.columns(), *needs]
+        used = [*roles.columns(), *needs, *free_text]
         others = table.names if shareable is None else shareable
         taken = {*roles.actor, roles.action, *roles.keep, *roles.attr, *(needs if shareable is None else ())}
         self._spare = [name for name in others if name not in taken] if request.spare else []
-        plain = [name for name in (roles.time, roles.order, roles.event_id) if name]
+        plain = [name for name in (roles.time, roles.order, roles.event_id, *free_text) if name]
         table.fetch([*used, *table.hold(self._spare)], plain=plain)
         self.ledger = Ledger(table, self.options)
         self.notes = list(table.notes)
@@ -65,22 +66,9 @@ class Draft:
         self.names_sessions = bool(roles.session)
         self.samples = False
         """Whether rows are samples of a state and not events, so that runs collapse and dropouts close."""
-        self.keys = {name: table.text(name) for name in (roles.course, *roles.session) if name}
-        self.actor = self._actors()
-
-    def _actors(self) -> Coded:
-        if not self.roles.actor:
-            return Coded.constant(ONE_STREAM, self.table.length)
-        parts = [self.table.text(name) for name in self.roles.actor]
-        for name, part in zip(self.roles.actor, parts, strict=True):
-            rounded = part.labels.filter(pc.match_substring_regex(part.labels, _ROUNDED_ID))
-            if len(rounded):
-                row = int(among(part, [rounded[0].as_py()]).argmax())
-                raise InputError(
-                    f"The id {rounded[0].as_py()} in column {name!r}, {self.table.place(row)}, has been stored "
-                    "as a rounded number, so different people may share it. Export or read the column as text."
-                )
-        return Coded.tuples(parts)
+        self.keys = {name: identifiers(table, name) for name in (roles.course, *roles.session) if name}
+        parts = [identifiers(table, name) for name in roles.actor]
+        self.actor = Coded.tuples(parts) if parts else Coded.constant(ONE_STREAM, table.length)
 
     def set_aside_headers(self, name: str, values: Coded) -> None:
         """Set aside the header where it comes again, as it does in files that were joined end to end."""
@@ -194,20 +182,5 @@ class Draft:
 
     def _attribute(self, name: str, events: Events) -> Coded:
         assert events.rows is not None
-        values = self.table.text(name).take(events.rows)
-        known = np.flatnonzero(values.codes >= 0)
-        actors = events.actor.codes[known]
-        by_actor = np.full(len(events.actor.labels), -1, dtype=np.int32)
-        by_actor[actors[::-1]] = values.codes[known][::-1]
-        differs = known[by_actor[actors] != values.codes[known]]
-        if len(differs):
-            event = differs[0]
-            first, other = (
-                values.labels[c].as_py() for c in (by_actor[events.actor.codes[event]], values.codes[event])
-            )
-            raise InputError(
-                f"Column {name!r} varies within an actor: it is {other!r} in "
-                f"{self.table.place(int(events.rows[event]))} and {first!r} in another of that actor's rows. "
-                f"To keep it with each event, use {option('keep', name)} instead of attr."
-            )
-        return Coded(by_actor, values.labels)
+        fix = f"To keep it with each event, use {option('keep', name)} instead of attr."
+        return one_each(self.table, name, events.actor, events.rows, fix)

@@ -13,6 +13,10 @@ from pathloom.loaders.tables.table import Table
 EMPTY = "empty row"
 
 
+class UnreadableRows(InputError):
+    """Some rows cannot be read, and the user has not allowed setting them aside."""
+
+
 class Ledger:
     def __init__(self, table: Table, options: ReadOptions) -> None:
         self._table, self._skip_unreadable = table, options.skip_unreadable
@@ -28,7 +32,7 @@ class Ledger:
 
     def _still_kept(self, rows: Bools | Ints) -> Ints:
         positions = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64)
-        return positions[self._reason[positions] == 0]
+        return np.compress(self._reason[positions] == 0, positions)
 
     def set_aside(self, rows: Bools | Ints, reason: str) -> None:
         """The first reason that is given for a row stands."""
@@ -42,7 +46,7 @@ class Ledger:
         positions = self._still_kept(rows)
         if len(positions) and not self._skip_unreadable:
             others = f" {len(positions):,} rows have this fault." if len(positions) > 1 else ""
-            raise InputError(
+            raise UnreadableRows(
                 f"Cannot read {self._table.place(int(positions[0]))}: {explain(int(positions[0]))}{others} "
                 f"To set such rows aside, use {option('skip_unreadable', True)}."
             )

@@ -4,8 +4,12 @@ from pathloom.errors import InputError
 
 MAX_LINE = 16 * 2**20
 """Characters in one line of a table or of JSON Lines."""
-MAX_DOCUMENT = 2**30
-"""Bytes of what must be held whole: a JSON document, or a workbook once unpacked."""
+MAX_DOCUMENT = 512 * 2**20
+"""Characters of a JSON document, which is held whole."""
+MAX_WORKBOOK = 2 * 2**30
+"""Bytes of a workbook once unpacked."""
+MAX_CELLS = 50_000_000
+"""Cells in the rectangle that a sheet spans."""
 MAX_UNPACKED = 32 * 2**30
 """Bytes that a compressed file may unpack to."""
 MAX_RATIO = 500
@@ -16,7 +20,7 @@ MAX_NESTING = 64
 MAX_COLUMNS = 20_000
 MAX_STATES = 100_000
 ID_LIKE_FROM = 2_000
-"""With more states than this, the action is taken for an id if nine in ten events have a state of their own."""
+"""Past this many states, an action with nine states to every ten events is taken for an id."""
 
 
 def check_unpacked(name: str, packed: int, unpacked: int, most: int = MAX_UNPACKED) -> None:

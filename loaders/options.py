@@ -58,7 +58,10 @@ class ReadOptions(Options):
 
     actor: Annotated[Columns, Field(description="The column, or columns, that say who acted.")] = ()
     action: Annotated[str | None, Field(description="The column that says what happened.")] = None
-    time: Annotated[str | None, Field(description="The column of times, or none to use row order.")] = None
+    time: Annotated[
+        str | None,
+        Field(description="The column of times, two joined as Date+Time, or none to use row order."),
+    ] = None
     session: Annotated[Columns, Field(description="The column, or columns, that name a session.")] = ()
     order: Annotated[str | None, Field(description="A column of numbers that orders tied events.")] = None
     course: Annotated[

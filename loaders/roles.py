@@ -1,5 +1,6 @@
 """Which column plays which role: what the options name, and else what the format or an obvious name says."""
 
+import re
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -65,6 +66,8 @@ def resolve_roles(table: Table, options: ReadOptions, defaults: Roles) -> Roles:
         name: str | None = getattr(options, role)
         if name is None:
             return getattr(defaults, role) or None
+        if role == "time" and "+" in name and name not in table.names:
+            return table.join([table.find(part.strip(), role) for part in name.split("+")])
         return None if switched_off(name) else table.find(name, role)
 
     def several(role: str) -> tuple[str, ...]:
@@ -100,5 +103,28 @@ def obvious(table: Table, role: str, options: ReadOptions) -> str | None:
     used = {folded(name) for name in taken if name}
     found = [name for name in candidates(table, role) if folded(name) not in used]
     if len(found) > 1:
-        raise InputError(f"The {role} in {table.name} may be any of {listing(found)}. Set {option(role)}.")
+        both = f" To join a date and a time of day, use {'+'.join(found[:2])!r}." if role == "time" else ""
+        raise InputError(
+            f"The {role} in {table.name} may be any of {listing(found)}. Set {option(role)}.{both}"
+        )
     return found[0] if found else None
+
+
+def suggest_roles(table: Table) -> dict[str, list[str]]:
+    """The likely columns for the actor, the action and the time, by their names and then their values."""
+    samples = {name: sample for name in table.names if (sample := table.sample(name))}
+
+    def like(pattern: str) -> list[str]:
+        return [
+            name for name, sample in samples.items() if all(re.search(pattern, value) for value in sample)
+        ]
+
+    times = like(r"\d:\d\d|\d[-/.]\d\d?[-/.]\d\d|^1\d{9}(\d{3})?(\.\d+)?$")
+    repeating = [
+        name for name, sample in samples.items() if len(set(sample)) < len(sample) and name not in times
+    ]
+    words = [name for name in like(r"^\D{3}") if name in repeating and len(set(samples[name])) > 1]
+    people = [name for name in repeating if re.search("|".join((*_PEOPLE, "id$", "name")), folded(name))]
+    likely = {"actor": people or repeating, "action": [n for n in words if n not in people], "time": times}
+    found = {role: list(dict.fromkeys([*candidates(table, role), *names])) for role, names in likely.items()}
+    return {role: names for role, names in found.items() if names}

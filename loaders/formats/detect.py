@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from pathloom.analyses.events import Events
 from pathloom.loaders.draft import Request
+from pathloom.loaders.formats import caliper, edx, gaze, moodle, xapi, xes
 from pathloom.loaders.formats.long import read_long
 from pathloom.loaders.formats.onehot import indicator_columns, read_onehot
 from pathloom.loaders.formats.state_columns import named_columns
@@ -17,6 +18,21 @@ READERS: dict[str, Callable[[Table, Request], Events]] = {
     "long": read_long,
     "wide": read_wide,
     "onehot": read_onehot,
+    "moodle": moodle.read_report,
+    "moodle-table": moodle.read_log_table,
+    "xapi": xapi.read_xapi,
+    "caliper": caliper.read_caliper,
+    "edx": edx.read_edx,
+    "xes": xes.read_xes,
+    "gaze": gaze.read_gaze,
+}
+_KNOWN = {
+    "xapi": xapi.is_xapi,
+    "caliper": caliper.is_caliper,
+    "edx": edx.is_edx,
+    "xes": xes.is_xes,
+    "moodle-table": moodle.is_log_table,
+    "moodle": moodle.is_report,
 }
 
 
@@ -25,6 +41,10 @@ def detect_format(table: Table, options: ReadOptions) -> str:
         return options.format
     if isinstance(table, SequenceTable):
         return "wide"
+    if known := next((name for name, fits in _KNOWN.items() if fits(table)), None):
+        return known
+    if gaze.is_gaze(table) and not (options.action or options.columns):
+        return "gaze"
     if options.action or options.time or (candidates(table, "action") and not options.columns):
         return "long"
     names = named_columns(table, options.columns) or table.names

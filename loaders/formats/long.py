@@ -11,12 +11,13 @@ from pathloom.errors import InputError, listing
 from pathloom.loaders.draft import Draft, Request
 from pathloom.loaders.ledger import EMPTY
 from pathloom.loaders.options import option
+from pathloom.loaders.owners import identifiers
 from pathloom.loaders.roles import Roles, obvious, resolve_roles
 from pathloom.loaders.tables.cells import filled, to_coded
 from pathloom.loaders.tables.numbers import to_numbers
 from pathloom.loaders.tables.table import Table
 from pathloom.loaders.times.column import read_times
-from pathloom.loaders.times.reading import UNREADABLE
+from pathloom.loaders.times.reading import TIMES_OF_DAY, UNREADABLE
 from pathloom.loaders.times.zones import to_utc
 
 NO_COURSE = "(none)"
@@ -36,7 +37,8 @@ def read_long(table: Table, request: Request) -> Events:
         draft.notes.append(f"Going by the names of the columns, {', '.join(found)}.")
     if not roles.actor and not roles.session and not options.one_stream:
         draft.notes.append(
-            f"No column names the actor, so all rows are one stream, which cannot be resampled. Set {option('actor')}."
+            "No column names the actor, so all rows are one stream, which cannot be resampled. "
+            f"Set {option('actor')}."
         )
     return long_events(draft)
 
@@ -48,8 +50,13 @@ def name_course(draft: Draft) -> None:
         draft.keys = {"course": filled(draft.keys[name], NO_COURSE), **sessions}
 
 
-def long_events(draft: Draft, action: Coded | None = None, *, newest_first: bool = False) -> Events:
-    """`action` replaces the action column. `newest_first` says that the format lists events so."""
+def long_events(
+    draft: Draft, action: Coded | None = None, *, newest_first: bool = False, utc: bool = False
+) -> Events:
+    """`action` replaces the action column.
+
+    A format may say that it lists events `newest_first`, and that all its times are in `utc`.
+    """
     table, roles, ledger = draft.table, draft.roles, draft.ledger
     if roles.action is None:
         raise InputError(
@@ -63,11 +70,11 @@ def long_events(draft: Draft, action: Coded | None = None, *, newest_first: bool
         ledger.set_aside((action.codes < 0) & (table.text(roles.time).codes < 0), EMPTY)
     order = _order(draft, roles.order) if roles.order else None
     time_us, rows = (
-        _times(draft, roles.time, newest_first) if roles.time else (None, np.flatnonzero(ledger.kept))
+        _times(draft, roles.time, newest_first, utc) if roles.time else (None, np.flatnonzero(ledger.kept))
     )
     columns: dict[str, Any] = {}
     if roles.event_id:
-        ids = table.text(roles.event_id).take(rows)
+        ids = identifiers(table, roles.event_id).take(rows)
         by_id = stable_order(ids.codes)
         again = by_id[~run_starts(ids.codes[by_id]) & (ids.codes[by_id] >= 0)]
         ledger.set_aside(rows[again], "repeated event id")
@@ -93,14 +100,14 @@ def _order(draft: Draft, name: str) -> Floats:
     return numbers
 
 
-def _times(draft: Draft, name: str, newest_first: bool) -> tuple[Ints, Ints]:
+def _times(draft: Draft, name: str, newest_first: bool, utc: bool) -> tuple[Ints, Ints]:
     """The times of the rows that are kept, and those rows, oldest first if the file runs the other way."""
     table, options = draft.table, draft.options
     rows = np.flatnonzero(draft.ledger.kept)
     column = table.column(name) if len(rows) == table.length else table.column(name).take(rows)
     where = f"column {name!r} of {table.name}"
     times = read_times(column, where, options, draft.request.previous, moodle=draft.format == "moodle")
-    micros, local = times.micros, times.local
+    micros, local = times.micros, False if utc else times.local
 
     def explain(position: int) -> str:
         value = _value(draft, name, position)
@@ -110,6 +117,8 @@ def _times(draft: Draft, name: str, newest_first: bool) -> tuple[Ints, Ints]:
     if (bad := micros == UNREADABLE).any():
         draft.ledger.unreadable(rows[bad], "unreadable time", explain)
         rows, micros, local = rows[~bad], micros[~bad], np.broadcast_to(local, len(bad))[~bad]
+    if times.spelling == TIMES_OF_DAY and (day := table.first_of("date", "day")) not in (None, name):
+        raise InputError(f"The times in {where} have no date. Use {option('time', f'{day}+{name}')}.")
     draft.notes += times.notes
     if np.any(local) and not np.all(local):
         draft.notes.append(
@@ -122,7 +131,7 @@ def _times(draft: Draft, name: str, newest_first: bool) -> tuple[Ints, Ints]:
         reverse = falls > rises if newest_first else not rises
     else:
         reverse = newest_first or draft.request.previous.get("newest_first", False)
-    if reverse and rises:
+    if reverse and rises and np.any(local):
         draft.notes.append(
             f"The log runs newest first, but its clock goes the other way {rises:,} times. If summer time "
             f"ended then, set {option('timezone')}."

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from pathloom.analyses.arrays import Bools, run_starts, stable_order
+from pathloom.analyses.arrays import Bools
 from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Events
 from pathloom.errors import InputError, listing
@@ -58,12 +59,8 @@ def read_onehot(table: Table, request: Request) -> Events:
     active = active[kept]
     active[:, 0] = ~active.any(axis=1)
 
-    by_actor = stable_order(draft.actor.codes[kept])
-    positions = np.arange(len(kept))
-    steps = np.empty(len(kept))
-    steps[by_actor] = (
-        positions + 1 - np.maximum.accumulate(positions * run_starts(draft.actor.codes[kept][by_actor]))
-    )
+    actors = draft.actor.codes[kept]
+    steps = pd.Series(actors).groupby(actors).cumcount().to_numpy() + 1.0
     row, state = np.nonzero(active)
     draft.names_sessions = True
     action = Coded((state - 1).astype(np.int32), Coded.of(names).labels)
@@ -76,8 +73,8 @@ def _indicator(draft: Draft, name: str) -> Bools:
         among(values, _strangers(values.names, draft.options)),
         "not 0 or 1",
         lambda row: (
-            f"column {name!r} is {values.labels[values.codes[row]].as_py()!r}, not 0 or 1. If it is no state, "
-            f"name the states with {option('columns')}."
+            f"column {name!r} is {values.labels[values.codes[row]].as_py()!r}, not 0 or 1. "
+            f"If it is no state, name the states with {option('columns')}."
         ),
     )
     return among(values, [label for label in values.names if label.casefold() in _ON])

@@ -49,8 +49,9 @@ def cell_text(value: object) -> str | None:
 def text_array(values: Sequence[object]) -> pa.Array:
     try:
         return pa.array(values, pa.string())
-    except (pa.ArrowException, OverflowError):
-        return pa.array([cell_text(value) for value in values], pa.string())
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        texts = map(cell_text, values)
+        return pa.array([text and text.encode(errors="backslashreplace") for text in texts], pa.string())
 
 
 def is_text(column: Column) -> bool:

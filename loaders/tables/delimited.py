@@ -20,7 +20,7 @@ from pathloom.errors import InputError
 from pathloom.loaders.limits import MAX_LINE, check_columns, line_too_long
 from pathloom.loaders.options import ReadOptions
 from pathloom.loaders.tables.cells import Column
-from pathloom.loaders.tables.files import open_text
+from pathloom.loaders.tables.files import open_text, text_lines
 from pathloom.loaders.tables.grid import GridTable
 from pathloom.loaders.tables.table import SAMPLE_ROWS
 
@@ -33,19 +33,13 @@ class DelimitedTable(GridTable):
         self._path, self._encoding = path, options.encoding
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
         with open_text(path, options.encoding) as text:
-            lines = list(islice(self._lines(text), SAMPLE_ROWS))
+            lines = list(islice(text_lines(text, self._path.name), SAMPLE_ROWS))
             self._delimiter = options.delimiter or max(",;\t|", key=lambda mark: _fit(lines, mark))
-            rest = () if options.header else self._lines(text, len(lines))
+            rest = () if options.header else text_lines(text, self._path.name, len(lines))
             width = max((line.count(self._delimiter) + 1 for line in chain(lines, rest)), default=0)
         check_columns(path.name, 0 if options.header else width)
         super().__init__(path.name, list(_rows(lines, self._delimiter)), options, width)
         self.facts["delimiter"] = self._delimiter
-
-    def _lines(self, text: IO[str], before: int = 0) -> Iterator[str]:
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), before + 1):
-            if len(line) > MAX_LINE:
-                raise line_too_long(self._path.name, number)
-            yield line
 
     def _read(self, names: Sequence[str], plain: Collection[str]) -> Iterable[Column]:
         places = {name: place for place, name in enumerate(self.names)}
@@ -53,7 +47,7 @@ class DelimitedTable(GridTable):
         parts, done = [schema.empty_table()], 0
         self.blank, self.unreadable = [], {}
         with open_text(self._path, self._encoding) as text:
-            list(islice(_rows(self._lines(text), self._delimiter), self.skipped))
+            list(islice(_rows(text_lines(text, self._path.name), self._delimiter), self.skipped))
             while block := text.read(_BLOCK):
                 end = text.readline(MAX_LINE + 1)
                 if len(end) > MAX_LINE:
@@ -86,7 +80,7 @@ class DelimitedTable(GridTable):
     def _irregular(self, block: str, text: IO[str], schema: pa.Schema, done: int) -> pa.Table:
         """The block's rows, and as much more of the text as its last row needs."""
         lines = io.StringIO(block).readlines()
-        more = self._lines(text, self.skipped + done + len(lines))
+        more = text_lines(text, self._path.name, self.skipped + done + len(lines))
         reader = csv.reader(chain(lines, more), delimiter=self._delimiter, skipinitialspace=True, strict=True)
         width, rows = len(self.names), list[list[str]]()
         while (start := reader.line_num) < len(lines):

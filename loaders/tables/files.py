@@ -9,15 +9,20 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from pathloom.errors import InputError, listing
-from pathloom.loaders.limits import check_unpacked
+from pathloom.loaders.limits import MAX_LINE, check_unpacked, line_too_long
 from pathloom.loaders.options import option
 
 ZIP = b"PK\x03\x04"
-_UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_UNPACKERS: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
+    b"\xfd7zXZ": lzma.open,
+}
 
 
 class _Metered(io.RawIOBase):
@@ -89,6 +94,14 @@ def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
             yield text
     except UnicodeError as error:
         raise not_text(path, encoding, error) from None
+
+
+def text_lines(text: IO[str], name: str, before: int = 0) -> Iterator[str]:
+    """The remaining lines, `before` of them having been read."""
+    for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), before + 1):
+        if len(line) > MAX_LINE:
+            raise line_too_long(name, number)
+        yield line
 
 
 def not_text(path: Path, encoding: str, error: UnicodeError | None = None) -> InputError:

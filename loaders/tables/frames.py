@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pathloom.errors import InputError
-from pathloom.loaders.tables.cells import Column, cell_text, text_array
+from pathloom.loaders.tables.cells import Column, text_array
 from pathloom.loaders.tables.files import reading
 from pathloom.loaders.tables.table import Table
 
@@ -28,11 +28,8 @@ class FrameTable(Table):
     def _read(self, names: Sequence[str], plain: Collection[str]) -> Iterable[Column]:
         for name in names:
             series = self._frame.iloc[:, self.names.index(name)]
-            if series.dtype == object:
-                yield pa.array([cell_text(value) for value in series], pa.large_string())
-                continue
             try:
-                yield pa.array(series, from_pandas=True)
+                yield text_array(series.tolist()) if series.dtype == object else pa.array(series)
             except pa.ArrowException:
                 yield text_array(series.tolist())
 

@@ -35,15 +35,19 @@ def _filled(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
-def _header_row(top: Sequence[Row], options: ReadOptions) -> int:
-    """The first row that holds the columns that the options name, or else the first that is no title."""
+def named_header(top: Sequence[Row], options: ReadOptions) -> int | None:
+    """The first row that holds the columns that the options name, if they name several."""
     named = {folded(name) for name in (*options.actor, options.action, options.time) if name} - {"none", ""}
+    holders = (place for place, row in enumerate(top) if named <= {folded(cell) for cell in row})
+    return next(holders, None) if len(named) > 1 else None
+
+
+def _header_row(top: Sequence[Row], options: ReadOptions) -> int:
+    """The row that the options show to be the header, or else the first that is no title."""
+    if (named := named_header(top, options)) is not None:
+        return named
     counts = [_filled(row) for row in top]
     usual = median_high(count for count in counts if count)
-    if len(named) > 1:
-        for place, row in enumerate(top):
-            if named <= {folded(cell) for cell in row}:
-                return place
     for place, (row, count) in enumerate(zip(top, counts, strict=True)):
         if not count:
             continue

@@ -1,9 +1,12 @@
 """Open any source as a table. A file is known by its content, not by its name."""
 
 import os
+import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -12,11 +15,19 @@ import pyarrow as pa
 from pathloom.errors import InputError
 from pathloom.loaders.options import ReadOptions
 from pathloom.loaders.tables.delimited import DelimitedTable
-from pathloom.loaders.tables.files import not_text, open_text, reading
+from pathloom.loaders.tables.files import ZIP, not_text, open_bytes, open_text, reading
 from pathloom.loaders.tables.frames import ArrowTable, FrameTable, ParquetTable, SequenceTable
+from pathloom.loaders.tables.json_records import is_json, json_table
+from pathloom.loaders.tables.records import RecordTable
 from pathloom.loaders.tables.table import Table
+from pathloom.loaders.tables.xes_records import xes_table
 
-Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pa.Table | Sequence[Sequence[Any]]
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pa.Table | Sequence[Any]
+
+
+_XLS = b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_XML = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(\?xml|!|(\w+:)?log[\s>]|html)", re.IGNORECASE)
 
 
 def open_table(source: Source, options: ReadOptions) -> Table:
@@ -24,6 +35,8 @@ def open_table(source: Source, options: ReadOptions) -> Table:
         return _open_file(Path(source).expanduser(), options)
     if isinstance(source, pd.DataFrame):
         return FrameTable(source)
+    if isinstance(source, list) and source and all(isinstance(item, dict) for item in source):
+        return RecordTable("the records", partial(enumerate, source, 1), "item")
     if isinstance(source, list | tuple | np.ndarray):
         return SequenceTable(list(source))
     if hasattr(source, "__arrow_c_stream__") and not isinstance(source, pd.Series):
@@ -37,10 +50,18 @@ def open_table(source: Source, options: ReadOptions) -> Table:
 def _open_file(path: Path, options: ReadOptions) -> Table:
     with reading(path), path.open("rb") as file:
         magic = file.read(4)
-    if magic == b"PAR1":
-        return ParquetTable(path)
+        if magic == b"PAR1":
+            return ParquetTable(path)
+        if magic == _XLS or (magic == ZIP and _WORKBOOK_PARTS.intersection(ZipFile(file).namelist())):
+            from pathloom.loaders.tables.workbook import WorkbookTable
+
+            return WorkbookTable(path, options)
+    with open_bytes(path) as stream:
+        # XML declares its own encoding, so it is known before any decoding.
+        if _XML.match(stream.read(512).replace(b"\0", b"")):
+            return xes_table(path)
     with open_text(path, options.encoding) as text:
-        start = text.read(4096).lstrip()
+        start = text.read(2**16).lstrip()
     if "\0" in start:
         raise not_text(path, options.encoding)
-    return DelimitedTable(path, options)
+    return json_table(path, options.encoding) if is_json(start) else DelimitedTable(path, options)

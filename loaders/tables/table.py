@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from pathloom.analyses.arrays import Ints
 from pathloom.analyses.coded import Coded
@@ -31,7 +33,7 @@ class Table(ABC):
         self.name = name
         self.header = [cell.strip() for cell in header]
         self.names = _distinct(self.header)
-        self.first_row = first_row
+        self.first_row, self.unit = first_row, "row"
         self.length = 0
         """Known once a column has been fetched, as are `blank` and `unreadable`."""
         self.blank: list[int] = []
@@ -56,6 +58,13 @@ class Table(ABC):
             self._columns.update(zip(wanted, self._read(wanted, plain), strict=True))
             self.length = len(self._columns[wanted[0]])
 
+    def join(self, names: Sequence[str]) -> str:
+        """Add a column of these columns' texts with spaces between them, and give its name."""
+        self.fetch(names)
+        parts = [pa.array(self.text(name).to_list(), pa.string()) for name in names]
+        self._columns["+".join(names)] = pc.binary_join_element_wise(*parts, " ")
+        return "+".join(names)
+
     def hold(self, names: Iterable[str]) -> list[str]:
         """Which of these columns to fetch now, so that using them later does not depend on a file."""
         return list(names)
@@ -74,7 +83,7 @@ class Table(ABC):
         return positions + self.first_row
 
     def place(self, position: int) -> str:
-        return f"row {self.row_numbers(np.array([position]))[0]} of {self.name}"
+        return f"{self.unit} {self.row_numbers(np.array([position]))[0]} of {self.name}"
 
     def first_of(self, *names: str) -> str | None:
         """The first of these columns that the table has, in any letter case."""

@@ -23,7 +23,7 @@ _EARLIEST, _LATEST = (np.datetime64(year, "us").astype(np.int64) for year in ("1
 def read_times(
     column: Column, where: str, options: ReadOptions, previous: Mapping[str, Any], *, moodle: bool = False
 ) -> Times:
-    """`previous` tells how the dataset's earlier files were read. `moodle` admits what is known of its dates."""
+    """`previous` tells how the dataset's last file was read, and `moodle` that Moodle wrote the dates."""
     times = _read(decoded(column), where, options, previous, moodle)
     if len(column) and not _EARLIEST <= times.micros.min() <= times.micros.max() <= _LATEST:
         times.micros = np.where(

@@ -48,12 +48,11 @@ def counted_times(column: Column, where: str, options: ReadOptions, previous: Ma
         elif _EXCEL_PLAUSIBLE[0] <= known.min() and known.max() < _EXCEL_PLAUSIBLE[1]:
             raise AmbiguousTimes(
                 f"The times in {where}, such as {known[0]:g}, may be Excel's day numbers or seconds. "
-                f"Set {option('time_unit', 'excel')} or {option('time_unit', 's')}."
+                f"Set {option('time_unit', 'excel')} or {option('time_unit', 's')}.",
+                {"time_unit": "excel"},
             )
         else:
-            notes.append(
-                f"The times are small numbers and were read as seconds. If they are not, set {option('time_unit')}."
-            )
+            notes.append(f"The times are small numbers, and were read as seconds: see {option('time_unit')}.")
     unit = "s" if unit == "auto" else unit
     scale, spelling = _UNITS[unit]
     with np.errstate(over="ignore"):
@@ -70,8 +69,8 @@ def _refuse_rounded(column: Column, where: str) -> None:
     rounded = first.filter(pc.match_substring_regex(first, r"^\d([.,]\d{1,5})?E\+(09|1\d)$"))
     if len(rounded) > len(first) / 2:
         raise InputError(
-            f"A spreadsheet has rounded the times in {where} to values such as {rounded[0].as_py()}, so their "
-            "order is lost. Use the file as it was exported, or format the column as whole numbers."
+            f"A spreadsheet has rounded the times in {where} to values such as {rounded[0].as_py()}, so "
+            "their order is lost. Use the file as it was exported, or format the column as whole numbers."
         )
 
 

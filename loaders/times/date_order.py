@@ -90,7 +90,8 @@ def choose_order(
         raise AmbiguousTimes(
             f"Day and month are ambiguous in {where}: {dates.texts[int(differ.argmax())].as_py()!r} can be "
             f"read both ways, and so can every other date. Set {option('date_order', 'dmy')} for day first, "
-            f"or {option('date_order', 'mdy')} for month first."
+            f"or {option('date_order', 'mdy')} for month first.",
+            {"date_order": "dmy"},
         )
     if earlier:
         notes.append(f"The dates are {ORDER_NAMES[possible[0]]}, unlike those of the dataset's last load.")

@@ -1,5 +1,6 @@
 """What reading a column of times gives."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,11 +10,17 @@ from pathloom.errors import InputError
 
 SECOND = 1_000_000
 DAY = 86_400 * SECOND
+TIMES_OF_DAY = "times of day"
 UNREADABLE = np.iinfo(np.int64).min
 
 
 class AmbiguousTimes(InputError):
     """The times can be read in more than one way, and an option must say which."""
+
+    def __init__(self, message: str, guess: Mapping[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.guess = guess or {}
+        """The options for one of the readings."""
 
 
 @dataclass(slots=True)

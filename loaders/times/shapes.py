@@ -79,10 +79,10 @@ def parse_shape(text: str) -> Shape | None:
         matches = [m for m in matches if number < 2 or rest[: m.start()].count("0") >= 4]
         if matches:
             rest = take(matches[0])
-            if offset := re.compile(_OFFSET).search(rest, matches[0].end()):
-                if not re.search("0", rest[matches[0].end() : offset.start()]):
-                    shape.offset_sign = 1 if offset["sign"] == "+" else -1
-                    rest = take(offset)
+            offset = re.compile(_OFFSET).search(rest, matches[0].end())
+            if offset and "0" not in rest[matches[0].end() : offset.start()]:
+                shape.offset_sign = 1 if offset["sign"] == "+" else -1
+                rest = take(offset)
             break
     for match in WORD.finditer(rest):
         if match[0] in _ZONES and shape.clock:

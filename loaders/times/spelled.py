@@ -18,7 +18,7 @@ from pathloom.loaders.options import ReadOptions
 from pathloom.loaders.tables.cells import Column, to_coded
 from pathloom.loaders.times.calendar import clock_micros, date_micros
 from pathloom.loaders.times.date_order import ORDER_NAMES, NumericDates, choose_order, full_year
-from pathloom.loaders.times.reading import SECOND, UNREADABLE, Times
+from pathloom.loaders.times.reading import SECOND, TIMES_OF_DAY, UNREADABLE, Times
 from pathloom.loaders.times.shapes import Shape, Span, parse_shape
 from pathloom.loaders.times.words import AM, FILLER, PM, Meanings, meanings
 
@@ -89,7 +89,7 @@ def spelled_times(
     if language:
         times.settled["language"] = language
     if parsed and not dated:
-        times.spelling = "times of day"
+        times.spelling = TIMES_OF_DAY
         times.notes.append("The times have no date, so they were all taken to be on one day.")
     valid = (days != UNREADABLE) & (clocks != UNREADABLE)
     times.micros = values.lookup(np.where(valid, days + clocks, UNREADABLE), UNREADABLE)

@@ -23,7 +23,7 @@ _ENGLISH = {
 
 
 def meanings(words: Collection[str], where: str, language: str | None) -> tuple[Meanings, str | None]:
-    """What the words mean in the language that knows most of them, and that language if it is the only one."""
+    """What the words mean in the language that knows most of them, and that language if no other does."""
     if language is None and all(word in _ENGLISH for word in words):
         return {word: frozenset([_ENGLISH[word]]) for word in words}, None
     from babel.localedata import locale_identifiers
@@ -40,7 +40,8 @@ def meanings(words: Collection[str], where: str, language: str | None) -> tuple[
         if len(months) > 1:
             raise AmbiguousTimes(
                 f"In {where}, {word!r} is a different month in the languages {listing(months.values())}. "
-                f"Set {option('language')}."
+                f"Set {option('language')}.",
+                {"language": next(iter(best))},
             )
     return first, next(iter(best)) if len(best) == 1 else language
 

@@ -1,0 +1,119 @@
+"""JSON Lines and JSON documents as records, taken out of their arrays and envelopes."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from pathloom.errors import InputError
+from pathloom.loaders.limits import MAX_DOCUMENT, MAX_LINE, nested_too_deeply
+from pathloom.loaders.tables.files import open_text, text_lines
+from pathloom.loaders.tables.records import Numbered, Record, RecordTable
+
+# Open edX may write each event after a logger's prefix.
+_PREFIX = re.compile(r"[^{\n]*\[tracking\][^{\n]*(?=\{)")
+_START = re.compile(rf'\{{\s*["}}]|\[\s*([\[\]{{]|"[^"]*"\s*[,\]])|{_PREFIX.pattern}')
+_SPACE = re.compile(r"\s*")
+
+
+def is_json(start: str) -> bool:
+    """Whether a text that starts so is JSON. A log that was cut from a longer one may start in mid-line."""
+    return bool(_START.match(start)) or start.partition("\n")[2].startswith('{"')
+
+
+def json_table(path: Path, encoding: str) -> RecordTable:
+    def lines() -> Iterator[Numbered]:
+        with open_text(path, encoding) as text:
+            for number, line in enumerate(text_lines(text, path.name), 1):
+                if line.isspace():
+                    continue
+                try:
+                    records = list(_unwrapped(_parse_line(line)))
+                except (ValueError, RecursionError):
+                    records = ["it is not a whole JSON value"]
+                for record in records:
+                    yield number, record
+
+    if _one_value_a_line(path, encoding):
+        return RecordTable(path.name, lines, "line")
+    try:
+        values = list(_documents(path, encoding))
+        records = [record for value in values for record in _unwrapped(value, alone=len(values) == 1)]
+    except RecursionError:
+        raise nested_too_deeply(path.name) from None
+    table = RecordTable(path.name, lambda: enumerate(records, 1), "item")
+    if isinstance(values[-1], dict) and "statements" in values[-1] and values[-1].get("more"):
+        table.notes.append("The file is one page of a longer result: it ends with a link to more statements.")
+    return table
+
+
+def _parse_line(line: str) -> Any:
+    try:
+        return orjson.loads(line)
+    except ValueError:
+        # The standard library also takes the NaN that Python programs write.
+        prefix = _PREFIX.match(line)
+        return json.loads(line[prefix.end() if prefix else 0 :].lstrip("\ufeff"))
+
+
+def _one_value_a_line(path: Path, encoding: str) -> bool:
+    with open_text(path, encoding) as text:
+        filled = (line for line in iter(lambda: text.readline(MAX_LINE), "") if not line.isspace())
+        first = list(islice(filled, 2))
+    if len(first) < 2 or len(first[0]) == MAX_LINE:
+        return bool(_PREFIX.match(first[0]))
+    for line in first[:1] if first[0].strip() in ("[", "{") or first[0].rstrip().endswith("[") else first:
+        try:
+            if isinstance(_parse_line(line), dict | list):
+                return True
+        except (ValueError, RecursionError):
+            continue
+    return False
+
+
+def _documents(path: Path, encoding: str) -> Iterator[Any]:
+    """The file's JSON values, one after another."""
+    with open_text(path, encoding) as stream:
+        text = stream.read(MAX_DOCUMENT + 1)
+    if len(text) > MAX_DOCUMENT:
+        raise InputError(
+            f"{path.name} is one JSON document of more than the limit of {MAX_DOCUMENT // 2**20} MiB. "
+            "Save it as JSON Lines, with one event a line."
+        )
+    decoder, end = json.JSONDecoder(), 0
+    while (space := _SPACE.match(text, end)) and space.end() < len(text):
+        try:
+            value, end = decoder.raw_decode(text, space.end())
+        except ValueError as error:
+            raise InputError(f"{path.name} is not valid JSON, or is cut short: {error}.") from None
+        yield value
+
+
+def _unwrapped(value: Any, *, alone: bool = False) -> Iterator[Record | str]:
+    """The records in a value. An object that is `alone` in its file may wrap them under any key."""
+    if isinstance(value, dict):
+        if isinstance(value.get("statements"), list):
+            yield from _unwrapped(value["statements"])
+        elif "data" in value and ("sensor" in value or "sendTime" in value):
+            yield from _unwrapped(value["data"])
+        elif isinstance(value.get("statement"), dict):
+            yield value["statement"]
+        elif alone and len(lists := [inner for inner in value.values() if _holds_records(inner)]) == 1:
+            yield from _unwrapped(lists[0])
+        else:
+            yield value
+    elif not isinstance(value, list):
+        yield "it is not a JSON object"
+    elif any(isinstance(item, dict | list) for item in value):
+        for item in value:
+            yield from _unwrapped(item)
+    elif value:
+        yield {str(place): cell for place, cell in enumerate(value, 1)}
+
+
+def _holds_records(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict | list)

@@ -1,0 +1,102 @@
+"""A stream of nested records as a table. A column is a path such as `actor.account.name`."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pathloom.analyses.arrays import Ints
+from pathloom.errors import InputError
+from pathloom.loaders.limits import MAX_NESTING, check_columns, nested_too_deeply
+from pathloom.loaders.tables.cells import Column, cell_text, text_array
+from pathloom.loaders.tables.table import SAMPLE_ROWS, Table
+
+Record = dict[str, Any]
+Getter = Callable[[Record], Any]
+Numbered = tuple[int, Record | str]
+"""Where a record is, and the record or else what is wrong with it."""
+_BATCH = 256
+
+
+def at(*path: str | int) -> Getter:
+    """The function that gives a record's value at this path, or None."""
+
+    def get(value: Any) -> Any:
+        try:
+            for step in path:
+                value = value.get(step) if type(value) is dict else value[step]
+                if value is None:
+                    break
+        except (TypeError, IndexError):
+            return None
+        return value
+
+    return get
+
+
+class RecordTable(Table):
+    def __init__(self, name: str, records: Callable[[], Iterator[Numbered]], unit: str) -> None:
+        """`records` starts a new pass. Its numbers count the `unit`: a line, an item or an event."""
+        super().__init__(name, [])
+        self._records, self.unit = records, unit
+        self._getters: dict[str, Getter] = {}
+        self._numbers: Ints = np.empty(0, dtype=np.int64)
+        first = list(islice(records(), SAMPLE_ROWS))
+        self.top = [record for _, record in first if isinstance(record, dict)]
+        if not self.top:
+            why = f": {unit} {first[0][0]} cannot be read, as {first[0][1]}" if first else ""
+            raise InputError(f"There are no events in {name}{why}.")
+        self._discover(self.top)
+
+    def derive(self, getters: Mapping[str, Getter]) -> None:
+        """Add columns that are computed from each record."""
+        self._getters |= getters
+        self.names = list(self._getters)
+        self.header = self.names
+
+    def _discover(self, records: Iterable[Record | str]) -> None:
+        paths: dict[tuple[str | int, ...], None] = {}
+
+        def visit(value: Any, path: tuple[str | int, ...]) -> None:
+            if len(path) > MAX_NESTING:
+                raise nested_too_deeply(self.name)
+            if isinstance(value, dict):
+                for key, inner in value.items():
+                    visit(inner, (*path, key))
+            elif isinstance(value, list) and value and isinstance(value[0], dict):
+                visit(value[0], (*path, 0))
+            else:
+                paths[path] = None
+
+        for record in records:
+            if isinstance(record, dict):
+                visit(record, ())
+                check_columns(self.name, len(paths))
+        found = {".".join(str(step) for step in path if step != 0).strip(): path for path in paths}
+        self.derive({name: at(*path) for name, path in found.items() if name not in self._getters})
+
+    def find(self, name: str, role: str) -> str:
+        if name not in self.names and not self.first_of(name):
+            self._discover(record for _, record in self._records())
+        return super().find(name, role)
+
+    def sample(self, name: str) -> list[str]:
+        return [text for record in self.top if (text := cell_text(self._getters[name](record)))]
+
+    def row_numbers(self, positions: Ints) -> Ints:
+        return self._numbers[positions]
+
+    def _read(self, names: Sequence[str], plain: Collection[str]) -> Iterable[Column]:
+        chunks: dict[str, list[pa.Array]] = {name: [] for name in names}
+        numbers, done, stream = [], 0, self._records()
+        while batch := list(islice(stream, _BATCH)):
+            numbers.append(np.array([number for number, _ in batch]))
+            self.unreadable |= {done + i: why for i, (_, why) in enumerate(batch) if isinstance(why, str)}
+            records = [{} if isinstance(record, str) else record for _, record in batch]
+            for name, column in chunks.items():
+                column.append(text_array(list(map(self._getters[name], records))))
+            done += len(batch)
+        self._numbers = np.concatenate(numbers)
+        return [pa.chunked_array(column) for column in chunks.values()]
