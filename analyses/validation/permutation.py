@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.arrays import Bools, Floats, Ints, divide
+from pathloom.analyses.clusters.networks import refuse_circular
 from pathloom.analyses.network.model import Network, cell_frame
 from pathloom.analyses.options.base import document
 from pathloom.analyses.options.structure import PathOptions
@@ -146,6 +147,7 @@ def _shuffle(plan: tuple[_Statistic, Floats], block: Block) -> Floats:
 
 
 def compare_two(x: Network, y: Network, options: PermutationOptions, names: tuple[str, str]) -> Permutation:
+    refuse_circular(x, y)
     # Pooling in the order of the names makes the p-values the same whichever side is given first.
     flipped = names[0] > names[1]
     pooled = pool(*((y, x) if flipped else (x, y)), options)

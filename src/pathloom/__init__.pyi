@@ -1,4 +1,6 @@
 from .analyses.clusters.clustering import build_clusters as build_clusters
+from .analyses.clusters.clustering import dissimilarities as dissimilarities
+from .analyses.clusters.comparison import compare_clusters as compare_clusters
 from .analyses.clusters.mixture import build_mmm as build_mmm
 from .analyses.entropy.bayes import entropy_bayes as entropy_bayes
 from .analyses.entropy.network import entropy_network as entropy_network

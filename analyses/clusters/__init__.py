@@ -1,0 +1,1 @@
+"""Finding the kinds of learner: clusters of sequences, mixtures of chains, and what follows them."""

@@ -1,0 +1,190 @@
+"""Whether clusters differ, tested on events that had no part in making them.
+
+Holding out whole units would not do: they would have to be assigned by the very events that are tested.
+So each unit is cut in two. One half is clustered again, and the other halves are compared.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from pathloom.analyses.arrays import Floats, Ints, divide, run_starts, to_offsets
+from pathloom.analyses.clusters.networks import recast
+from pathloom.analyses.clusters.partition import Partition
+from pathloom.analyses.clusters.strings import Strings
+from pathloom.analyses.network.estimator import Estimator
+from pathloom.analyses.network.model import Network
+from pathloom.analyses.options.base import document
+from pathloom.analyses.options.clusters import ClusterTestOptions
+from pathloom.analyses.options.network import EstimatorOptions
+from pathloom.analyses.options.validation import PermutationOptions
+from pathloom.analyses.result import Grouped, grouped, warned
+from pathloom.analyses.validation.adjustment import adjust
+from pathloom.analyses.validation.engine import Block, Sample, monte_carlo_p
+from pathloom.analyses.validation.permutation import Permutation, compare_two
+from pathloom.errors import InputError
+
+MAX_CLUSTERS = 12
+CIRCULAR = (
+    "This test is circular: it uses the data that made the clusters, and finds differences even where there "
+    "is one kind. Its p-values are no evidence."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ClusterComparison(Grouped[Permutation]):
+    """The test of each pair, named "Cluster 1 vs Cluster 2"."""
+
+    options: ClusterTestOptions
+    agreement: float | None = None
+    """For the split test: the share of units that half of their events put in the same cluster."""
+
+    def headline(self) -> str:
+        if self.agreement is None:
+            return f"Circular test.\n{super().headline()}"
+        return (
+            f"Split test of transition probabilities. Half of the events put {self.agreement:.0%} of the "
+            f"units in the same cluster, and the other half is tested.\n{super().headline()}"
+        )
+
+
+def compare(partition: Partition, options: ClusterTestOptions) -> ClusterComparison:
+    filled = int((partition.sizes > 0).sum())
+    if filled < 2:
+        raise InputError("There is only one kind, so there is nothing to compare.")
+    if filled > MAX_CLUSTERS:
+        raise InputError(f"At most {MAX_CLUSTERS} clusters are compared, and there are {filled}.")
+    shuffling = options.only(PermutationOptions).but(unit=partition.units.name)
+    if options.test == "split":
+        return _split(partition, options, shuffling)
+    plain = {name: recast(network, Network) for name, network in partition.networks.items()}
+    tests = {
+        f"{a} vs {b}": compare_two(plain[a], plain[b], shuffling, (a, b)) for a, b in combinations(plain, 2)
+    }
+    return ClusterComparison(tests, options=options, notes=(CIRCULAR, *grouped(tests).notes))
+
+
+def _split(
+    partition: Partition, options: ClusterTestOptions, shuffling: PermutationOptions
+) -> ClusterComparison:
+    first, held_out = partition.units.strings.halves()
+    steps = np.diff(held_out.transitions().offsets) > 0
+    if not steps.any():
+        raise InputError("The sequences are too short to test: half of one must hold a transition.")
+    try:
+        labels = _matched(partition.refit(first, options.seed), partition.assignments - 1, partition.k)
+    except InputError as error:
+        raise InputError(f"Half of the events cannot be clustered, so there is no test. {error}") from None
+    members = {name: np.flatnonzero(steps & (labels == at)) for at, name in enumerate(partition.names)}
+    tests = {
+        f"{a} vs {b}": _pair(partition, held_out, {a: members[a], b: members[b]}, shuffling)
+        for a, b in combinations([name for name in members if len(members[name])], 2)
+    }
+    if not tests:
+        raise InputError("Only one cluster has transitions in its held-out events, so there is no test.")
+    raw = np.stack([test.p_values for test in tests.values()])
+    adjusted, agreement = adjust(raw, options.adjust), float((labels == partition.assignments - 1).mean())
+    tests = {
+        name: replace(test, p_adjusted=own) for (name, test), own in zip(tests.items(), adjusted, strict=True)
+    }
+
+    notes = [
+        f"{name} has no held-out transition, and is not tested."
+        for name, own in members.items()
+        if not len(own)
+    ]
+    if ((raw <= 1 / (options.iterations + 1)) & (adjusted >= options.alpha)).any():
+        needed = math.ceil(np.isfinite(raw).sum() / options.alpha)
+        notes.append(
+            f"Some edge beat every permutation, but a lone difference takes {needed:,} iterations to show."
+        )
+    if untested := sum(int(np.isnan(test.p_values[test.edges()]).sum()) for test in tests.values()):
+        notes.append(
+            f"{untested:,} edges have no p-value: one side's held-out events never leave the source."
+        )
+    if partition.units.nested:
+        notes.append(
+            "Actors have several sequences, so these are differences between kinds of sequence, and a few actors "
+            "may account for them. To speak of kinds of actor, cluster with the unit actor."
+        )
+    return ClusterComparison(tests, options=options, agreement=agreement, notes=tuple(notes))
+
+
+def _matched(labels: Ints, original: Ints, k: int) -> Ints:
+    """The same partition, with each cluster numbered as the original that it overlaps."""
+    from scipy.optimize import linear_sum_assignment
+
+    overlap = np.bincount(labels * k + original, minlength=k * k).reshape(k, k)
+    return np.asarray(linear_sum_assignment(overlap, maximize=True)[1][labels])
+
+
+def _pair(
+    partition: Partition, held_out: Strings, members: dict[str, Ints], options: PermutationOptions
+) -> Permutation:
+    (name_a, a), (name_b, b) = members.items()
+    tally = held_out.take(np.append(a, b)).transitions()
+    sample, sides = Sample(tally, Estimator(EstimatorOptions())), np.repeat([0, 1], [len(a), len(b)])
+    sums = sample.binned(sides.astype(np.uint8)[None], 2)
+    observed, weights = _evidence(sums, tally.cells // tally.size)[0], sample.finish(sums)[0]
+    plan = sample, sides, observed
+    hits = sum(sample.replicate(_shuffle, plan, options, "Permuting", values=8 * len(observed)), np.zeros(1))
+
+    matrices = tally.dense(weights)
+    comparable = matrices.sum(axis=2).min(axis=0)[tally.cells // tally.size] > 0
+    p_values = tally.dense(np.where(comparable, monte_carlo_p(hits, options.iterations), np.nan), fill=np.nan)
+    return Permutation(
+        options=options,
+        names=(name_a, name_b),
+        states=partition.units.states,
+        node_types=partition.units.network.node_types,
+        directed=True,
+        scheme="between",
+        n_units=(len(a), len(b)),
+        weights_a=matrices[0],
+        weights_b=matrices[1],
+        p_values=p_values,
+        p_adjusted=p_values,
+        effect_size=tally.dense(np.sign(weights[0] - weights[1]) * np.sqrt(observed)),
+        centralities={},
+    )
+
+
+def _shuffle(plan: tuple[Sample, Ints, Floats], block: Block) -> Floats:
+    sample, sides, observed = plan
+    evidence = _evidence(sample.dealt(block, sides), sample.tally.cells // sample.tally.size)
+    return np.asarray((evidence >= observed - 1e-9 * np.maximum(observed, 1)).sum(axis=0), dtype=np.float64)
+
+
+def _evidence(counts: Floats, sources: Ints) -> Floats:
+    """For each replicate and cell, the likelihood ratio G of the two sides' probabilities.
+
+    A plain difference would not do. Clusters differ in length and in where they dwell even when there is one
+    kind, and a probability that rests on few departures strays far. G allows for how many there are.
+    """
+    from scipy.special import rel_entr
+
+    rows = to_offsets(run_starts(sources))
+    leaving = np.repeat(np.add.reduceat(counts, rows[:-1], axis=2), np.diff(rows), axis=2)
+    expected = leaving * divide(counts.sum(axis=1), leaving.sum(axis=1), empty=0.0)[:, None]
+    terms = rel_entr(counts, expected) + rel_entr(leaving - counts, leaving - expected)
+    return np.asarray(np.maximum(2 * terms.sum(axis=1), 0))
+
+
+def compare_clusters(clusters: Partition, /, **options: Any) -> ClusterComparison:
+    """Test which transitions differ between the clusters that `build_clusters` or `build_mmm` found.
+
+    The default test is valid: it finds the clusters again in half of each unit's events, and tests the other
+    half. Its p-values are adjusted over all pairs together.
+    """
+    chosen = ClusterTestOptions(**options)
+    if not isinstance(clusters, Partition):
+        raise InputError(
+            f"compare_clusters takes what build_clusters or build_mmm found, not a {type(clusters).__name__}."
+        )
+    return warned(compare(clusters, chosen))
+
+
+document(compare_clusters, compare_clusters, ClusterTestOptions)

@@ -1,0 +1,251 @@
+"""Who is in the clusters: profiles of their members' attributes, and tests of them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.arrays import Floats, Ints, divide, ranks
+from pathloom.analyses.clusters.logit import fit_logit, group_sums
+from pathloom.analyses.clusters.units import Units
+from pathloom.analyses.columns import event_column
+from pathloom.analyses.result import Result
+from pathloom.analyses.sequences import Sequences
+from pathloom.analyses.validation.adjustment import adjust
+from pathloom.analyses.validation.engine import plural
+from pathloom.errors import InputError, listing
+
+if TYPE_CHECKING:
+    from pathloom.analyses.plots.drawing import Drawing
+
+MAX_LEVELS = 50
+_NO_NUMBER = ("na", "n/a", "#n/a", "nan", "null", "none", "-", ".", "")
+"""What stands for a missing value in a column of numbers."""
+_METHODS = {
+    "multinom": "Multinomial logit",
+    "firth": "Firth's multinomial logit",
+    "chisq": "Chi-square and Kruskal-Wallis tests",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Covariates(Result):
+    estimator: str
+    n: int
+    """The units that have every covariate."""
+    profiles: pd.DataFrame
+    """By `covariate` and `cluster`: the `mean`, `sd` and `median`, or each `level` with its `share`."""
+    tests: pd.DataFrame
+    """Each covariate by itself. The effect size is Cramér's V, or H / (n - 1)."""
+    coefficients: pd.DataFrame | None = None
+    """All of them together, against the cluster `baseline`. None for the estimator chisq."""
+    baseline: int | None = None
+    deviance: float | None = None
+    mcfadden_r2: float | None = None
+
+    def headline(self) -> str:
+        opening = (
+            f"{_METHODS[self.estimator]} of cluster on {listing(self.tests['covariate'])}, n = {self.n:,}"
+        )
+        if self.coefficients is None:
+            return f"{opening}."
+        return f"{opening}, against cluster {self.baseline}. McFadden's R² is {self.mcfadden_r2:.3f}."
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.tests if self.coefficients is None else self.coefficients
+
+    def drawing(self) -> "Drawing":
+        from pathloom.analyses.plots.clusters import draw_odds, draw_profiles
+
+        if self.coefficients is None:
+            return draw_profiles(self.profiles)
+        return draw_odds(self.coefficients, self.baseline)
+
+
+def read_covariates(units: Units, names: Sequence[str]) -> pd.DataFrame:
+    """Each unit's mean in the columns of numbers, and its most frequent value in the others."""
+    if not names:
+        return pd.DataFrame()
+    joined = units.joined()
+    return pd.DataFrame({name: _read(joined, name) for name in names})
+
+
+def _read(units: Sequences, name: str) -> "Floats | pd.Categorical[str]":
+    column = event_column(units.events, name).compact()
+    texts = pd.Series(column.names, dtype="str").str.strip()
+    numbers = pd.to_numeric(texts, errors="coerce").to_numpy(dtype=np.float64)
+    known = np.isfinite(numbers)
+    words = texts[~known & ~texts.str.lower().isin(_NO_NUMBER)]
+    if known.any() and words.empty:
+        return (
+            pd.Series(column.lookup(np.where(known, numbers, np.nan), np.nan))
+            .groupby(units.owner)
+            .mean()
+            .to_numpy()
+        )
+    if known.sum() > max(len(words), 5) or (len(words) > 5 and words.str.fullmatch(r"-?\d+,\d+").all()):
+        raise InputError(
+            f"The covariate {name!r} looks like numbers, but has {listing(words, 3)}. Write numbers with a "
+            "decimal point, and leave the cell empty where there is none."
+        )
+    levels = units.attribute(name).compact()
+    if len(levels.labels) > MAX_LEVELS:
+        raise InputError(
+            f"The covariate {name!r} has {len(levels.labels):,} different values, such as "
+            f"{listing(levels.names[:3])}, and at most {MAX_LEVELS} can be compared. Merge some of them."
+        )
+    return levels.on(sorted(levels.names)).to_pandas()
+
+
+def relate(
+    columns: pd.DataFrame, labels: Ints, units: Units, estimator: str
+) -> tuple[Covariates | None, list[str]]:
+    """The covariates against clusters numbered from 0, if there are any, and the doubts about that."""
+    if columns.empty:
+        return None, []
+    complete, notes = columns.notna().all(axis=1).to_numpy(), []
+    if not complete.any():
+        raise InputError(
+            f"No {units.name} has a value for all of {listing(columns)}. Leave some of them out."
+        )
+    if lacking := int((~complete).sum()):
+        notes.append(f"The covariates leave out {plural(lacking, units.name)} with a missing value.")
+    columns = pd.DataFrame({name: _tidy(column[complete]) for name, column in columns.items()})
+    for name, column in columns.items():
+        if column.nunique() == 1:
+            raise InputError(f"The covariate {name!r} is {column.iloc[0]} throughout. Leave it out.")
+    clusters, labels = np.unique(labels[complete] + 1, return_inverse=True)
+    if len(clusters) == 1:
+        return None, [*notes, "There is one kind, so the covariates have nothing to explain."]
+    actors = np.unique(units.actors[complete], return_inverse=True)[1] if units.nested else None
+    if actors is not None and not actors.any():
+        actors = None
+    if actors is not None:
+        notes.append(
+            f"The sequences come from {plural(int(actors.max()) + 1, 'actor')}, so the covariates' standard "
+            "errors and p-values take actors as the independent units."
+        )
+
+    profiles = pd.concat(
+        [_profile(column, clusters[labels]) for _, column in columns.items()], ignore_index=True
+    )
+    tests = pd.DataFrame(_test(column, labels, actors) for _, column in columns.items())
+    tests["p_adjusted"] = adjust(tests["p"].to_numpy(), "bh")
+    rare = "level" in profiles and bool((profiles.loc[profiles["level"].notna(), "count"] < 5).any())
+    model: dict[str, Any] = {"estimator": estimator}
+    if estimator != "chisq":
+        model = _model(
+            columns, labels, clusters, actors, "firth" if estimator == "auto" and rare else estimator
+        )
+    elif rare:
+        notes.append("Some cluster has fewer than 5 of a level, so the chi-square p-values are rough.")
+    return Covariates(n=len(labels), profiles=profiles, tests=tests, **model), notes
+
+
+def _levelled(column: "pd.Series[Any]") -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype)
+
+
+def _tidy(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    return column.cat.remove_unused_categories() if _levelled(column) else column
+
+
+def _indicators(column: "pd.Series[Any]") -> pd.DataFrame:
+    return pd.get_dummies(column, prefix=str(column.name), prefix_sep="=", drop_first=True, dtype=float)
+
+
+def _profile(column: "pd.Series[Any]", clusters: Ints) -> pd.DataFrame:
+    if _levelled(column):
+        table = pd.crosstab(clusters, column.to_numpy(), rownames=["cluster"], colnames=["level"])
+        frame = pd.DataFrame({"count": table.stack(), "share": table.div(table.sum(axis=1), axis=0).stack()})
+    else:
+        frame = column.groupby(clusters).agg(count="size", mean="mean", sd="std", median="median")
+        frame = frame.rename_axis("cluster")
+    frame = frame.reset_index()
+    frame.insert(0, "covariate", str(column.name))
+    return frame
+
+
+def _test(column: "pd.Series[Any]", labels: Ints, actors: Ints | None) -> dict[str, Any]:
+    from scipy.special import chdtrc
+
+    n, members = len(labels), np.eye(int(labels.max()) + 1)[labels]
+    if _levelled(column):
+        table = pd.crosstab(labels, column.to_numpy()).to_numpy()
+        expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / n
+        gaps = np.maximum(np.abs(table - expected) - 0.5 * (table.shape == (2, 2)), 0)
+        name, statistic, scores = (
+            "chi-square",
+            float((gaps**2 / expected).sum()),
+            _indicators(column).to_numpy(),
+        )
+        effect = math.sqrt(statistic / (n * (min(table.shape) - 1)))
+    else:
+        # The share of the ranks' variance that lies between the clusters is H / (n - 1), ties allowed for.
+        scores = ranks(column.to_numpy(dtype=np.float64)[None]).T
+        effect = float((members.T @ scores[:, 0] / members.sum(axis=0))[labels].var() / scores.var())
+        name, statistic = "Kruskal-Wallis", effect * (n - 1)
+    df, tested = (members.shape[1] - 1) * scores.shape[1], statistic
+    if actors is not None:
+        # The same hypothesis as a score test, whose variance comes from the sums of each actor.
+        sums = group_sums((members - members.mean(axis=0))[:, 1:], scores - scores.mean(axis=0), actors)
+        tested = float(sums.sum(axis=0) @ np.linalg.lstsq(sums, np.ones(len(sums)))[0])
+    p = float(chdtrc(df, tested))
+    return {
+        "covariate": column.name,
+        "test": name,
+        "statistic": statistic,
+        "df": df,
+        "effect_size": effect,
+        "p": p,
+    }
+
+
+def _model(
+    columns: pd.DataFrame, labels: Ints, clusters: Ints, actors: Ints | None, estimator: str
+) -> dict[str, Any]:
+    from scipy.special import stdtr, stdtrit
+
+    design = pd.concat([_indicators(c) if _levelled(c) else c for _, c in columns.items()], axis=1)
+    x = design.to_numpy(dtype=np.float64)
+    fresh = np.abs(np.diag(np.linalg.qr((x - x.mean(axis=0)) / x.std(axis=0), mode="r"))) / math.sqrt(len(x))
+    if len(redundant := design.columns.delete(np.flatnonzero(fresh > 1e-4).tolist())):
+        raise InputError(
+            f"{listing(redundant[:1])} follows from the other covariates, so their effects cannot be told "
+            "apart. Leave one out, or test each by itself with the estimator chisq."
+        )
+    firth = estimator == "firth"
+    fit = fit_logit(x, labels, firth=firth, groups=actors)
+    if not fit.converged and estimator == "auto":
+        return _model(columns, labels, clusters, actors, "firth")
+    if not fit.converged:
+        raise InputError(
+            "The logit has no finite estimate, as the covariates tell some cluster apart perfectly. "
+            f"Use the estimator {'chisq' if firth else 'firth'}."
+        )
+    estimate, error = fit.estimates.ravel(), fit.std_errors.ravel()
+    df = np.inf if actors is None else float(actors.max())
+    reach = error * (1.96 if actors is None else stdtrit(df, 0.975))
+    with np.errstate(over="ignore"):
+        coefficients = pd.DataFrame(
+            {
+                "cluster": np.repeat(clusters[1:], x.shape[1] + 1),
+                "variable": ["(Intercept)", *design.columns] * (len(clusters) - 1),
+                "estimate": estimate,
+                "std_error": error,
+                "odds_ratio": np.exp(estimate),
+                "ci_lower": np.exp(estimate - reach),
+                "ci_upper": np.exp(estimate + reach),
+                "p": 2 * stdtr(df, -np.abs(divide(estimate, error, empty=np.nan))),
+            }
+        )
+    return {
+        "estimator": "firth" if firth else "multinom",
+        "coefficients": coefficients,
+        "baseline": int(clusters[0]),
+        "deviance": fit.deviance,
+        "mcfadden_r2": 1 - fit.deviance / fit_logit(x[:, :0], labels, firth=firth).deviance,
+    }

@@ -1,0 +1,152 @@
+"""The nine dissimilarities, computed a block at a time so that no caller needs the whole matrix."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from rapidfuzz.distance import OSA, DamerauLevenshtein, Indel, Levenshtein
+from rapidfuzz.process import cdist
+
+from pathloom.analyses.arrays import Floats, Ints, offsets_of, positions_in_runs
+from pathloom.analyses.clusters.strings import Strings
+from pathloom.analyses.options.clusters import DissimilarityOptions, Measure
+from pathloom.analyses.parallel import spread
+from pathloom.errors import InputError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Metric = Callable[[Ints, Ints], Floats]
+"""The distances from some strings (rows) to others (columns), both given by number."""
+
+MAX_STEPS = 3e11
+"""Some minutes of one core."""
+_EDITS = {"lv": Levenshtein, "osa": OSA, "dl": DamerauLevenshtein, "lcs": Indel}
+_BLOCK_ROWS, _BLOCK_VALUES = 192, 1 << 19
+
+
+def measure_for(strings: Strings, options: DissimilarityOptions) -> Measure:
+    """Where lengths differ, padding makes Hamming's distance mostly one of length."""
+    if options.dissimilarity != "auto":
+        return options.dissimilarity
+    lengths = strings.lengths[strings.lengths > 0]
+    return "hamming" if np.ptp(lengths) == 0 and not strings.breaks.any() else "cosine"
+
+
+def metric_of(strings: Strings, options: DissimilarityOptions, pairs: int) -> Metric:
+    """The metric, unless `pairs` distances would take too long."""
+    measure = measure_for(strings, options)
+    if measure in ("hamming", "jw"):
+        return _Aligned(strings, options)
+    if measure not in _EDITS:
+        return _Grams.of(strings, measure, options.q)
+    length = float(strings.lengths.mean())
+    if pairs * length**2 / (1 if measure == "dl" else 64) > MAX_STEPS:  # the others take a word at a step
+        raise InputError(
+            f"{pairs:,} {measure} distances between strings of about {length:,.0f} events would take too "
+            "long. Use the dissimilarity cosine, a smaller sample_size, or shorter sequences."
+        )
+    return _Edits(strings.texts(), measure)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Edits:
+    texts: list[str]
+    measure: str
+
+    def __call__(self, rows: Ints, columns: Ints) -> Floats:
+        a, b = ([self.texts[i] for i in side.tolist()] for side in (rows, columns))
+        return np.asarray(cdist(a, b, scorer=_EDITS[self.measure].distance, dtype=np.float64))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Aligned:
+    strings: Strings
+    options: DissimilarityOptions
+
+    def __call__(self, rows: Ints, columns: Ints) -> Floats:
+        from pathloom.analyses.clusters import loops  # numba takes half a second to import
+
+        a, b, out = self.strings.take(rows), self.strings.take(columns), np.empty((len(rows), len(columns)))
+        both = a.symbols, a.offsets, b.symbols, b.offsets, a.size
+        if self.options.dissimilarity == "jw":
+            loops.jaro_winkler(*both, self.options.p, out)
+        else:
+            decay = self.options.lambda_ if self.options.weighted else 0.0
+            loops.hamming(*both, np.exp(-decay * np.arange(self.strings.lengths.max())), out)
+        return out
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Grams:
+    """All three measures follow from inner products, which are whole numbers and so exact."""
+
+    features: "csr_array"
+    squares: Floats
+    measure: str
+
+    @staticmethod
+    def of(strings: Strings, measure: str, q: int) -> "_Grams":
+        from scipy.sparse import csr_array
+
+        owner, gram = _grams(strings, q)
+        if measure != "qgram":
+            # A string too short for a gram is its own feature: at 0 from its like, and at 1 from the rest.
+            bare = np.flatnonzero(np.bincount(owner, minlength=len(strings)) == 0)
+            own = pd.factorize(np.array(strings.take(bare).texts(), dtype=object))[0]
+            owner, gram = np.append(owner, bare), np.append(gram, own + gram.max(initial=-1) + 1)
+        width = int(gram.max(initial=0)) + 1
+        features = csr_array((np.ones(len(gram)), (owner, gram)), shape=(len(strings), width))
+        if measure == "jaccard":
+            features.data[:] = 1
+        elif measure == "qgram":
+            # With a feature for the n-th occurrence of each gram, a product is the sum of the lesser counts.
+            counts, most = features.data.astype(np.int64), np.zeros(width, dtype=np.int64)
+            np.maximum.at(most, features.indices, counts)
+            columns = positions_in_runs(offsets_of(most)[features.indices], counts)
+            rows = offsets_of(counts)[features.indptr]
+            features = csr_array((np.ones(len(columns)), columns, rows), shape=(len(strings), most.sum() + 1))
+        return _Grams(features, np.asarray(features.power(2).sum(axis=1), dtype=np.float64), measure)
+
+    def __call__(self, rows: Ints, columns: Ints) -> Floats:
+        few = self.features[rows]
+        used = np.unique(few.indices)
+        shared = np.asarray(self.features[columns][:, used] @ few[:, used].T.toarray(order="C"))
+        a, b = self.squares[rows], self.squares[columns, None]
+        if self.measure == "qgram":
+            return np.asarray(a + b - 2 * shared).T
+        shared /= np.sqrt(a * b) if self.measure == "cosine" else a + b - shared
+        return np.asarray(np.subtract(1, shared, out=shared)).T
+
+
+def _grams(strings: Strings, q: int) -> tuple[Ints, Ints]:
+    """The string and the number of every gram. None reaches from one sequence into the next."""
+    count = max(len(strings.symbols) - q + 1, 0)
+    whole = strings.owner[:count] == strings.owner[q - 1 :]
+    gram = np.zeros(count, dtype=np.int64)
+    for step in range(q):
+        whole &= ~strings.breaks[step : step + count]
+        gram = pd.factorize(gram * (strings.size + 2) + strings.symbols[step : step + count])[0]
+    return strings.owner[:count][whole], gram[whole]
+
+
+def _block(metric: Metric, block: tuple[Ints, Ints]) -> Floats:
+    return metric(*block)
+
+
+def square(metric: Metric, among: Ints) -> Floats:
+    """The matrix among some strings. Each pair is computed once."""
+    matrix, starts = np.empty((len(among), len(among))), range(0, len(among), _BLOCK_ROWS)
+    blocks = [(among[at : at + _BLOCK_ROWS], among[at:]) for at in starts]
+    for at, block in zip(starts, spread(_block, metric, blocks, "Measuring distances"), strict=True):
+        matrix[at : at + _BLOCK_ROWS, at:] = block
+        matrix[at:, at : at + _BLOCK_ROWS] = block.T
+    return matrix
+
+
+def to_all(metric: Metric, rows: Ints, count: int) -> Iterator[Floats]:
+    """The distances from a few strings to all `count` of them, some columns at a time."""
+    parts = np.array_split(np.arange(count), -(-count * len(rows) // _BLOCK_VALUES))
+    return spread(_block, metric, [(rows, part) for part in parts], "Assigning")

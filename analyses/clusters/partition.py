@@ -1,0 +1,149 @@
+"""What clusters and mixtures share: membership, a network for each cluster, and the sequence plots."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.arrays import Ints, divide
+from pathloom.analyses.clusters.covariates import Covariates
+from pathloom.analyses.clusters.networks import ClusterNetwork, recast
+from pathloom.analyses.clusters.strings import Strings
+from pathloom.analyses.clusters.units import Units
+from pathloom.analyses.events import Events
+from pathloom.analyses.network.build import build, network_of
+from pathloom.analyses.network.model import Network
+from pathloom.analyses.options.network import NetworkOptions
+from pathloom.analyses.result import Grouped, Result, for_each, grouped, warned
+from pathloom.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from pathloom.analyses.plots.drawing import Drawing
+
+Plot = Literal["distribution", "index", "networks", "selection", "covariates"]
+Subject = Network | Events | Mapping[str, Network]
+
+MOST_POSITIONS, MOST_ROWS = 120, 250
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Partition(Result):
+    """Units sorted into clusters, which are numbered from 1. `to_frame()` says who is in which."""
+
+    units: Units
+    k: int
+    assignments: Ints
+    selection: pd.DataFrame
+    """A row for each k that was tried."""
+    covariates: Covariates | None
+
+    @abstractmethod
+    def refit(self, strings: Strings, seed: int) -> Ints:
+        """The clusters, from 0, that the same method finds in other strings."""
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.assignments - 1, minlength=self.k)
+
+    @property
+    def names(self) -> list[str]:
+        return [f"Cluster {number}" for number in range(1, self.k + 1)]
+
+    @cached_property
+    def networks(self) -> Grouped[Network]:
+        """The network of each cluster that has members, under the options of the whole."""
+        units, members = self.units, dict[str, Network]()
+        for number in np.flatnonzero(self.sizes):
+            own = units.sequences.select(self.assignments[units.of_sequence] == number + 1)
+            name = self.names[number]
+            members[name] = recast(network_of(units.network, own, name), ClusterNetwork)
+        return grouped(members)
+
+    def cluster_frame(self) -> pd.DataFrame:
+        """A row for each cluster. `mean_length` is in events for each unit."""
+        units, of_sequence = self.units, self.assignments[self.units.of_sequence] - 1
+        pairs = np.unique(units.actors.astype(np.int64) * self.k + of_sequence)
+        events = np.bincount(self.assignments - 1, units.n_events, self.k)
+        return pd.DataFrame(
+            {
+                "cluster": np.arange(1, self.k + 1),
+                "size": self.sizes,
+                "share": self.sizes / len(units),
+                "actors": np.bincount(pairs % self.k, minlength=self.k),
+                "mean_length": divide(events, self.sizes, empty=np.nan),
+            }
+        )
+
+    def preview(self) -> pd.DataFrame:
+        return self.cluster_frame()
+
+    def summary(self) -> str:
+        return super().summary() + (f"\n\n{self.covariates.summary()}" if self.covariates else "")
+
+    @property
+    def _width(self) -> int:
+        """The positions that plots show: a few very long strings would squeeze the rest."""
+        return int(np.clip(np.quantile(self.units.strings.lengths, 0.95), 2, MOST_POSITIONS))
+
+    def distribution(self) -> pd.DataFrame:
+        """How many units of each `cluster` are in each `state` at each `position`, from 1."""
+        strings = self.units.strings
+        positions = strings.positions
+        shown = (positions < self._width) & (strings.symbols < strings.size)
+        shape = (self.k, self._width, strings.size)
+        at = self.assignments[strings.owner[shown]] - 1, positions[shown], strings.symbols[shown]
+        cells, counts = np.unique(np.ravel_multi_index(at, shape), return_counts=True)
+        cluster, position, state = np.unravel_index(cells, shape)
+        states = pd.Index(self.units.states).take(state)
+        return pd.DataFrame(
+            {"cluster": cluster + 1, "position": position + 1, "state": states, "count": counts}
+        )
+
+    def _index(self) -> dict[int, Ints]:
+        """For each cluster, evenly spaced members as sorted rows of symbols, padded with -1."""
+        grids = {}
+        for number in np.flatnonzero(self.sizes) + 1:
+            members = np.flatnonzero(self.assignments == number)
+            own = self.units.strings.take(members[:: -(-len(members) // MOST_ROWS)])
+            grid, shown = np.full((len(own), self._width), -1), own.positions < self._width
+            grid[own.owner[shown], own.positions[shown]] = own.symbols[shown]
+            grids[int(number)] = grid[np.lexsort(grid.T[::-1])]
+        return grids
+
+    def drawing(self, kind: Plot = "distribution") -> "Drawing":
+        from pathloom.analyses.plots import clusters as plots
+
+        kinds: dict[str, Callable[[], Drawing]] = {
+            "distribution": lambda: plots.draw_distribution(self.distribution(), self.cluster_frame()),
+            "index": lambda: plots.draw_index(
+                self._index(), self.units.states, self.distribution(), self.cluster_frame()
+            ),
+            "networks": lambda: self.networks.drawing(),
+            "selection": lambda: plots.draw_selection(self.selection),
+        }
+        if self.covariates:
+            kinds["covariates"] = self.covariates.drawing
+        if kind not in kinds:
+            raise unknown("plot", kind, kinds)
+        return kinds[kind]()
+
+    def plot(self, kind: Plot = "distribution") -> "Figure":
+        """The states at each position, the sequences themselves (index), or one of the other kinds."""
+        return self.drawing(kind).figure()
+
+
+def on_networks(name: str, data: Subject, analyse: Callable[[Network], Result]) -> Any:
+    """Analyse a network, each of several, or the default network of some events, and raise the notes."""
+    if isinstance(data, Events):
+        data = warned(build(data, NetworkOptions()))
+    if isinstance(data, Network):
+        return warned(analyse(data))
+    if isinstance(data, Grouped):
+        return warned(for_each(data, analyse))
+    raise InputError(f"{name} takes what build_network or read_events returned, not a {type(data).__name__}.")

@@ -1,0 +1,112 @@
+"""What is clustered: one string of symbols for each unit."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from pathloom.analyses.arrays import (
+    Bools,
+    Ints,
+    offsets_of,
+    owners,
+    positions_in_runs,
+    run_starts,
+    stable_order,
+)
+from pathloom.analyses.network.tally import Tally
+
+
+@dataclass(frozen=True, eq=False)
+class Strings:
+    """String i is `symbols[offsets[i]:offsets[i + 1]]`, and may be empty.
+
+    Symbols below `size` are states. `size` is a missing state, and `size + 1` parts two sequences of a unit.
+    """
+
+    symbols: Ints
+    offsets: Ints
+    size: int
+
+    @staticmethod
+    def of(codes: Ints, owner: Ints, units: Ints, size: int) -> "Strings":
+        """Join the sequences of each unit, without the missing states (-1) at their ends.
+
+        `owner` gives the sequence of each code, and `units` the unit of each sequence.
+        """
+        present = np.flatnonzero(codes >= 0)
+        last = present[np.roll(run_starts(owner[present]), -1)]
+        last = last[stable_order(units[owner[last]])]
+        starts, unit = np.searchsorted(owner, owner[last]), units[owner[last]]
+        lengths = last + 1 - starts
+        symbols = np.where(codes < 0, size, codes).astype(np.int32)[positions_in_runs(starts, lengths)]
+        follows = ~run_starts(unit)
+        totals = np.bincount(unit, lengths + follows, int(units.max()) + 1).astype(np.int64)
+        return Strings(
+            np.insert(symbols, offsets_of(lengths)[:-1][follows], size + 1), offsets_of(totals), size
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def owner(self) -> Ints:
+        return owners(self.offsets)
+
+    @property
+    def positions(self) -> Ints:
+        """Each symbol's place in its string, from 0."""
+        return np.arange(len(self.symbols)) - self.offsets[self.owner]
+
+    @property
+    def breaks(self) -> Bools:
+        return np.asarray(self.symbols > self.size)
+
+    def count(self, among: Bools) -> Ints:
+        """How many of each string's symbols are `among` the marked ones."""
+        return np.bincount(self.owner[among], minlength=len(self))
+
+    def take(self, index: Ints) -> "Strings":
+        lengths = self.lengths[index]
+        symbols = self.symbols[positions_in_runs(self.offsets[index], lengths)]
+        return Strings(symbols, offsets_of(lengths), self.size)
+
+    def texts(self) -> list[str]:
+        """With one character for each symbol."""
+        whole = (self.symbols + 1).astype("<u4").tobytes().decode("utf-32-le")
+        return [whole[start:end] for start, end in pairwise(self.offsets.tolist())]
+
+    def halves(self) -> tuple["Strings", "Strings"]:
+        """Each string in two parts that share no event: alternate sequences, or the halves of a lone one."""
+        breaks = self.count(self.breaks)
+        sequence = np.cumsum(self.breaks) - offsets_of(breaks)[self.owner]
+        late = 2 * self.positions >= self.lengths[self.owner]
+        second = np.where(breaks[self.owner] > 0, sequence % 2 == 1, late)
+        return self._only(~second), self._only(second)
+
+    def _only(self, keep: Bools) -> "Strings":
+        return Strings(self.symbols[keep], offsets_of(self.count(keep)), self.size)
+
+    def transitions(self) -> Tally:
+        """Each string's counts of transitions."""
+        unit, source, target = self._steps()
+        return Tally.of_terms(self.size, len(self), unit, source * self.size + target, None)
+
+    def transitions_and_starts(self) -> Tally:
+        """The same over one more state, the last, from which every sequence steps to its first."""
+        unit, source, target = self._steps()
+        present = np.flatnonzero(self.symbols < self.size)
+        first = present[run_starts(self.owner[present], np.cumsum(self.breaks, dtype=np.int32)[present])]
+        side = self.size + 1
+        flat = np.concatenate((source * side + target, self.size * side + self.symbols[first]))
+        return Tally.of_terms(side, len(self), np.concatenate((unit, self.owner[first])), flat, None)
+
+    def _steps(self) -> tuple[Ints, Ints, Ints]:
+        state = self.symbols < self.size
+        joined = state[:-1] & state[1:] & (self.owner[:-1] == self.owner[1:])
+        return self.owner[1:][joined], self.symbols[:-1][joined], self.symbols[1:][joined]
