@@ -32,3 +32,24 @@ def test_order_permutations(case):
 def test_information_criteria(case):
     net, max_order = network_of(case), case["parameters"]["max_order"]
     assert_matches(table_of(pathloom.markov_order_test(net, max_order=max_order).fit), case["values"])
+
+
+@cases("mogen")
+def test_multi_order_model(case):
+    net, values = network_of(case), dict(case["values"])
+    top = values.pop("top_order2")
+    result = pathloom.build_mogen(net, **case["parameters"], order=2)
+    assert_matches(classic_table(result.classic) | {"lrt_order": result.lrt_order}, values)
+    steps = result.edges.assign(path=result.edges["source"] + " -> " + result.edges["next_state"])
+    found = steps.sort_values(["count", "path"], ascending=[False, True]).head(len(top["path"]))
+    assert found[["path", "count"]].to_dict("list") == top
+
+
+@cases("hon")
+def test_higher_order_network(case):
+    options = {name: value for name, value in case["parameters"].items() if name != "algorithm"}
+    result, values = pathloom.build_hon(network_of(case), **options), dict(case["values"])
+    edges = values.pop("edges")
+    assert_matches({name: getattr(result, name) for name in values}, values)
+    found = result.edges.set_index(["source", "target"])["weight"]
+    assert_matches(found[list(zip(edges["from"], edges["to"], strict=True))], edges["probability"])

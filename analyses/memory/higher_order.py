@@ -1,0 +1,108 @@
+"""The higher-order network, whose nodes remember only where that changes what comes next (Xu and others, 2016)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import rel_entr
+
+from pathloom.analyses.arrays import Bools, Floats, Ints, divide
+from pathloom.analyses.memory.graph import PathNetwork, first_numbers, path_tables
+from pathloom.analyses.memory.order_test import OrderTest, order_of_paths
+from pathloom.analyses.memory.paths import Layer, Paths
+from pathloom.analyses.network.model import Network
+from pathloom.analyses.options.memory import HonOptions, OrderOptions
+from pathloom.analyses.result import verb
+from pathloom.errors import InputError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class HigherOrder(PathNetwork):
+    options: HonOptions
+    max_order: int
+    order_test: OrderTest | None
+    """The test that set `max_order`, unless that was given."""
+
+    @property
+    def nodes_per_order(self) -> Ints:
+        """From order 1."""
+        return np.bincount(self.nodes["order"])[1:]
+
+    @property
+    def max_order_observed(self) -> int:
+        return len(self.nodes_per_order)
+
+    def headline(self) -> str:
+        why = f", as the order test found (seed {self.options.seed})" if self.order_test else ""
+        return (
+            f"Higher-order network of {self.n_nodes:,} nodes, {self.nodes_per_order[1:].sum():,} of them with "
+            f"memory, and {self.n_edges:,} edges. Orders up to {self.max_order} were allowed{why}."
+        )
+
+
+def _rules(layers: Sequence[Layer], counts: Sequence[Ints], chances: Sequence[Floats]) -> list[Bools]:
+    """For each layer but the last, the paths that become nodes.
+
+    Each context inherits the rule of its suffix, unless it diverges enough from that to be its own. The rule
+    of a context that cannot be extended is accepted, and with it its prefixes.
+    """
+    first = first_numbers(layers)
+    accepted = np.zeros(first[-2], dtype=bool)
+    rule: Ints = np.arange(len(layers[0]))
+    predicted = chances[1]
+    for length in range(1, len(layers)):
+        contexts, steps = layers[length - 1], layers[length]
+        support = np.bincount(steps.context, counts[length], len(contexts))
+        if length == 1:
+            accepted[: first[1]] = support > 0
+        else:
+            inherited = predicted[steps.suffix]
+            divergence = np.bincount(steps.context, rel_entr(chances[length], inherited), len(contexts))
+            own = divergence / np.log(2) > divide(length, np.log2(1 + support), empty=np.inf)
+            rule = np.where(own, np.arange(first[length - 1], first[length]), rule[contexts.suffix])
+            predicted = np.where(own[steps.context], chances[length], inherited)
+        leaf = np.bincount(steps.context, minlength=len(contexts)) > 0
+        if length + 1 < len(layers):
+            leaf[steps.suffix[layers[length + 1].context]] = False
+        accepted[rule[leaf]] = True
+
+    rules = np.split(accepted, first[1:-2])
+    for index in range(len(rules) - 1, 0, -1):
+        rules[index - 1][layers[index].context[rules[index]]] = True
+    return rules
+
+
+def grow_higher_order(network: Network, options: HonOptions) -> HigherOrder:
+    """Give a state one node for each past that changes what follows it.
+
+    The rule that adds nodes also finds memory in pure noise, so by default it may look only as far back as the
+    Markov-order test allows.
+    """
+    test, max_order = None, options.max_order
+    if max_order is None:
+        tested = Paths.of(network, collapse_repeats=options.collapse_repeats)
+        test = order_of_paths(tested, OrderOptions(seed=options.seed))
+        max_order = max(test.optimal_order, 1)
+    paths = Paths.of(network, markers=True, collapse_repeats=options.collapse_repeats)
+    layers = paths.layers(max_order)
+    counts = [np.where(layer.counts >= options.min_freq, layer.counts, 0) for layer in layers]
+    if not counts[1].any():
+        raise InputError(
+            f"No transition occurs {options.min_freq:,} times. Set min_freq to {layers[1].counts.max():,} or less."
+        )
+    chances = [layer.probabilities(kept) for layer, kept in zip(layers, counts, strict=True)]
+    rules, first = _rules(layers, counts, chances), first_numbers(layers)
+
+    # `node` is the longest suffix of each path that is a rule, or else its last state.
+    node: Ints = np.arange(len(layers[0]))
+    found = []
+    for order, layer in enumerate(layers[1:], 1):
+        numbers = np.arange(first[order], first[order + 1])
+        node = np.where(rules[order] if order < len(rules) else False, numbers, node[layer.suffix])
+        taken = rules[order - 1][layer.context] & (counts[order] > 0)
+        found.append((numbers[taken], node[taken], chances[order][taken]))
+    steps, targets, weights = map(np.concatenate, zip(*found, strict=True))
+    return HigherOrder(*path_tables(paths, layers, steps, targets, weights), options, max_order, test)
+
+
+build_hon = verb("build_hon", grow_higher_order, HonOptions)
