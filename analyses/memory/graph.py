@@ -18,6 +18,8 @@ from pathloom.analyses.result import Result
 from pathloom.errors import InputError
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from pathloom.analyses.plots.drawing import Drawing
 
 ARROW = " -> "
@@ -41,9 +43,6 @@ class PathNetwork(Result):
     def n_edges(self) -> int:
         return len(self.edges)
 
-    def headline(self) -> str:
-        return f"Its network has {self.n_nodes:,} nodes and {self.n_edges:,} edges."
-
     def to_frame(self) -> pd.DataFrame:
         return self.edges.copy()
 
@@ -57,6 +56,12 @@ class PathNetwork(Result):
         from pathloom.analyses.plots.memory import draw_path_network
 
         return draw_path_network(self.nodes, self.edges)
+
+    def plot_shifts(self) -> "Figure":
+        """The steps whose probability memory changes most."""
+        from pathloom.analyses.plots.memory import draw_shifts
+
+        return draw_shifts(self.edges).figure()
 
     def to_network(self) -> Network:
         """As a `Network` of weights alone, for centralities, communities, entropy or passage times."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pathloom.analyses.arrays import Floats, Ints, divide, run_starts, to_offsets
+from pathloom.analyses.arrays import Bools, Floats, Ints, divide, run_starts, to_offsets
 from pathloom.analyses.network.model import Network
 from pathloom.errors import InputError
 
@@ -47,14 +47,8 @@ class Paths:
     @staticmethod
     def of(network: Network, *, markers: bool = False, collapse_repeats: bool = False) -> "Paths":
         """Start and End stay only as `markers`: they are nobody's action, and would pass for memory."""
-        sequences, options = network.sequences, network.estimator.options
-        if not sequences.steps().all():
-            raise InputError(
-                "Several states are active at once in these one-hot data, so they form no path. Memory needs "
-                "one state at a time: code each step as a single state."
-            )
-        codes, size = sequences.codes, len(sequences.states)
-        keep = codes >= 0 if markers else (codes >= options.start) & (codes < size - options.end)
+        sequences, codes = network.sequences, network.sequences.codes
+        keep = (codes >= 0) & (single_actions(network) | markers)
         opens = run_starts(sequences.owner, keep)
         if collapse_repeats:
             keep &= run_starts(sequences.owner, codes)
@@ -90,6 +84,18 @@ class Paths:
         ends = layer.at >= 0
         pairs = np.sort(layer.at[ends].astype(np.int64) << 32 | self.actors[ends])
         return np.bincount(pairs[run_starts(pairs)] >> 32)
+
+
+def single_actions(network: Network) -> Bools:
+    """True at every event but Start and End. Data with several states at once have no paths, and are refused."""
+    sequences, options = network.sequences, network.estimator.options
+    if not sequences.steps().all():
+        raise InputError(
+            "Several states are active at once in these one-hot data, so they form no path. This analysis "
+            "needs one state at a time: code each step as a single state."
+        )
+    codes = sequences.codes
+    return (codes < 0) | ((codes >= options.start) & (codes < len(sequences.states) - options.end))
 
 
 def _distinct(keys: Ints) -> tuple[Ints, Ints]:

@@ -1,0 +1,1 @@
+"""How predictable the next state is, and how long it takes to get from one state to another."""

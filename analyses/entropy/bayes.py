@@ -1,0 +1,288 @@
+"""How well the entropy is known: credible intervals, the credible skeleton, and differences between groups."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.arrays import Bools, Floats
+from pathloom.analyses.entropy.chain import connection, unit_of
+from pathloom.analyses.entropy.posterior import Model, Units, Weighting, draw_entropies, weightings
+from pathloom.analyses.network.model import Network, cell_frame
+from pathloom.analyses.options.base import document
+from pathloom.analyses.options.entropy import BayesOptions
+from pathloom.analyses.parallel import spread
+from pathloom.analyses.result import Grouped, Result, for_each, warned
+from pathloom.analyses.validation.bootstrap import _Tails
+from pathloom.analyses.validation.engine import plural
+from pathloom.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from pathloom.analyses.plots.drawing import Drawing
+
+MEASURES = ("entropy_rate", "stationary_entropy", "redundancy")
+MAX_DRAWN_CELLS = 250_000_000
+MOST_PAIRED_GROUPS = 20
+_BLOCK_VALUES = 1 << 20
+_HEAVY_PRIOR = 0.05
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Estimate:
+    """A posterior's mean, sd and central interval: numbers, or arrays by state or by cell."""
+
+    mean: Any
+    sd: Any
+    lower: Any
+    upper: Any
+
+    def columns(self, prefix: str = "") -> dict[str, Any]:
+        return {prefix + name: getattr(self, name) for name in ("mean", "sd", "lower", "upper")}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EntropyPosterior(Result):
+    network: Network
+    options: BayesOptions
+    n_units: int
+    draws: pd.DataFrame
+    """The entropy rate, the stationary entropy and the redundancy of every draw."""
+    entropy_rate: Estimate
+    stationary_entropy: Estimate
+    redundancy: Estimate
+    stationary: Estimate
+    row_entropy: Estimate
+    contribution: Estimate
+    share: Estimate
+    """Each cell's contribution as a fraction of the rate."""
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        return self.network.states
+
+    @property
+    def credible(self) -> Bools:
+        return np.asarray((self.share.lower > self.options.min_share) & (self.network.counts > 0))
+
+    @property
+    def skeleton(self) -> Floats:
+        """The mean contribution of the credible edges, and 0 elsewhere."""
+        return np.asarray(self.contribution.mean * self.credible)
+
+    def headline(self) -> str:
+        options, rate = self.options, self.entropy_rate
+        units = (
+            f"{self.n_units:,} transitions"
+            if options.unit == "transition"
+            else plural(self.n_units, options.unit)
+        )
+        return (
+            f"The entropy rate is {rate.mean:.3f} {unit_of(options.base)} ({options.ci * 100:g}% credible "
+            f"interval {rate.lower:.3f} to {rate.upper:.3f}, from {units}, seed {options.seed}). "
+            f"{self.credible.sum():,} of {np.count_nonzero(self.network.counts):,} edges credibly carry more "
+            f"than {options.min_share * 100:g}% of it."
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each edge that was seen."""
+        rows, columns = np.nonzero(self.network.counts)
+        estimates = self.contribution.columns("contribution_") | self.share.columns("share_")
+        return cell_frame(
+            self.states, (rows, columns), count=self.network.counts, **estimates, credible=self.credible
+        )
+
+    def state_frame(self) -> pd.DataFrame:
+        return self.network.state_frame(
+            **self.row_entropy.columns("row_entropy_"), **self.stationary.columns("stationary_")
+        )
+
+    def preview(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            [{"measure": name, **getattr(self, name).columns()} for name in MEASURES]
+        ).dropna()
+
+    def drawing(self) -> "Drawing":
+        from pathloom.analyses.plots.entropy import draw_skeleton
+
+        return draw_skeleton(self.network.state_frame(), self.to_frame())
+
+    def plot_posterior(self) -> "Figure":
+        """The posterior of the entropy rate."""
+        return _draw_rates({"": self}, {}).figure()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class EntropyPosteriors(Grouped[EntropyPosterior]):
+    """The groups' posteriors, and those of the differences between them."""
+
+    def difference_draws(self, a: str, b: str) -> pd.DataFrame:
+        return self[a].draws - self[b].draws
+
+    def difference(self, a: str, b: str) -> pd.DataFrame:
+        """The posterior of a - b for each measure. `p_greater` is the probability that a is the higher."""
+        tail = (1 - self[a].options.ci) / 2
+        rows = [
+            {"a": a, "b": b, "measure": name}
+            | Estimate(draws.mean(), draws.std(), *draws.quantile([tail, 1 - tail])).columns()
+            | {"p_greater": (draws > 0).mean()}
+            for name, draws in self.difference_draws(a, b).dropna(axis=1).items()
+        ]
+        return pd.DataFrame(rows)
+
+    def pairs(self) -> list[tuple[str, str]]:
+        """Every pair of groups, or where they are many, each with the next."""
+        names = list(self)
+        return list(combinations(names, 2) if len(names) <= MOST_PAIRED_GROUPS else pairwise(names))
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        frames = [self.difference(*pair) for pair in self.pairs()]
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+
+    def preview(self) -> pd.DataFrame:
+        return self.differences if len(self) > 1 else super().preview()
+
+    def drawing(self) -> "Drawing":
+        return _draw_rates(self, {f"{a} − {b}": self.difference_draws(a, b) for a, b in self.pairs()})
+
+    def plot_skeletons(self) -> "Figure":
+        return super().drawing().figure()
+
+
+def density(draws: "pd.Series[float]", ci: float) -> dict[str, Any]:
+    """What a plot needs of a posterior: its mean, its interval, and a histogram."""
+    counts, edges = np.histogram(draws, bins=30)
+    lower, upper = draws.quantile([(1 - ci) / 2, (1 + ci) / 2])
+    return {
+        "mean": draws.mean(),
+        "lower": lower,
+        "upper": upper,
+        "edges": edges.tolist(),
+        "counts": counts.tolist(),
+    }
+
+
+def _draw_rates(groups: Mapping[str, EntropyPosterior], differences: Mapping[str, pd.DataFrame]) -> "Drawing":
+    from pathloom.analyses.plots.entropy import draw_posteriors
+
+    options = next(iter(groups.values())).options
+    return draw_posteriors(
+        {name: density(member.draws["entropy_rate"], options.ci) for name, member in groups.items()},
+        {name: density(draws["entropy_rate"], options.ci) for name, draws in differences.items()},
+        unit_of(options.base),
+    )
+
+
+class _Summary:
+    """Takes the draws of one quantity block by block, and keeps only their moments and tails."""
+
+    def __init__(self, first: Floats, options: BayesOptions) -> None:
+        self.centre, self.draws = first[0].copy(), options.iterations
+        self.tails = _Tails(self.centre.size, self.draws, (1 - options.ci) / 2)
+        self.sums = np.zeros((2, *self.centre.shape))
+
+    def add(self, draws: Floats) -> None:
+        self.tails.add(draws.reshape(len(draws), -1))
+        errors = draws - self.centre
+        self.sums += errors.sum(axis=0), (errors * errors).sum(axis=0)
+
+    def estimate(self) -> Estimate:
+        errors, squares = self.sums
+        sd = np.sqrt(np.maximum(squares - errors**2 / self.draws, 0) / (self.draws - 1))
+        lower, upper = (limit.reshape(self.centre.shape)[()] for limit in self.tails.limits())
+        return Estimate(self.centre + errors / self.draws, sd, lower, upper)
+
+
+def _posterior(
+    network: Network, options: BayesOptions, weighting: Weighting | None, stream: int
+) -> EntropyPosterior:
+    model = Model.of(network, options, weighting, stream)
+    width = int(
+        np.clip(_BLOCK_VALUES // max(network.counts.size, len(weighting.shapes) if weighting else 1), 1, 64)
+    )
+    blocks = [
+        (first, min(width, options.iterations - first)) for first in range(0, options.iterations, width)
+    ]
+    summaries: dict[str, _Summary] = {}
+    draws = []
+    for drawn in spread(draw_entropies, model, blocks, "Drawing"):
+        summaries = summaries or {name: _Summary(values, options) for name, values in drawn.items()}
+        for name, values in drawn.items():
+            summaries[name].add(values)
+        draws.append(np.stack([drawn[name] for name in MEASURES], axis=1))
+    return EntropyPosterior(
+        network,
+        options,
+        len(weighting.members) if weighting else int(network.counts.sum()),
+        pd.DataFrame(np.concatenate(draws), columns=MEASURES),
+        **{name: summary.estimate() for name, summary in summaries.items()},
+        notes=tuple(_doubts(network, model)),
+    )
+
+
+def _doubts(network: Network, model: Model) -> list[str]:
+    notes, counts = [], network.counts
+    if model.marked:
+        notes.append(
+            "With Start or End, states are weighted by how often they were left, and the stationary entropy "
+            "and the redundancy are undefined."
+        )
+    elif obstacle := connection(counts, network.states)[1]:
+        notes.append(f"{obstacle}, so it is the prior that connects the chain.")
+    pseudo = model.options.prior * counts.size
+    if (share := pseudo / (pseudo + counts.sum())) > _HEAVY_PRIOR:
+        notes.append(
+            f"The prior makes up {share:.0%} of the counts, so the estimate, and any difference from a group of "
+            "another size, depends on it. Fewer states or more events would settle it."
+        )
+    if ((counts > 0) & (network.weights == 0)).any():
+        notes.append("The estimate uses every transition, also those that pruning or a threshold removed.")
+    return notes
+
+
+def _planned(networks: list[Network], options: BayesOptions) -> list[Weighting | None]:
+    cells = max(network.counts.size for network in networks)
+    if cells * options.iterations > MAX_DRAWN_CELLS:
+        raise InputError(
+            f"{options.iterations:,} draws of {cells:,} cells are too many. Set iterations to "
+            f"{MAX_DRAWN_CELLS // cells:,} or less, or map the events to fewer states."
+        )
+    if options.unit == "transition":
+        return [None] * len(networks)
+    return [*weightings([Units.of(network, options.unit) for network in networks])]
+
+
+def estimate_entropy(network: Network, options: BayesOptions) -> EntropyPosterior:
+    return _posterior(network, options, _planned([network], options)[0], 0)
+
+
+def estimate_entropies(groups: Mapping[str, Network], options: BayesOptions) -> EntropyPosteriors:
+    networks = list(groups.values())
+    plans = {
+        network: (weighting, n)
+        for n, (network, weighting) in enumerate(zip(networks, _planned(networks, options), strict=True))
+    }
+    found = for_each(groups, lambda network: _posterior(network, options, *plans[network]))
+    return EntropyPosteriors(found.members, notes=found.notes)
+
+
+def entropy_bayes(network: Network | Mapping[str, Network], /, **options: Any) -> Any:
+    """The posterior of the entropy rate and its parts. For groups, also those of their differences.
+
+    One person's steps resemble each other, so whole actors are weighted at random, on top of a Dirichlet
+    prior. With `unit="transition"` every step counts as independent, which is the plain Dirichlet posterior.
+    """
+    chosen = BayesOptions(**options)
+    if isinstance(network, Mapping):
+        return warned(estimate_entropies(network, chosen))
+    if not isinstance(network, Network):
+        raise InputError(f"entropy_bayes takes a network from build_network, not a {type(network).__name__}.")
+    return warned(estimate_entropy(network, chosen))
+
+
+document(entropy_bayes, entropy_bayes, BayesOptions)

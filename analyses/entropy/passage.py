@@ -1,0 +1,185 @@
+"""How many steps it takes to get from each state to each other."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, dijkstra
+
+from pathloom.analyses.arrays import Bools, Floats, Ints, divide
+from pathloom.analyses.entropy.chain import Chain, stationary_of
+from pathloom.analyses.network.model import Network, cell_frame
+from pathloom.analyses.options.entropy import PassageOptions
+from pathloom.analyses.result import Result, verb
+
+if TYPE_CHECKING:
+    from pathloom.analyses.plots.drawing import Drawing
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Passage(Result):
+    """K × K matrices, where row = from and the diagonal is the return. A state on no edge has NaN throughout."""
+
+    network: Network
+    passage: Floats
+    """The expected number of steps, which is infinite unless the target is reached with certainty."""
+    reach: Floats
+    """The chance of ever getting there."""
+    passage_if_reached: Floats
+    """The expected number of steps, among the walks that do get there."""
+    persistence: Floats
+    """The chance of staying for another step."""
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        return self.network.states
+
+    @property
+    def return_times(self) -> Floats:
+        return np.diag(self.passage)
+
+    @property
+    def sojourn(self) -> Floats:
+        """The expected number of steps in a row."""
+        return divide(1.0, 1 - self.persistence, empty=np.inf)
+
+    @property
+    def mean_out(self) -> Floats:
+        return _mean_to_others(self.passage)
+
+    @property
+    def mean_in(self) -> Floats:
+        return _mean_to_others(self.passage.T)
+
+    def headline(self) -> str:
+        pairs = self.passage[~np.eye(len(self.states), dtype=bool) & ~np.isnan(self.passage)]
+        finite = pairs[np.isfinite(pairs)]
+        if not len(finite):
+            return "No state is certain to lead to another."
+        times = f"takes {finite.min():,.1f} to {finite.max():,.1f} steps on average"
+        if len(finite) == len(pairs):
+            return f"Getting from one state to another {times}."
+        return f"In {len(finite):,} of {len(pairs):,} pairs one state is certain to lead to the other, which {times}."
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each pair of states."""
+        rows, columns = np.nonzero(~np.isnan(self.passage))
+        names = ("passage", "reach", "passage_if_reached")
+        return cell_frame(self.states, (rows, columns), **{name: getattr(self, name) for name in names})
+
+    def state_frame(self) -> pd.DataFrame:
+        names = ("mean_out", "mean_in", "persistence", "sojourn")
+        return self.network.state_frame(
+            return_time=self.return_times, **{name: getattr(self, name) for name in names}
+        )
+
+    def preview(self) -> pd.DataFrame:
+        return self.state_frame()
+
+    def drawing(self) -> "Drawing":
+        from pathloom.analyses.plots.entropy import draw_passage
+
+        return draw_passage(self.to_frame())
+
+
+def _mean_to_others(times: Floats) -> Floats:
+    others = ~np.eye(len(times), dtype=bool) & ~np.isnan(times)
+    return divide(times.sum(axis=1, where=others), others.sum(axis=1), empty=np.nan)
+
+
+def _classes(edge: Bools) -> tuple[Ints, Bools, Bools]:
+    """Each state's strongly connected class, whether that is closed, and which states lead to which."""
+    count, labels = connected_components(edge, connection="strong")
+    sources, targets = np.nonzero(edge)
+    between = np.zeros((count, count), dtype=bool)
+    between[labels[sources], labels[targets]] = True
+    leads = np.isfinite(dijkstra(csr_array(between), unweighted=True))
+    np.fill_diagonal(leads, between.diagonal())
+    return (
+        labels,
+        (leads & ~np.eye(count, dtype=bool)).sum(axis=1)[labels] == 0,
+        leads[np.ix_(labels, labels)],
+    )
+
+
+def _within_class(probabilities: Floats) -> tuple[Floats, Floats]:
+    """The passage times of an irreducible chain, 0 on the diagonal, and its return times (Kemeny and Snell)."""
+    stationary = stationary_of(probabilities)
+    fundamental = np.linalg.inv(np.eye(len(stationary)) - probabilities + stationary)
+    times = divide(np.diag(fundamental) - fundamental, stationary, empty=np.inf)
+    np.fill_diagonal(times, 0)
+    return times, divide(1.0, stationary, empty=np.inf)
+
+
+def _among_transient(visits: Floats) -> tuple[Floats, Floats]:
+    """The chance of reaching each transient state from each, and the mean steps if it is reached.
+
+    The generating function of the visits to j is that of the first arrival times that of the visits from j
+    itself. Its logarithmic derivative at 1 gives the mean, for all pairs from one inverse.
+    """
+    own = np.diag(visits)
+    mean_time = divide(visits @ visits, visits, empty=np.nan) - 1
+    reach, steps = visits / own, mean_time - np.diag(mean_time)
+    np.fill_diagonal(reach, 1 - 1 / own)
+    np.fill_diagonal(steps, divide(np.diag(mean_time), own - 1, empty=np.nan))
+    return reach, steps
+
+
+def _unavoidable(edge: Bools, closed: Bools, state: int) -> Bools:
+    """The states from which every walk into a closed class goes through `state`, and not `state` itself."""
+    backwards = csr_array(edge.T & (np.arange(len(edge)) != state))
+    escapes = np.isfinite(dijkstra(backwards, unweighted=True, indices=np.flatnonzero(closed), min_only=True))
+    escapes[state] = True
+    return np.asarray(~escapes)
+
+
+def first_passage(probabilities: Floats) -> tuple[Floats, Floats, Bools]:
+    """For any chain without empty rows: the chance of arriving, the mean steps if so, and where it is certain.
+
+    Certainty is read from the graph, since a way out can be too unlikely to show in floating point.
+    """
+    edge = probabilities > 0
+    labels, closed, leads = _classes(edge)
+    transient = np.flatnonzero(~closed)
+    among = np.ix_(transient, transient)
+    visits = np.linalg.inv(np.eye(len(transient)) - probabilities[among])
+    reach, steps, certain = np.zeros(edge.shape), np.zeros(edge.shape), np.zeros_like(edge)
+    reach[among], steps[among] = _among_transient(visits)
+    for state in transient[((reach[among] > 1 - 1e-6) & ~np.eye(len(transient), dtype=bool)).any(axis=0)]:
+        certain[:, state] = _unavoidable(edge, closed, state)
+
+    entering = visits @ probabilities[transient]
+    arrivals = visits @ entering
+    for label in np.unique(labels[closed]):
+        members = np.flatnonzero(labels == label)
+        inside, onto = np.ix_(members, members), np.ix_(transient, members)
+        times, returns = _within_class(probabilities[inside])
+        steps[inside] = times + np.diag(returns)
+        reach[onto] = entering[:, members].sum(axis=1, keepdims=True)
+        before = arrivals[:, members].sum(axis=1, keepdims=True)
+        steps[onto] = divide(before + entering[:, members] @ times, reach[onto], empty=np.nan)
+        certain[:, members] = ~leads[:, closed & (labels != label)].any(axis=1, keepdims=True)
+    return np.where(certain, 1.0, np.clip(reach, 0, 1) * leads), np.where(leads, steps, np.nan), certain
+
+
+def measure_passage(network: Network, options: PassageOptions) -> Passage:
+    """Mean first passage times. A state that is never left holds on to every walk that reaches it."""
+    chain = Chain.of(network)
+    left = chain.probabilities.any(axis=1)
+    used = np.ix_(chain.used, chain.used)
+    passage, reach, steps = np.full((3, *chain.probabilities.shape), np.nan)
+    reach[used], steps[used], certain = first_passage((chain.probabilities + np.diag(~left))[used])
+    passage[used] = np.where(certain, steps[used], np.inf)
+    notes = list(chain.notes)
+    if chain.obstacle:
+        notes.append(
+            f"{chain.obstacle}, so some passage times are infinite. For those, see the chance of arriving "
+            "(reach) and the steps that it then takes (passage_if_reached)."
+        )
+    persistence = np.where(left, np.diag(chain.probabilities), np.nan)
+    return Passage(network, passage, reach, steps, persistence, notes=tuple(notes))
+
+
+passage_times = verb("passage_times", measure_passage, PassageOptions)

@@ -1,0 +1,137 @@
+"""Draws of a chain from its posterior, and the entropies of each draw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import entr
+
+from pathloom.analyses.arrays import Floats, Ints, rownorm
+from pathloom.analyses.coded import Coded
+from pathloom.analyses.entropy.chain import stationary_of
+from pathloom.analyses.network.model import Network
+from pathloom.analyses.options.entropy import BayesOptions
+from pathloom.analyses.parallel import generator
+from pathloom.errors import InputError
+
+FEWEST_UNITS = 5
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Units:
+    """The independent units of a network that have a transition."""
+
+    counts: csr_array
+    """Units × the K² cells."""
+    labels: Coded
+
+    @staticmethod
+    def of(network: Network, unit: str) -> "Units":
+        sequences = network.sequences
+        labels = sequences.unit_labels(unit)
+        if labels is None:
+            labels = Coded.of(list(map(str, sequences.numbers.tolist())))
+        tally = network.estimator.tally(sequences, labels.codes)
+        shape = (tally.n_units, tally.size**2)
+        active = np.flatnonzero(np.diff(tally.offsets))
+        counts = csr_array((tally.values, tally.cells[tally.columns], tally.offsets), shape=shape)
+        return Units(counts[active], Coded(active, labels.labels))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Weighting:
+    """A Bayesian bootstrap (Rubin, 1981): each draw gives every unit a random weight.
+
+    Groups that share units draw the same weights from one stream, so that their difference is paired.
+    """
+
+    counts: csr_array
+    shapes: Floats
+    members: Ints
+    stream: int
+
+    def draw(self, seed: int, block: int, draws: int) -> Floats:
+        rng = generator(seed, 1, self.stream, block)
+        weights = rng.standard_gamma(self.shapes, (draws, len(self.shapes)))[:, self.members]
+        return np.asarray(len(self.members) * rownorm(weights) @ self.counts)
+
+
+def weightings(groups: Sequence[Units]) -> list[Weighting]:
+    """Weights of shape 1 spread a mean too little when units are few. (n - 4)/n gives it Student's variance."""
+    pooled = Coded.concat([units.labels for units in groups]).compact()
+    members = np.split(pooled.codes, np.cumsum([len(units) for units in groups])[:-1])
+    own = [np.full(len(units), max(len(units) - 4, 1) / max(len(units), 1)) for units in groups]
+    if len(pooled.labels) == len(pooled):
+        return [
+            Weighting(units.counts, shapes, np.arange(len(units)), stream)
+            for stream, (units, shapes) in enumerate(zip(groups, own, strict=True))
+        ]
+    shapes = np.ones(len(pooled.labels))
+    for at, theirs in zip(members, own, strict=True):
+        if len(at) >= FEWEST_UNITS:
+            shapes[at] = np.minimum(shapes[at], theirs)
+    return [Weighting(units.counts, shapes, at, 0) for units, at in zip(groups, members, strict=True)]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Model:
+    options: BayesOptions
+    shapes: Floats
+    """K × K gamma shapes: the prior, with the counts too where single transitions are the units."""
+    weighting: Weighting | None
+    stream: int
+    marked: bool
+    """With Start or End, whose cells are no accident of sampling, the chain has no stationary distribution."""
+
+    @staticmethod
+    def of(network: Network, options: BayesOptions, weighting: Weighting | None, stream: int) -> "Model":
+        built = network.estimator.options
+        if built.method not in ("relative", "frequency") or built.weighted or (built.window or 1) > 1:
+            raise InputError(
+                "The Bayesian estimate needs plain counts of transitions. Build the network with the method "
+                "relative or frequency, unweighted and without windows."
+            )
+        if not network.counts.any():
+            raise InputError("The network has no transitions, so the estimate would be the prior alone.")
+        if weighting and len(weighting.members) < FEWEST_UNITS:
+            raise InputError(
+                f"Intervals over units ({options.unit}) need at least {FEWEST_UNITS}, and there are "
+                f"{len(weighting.members)}. With unit=transition, they describe only those who are in the data."
+            )
+        prior = np.full(network.counts.shape, options.prior)
+        if built.start:
+            prior[:, 0] = 0
+        if built.end:
+            prior[-1] = 0
+        if built.start and built.end:
+            prior[0, -1] = 0
+        shapes = prior if weighting else prior + network.counts
+        return Model(options, shapes, weighting, stream, built.start or built.end)
+
+
+def draw_entropies(model: Model, block: tuple[int, int]) -> dict[str, Floats]:
+    """Every quantity of some draws, with a row for each draw."""
+    (number, draws), options = block, model.options
+    rng = generator(options.seed, 0, model.stream, number)
+    mass = rng.standard_gamma(model.shapes, (draws, *model.shapes.shape))
+    if model.weighting:
+        mass += model.weighting.draw(options.seed, number, draws).reshape(mass.shape)
+    probabilities, nats = rownorm(mass), np.log(options.base)
+    weights = rownorm(mass.sum(axis=2)) if model.marked else stationary_of(probabilities)
+    terms = entr(probabilities) / nats
+    contribution = weights[:, :, None] * terms
+    rate = contribution.sum(axis=(1, 2))
+    spread = np.full(draws, np.nan) if model.marked else entr(weights).sum(axis=1) / nats
+    return {
+        "entropy_rate": rate,
+        "stationary_entropy": spread,
+        "redundancy": spread - rate,
+        "stationary": weights,
+        "row_entropy": np.where(mass.any(axis=2), terms.sum(axis=2), np.nan),
+        "contribution": contribution,
+        "share": rownorm(contribution.reshape(draws, -1)).reshape(mass.shape),
+    }

@@ -1,0 +1,137 @@
+"""How uncertain the next state is: for each state, and on average."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy.special import entr
+
+from pathloom.analyses.arrays import Floats, rownorm
+from pathloom.analyses.entropy.chain import Chain, stationary_of, unit_of
+from pathloom.analyses.network.model import Network
+from pathloom.analyses.options.entropy import EntropyOptions
+from pathloom.analyses.result import Result, verb
+
+if TYPE_CHECKING:
+    from pathloom.analyses.plots.drawing import Drawing
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Entropy(Result):
+    network: Network
+    base: float
+    probabilities: Floats
+    stationary: Floats
+    """Each state's weight in the rate: its stationary probability, or without one its share of the steps."""
+    row_entropy: Floats
+    """NaN for a state that is never left, as zero would claim that its next step is certain."""
+    entropy_rate: float
+    stationary_entropy: float | None
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        return self.network.states
+
+    @property
+    def weighting(self) -> str:
+        return "occupancy" if self.stationary_entropy is None else "stationary"
+
+    @property
+    def max_entropy(self) -> float:
+        return float(np.log(len(self.states)) / np.log(self.base))
+
+    @property
+    def per_max(self) -> float:
+        """The factor that normalises an entropy: 0 where there is only one state."""
+        return 1 / self.max_entropy if self.max_entropy else 0.0
+
+    @property
+    def row_entropy_norm(self) -> Floats:
+        return self.row_entropy * self.per_max
+
+    @property
+    def entropy_rate_norm(self) -> float:
+        return self.entropy_rate * self.per_max
+
+    @property
+    def stationary_entropy_norm(self) -> float | None:
+        return None if self.stationary_entropy is None else self.stationary_entropy * self.per_max
+
+    @property
+    def redundancy(self) -> float | None:
+        """How much of the uncertainty about the next state goes once the current one is known."""
+        return (
+            None if self.stationary_entropy is None else max(self.stationary_entropy - self.entropy_rate, 0.0)
+        )
+
+    @property
+    def redundancy_norm(self) -> float | None:
+        return (
+            self.redundancy / self.stationary_entropy
+            if self.redundancy and self.stationary_entropy
+            else self.redundancy
+        )
+
+    def headline(self) -> str:
+        return describe_rate(self.entropy_rate, self.max_entropy, self.redundancy_norm, self.base)
+
+    def to_frame(self) -> pd.DataFrame:
+        return self.network.state_frame(
+            stationary=self.stationary, row_entropy=self.row_entropy, row_entropy_norm=self.row_entropy_norm
+        )
+
+    def preview(self) -> pd.DataFrame:
+        return self.to_frame().sort_values("stationary", ascending=False, kind="stable")
+
+    def drawing(self) -> "Drawing":
+        from pathloom.analyses.plots.entropy import draw_state_entropy
+
+        return draw_state_entropy(
+            self.to_frame(), self.entropy_rate, self.max_entropy, unit_of(self.base), self.weighting
+        )
+
+
+def describe_rate(rate: float, most: float, redundancy_norm: float | None, base: float) -> str:
+    share = f", {rate / most:.0%} of the most that these states allow" if most else ""
+    text = f"The entropy rate is {rate:.3f} {unit_of(base)} a step{share}."
+    if redundancy_norm is None:
+        return text
+    return (
+        f"{text} Knowing the current state removes {redundancy_norm:.0%} of the uncertainty about the next."
+    )
+
+
+def measure_entropy(network: Network, options: EntropyOptions) -> Entropy:
+    """The entropy of each state's next step, and the entropy rate: their mean under the stationary distribution.
+
+    A chain with a dead end, or with parts that do not all lead to each other, has no one stationary
+    distribution that describes it. Its states are weighted by the share of the steps that start from them.
+    """
+    chain, nats = Chain.of(network), np.log(options.base)
+    left = chain.probabilities.any(axis=1)
+    rows = entr(chain.probabilities).sum(axis=1) / nats
+    notes, stationary_entropy = list(chain.notes), None
+    if chain.obstacle:
+        weights = rownorm(network.counts.sum(axis=1) * left)
+        notes.append(
+            f"{chain.obstacle}, so states are weighted by how often they were left, and the stationary "
+            "entropy, the redundancy and the entropy production are undefined."
+        )
+    else:
+        weights = np.zeros(len(rows))
+        weights[chain.used] = stationary_of(chain.probabilities[np.ix_(chain.used, chain.used)])
+        stationary_entropy = float(entr(weights).sum() / nats)
+    return Entropy(
+        network=network,
+        base=options.base,
+        probabilities=chain.probabilities,
+        stationary=weights,
+        row_entropy=np.where(left, rows, np.nan),
+        entropy_rate=float(weights @ rows),
+        stationary_entropy=stationary_entropy,
+        notes=tuple(notes),
+    )
+
+
+transition_entropy = verb("transition_entropy", measure_entropy, EntropyOptions)

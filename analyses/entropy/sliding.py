@@ -1,0 +1,38 @@
+"""Statistics of sliding windows, at a cost that depends on neither their width nor their overlap."""
+
+import numpy as np
+from scipy.special import xlogy
+
+from pathloom.analyses.arrays import Floats, Ints, offsets_of
+
+
+def _totals(keys: Ints, starts: Ints, width: int, value: Ints) -> Ints:
+    """For each window, Σ value[count] over the distinct keys in it, where value[0] is 0.
+
+    An entry changes the total twice, on entering and on leaving, each time by an amount that depends only on
+    how many like it are then inside. Sums of integers carry no rounding from one window to the next.
+    """
+    packed = keys.astype(np.int64) << 32 | np.arange(len(keys))
+    packed.sort()
+    place, position = np.arange(len(keys)), packed & 0xFFFFFFFF
+    oldest = np.searchsorted(packed, packed - width, side="right")
+    newest = np.cumsum(np.bincount(oldest, minlength=len(keys))) - 1
+    gain, change = np.diff(value), np.empty(len(keys), dtype=np.int64)
+    change[position] = gain[place - oldest]
+    entered = offsets_of(change)[starts + width]
+    change[position] = gain[newest - place]
+    return entered - offsets_of(change)[starts]
+
+
+def distinct(keys: Ints, starts: Ints, width: int) -> Ints:
+    """How many different keys each window holds."""
+    return _totals(keys, starts, width, np.minimum(np.arange(width + 1), 1))
+
+
+def conditional_entropy(sources: Ints, cells: Ints, starts: Ints, width: int) -> Floats:
+    """The entropy of the cell given its source within each window, in nats."""
+    counts = np.arange(width + 1)
+    scale = 2.0**62 / (len(cells) * (np.log(width) + 1))
+    xlogx = np.rint(xlogy(counts, counts) * scale).astype(np.int64)
+    spread = _totals(sources, starts, width, xlogx) - _totals(cells, starts, width, xlogx)
+    return np.asarray(spread / (scale * width))

@@ -1,0 +1,54 @@
+"""Options of the entropy analyses."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pathloom.analyses.options.base import Iterations, Options, RandomOptions
+from pathloom.analyses.options.validation import Share
+
+Scaling = Literal["contribution", "share", "surprisal", "surprisal_chance", "production"]
+
+
+class EntropyOptions(Options):
+    base: float = Field(default=2.0, gt=1, description="The base of the logarithms: 2 gives bits.")
+
+
+class EntropyNetworkOptions(EntropyOptions):
+    scaling: Scaling = Field(default="contribution", description="The measure that weighs the edges.")
+
+
+class TrajectoryOptions(EntropyOptions):
+    window: int = Field(default=500, ge=10, description="How many transitions a window holds.")
+    step: int | None = Field(
+        default=None, ge=1, description="A window begins every so many transitions. Default: a fifth of one."
+    )
+    span: float = Field(
+        default=0.75, gt=0, le=1, description="The share of the windows that the trend averages."
+    )
+    clock: Literal["auto", "step"] = Field(
+        default="auto", description="step lines the actors up by how far each has come, instead of by time."
+    )
+    within_sessions: bool = Field(
+        default=False, description="Leave out the steps across a pause longer than the network's gap."
+    )
+
+
+class BayesOptions(EntropyOptions, RandomOptions):
+    iterations: Iterations = 4000
+    unit: str = Field(
+        default="actor",
+        description="What counts as independent: actor, sequence, a column such as a team, or transition.",
+    )
+    prior: float = Field(default=0.5, ge=0.05, le=1e6, description="The count that every cell starts with.")
+    ci: Share = Field(default=0.95, description="The share of the posterior that an interval holds.")
+    min_share: float = Field(
+        default=0.01,
+        ge=0,
+        lt=1,
+        description="An edge is credible if its share of the rate is surely above this.",
+    )
+
+
+class PassageOptions(Options):
+    """Passage times have no options."""

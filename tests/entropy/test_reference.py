@@ -1,0 +1,53 @@
+"""Against the values of Nestimate, and those of our own rule for chains that are not connected."""
+
+from dataclasses import asdict
+
+import pathloom
+from support.networks import network_of
+from support.shared import assert_matches, cases
+
+
+def fields(result, names):
+    return {name: getattr(result, name) for name in names}
+
+
+@cases("entropy")
+def test_entropy_rate_and_network(case):
+    net, values = network_of(case), dict(case["values"])
+    edges = values.pop("network")
+    assert_matches(fields(pathloom.transition_entropy(net, **case["parameters"]), values), values)
+    assert_matches(fields(pathloom.entropy_network(net, **case["parameters"]), edges), edges)
+
+
+@cases("project_rules", keep=lambda case: case["id"].startswith("entropy_"))
+def test_occupancy_weights(case):
+    result = pathloom.transition_entropy(network_of(case, "end"))
+    assert_matches({"weights": result.stationary, "entropy_rate": result.entropy_rate}, case["values"])
+    assert (result.weighting, result.stationary_entropy, result.redundancy) == ("occupancy", None, None)
+
+
+@cases("entropy_bayes")
+def test_dirichlet_posterior(case):
+    options = case["parameters"] | {"iterations": case["check"]["iterations"], "seed": 1}
+    result = pathloom.entropy_bayes(network_of(case), unit="transition", **options)
+    found = {name: asdict(getattr(result, name)) for name in case["values"]}
+    assert_matches(found, case["values"], case["check"]["tolerance"])
+
+
+@cases("entropy_trajectory")
+def test_trajectory(case):
+    given = case["parameters"]
+    net = network_of(case, "group", time=given.get("time", "none"))
+    result = pathloom.entropy_trajectory(net, window=given["window"], step=given["step"])
+    members = result if "group" in given else dict.fromkeys(case["values"], result)
+    for group, values in case["values"].items():
+        found = fields(members[group], values)
+        assert_matches(found | {"n_transitions": [found["n_transitions"]] * len(found["entropy"])}, values)
+
+
+@cases("passage_times")
+def test_passage_times(case):
+    result = pathloom.passage_times(network_of(case))
+    assert_matches(
+        fields(result, ["passage", "return_times"]) | {"stationary": 1 / result.return_times}, case["values"]
+    )
