@@ -88,3 +88,17 @@ def whole_graph(database):
         for row in cypher(database, f"SHOW {kind} YIELD createStatement")
     ]
     return {"nodes": sorted(nodes.values()), "relationships": sorted(relationships), "schema": sorted(schema)}
+
+
+def empty(database):
+    """Make a database that a test has to itself as good as new."""
+    cypher(database, "MATCH (n) DETACH DELETE n")
+    for row in cypher(database, "SHOW CONSTRAINTS YIELD name"):
+        cypher(database, "DROP CONSTRAINT $name", **row)
+    for row in cypher(database, "SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP' RETURN name"):
+        cypher(database, "DROP INDEX $name", **row)
+
+
+def blocked(database):
+    """How many transactions are waiting for a lock."""
+    return len(cypher(database, "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked'"))

@@ -1,0 +1,16 @@
+"""What becomes of running writers when the store is replaced under them."""
+
+from pathloom.cypher.database import Database
+from pathloom.cypher.writer import Writer
+
+
+def wait_for_writers(database: Database) -> None:
+    """Let every load or job that is writing now finish."""
+    for dataset in database.read("backup/fences")[0]["datasets"]:
+        with Writer(database, dataset):
+            pass
+
+
+def shut_out_writers(database: Database) -> None:
+    """A writer that began too late to be waited for holds element ids, which mean nothing in a new store."""
+    database.write(lambda tx: tx.run("backup/shut_out"))

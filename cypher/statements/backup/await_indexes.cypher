@@ -1,0 +1,2 @@
+// Wait until every index is usable.
+CALL db.awaitIndexes(3600)

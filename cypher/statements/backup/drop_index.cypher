@@ -1,0 +1,2 @@
+// $name: string.
+DROP INDEX $name IF EXISTS

@@ -1,0 +1,28 @@
+// Every node, or else every relationship, with its properties. $nodes: boolean.
+// A head is [id, labels] or [start id, end id, type].
+// The driver decodes times slowly and only for the years 1 to 9999, so times, durations and points leave
+// as {list, items: [[type, part, ...], ...]}. No property can be a map, so nothing else looks like that.
+CALL () {
+  MATCH (n) WHERE $nodes
+  RETURN n AS entity, [id(n), labels(n)] AS head
+  UNION ALL
+  MATCH (a)-[r]->(b) WHERE NOT $nodes
+  RETURN r AS entity, [id(a), id(b), type(r)] AS head
+}
+WITH entity, head, keys(entity) AS keys
+RETURN head, keys, [value IN [key IN keys | entity[key]] |
+  CASE
+    WHEN CASE WHEN value IS :: LIST<ANY> THEN value[0] ELSE value END IS :: STRING | INTEGER | FLOAT | BOOLEAN
+    THEN value
+    ELSE {list: value IS :: LIST<ANY>, items: [v IN CASE WHEN value IS :: LIST<ANY> THEN value ELSE [value] END |
+      CASE
+        WHEN v IS :: ZONED DATETIME THEN ['datetime', v.epochSeconds, v.nanosecond, v.timezone]
+        WHEN v IS :: LOCAL DATETIME THEN ['localdatetime', toString(v)]
+        WHEN v IS :: DATE THEN ['date', toString(v)]
+        WHEN v IS :: LOCAL TIME THEN ['localtime', toString(v)]
+        WHEN v IS :: ZONED TIME THEN ['time', toString(localtime(v)), v.timezone]
+        WHEN v IS :: DURATION THEN ['duration', v.months, v.days, v.seconds, v.nanosecondsOfSecond]
+        WHEN v IS :: POINT THEN ['point', v.srid, v.x, v.y] + CASE WHEN v.srid IN [4979, 9157] THEN [v.z] ELSE [] END
+        ELSE v
+      END]}
+  END] AS values

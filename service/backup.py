@@ -1,0 +1,116 @@
+"""Dumping the whole graph to a file, and restoring it from one."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from os import PathLike
+from pathlib import Path
+
+from pathloom.cypher.backup.export import export_graph
+from pathloom.cypher.backup.records import Batch
+from pathloom.cypher.backup.restore import contents, import_graph
+from pathloom.cypher.backup.writers import shut_out_writers, wait_for_writers
+from pathloom.cypher.database import Database, Login
+from pathloom.errors import InputError
+from pathloom.service.dumpfile import DumpSummary, check_dump, read_dump, write_dump
+from pathloom.service.managed.locate import managed_server
+from pathloom.service.managed.server import Server
+from pathloom.service.progress import progress
+
+
+def dump(database: Database, path: str | PathLike[str], *, overwrite: bool = False) -> DumpSummary:
+    """Write everything in the graph to a file. Pathloom's writers wait meanwhile; readers do not."""
+    path = Path(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file for the dump.")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists. Choose another name, or pass --overwrite.")
+    if contents(database).unfinished:
+        raise InputError("The database holds an unfinished restore. Run that restore again first.")
+    with progress("Writing the dump"):
+        return _export(database, path)
+
+
+def restore(database: Database, path: str | PathLike[str], *, replace: bool = False) -> DumpSummary:
+    """Fill an empty database from a dump, which is checked to its end first.
+
+    With `replace`, the dump takes the place of all that the managed database holds, at once. On an
+    outside server, `replace` only clears away an unfinished restore.
+    """
+    server = managed_server(database.login)
+    if replace and server:
+        summary = replace_managed(server, path)
+        _reconnect(database)
+        return summary
+    summary = _checked(Path(path))
+    found = contents(database)
+    if found.unfinished and not replace:
+        raise InputError(
+            "The database holds an unfinished restore. Pass --replace to delete all that it holds and "
+            "begin again."
+        )
+    if found.nodes and not found.unfinished:
+        advice = (
+            "Pass --replace to put the dump in their place, or set PATHLOOM_HOME to a new folder."
+            if server
+            else "Pathloom does not empty a server that it does not manage: restore into an empty database."
+        )
+        raise InputError(f"The database already holds {found.nodes:,} nodes. {advice}")
+    _fill(database, summary)
+    return summary
+
+
+def replace_managed(server: Server, path: str | PathLike[str]) -> DumpSummary:
+    """Put a dump in place of the managed store, which need not be able to start."""
+    summary = _checked(Path(path))
+
+    def fill(login: Login, _: Path) -> None:
+        with Database(login) as fresh:
+            _fill(fresh, summary)
+
+    server.rebuild(fill)
+    return summary
+
+
+def rewrite_store(server: Server, database: Database) -> None:
+    """Copy the live graph into a new store, so that nothing deleted remains in the server's files."""
+
+    def export(login: Login, scratch: Path) -> None:
+        with Database(login) as old:
+            shut_out_writers(old)
+            _export(old, scratch)
+
+    def fill(login: Login, scratch: Path) -> None:
+        with Database(login) as fresh:
+            import_graph(fresh, read_dump(scratch))
+
+    with progress("Rebuilding the store"):
+        wait_for_writers(database)
+        server.rebuild(fill, export)
+    _reconnect(database)
+
+
+def _export(database: Database, path: Path) -> DumpSummary:
+    with closing(export_graph(database)) as batches:  # lets the writers go on, also if the disk is full
+        return write_dump(path, batches)
+
+
+def _reconnect(database: Database) -> None:
+    """Drop the pooled connections to a server that has since been restarted."""
+    with database.explained():
+        database.driver.verify_connectivity()
+
+
+def _checked(path: Path) -> DumpSummary:
+    with progress("Checking the dump"):
+        return check_dump(path)
+
+
+def _fill(database: Database, summary: DumpSummary) -> None:
+    with progress("Restoring", summary.nodes + summary.relationships + summary.schema) as advance:
+        import_graph(database, _counted(read_dump(Path(summary.path)), advance))
+
+
+def _counted(batches: Iterable[Batch], advance: Callable[[float], None]) -> Iterator[Batch]:
+    for batch in batches:
+        yield batch
+        advance(len(batch.rows))

@@ -1,0 +1,37 @@
+import pytest
+
+from pathloom.cypher.database import Database
+from pathloom.service.managed.server import Server
+from support.servers import empty
+
+
+@pytest.fixture(scope="package")
+def spare_home(tmp_path_factory):
+    home = tmp_path_factory.mktemp("spare")
+    yield home
+    Server(home).stop()
+
+
+@pytest.fixture
+def own_server(spare_home, monkeypatch):
+    """A managed server with an empty graph, which the test may kill or rebuild. Commands use it too."""
+    monkeypatch.setenv("PATHLOOM_HOME", str(spare_home))
+    server = Server(spare_home)
+    with Database(server.start()) as database:
+        empty(database)
+    return server
+
+
+@pytest.fixture
+def own_database(own_server):
+    with Database(own_server.start()) as database:
+        yield database
+
+
+@pytest.fixture
+def outside_database(plain_server):
+    """An outside server with an empty graph."""
+    with Database(plain_server) as database:
+        empty(database)
+        yield database
+        empty(database)
