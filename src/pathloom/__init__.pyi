@@ -1,3 +1,5 @@
+from .analyses.blocks.model import fit_expsbm as fit_expsbm
+from .analyses.blocks.model import select_expsbm as select_expsbm
 from .analyses.clusters.clustering import build_clusters as build_clusters
 from .analyses.clusters.clustering import dissimilarities as dissimilarities
 from .analyses.clusters.comparison import compare_clusters as compare_clusters
@@ -32,3 +34,6 @@ from .service.notebook import build_htna as build_htna
 from .service.notebook import build_network as build_network
 from .service.notebook import read_events as read_events
 from .service.notebook import wtna as wtna
+from .service.tables import read_contacts as read_contacts
+from .service.notebook import inspect as inspect
+from .analyses.simulation import simulate_course as simulate_course

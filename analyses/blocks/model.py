@@ -1,0 +1,260 @@
+"""The fitted block model, and the functions that fit one or choose among several."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.arrays import Bools, Floats, Ints, divide
+from pathloom.analyses.blocks.adjacency import Adjacency, ordered_adjacency
+from pathloom.analyses.blocks.contacts import Contacts, Intervals
+from pathloom.analyses.blocks.dyads import OFF_COUNT, OFF_TIME, ON_COUNT, ON_TIME, Dyads, dyad_statistics
+from pathloom.analyses.options.base import document
+from pathloom.analyses.options.blocks import FitOptions, SearchOptions, SelectOptions
+from pathloom.analyses.result import Result, warned
+from pathloom.errors import InputError, listing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from pathloom.analyses.plots.drawing import Drawing
+
+MOST_MEMBERSHIPS = 200_000_000
+"""Actors × blocks, summed over the fits that a search holds: 1.6 GB."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class BlockModel(Result):
+    """Blocks are numbered from 1 by falling size. In the K × K matrices, row = the sender's block."""
+
+    options: SearchOptions
+    actors: tuple[str, ...]
+    dyads: Dyads
+    time_unit: str
+    tau: Floats
+    """Each actor's probability of each block."""
+    labels: Ints
+    lambda_: Floats
+    """The share of actors in each block."""
+    mu: Floats
+    """The rate at which a contact ends."""
+    nu: Floats
+    """The rate at which a pair that is apart meets."""
+    mu_estimated: Bools
+    nu_estimated: Bools
+    """False where no such segment ended between the members of two blocks, so the rate is a placeholder."""
+    elbo_trace: Floats
+    converged: bool
+    start: str
+    icl_by_k: Mapping[int, float]
+    elbo_by_k: Mapping[int, float]
+    selected: bool
+    """Whether ICL chose the number of blocks."""
+
+    @property
+    def k(self) -> int:
+        return len(self.lambda_)
+
+    @property
+    def elbo(self) -> float:
+        return self.elbo_by_k[self.k]
+
+    @property
+    def icl(self) -> float:
+        return self.icl_by_k[self.k]
+
+    @property
+    def n_iter(self) -> int:
+        return len(self.elbo_trace)
+
+    @property
+    def at_boundary(self) -> bool:
+        """Whether ICL chose the most blocks that were tried, so that more might have scored higher."""
+        return self.selected and self.k == max(self.icl_by_k)
+
+    @property
+    def probability(self) -> Floats:
+        return np.asarray(self.tau.max(axis=1))
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.labels - 1, minlength=self.k)
+
+    @property
+    def n_occupied(self) -> int:
+        return int(np.count_nonzero(self.sizes))
+
+    def headline(self) -> str:
+        how = f"chosen by ICL from 1 to {max(self.icl_by_k)}" if self.selected else "as given"
+        return (
+            f"{len(self.actors):,} actors in {self.k} {'block' if self.k == 1 else 'blocks'} ({how}), with "
+            f"ELBO {self.elbo:,.1f} and ICL {self.icl:,.1f} (seed {self.options.seed}). "
+            f"Times are in {self.time_unit}."
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame({"actor": self.actors, "block": self.labels, "probability": self.probability})
+
+    def block_frame(self) -> pd.DataFrame:
+        certainty = divide(np.bincount(self.labels - 1, self.probability, self.k), self.sizes, empty=np.nan)
+        blocks = np.arange(1, self.k + 1)
+        return pd.DataFrame(
+            {"block": blocks, "actors": self.sizes, "share": self.lambda_, "mean_probability": certainty}
+        )
+
+    def rate_frame(self) -> pd.DataFrame:
+        """A row for each pair of blocks; if undirected, those with source ≤ target. NaN is not estimated."""
+        cells = np.nonzero(np.tri(self.k, dtype=bool).T | self.options.directed)
+        mu = np.where(self.mu_estimated, self.mu, np.nan)[cells]
+        nu = np.where(self.nu_estimated, self.nu, np.nan)[cells]
+        rates = {"mu": mu, "nu": nu, "mean_on": 1 / mu, "mean_off": 1 / nu, "share_on": nu / (mu + nu)}
+        return pd.DataFrame({"source": cells[0] + 1, "target": cells[1] + 1, **rates})
+
+    def curve_frame(self) -> pd.DataFrame:
+        """The best fit at each number of blocks that was tried."""
+        return pd.DataFrame({"icl": self.icl_by_k, "elbo": self.elbo_by_k}).rename_axis("k").reset_index()
+
+    def adjacency(self, least: int = 1) -> Adjacency:
+        """Who met whom, ordered by block, in bins of at least so many actors."""
+        return ordered_adjacency(self.dyads, self.labels, least)
+
+    def preview(self) -> pd.DataFrame:
+        within = self.rate_frame().query("source == target")
+        means = {f"{name}_within": within[name].to_numpy() for name in ("mean_on", "mean_off")}
+        return self.block_frame().assign(**means)
+
+    def drawing(self) -> "Drawing":
+        from pathloom.analyses.plots.blocks import draw_rates
+
+        return draw_rates(self.rate_frame(), self.time_unit, directed=self.options.directed)
+
+    def plot_icl(self) -> "Figure":
+        """ICL against the number of blocks."""
+        from pathloom.analyses.plots.blocks import draw_icl
+
+        return draw_icl(self.curve_frame(), self.k).figure()
+
+    def plot_adjacency(self) -> "Figure":
+        """Who met whom, with the actors ordered by block."""
+        from pathloom.analyses.plots.blocks import draw_adjacency
+
+        return draw_adjacency(self.adjacency()).figure()
+
+
+def fit_blocks(
+    contacts: Contacts, options: SearchOptions, most: int, *, select: bool, given: Ints | None = None
+) -> BlockModel:
+    """The model with `most` blocks, or if `select` the best by ICL with up to so many."""
+    from pathloom.analyses.blocks.em import Rows, memberships  # numba takes half a second to import
+    from pathloom.analyses.blocks.search import icl, search
+
+    n_actors = len(contacts.actors)
+    if most > n_actors:
+        raise InputError(
+            f"{n_actors:,} actors cannot fill {most} blocks. Lower {'k_max' if select else 'k'}."
+        )
+    if (
+        n_actors * (most * (most + 1) // 2 if select or "split" in options.starts else most)
+        > MOST_MEMBERSHIPS
+    ):
+        raise InputError(
+            f"A search over {most} blocks of {n_actors:,} actors needs too much memory. Give k, and starts "
+            "without split."
+        )
+    dyads = dyad_statistics(contacts, options)
+    rows = Rows.of(dyads)
+    found = search(dyads, rows, range(1, most + 1) if select else [most], options, given)
+    icl_by_k = {k: icl(dyads, rows, candidate.fit) for k, candidate in found.items()}
+    k = max(icl_by_k, key=icl_by_k.__getitem__) if select else most
+    fit = found[k].fit
+
+    labels, lowest = fit.labels, np.full(k, n_actors)
+    np.minimum.at(lowest, labels, np.arange(n_actors))
+    order = np.lexsort((lowest, -np.bincount(labels, minlength=k)))
+    labels, theta = np.argsort(order)[labels], fit.theta[order][:, :, order]
+    seen = rows.totals(memberships(labels, k)) > 0
+    return BlockModel(
+        options=options,
+        actors=tuple(contacts.actors.to_pylist()),
+        dyads=dyads,
+        time_unit="seconds" if isinstance(contacts.records, Intervals) else "the unit of the lengths",
+        tau=fit.tau[:, order],
+        labels=labels + 1,
+        lambda_=fit.shares[order],
+        mu=-theta[:, ON_TIME],
+        nu=-theta[:, OFF_TIME],
+        mu_estimated=seen[:, ON_COUNT] & seen[:, ON_TIME],
+        nu_estimated=seen[:, OFF_COUNT] & seen[:, OFF_TIME],
+        elbo_trace=fit.trace,
+        converged=fit.converged,
+        start=found[k].start,
+        icl_by_k=icl_by_k,
+        elbo_by_k={k: candidate.fit.elbo for k, candidate in found.items()},
+        selected=select,
+        notes=_doubts(k, int(labels.max()) + 1, options, fit.converged, boundary=select and k == most),
+    )
+
+
+def _doubts(
+    k: int, occupied: int, options: SearchOptions, converged: bool, *, boundary: bool
+) -> tuple[str, ...]:
+    notes = []
+    if boundary:
+        notes.append(
+            f"ICL is highest at {k}, the most blocks tried. Real contacts come in bursts, so it often never "
+            "turns down: look for where the curve flattens, and set k."
+        )
+    if occupied < k:
+        notes.append(f"Only {occupied} of the {k} blocks have members.")
+    if not converged:
+        notes.append(f"EM had not converged after {options.max_iter:,} iterations. Raise max_iter.")
+    return tuple(notes)
+
+
+def _checked(contacts: Contacts, name: str) -> Contacts:
+    if not isinstance(contacts, Contacts):
+        raise InputError(f"{name} takes what read_contacts returns, not a {type(contacts).__name__}.")
+    return contacts
+
+
+def _start_labels(contacts: Contacts, labels: Any, k: int) -> Ints:
+    actors = contacts.actors.to_pylist()
+    if isinstance(labels, Mapping | pd.Series):
+        by_actor = {str(actor): label for actor, label in labels.items()}
+        labels = [by_actor.get(actor) for actor in actors]
+    codes, names = pd.factorize(pd.Series(labels), sort=True)
+    if len(codes) != len(actors):
+        raise InputError(f"There are {len(codes):,} labels for {len(actors):,} actors. Give one for each.")
+    if (codes < 0).any():
+        lacking = listing(actors[i] for i in np.flatnonzero(codes < 0))
+        raise InputError(f"labels has none for {lacking}. A mapping or a Series must be indexed by actor.")
+    if len(names) > k:
+        raise InputError(f"labels names {len(names):,} blocks, and k is {k}. Raise k.")
+    return codes
+
+
+def fit_expsbm(
+    contacts: Contacts,
+    *,
+    labels: "Mapping[Any, Any] | pd.Series[Any] | Sequence[Any] | None" = None,
+    **options: Any,
+) -> BlockModel:
+    """Fit the exponential stochastic block model (Rastelli and Fop, 2019) with `k` blocks.
+
+    `labels`, by actor or in the order of `contacts.actors`, replace the search with that one start.
+    """
+    chosen, contacts = FitOptions(**options), _checked(contacts, "fit_expsbm")
+    given = None if labels is None else _start_labels(contacts, labels, chosen.k)
+    return warned(fit_blocks(contacts, chosen, chosen.k, select=False, given=given))
+
+
+def select_expsbm(contacts: Contacts, **options: Any) -> BlockModel:
+    """Fit the exponential stochastic block model with 1 to `k_max` blocks, and keep the best by ICL."""
+    chosen = SelectOptions(**options)
+    return warned(fit_blocks(_checked(contacts, "select_expsbm"), chosen, chosen.k_max, select=True))
+
+
+document(fit_expsbm, fit_expsbm, FitOptions)
+document(select_expsbm, select_expsbm, SelectOptions)

@@ -1,0 +1,1 @@
+"""Contacts between actors: timestamped records, intervals or a segment list."""

@@ -1,0 +1,173 @@
+"""Read contacts from a file or a frame."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from pathloom.analyses.arrays import Ints, run_starts
+from pathloom.analyses.blocks.contacts import SECOND, Contacts, Intervals, Segments
+from pathloom.analyses.coded import Coded
+from pathloom.errors import InputError, listing
+from pathloom.loaders.contacts.options import ContactOptions
+from pathloom.loaders.ledger import EMPTY
+from pathloom.loaders.options import ReadOptions, option
+from pathloom.loaders.owners import identifiers
+from pathloom.loaders.people import PeopleTable
+from pathloom.loaders.pseudonyms import KeySource
+from pathloom.loaders.roles import OBVIOUS
+from pathloom.loaders.tables.cells import among
+from pathloom.loaders.tables.numbers import to_numbers
+from pathloom.loaders.tables.sources import Source
+from pathloom.loaders.tables.table import Table
+from pathloom.loaders.times.column import read_times
+from pathloom.loaders.times.reading import UNREADABLE
+from pathloom.loaders.times.zones import to_utc
+
+_NAMES = {
+    "source": ("source", "i", "from", "sender", "id1", "node1", "actor1"),
+    "target": ("target", "j", "to", "receiver", "id2", "node2", "actor2"),
+    "time": ("t", "time", *sorted(OBVIOUS["time"])),
+    "start": ("start", "onset", "begin", "start_time"),
+    "end": ("end", "terminus", "stop", "end_time"),
+    "interacting": ("interacting", "interaction"),
+    "length": ("length",),
+}
+_LAYOUTS = {"segments": ("interacting", "length"), "intervals": ("start", "end"), "records": ("time",)}
+_ON, _OFF = ("1", "1.0", "true", "True", "TRUE"), ("0", "0.0", "false", "False", "FALSE")
+
+
+def read_contact_table(
+    source: Source,
+    options: ContactOptions,
+    *,
+    key: KeySource,
+    roster: Sequence[str] = (),
+    previous: Mapping[str, Any] | None = None,
+) -> Contacts:
+    """`previous` tells how the dataset's last contacts were read, which settles an ambiguous date."""
+    reading = options.only(ReadOptions).but(actor=tuple(filter(None, (options.source, options.target))))
+    people = PeopleTable(source, reading)
+    table = people.table
+    layout, roles = _roles(table, options)
+    ledger = people.fetch(
+        roles.values(), plain=[roles[role] for role in _LAYOUTS[layout] if role != "interacting"]
+    )
+    people.facts |= roles
+    ends = Coded.concat(
+        [*(identifiers(table, roles[side]) for side in ("source", "target")), Coded.of(roster)]
+    )
+    first, second, _ = np.split(ends.codes, [table.length, 2 * table.length])
+    ledger.set_aside((first < 0) & (second < 0), EMPTY)
+    ledger.set_aside((first < 0) | (second < 0), "no actor")
+    ledger.set_aside(first == second, "self-contact")
+
+    pairs = first.astype(np.int64) * len(ends.labels) + second
+    records: Intervals | Segments
+    if layout == "segments":
+        rows, records = _segments(people, roles, pairs)
+    else:
+        rows, records = _intervals(people, roles, pairs, options.resolution, previous or {})
+    if not len(rows):
+        why = f"every row was set aside ({ledger.summary()})" if table.length else "it has no rows"
+        raise InputError(f"There are no contacts in {table.name}: {why}.")
+    kept = np.concatenate([rows, rows + table.length, np.arange(2 * table.length, len(ends))])
+    ends = people.named(ends.take(kept).compact(), key).in_natural_order()
+    first, second, _ = np.split(ends.codes, [len(rows), 2 * len(rows)])
+    return Contacts(ends.labels, first, second, records, reading.timezone, people.origin(layout))
+
+
+def _roles(table: Table, options: ContactOptions) -> tuple[str, dict[str, str]]:
+    """The layout, and the column for each of its roles."""
+    given = {role: table.find(name, role) for role in _NAMES if (name := getattr(options, role))}
+    found = {role: given.get(role) or table.first_of(*names) for role, names in _NAMES.items()}
+    asked = [
+        layout
+        for layout, needs in _LAYOUTS.items()
+        if given.keys() & needs or (layout == "records" and options.resolution)
+    ]
+    if len(asked) > 1:
+        raise InputError(
+            "Give time and resolution, or start and end, or interacting and length: only one pair."
+        )
+    layout = next(
+        iter(asked or [name for name, roles in _LAYOUTS.items() if all(map(found.get, roles))]), "records"
+    )
+    roles: dict[str, str] = {}
+    for role in ("source", "target", *_LAYOUTS[layout]):
+        if (name := found[role]) is None:
+            hint = "If it has no header, set " + option("header", False) + " and number the columns from 1"
+            if len(table.names) == 1:
+                hint += f". If spaces separate its cells, set {option('delimiter', 'space')}"
+            others = " Intervals take start and end instead." if role == "time" else ""
+            raise InputError(
+                f"Which column of {table.name} is the {role}? Set {option(role)} to one of "
+                f"{listing(table.names)}.{others} {hint}."
+            )
+        if name in roles.values():
+            raise InputError(f"Column {name!r} is named for two roles. Set {option(role)} to another column.")
+        roles[role] = name
+    return layout, roles
+
+
+def _times(people: PeopleTable, name: str, pairs: Ints, previous: Mapping[str, Any]) -> Ints:
+    table, rows = people.table, np.flatnonzero(people.ledger.kept)
+    micros = np.full(table.length, UNREADABLE)
+    if not len(rows):
+        return micros
+    times = read_times(table.column(name).take(rows), people.where(name), people.options, previous)
+    read = times.micros != UNREADABLE
+    people.unreadable(rows[~read], name, "a time")
+    local, rows = np.broadcast_to(times.local, len(rows))[read], rows[read]
+    micros[rows] = to_utc(
+        times.micros[read], local, people.options.timezone, pairs[rows] % 2**31, people.notes
+    )
+    people.notes += times.notes
+    people.facts |= {"times": times.spelling, **times.settled}
+    return micros
+
+
+def _intervals(
+    people: PeopleTable,
+    roles: Mapping[str, str],
+    pairs: Ints,
+    resolution: float | None,
+    previous: Mapping[str, Any],
+) -> tuple[Ints, Intervals]:
+    ledger = people.ledger
+    if "time" in roles:
+        ends = _times(people, roles["time"], pairs, previous)
+        if resolution is None:
+            steps = np.diff(np.unique(ends[ledger.kept]))
+            seen = f" Its times are at least {steps.min() / SECOND:g} s apart." if len(steps) else ""
+            raise InputError(
+                f"How long is a record of {people.table.name}? Set {option('resolution')}.{seen}"
+            )
+        starts = ends - round(resolution * SECOND)
+    else:
+        starts = _times(people, roles["start"], pairs, previous)
+        ends = _times(people, roles["end"], pairs, {**previous, **people.facts})
+        ledger.unreadable(ends < starts, "end before start", lambda _: "the contact ends before it starts.")
+    rows = np.flatnonzero(ledger.kept)
+    rows = rows[np.lexsort((ends[rows], starts[rows], pairs[rows]))]
+    fresh = run_starts(pairs[rows], starts[rows], ends[rows])
+    ledger.set_aside(rows[~fresh], "duplicate")
+    rows = rows[fresh]
+    return rows, Intervals(starts[rows], ends[rows])
+
+
+def _segments(people: PeopleTable, roles: Mapping[str, str], pairs: Ints) -> tuple[Ints, Segments]:
+    table, states = people.table, people.table.text(roles["interacting"])
+    on = among(states, _ON)
+    people.unreadable(~on & ~among(states, _OFF), roles["interacting"], "0 or 1")
+    length = to_numbers(table.column(roles["length"]), people.where(roles["length"]))
+    people.unreadable(~(length >= 0), roles["length"], "a length of zero or more")
+    rows = np.flatnonzero(people.ledger.kept)
+    rows = rows[np.argsort(pairs[rows], kind="stable")]
+    if (again := ~run_starts(pairs[rows], on[rows])).any():
+        row = int(rows[again].min())
+        raise InputError(
+            f"The pair in {table.place(row)} is {'in contact' if on[row] else 'apart'} twice in a row. List "
+            "each pair's segments once, in time order, and join those that follow each other."
+        )
+    return rows, Segments(on[rows], length[rows])

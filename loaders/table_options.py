@@ -1,0 +1,24 @@
+"""The options that any table of people is read with, whatever its rows hold. They import no numerics."""
+
+from typing import TYPE_CHECKING
+
+from pydantic import create_model
+
+from pathloom.analyses.options.base import Options
+from pathloom.loaders.options import ReadOptions
+
+
+def borrowed(*names: str) -> type[Options]:
+    """A base class with these fields of `ReadOptions`, so that each is declared once."""
+    fields = {name: ReadOptions.model_fields[name] for name in names}
+    declared = {name: (field.annotation, field) for name, field in fields.items()}
+    return create_model("Borrowed", __base__=Options, **declared)  # type: ignore[call-overload, no-any-return]
+
+
+_FILE = ("header", "skip_unreadable", "encoding", "delimiter", "sheet", "pseudonymise")
+_CLOCK = ("timezone", "date_order", "time_format", "time_unit", "language")
+if TYPE_CHECKING:
+    TableOptions = Options
+    TimedTableOptions = Options
+else:
+    TableOptions, TimedTableOptions = borrowed(*_FILE), borrowed(*_FILE, *_CLOCK)
