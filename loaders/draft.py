@@ -53,7 +53,7 @@ class Draft:
         self.format, self.table, self.roles, self.request = format, table, roles, request
         self.options = request.options
         used = [*roles.columns(), *needs, *free_text]
-        others = table.names if shareable is None else shareable
+        others = table.names if shareable is None else filter(None, map(table.first_of, shareable))
         taken = {*roles.actor, roles.action, *roles.keep, *roles.attr, *(needs if shareable is None else ())}
         self._spare = [name for name in others if name not in taken] if request.spare else []
         plain = [name for name in (roles.time, roles.order, roles.event_id, *free_text) if name]
@@ -67,22 +67,19 @@ class Draft:
         self.samples = False
         """Whether rows are samples of a state and not events, so that runs collapse and dropouts close."""
         self.keys = {name: identifiers(table, name) for name in (roles.course, *roles.session) if name}
-        parts = [identifiers(table, name) for name in roles.actor]
+        # Without actors, the sessions are the units that there are.
+        owners = roles.actor or (() if self.options.one_stream else roles.session)
+        parts = [identifiers(table, name) for name in owners]
         self.actor = Coded.tuples(parts) if parts else Coded.constant(ONE_STREAM, table.length)
 
     def set_aside_headers(self, name: str, values: Coded) -> None:
         """Set aside the header where it comes again, as it does in files that were joined end to end."""
-        for mark in (name, f"\ufeff{name}"):
-            if pc.index(values.labels, mark).as_py() < 0:
-                continue
-            rows = np.flatnonzero(among(values, [mark]))
-            others = [column for column in self.roles.columns() if column != name]
+        others = [column for column in self.roles.columns() if column != name and column in self.table.names]
+        if others and pc.index(values.labels, name).as_py() >= 0:
+            rows = np.flatnonzero(among(values, [name]))
             for column in others:
-                rows = rows[
-                    among(to_coded(self.table.column(column).take(rows)), [column, f"\ufeff{column}"])
-                ]
-            if others:
-                self.ledger.set_aside(rows, "repeated header")
+                rows = rows[among(to_coded(self.table.column(column).take(rows)), [column])]
+            self.ledger.set_aside(rows, "repeated header")
 
     def set_aside_ownerless(self) -> None:
         """Set aside the rows that lack an actor or another key."""
@@ -173,11 +170,10 @@ class Draft:
         if not events.indicators and (missing := np.count_nonzero(events.action.codes < 0)):
             marks = f" or {listing(self.options.missing)}" if self.options.missing else ""
             self.notes.append(f"{missing:,} states are missing (empty{marks}). No transition crosses them.")
-        lower = Coded.of(pc.utf8_lower(states))
-        if len(lower.labels) < len(states):
-            alike = states.filter(np.bincount(lower.codes)[lower.codes] > 1).to_pylist()
+        plain = Coded.of(pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(states, "NFKC")), "."))
+        if alike := states.filter(np.bincount(plain.codes + 1)[plain.codes + 1] > 1).to_pylist():
             self.notes.append(
-                f"Some states differ only in letter case, and stay apart: {listing(sorted(alike))}."
+                f"Some states look alike, and stay apart: {listing(sorted(alike, key=str.lower))}."
             )
 
     def _attribute(self, name: str, events: Events) -> Coded:

@@ -23,6 +23,9 @@ def identifiers(table: Table, name: str) -> Coded:
             "been stored as a rounded number, so different ids may have become one. Export or read the "
             "column as text."
         )
+    # A program that holds whole ids as floats writes every one of them with ".0".
+    if pc.all(pc.ends_with(ids.labels, ".0")).as_py() and ids.numbers() is not None:
+        return ids.rename(pc.utf8_slice_codeunits(ids.labels, 0, -2))
     return ids
 
 

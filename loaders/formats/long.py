@@ -12,7 +12,7 @@ from pathloom.loaders.draft import Draft, Request
 from pathloom.loaders.ledger import EMPTY
 from pathloom.loaders.options import option
 from pathloom.loaders.owners import identifiers
-from pathloom.loaders.roles import Roles, obvious, resolve_roles
+from pathloom.loaders.roles import Roles, candidates, obvious, resolve_roles
 from pathloom.loaders.tables.cells import filled, to_coded
 from pathloom.loaders.tables.numbers import to_numbers
 from pathloom.loaders.tables.table import Table
@@ -25,7 +25,10 @@ NO_COURSE = "(none)"
 
 def read_long(table: Table, request: Request) -> Events:
     options = request.options
-    actor, action, time = (obvious(table, role, options) for role in ("actor", "action", "time"))
+    actor = None if options.session else obvious(table, "actor", options)
+    action = obvious(table, "action", options)
+    # Someone who names the action or the order, but no time, means the order of the rows or of that column.
+    time = None if options.action or options.order else obvious(table, "time", options)
     roles = resolve_roles(table, options, Roles((actor,) if actor else (), action, time))
     draft = Draft("long", table, roles, request)
     found = [
@@ -35,6 +38,10 @@ def read_long(table: Table, request: Request) -> Events:
     ]
     if found:
         draft.notes.append(f"Going by the names of the columns, {', '.join(found)}.")
+    if not (roles.time or roles.order or options.time) and (unused := candidates(table, "time")):
+        draft.notes.append(
+            f"Events are in row order, and no gap applies. To use times, set {option('time', unused[0])}."
+        )
     if not roles.actor and not roles.session and not options.one_stream:
         draft.notes.append(
             "No column names the actor, so all rows are one stream, which cannot be resampled. "
@@ -135,6 +142,11 @@ def _times(draft: Draft, name: str, newest_first: bool, utc: bool) -> tuple[Ints
         draft.notes.append(
             f"The log runs newest first, but its clock goes the other way {rises:,} times. If summer time "
             f"ended then, set {option('timezone')}."
+        )
+    elif not reverse and falls > 10 * rises and not draft.roles.order and falls + rises < len(micros) - 1:
+        draft.notes.append(
+            "The rows run mostly, but not wholly, newest first. Tied events were left in row order, which "
+            "may be backwards."
         )
     draft.facts |= {"times": times.spelling, **times.settled, "newest_first": bool(reverse)}
     return (micros[::-1].copy(), rows[::-1].copy()) if reverse else (micros, rows)

@@ -10,6 +10,7 @@ from pathloom.errors import InputError, listing
 from pathloom.loaders.draft import Draft, Request
 from pathloom.loaders.formats.long import long_events, name_course
 from pathloom.loaders.options import option
+from pathloom.loaders.owners import identifiers
 from pathloom.loaders.roles import Roles, resolve_roles
 from pathloom.loaders.tables.cells import among, decoded, is_text, to_coded
 from pathloom.loaders.tables.table import Table
@@ -26,7 +27,10 @@ _ENGLISH = {
     "origin": "Origin",
 }
 _ORIGINS = {"web", "ws", "cli", "restore", "cron"}
-_TABLE_SHAREABLE = "component action target objecttable objectid crud edulevel contextid contextlevel"
+_TABLE_SHAREABLE = (
+    *("component", "action", "target", "objecttable", "objectid", "crud", "edulevel"),
+    *("contextid", "contextlevel", "contextinstanceid", "courseid", "origin"),
+)
 
 
 def _report_columns(table: Table) -> dict[str, str]:
@@ -120,11 +124,10 @@ def read_log_table(table: Table, request: Request) -> Events:
         (user,), table.first_of("eventname"), table.first_of("timecreated"), number, course, (), number
     )
     roles = resolve_roles(table, request.options, usual)
-    shareable = map(table.first_of, [*_TABLE_SHAREABLE.split(), "contextinstanceid", "courseid", "origin"])
-    draft = Draft("moodle-table", table, roles, request, shareable=filter(None, shareable))
+    draft = Draft("moodle-table", table, roles, request, shareable=_TABLE_SHAREABLE)
     name_course(draft)
     if user in roles.actor and not request.options.keep_system:
-        users = table.text(user)
+        users = identifiers(table, user)
         nobody = [name for name in users.names if re.fullmatch(r"0|-\d+|NULL|\\N", name)]
         draft.ledger.set_aside(among(users, nobody), SYSTEM)
     return long_events(draft)

@@ -11,7 +11,7 @@ from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Events
 from pathloom.errors import InputError, listing
 from pathloom.loaders.draft import Draft, Request
-from pathloom.loaders.formats.state_columns import free_columns, named_columns, row_roles
+from pathloom.loaders.formats.state_columns import free_columns, named_columns, note_columns, row_roles
 from pathloom.loaders.options import ReadOptions, option
 from pathloom.loaders.tables.cells import among
 from pathloom.loaders.tables.table import Table
@@ -39,7 +39,7 @@ def read_onehot(table: Table, request: Request) -> Events:
             f"One-hot data need an actor, or windows would run from one person into the next. Set "
             f"{option('actor')} to one of {listing(table.names)}, or {option('one_stream', True)}."
         )
-    names = named_columns(table, options.columns)
+    names = named_columns(table, options.columns, roles.actor)
     if not names:
         names = indicator_columns(table, free_columns(table, roles), options)
         table.fetch([*names, *roles.columns()])
@@ -49,7 +49,7 @@ def read_onehot(table: Table, request: Request) -> Events:
             f"One-hot data need two or more columns of 0 and 1, and {table.name} has {len(names)}."
         )
     draft = Draft("onehot", table, roles, request, needs=names)
-    draft.facts["columns"] = names
+    note_columns(draft, names)
     draft.set_aside_headers(names[0], table.text(names[0]))
     draft.set_aside_ownerless()
     active = np.zeros((table.length, len(names) + 1), dtype=bool)

@@ -12,10 +12,12 @@ from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Events
 from pathloom.errors import InputError, listing
 from pathloom.loaders.draft import Draft, Request
-from pathloom.loaders.formats.state_columns import free_columns, named_columns, row_roles
+from pathloom.loaders.formats.state_columns import free_columns, named_columns, note_columns, row_roles
+from pathloom.loaders.ledger import EMPTY
 from pathloom.loaders.options import option
 from pathloom.loaders.tables.cells import to_coded
 from pathloom.loaders.tables.frames import SequenceTable
+from pathloom.loaders.tables.grid import GridTable
 from pathloom.loaders.tables.table import Table
 
 
@@ -37,21 +39,23 @@ def read_wide(table: Table, request: Request) -> Events:
         raise _which_columns(
             table, f"it has several numbered sets, which start with {listing(r[0] for r in runs)}"
         )
-    names = named_columns(table, options.columns) if options.columns else runs[0] if runs else free
+    names = (
+        named_columns(table, options.columns, roles.actor) if options.columns else runs[0] if runs else free
+    )
     if not names:
         raise _which_columns(table, "no column is left for them")
     draft = Draft("wide", table, roles, request, needs=names)
     columns = [draft.states(table.text(name)) for name in names]
     if not options.columns:
         _check_guess(draft, names, columns, numbered=bool(runs))
-        if unused := [name for name in free if name not in names]:
-            draft.notes.append(
-                f"The states are in columns {names[0]!r} to {names[-1]!r}, not in {listing(unused)}."
-            )
-    draft.facts["columns"] = names
+    note_columns(draft, names)
     if roles.actor:
         draft.set_aside_headers(names[0], columns[0])
     draft.set_aside_ownerless()
+    if not roles.actor and isinstance(table, GridTable):
+        # A spreadsheet saves rows that were once used as empty rows below the data.
+        used = np.logical_or.reduce([table.text(name).codes >= 0 for name in names])
+        draft.ledger.set_aside(~np.logical_or.accumulate(used[::-1])[::-1], EMPTY)
     kept = np.flatnonzero(draft.ledger.kept)
 
     numbers = to_coded(pa.array(np.cumsum(draft.ledger.kept)))

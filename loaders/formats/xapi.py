@@ -86,8 +86,7 @@ def is_xapi(table: Table) -> bool:
 def read_xapi(table: Table, request: Request) -> Events:
     derive(table, "xAPI", _FIELDS)
     roles = resolve_roles(table, request.options, Roles(("actor",), "verb", "time", None, "course", (), "id"))
-    shareable = [name for name in _SHAREABLE if name in table.names]
-    draft = Draft("xapi", table, roles, request, needs=list(_FIELDS), shareable=shareable)
+    draft = Draft("xapi", table, roles, request, needs=list(_FIELDS), shareable=_SHAREABLE)
     draft.names_people = True
     name_course(draft)
     if roles.actor == ("actor",):

@@ -14,6 +14,7 @@ from pathloom.loaders.tables.table import Table
 from pathloom.loaders.tables.xes_records import CASE, TRACE
 
 _LIFECYCLE = "lifecycle:transition"
+_SHAREABLE = (_LIFECYCLE, "org:role", "org:group")
 
 
 def is_xes(table: Table) -> bool:
@@ -32,7 +33,7 @@ def read_xes(table: Table, request: Request) -> Events:
     usual = Roles((CASE,), table.first_of("concept:name"), table.first_of("time:timestamp"), session=sessions)
     roles = resolve_roles(table, options, usual)
     needs = [name for name in (_LIFECYCLE, TRACE) if name in table.names]
-    draft = Draft("xes", table, roles, request, needs=needs)
+    draft = Draft("xes", table, roles, request, needs=needs, shareable=_SHAREABLE)
     draft.names_sessions = bool(roles.session) or CASE in roles.actor
     if TRACE in needs and roles.actor == (CASE,) and len(table.text(TRACE).labels) > len(draft.actor.labels):
         draft.keys[TRACE] = table.text(TRACE)

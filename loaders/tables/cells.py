@@ -1,6 +1,7 @@
 """Cells of any type as text, the same whichever kind of file held them."""
 
 import math
+import unicodedata
 from collections.abc import Sequence
 from datetime import date, time, timedelta
 from typing import TypeAlias
@@ -76,11 +77,21 @@ def to_coded(column: Column) -> Coded:
         labels = pa.array([cell_text(value) for value in labels.to_pylist()], pa.string())
     labels = labels.cast(pa.large_string())
     coded = Coded(encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy(), labels)
-    trimmed = pc.utf8_trim_whitespace(labels)
+    trimmed = pc.utf8_trim_whitespace(_composed(labels))
     clean = is_text(encoded.dictionary) or pa.types.is_integer(encoded.dictionary.type)
     if clean and not labels.null_count and trimmed.equals(labels) and pc.index(labels, "").as_py() < 0:
         return coded
     return coded.rename(trimmed)
+
+
+def _composed(labels: pa.Array) -> pa.Array:
+    """With one spelling for text that looks the same: accents joined to their letters, and plain spaces."""
+    foreign = pc.invert(pc.string_is_ascii(labels)).fill_null(False)
+    if not foreign.true_count:
+        return labels
+    texts = labels.filter(foreign).to_pylist()
+    plain = [unicodedata.normalize("NFC", text).replace("\u00a0", " ").strip("\ufeff") for text in texts]
+    return pc.replace_with_mask(labels, foreign, pa.array(plain, labels.type))
 
 
 def among(values: Coded, labels: Sequence[str]) -> Bools:

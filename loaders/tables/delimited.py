@@ -21,7 +21,7 @@ from pathloom.loaders.limits import MAX_LINE, check_columns, line_too_long
 from pathloom.loaders.options import ReadOptions
 from pathloom.loaders.tables.cells import Column
 from pathloom.loaders.tables.files import open_text, text_lines
-from pathloom.loaders.tables.grid import GridTable
+from pathloom.loaders.tables.grid import GridTable, named_header
 from pathloom.loaders.tables.table import SAMPLE_ROWS
 
 _BLOCK = 2**22
@@ -34,7 +34,7 @@ class DelimitedTable(GridTable):
         csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
         with open_text(path, options.encoding) as text:
             lines = list(islice(text_lines(text, self._path.name), SAMPLE_ROWS))
-            self._delimiter = options.delimiter or max(",;\t|", key=lambda mark: _fit(lines, mark))
+            self._delimiter = options.delimiter or max(",;\t|", key=lambda mark: _fit(lines, mark, options))
             rest = () if options.header else text_lines(text, self._path.name, len(lines))
             width = max((line.count(self._delimiter) + 1 for line in chain(lines, rest)), default=0)
         check_columns(path.name, 0 if options.header else width)
@@ -60,7 +60,7 @@ class DelimitedTable(GridTable):
 
     def _regular(self, block: str, schema: pa.Schema) -> pa.Table | None:
         last = block[block.rfind("\n", 0, -1) + 1 :]
-        if last.count('"') % 2 or f'{self._delimiter} "' in last:
+        if last.count('"') % 2 or ('"' in block and f'{self._delimiter} "' in block):
             return None
         data = block.encode()
         try:
@@ -116,11 +116,11 @@ def _rows(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
         return
 
 
-def _fit(lines: Sequence[str], delimiter: str) -> float:
-    """How well a delimiter explains these lines: it splits many, into equally many cells, at their quotes."""
+def _fit(lines: Sequence[str], delimiter: str, options: ReadOptions) -> tuple[bool, float]:
+    """Whether a delimiter gives the named columns, and how evenly and cleanly it splits these lines."""
     rows = [row for row in _rows(lines, delimiter) if len(row) > 1]
     if not rows:
-        return 0
+        return False, 0
     width, agreeing = Counter(map(len, rows)).most_common(1)[0]
-    torn = sum(any(cell.endswith('"') or "\t" in cell for cell in row) for row in rows)
-    return (len(rows) + agreeing - torn / 2) * (1 - 0.5 / width)
+    torn = sum(any('"' in cell or "\t" in cell for cell in row) for row in rows)
+    return named_header(rows, options) is not None, (len(rows) + agreeing - torn / 2) * (1 - 0.5 / width)

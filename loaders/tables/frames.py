@@ -29,7 +29,7 @@ class FrameTable(Table):
         for name in names:
             series = self._frame.iloc[:, self.names.index(name)]
             try:
-                yield text_array(series.tolist()) if series.dtype == object else pa.array(series)
+                yield (text_array(series.tolist()) if series.dtype == object else pa.array(series))
             except pa.ArrowException:
                 yield text_array(series.tolist())
 

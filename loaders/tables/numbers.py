@@ -1,5 +1,7 @@
 """Numbers as they are written in any country."""
 
+from contextlib import suppress
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,7 +10,7 @@ from pathloom.analyses.arrays import Floats
 from pathloom.errors import InputError
 from pathloom.loaders.tables.cells import Column, decoded, is_text, to_coded
 
-NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _SPACES = "[ \u00a0\u202f'’]"
 
 
@@ -18,15 +20,19 @@ def to_numbers(column: Column, where: str) -> Floats:
     if not (is_text(column) or pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
         coded = to_coded(column)
         return coded.lookup(to_numbers(coded.labels, where), np.nan)
-    if is_text(column) and not _has(column[:100], r"\.\d{3}$"):
-        try:
-            column = column.cast(pa.float64())
-        except pa.ArrowInvalid:
-            column = _respelled(column, where)
-    elif is_text(column):
-        column = _respelled(column, where)
+    if is_text(column):
+        column = _parsed(column, where)
     numbers = np.asarray(column.cast(pa.float64(), safe=False).fill_null(np.nan))
     return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _parsed(texts: Column, where: str) -> Column:
+    with suppress(pa.ArrowInvalid):
+        numbers = texts.cast(pa.float64())
+        # Only among numbers below a thousand can a point be a mark between thousands.
+        if (pc.max(numbers).as_py() or 0) >= 1000:
+            return numbers
+    return _respelled(texts, where)
 
 
 def _has(texts: Column, pattern: str) -> bool:
@@ -34,22 +40,21 @@ def _has(texts: Column, pattern: str) -> bool:
 
 
 def _respelled(texts: Column, where: str) -> Column:
-    """With a decimal point and no marks between thousands. The whole column decides what a comma means."""
-    texts = pc.utf8_trim_whitespace(texts)
-    if _has(texts, _SPACES):
-        texts = pc.replace_substring_regex(texts, rf"{_SPACES}(\d{{3}})", r"\1")
-    if _has(texts, r"^[-+]?\d{1,3}((,\d{3}){2,}|(,\d{3})+\.\d+)$"):
-        grouped = pc.match_substring_regex(texts, r"^[-+]?\d{1,3}(,\d{3})+(\.\d+)?$")
-        texts = pc.if_else(grouped, pc.replace_substring(texts, ",", ""), texts)
-    else:
-        if _has(texts, r"^[-+]?\d{1,3}((\.\d{3}){2,}|(\.\d{3})+,\d+)$"):
-            grouped = pc.match_substring_regex(texts, r"^[-+]?\d{1,3}(\.\d{3})+(,\d+)?$")
-            texts = pc.if_else(grouped, pc.replace_substring(texts, ".", ""), texts)
-        elif _has(texts, ",") and not _has(texts, r",(\d{0,2}|\d{4,})$|\d{4},|^[-+]?0,|[eE]"):
-            example = texts.filter(pc.match_substring(texts, ","))[0].as_py()
+    """With a decimal point and no marks between thousands. The whole column decides what a mark means."""
+    texts = pc.replace_substring_regex(pc.utf8_trim_whitespace(texts), rf"{_SPACES}(\d{{3}})", r"\1")
+    for mark, point in (",.", ".,"):
+        grouped = pc.match_substring_regex(texts, rf"^[-+]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([{point}]\d+)?$")
+        if not pc.any(grouped).as_py():
+            continue
+        if _has(texts.filter(grouped), "[.,].*[.,]"):
+            texts = pc.if_else(grouped, pc.replace_substring(texts, mark, ""), texts)
+            break
+        others = texts.filter(pc.invert(grouped))
+        # Fixed decimals, as in 1.250 and 2.000, leave no number bare.
+        if not _has(others, rf"[{mark}]|\d{{4}}") and (mark == "," or _has(others, r"^\d{3}$")):
             raise InputError(
-                f"In {where}, {example!r} may have a decimal comma or a comma between thousands. "
-                "Save the column without marks between thousands, and with a decimal point."
+                f"In {where}, the {mark!r} in {texts.filter(grouped)[0].as_py()!r} may mark decimals or "
+                "thousands. Save the column with a decimal point and without marks between thousands."
             )
-        texts = pc.replace_substring(texts, ",", ".")
-    return pc.if_else(pc.match_substring_regex(texts, NUMBER), pc.utf8_ltrim(texts, "+"), None)
+    texts = pc.replace_substring(texts, ",", ".")
+    return pc.if_else(pc.match_substring_regex(texts, _NUMBER), pc.utf8_ltrim(texts, "+"), None)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
 
 from pathloom.errors import InputError, listing, unknown
 from pathloom.loaders.limits import MAX_CELLS, MAX_WORKBOOK, check_unpacked
@@ -34,6 +34,19 @@ class WorkbookTable(GridTable):
 
     def _read(self, names: Sequence[str], plain: Collection[str]) -> Iterable[Column]:
         return [text_array([row[place] for row in self._rows]) for place in map(self.names.index, names)]
+
+
+def _rows(book: CalamineWorkbook, name: str) -> Rows:
+    """A cell that is merged down several rows, as an actor's often is, belongs to each of them."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return rows
 
 
 def _top(rows: Rows) -> list[list[str]]:
@@ -64,17 +77,14 @@ def _check_size(path: Path) -> None:
 def _chosen_sheet(book: CalamineWorkbook, name: str, options: ReadOptions) -> tuple[str, Rows]:
     """The sheet that is asked for, or else the only one that can be meant."""
 
-    def rows(sheet: str) -> Rows:
-        return book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
-
     if options.sheet is not None:
         known = {str(number): sheet for number, sheet in enumerate(book.sheet_names, 1)}
         known |= {sheet.casefold(): sheet for sheet in book.sheet_names}
         if (sheet := known.get(options.sheet.casefold())) is None:
             raise unknown("sheet", options.sheet, book.sheet_names)
-        return sheet, rows(sheet)
+        return sheet, _rows(book, sheet)
     visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    sheets = {sheet: cells for sheet in visible if (cells := rows(sheet))}
+    sheets = {sheet: cells for sheet in visible if (cells := _rows(book, sheet))}
     if not sheets:
         raise InputError(f"{name} is empty.")
     tables = [sheet for sheet, cells in sheets.items() if len(cells) > 1 and len(cells[0]) > 1] or [*sheets]

@@ -18,7 +18,7 @@ _OFFSET = (
     r"(?:GMT|UTC)? ?(?P<sign>[-+−])(?P<zone_hour>00?)(?::?(?P<zone_minute>00))?(?![0/.-])(?: ?[(\[].*[)\]])?"
 )
 _ZONES = {
-    **dict.fromkeys(("Z", "z", "UTC", "utc", "GMT", "WET"), 0),
+    **dict.fromkeys(("Z", "z", "UTC", "utc", "TU", "GMT", "WET"), 0),
     **{
         "WEST": 1,
         "CET": 1,

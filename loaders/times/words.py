@@ -14,6 +14,7 @@ Meanings = Mapping[str, frozenset[int]]
 """What a word may be: a month from 1 to 12, `AM`, `PM`, or a `FILLER` such as the day of the week."""
 
 _MONTHS = "january february march april may june july august september october november december"
+_HEBREW_IN = "\u05d1"
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _ENGLISH = {
     **{name[:size]: number for number, name in enumerate(_MONTHS.split(), 1) for size in (3, 4, 9)},
@@ -70,6 +71,7 @@ def _lexicon(code: str) -> Meanings:
                     # "de" in "de gener" belongs to many months, and so names none.
                     shared = sum(word in other for other in names.values()) > 1
                     add(word, FILLER if shared else number)
+                    add(f"{_HEBREW_IN}{word}", FILLER if shared else number)
                     if not shared and len(name) == 1:
                         add(word[:3], number)
             for name in locale.days[context][width].values():
