@@ -1,6 +1,6 @@
 """The one event table that every format is read into and every analysis starts from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,6 +11,10 @@ from pathloom.analyses.arrays import Bools, Floats, Ints
 from pathloom.analyses.coded import Coded
 
 DEFAULT_GAP = 900.0
+
+
+def _from_one(positions: Ints) -> Ints:
+    return positions + 1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -30,6 +34,8 @@ class Origin:
     """Ids of events that this source withdraws, wherever and whenever they are loaded."""
     key_fingerprint: str | None = None
     """Set where the actors are pseudonyms: it identifies the key without revealing it."""
+    row_numbers: Callable[[Ints], Ints] = _from_one
+    """From positions in the source table, as in `Events.rows`, to rows as a person would find them."""
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 R = TypeVar("R", bound="Result")
 Subject = TypeVar("Subject", bound="Result")
+Member = TypeVar("Member")
 Chosen = TypeVar("Chosen", bound=Options)
 
 ROWS_SHOWN = 15
@@ -63,8 +64,15 @@ class Result(ABC):
     @abstractmethod
     def to_frame(self) -> pd.DataFrame: ...
 
-    @abstractmethod
-    def drawing(self) -> "Drawing": ...
+    def drawing(self) -> "Drawing":
+        raise InputError(f"A {type(self).__name__} has no plot. Use to_frame().")
+
+    def facts(self) -> dict[str, Any]:
+        """The fields that are single values, which `--json` prints beside the table."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {
+            name: value for name, value in values.items() if isinstance(value, str | int | float | np.generic)
+        }
 
     def plot(self) -> "Figure":
         """A matplotlib figure, which a notebook shows and `savefig` saves."""
@@ -135,7 +143,7 @@ def grouped(members: Mapping[str, R]) -> Grouped[R]:
     return Grouped(members, notes=tuple(dict.fromkeys(notes)))
 
 
-def for_each(groups: Mapping[str, Subject], analyse: Callable[[Subject], R]) -> Grouped[R]:
+def for_each(groups: Mapping[str, Member], analyse: Callable[[Member], R]) -> Grouped[R]:
     """Analyse each group. One that cannot be analysed becomes a note, unless that leaves none."""
     done, refused = {}, []
     for group, member in groups.items():

@@ -1,0 +1,43 @@
+"""Run an analyst's own Cypher, read-only."""
+
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+
+import neo4j
+from neo4j.exceptions import ClientError
+
+from pathloom.cypher.database import Database
+from pathloom.cypher.values import native
+from pathloom.errors import InputError
+
+MAX_ROWS = 1_000_000
+
+
+def read_only(
+    database: Database, cypher: str, parameters: Mapping[str, Any], timeout: float
+) -> tuple[list[str], list[list[Any]]]:
+    """The column names and the rows."""
+
+    @neo4j.unit_of_work(timeout=timeout)
+    def work(tx: neo4j.ManagedTransaction) -> tuple[list[str], list[list[Any]]]:
+        result = tx.run(cypher, dict(parameters))
+        rows = [[native(value) for value in record] for record in islice(result, MAX_ROWS + 1)]
+        if len(rows) > MAX_ROWS:
+            raise InputError(
+                f"The query returns more than {MAX_ROWS:,} rows. Aggregate them, or add a LIMIT."
+            )
+        return list(result.keys()), rows
+
+    with database.session() as session:
+        try:
+            return session.execute_read(work)
+        except ClientError as error:
+            code = str(error.code)
+            if code.endswith(("AccessMode", "Forbidden")):
+                raise InputError("Queries are read-only, and this one would write.") from None
+            if "TimedOut" in code:
+                raise InputError(
+                    f"The query was stopped after {timeout:g} s. Narrow it, or raise the timeout."
+                ) from None
+            raise InputError(f"Neo4j cannot run this query. {error.message}") from None

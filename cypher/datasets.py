@@ -1,0 +1,89 @@
+"""Datasets as a whole: finding, listing, publishing a change, and dropping."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pathloom.cypher.database import Database, Row, Transaction
+from pathloom.cypher.schema import FORMAT_VERSION
+from pathloom.cypher.writer import Writer
+from pathloom.errors import InputError, unknown
+
+MAX_NAME = 1_000
+"""Characters in a name or an id. Neo4j's index keys end near 8 kB, and a state's key holds three names."""
+
+
+def find_dataset(database: Database, name: str) -> Row | None:
+    """The properties of the Dataset node, if there is one."""
+    found = database.read("datasets/find", dataset=name)
+    if not found:
+        return None
+    dataset: Row = found[0]["dataset"]
+    if "format_version" not in dataset:
+        raise InputError(
+            f"This graph has a Dataset named {name!r} that Pathloom did not make. Use another name."
+        )
+    if dataset["format_version"] > FORMAT_VERSION:
+        raise InputError(
+            f"{name!r} is stored in format {dataset['format_version']}, and this Pathloom reads up to "
+            f"{FORMAT_VERSION}. Upgrade Pathloom."
+        )
+    return dataset
+
+
+def require_dataset(database: Database, name: str) -> Row:
+    if (dataset := find_dataset(database, name)) is None:
+        known = [row["dataset"] for row in list_datasets(database)]
+        raise unknown("dataset", name, known, "" if known else "Load one with `pathloom load`.")
+    return dataset
+
+
+def list_datasets(database: Database) -> list[Row]:
+    return database.read("datasets/list")
+
+
+def check_name(kind: str, name: str, most: int = 200) -> str:
+    if not name.strip() or len(name) > most or not name.isprintable():
+        raise InputError(f"A {kind} needs a name of 1 to {most} printable characters; got {name[:60]!r}.")
+    return name
+
+
+def was_loaded(database: Database, dataset: str, digest: str) -> bool:
+    """Whether a load with this digest has landed."""
+    return bool(database.read("datasets/loaded", dataset=dataset, digest=digest)[0]["loaded"])
+
+
+def publish(tx: Transaction, dataset: str, settings: Mapping[str, Any], loads: Sequence[Row]) -> int:
+    """Create the dataset or raise its revision, mark its results stale, and add a Load for each of `loads`
+    (file, digest, added, repeated, rejected). `settings` are set on the Dataset node."""
+    given = {"dataset": dataset, "settings": dict(settings), "loads": list(loads)}
+    return int(tx.run("datasets/publish", format_version=FORMAT_VERSION, **given)[0]["revision"])
+
+
+def ensure_actors(tx: Transaction, dataset: str, attributes: Mapping[str, Mapping[str, str | None]]) -> None:
+    """Create the actors that are new, by id, and set their attributes. Call `publish` first."""
+    rows = [{"id": id_, "attributes": prefixed("attr_", own)} for id_, own in attributes.items()]
+    tx.run("datasets/ensure_actors", dataset=dataset, actors=rows)
+
+
+def read_actors(database: Database, dataset: str) -> list[Row]:
+    """The properties of every actor, by id."""
+    return list(database.read("datasets/actors", dataset=dataset)[0]["actors"])
+
+
+def tombstones(database: Database, dataset: str, kind: str) -> set[str]:
+    return set(database.read("datasets/tombstones", dataset=dataset, kind=kind)[0]["digests"])
+
+
+def drop_dataset(database: Database, dataset: str) -> None:
+    with Writer(database, dataset) as writer:
+        require_dataset(database, dataset)
+        writer.write(lambda tx: tx.run("datasets/drop", dataset=dataset))
+        writer.sweep()
+
+
+def prefixed(prefix: str, values: Mapping[str, Any]) -> Row:
+    return {prefix + name: value for name, value in values.items()}
+
+
+def unprefixed(prefix: str, properties: Mapping[str, Any]) -> Row:
+    return {name.removeprefix(prefix): value for name, value in properties.items() if name.startswith(prefix)}

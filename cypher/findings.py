@@ -1,0 +1,147 @@
+"""Write an analysis's results onto a network, in place of its earlier ones, together with a Run."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from typing import Any, Literal
+
+import pandas as pd
+
+from pathloom.cypher.database import Row, Transaction
+from pathloom.cypher.datasets import prefixed
+from pathloom.cypher.networks import Owner
+from pathloom.cypher.values import properties, records
+from pathloom.errors import DatabaseError
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Links:
+    """Relationships of some `Nodes`: from an actor to the node, or from the node to a state or another node."""
+
+    type: str
+    end: Literal["actor", "state", "node"]
+    rows: pd.DataFrame
+    """`node` (a row number of the nodes), `end` (an actor's id, a state's name, or another row number), and a
+    column for each property."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Nodes:
+    """Nodes of an analysis's own, one for each row. A Clique hangs from its network by HAS_CLIQUE."""
+
+    label: str
+    rows: pd.DataFrame
+    links: Sequence[Links] = ()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Findings:
+    analysis: str
+    options: Mapping[str, Any]
+    notes: Sequence[str] = ()
+    values: Mapping[str, Any] = field(default_factory=dict)
+    """Properties of the network itself."""
+    states: pd.DataFrame | None = None
+    """`state`, and a column for each property."""
+    edges: pd.DataFrame | None = None
+    """`source` and `target` of stored edges, and a column for each property."""
+    nodes: Sequence[Nodes] = ()
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """Further properties of the Run."""
+
+
+def store_findings(tx: Transaction, owner: Owner, findings: Findings) -> None:
+    own = {"handle": owner.handle}
+    cleared: defaultdict[str, Row] = defaultdict(dict)
+    for run in tx.run("findings/retire", analysis=findings.analysis, **own):
+        for part, names in run.items():
+            cleared[part] |= dict.fromkeys(names)
+
+    state_names, edge_names = [], []
+    by_state: Row = {}
+    if findings.states is not None:
+        values = findings.states.drop(columns=["state", "type"], errors="ignore")
+        state_names, by_state = (
+            list(values),
+            dict(zip(findings.states["state"], records(values), strict=True)),
+        )
+    if by_state or cleared["states"]:
+        _all_written(
+            tx.run("findings/states", rows=by_state, cleared=cleared["states"], **own), len(by_state)
+        )
+
+    by_edge: defaultdict[str, Row] = defaultdict(dict)
+    if findings.edges is not None:
+        values = findings.edges.drop(columns=["source", "target", "weight"], errors="ignore")
+        edge_names = list(values)
+        for source, target, row in zip(
+            findings.edges["source"], findings.edges["target"], records(values), strict=True
+        ):
+            by_edge[source][target] = row
+    if by_edge or cleared["edges"]:
+        given = {
+            "rows": dict(by_edge),
+            "cleared": cleared["edges"],
+            "edge_type": owner.properties["edge_type"],
+        }
+        _all_written(tx.run("findings/edges", **given, **own), sum(map(len, by_edge.values())))
+
+    for nodes in findings.nodes:
+        _store_nodes(tx, owner, findings.analysis, nodes)
+    run = {
+        **properties(findings.details),
+        **prefixed("option_", option_properties(findings.options)),
+        "analysis": findings.analysis,
+        "options": json.dumps(dict(findings.options), default=str),
+        "seed": findings.options.get("seed"),
+        "version": version("pathloom"),
+        "notes": list(findings.notes),
+        "own_properties": list(findings.values),
+        "state_properties": state_names,
+        "edge_properties": edge_names,
+    }
+    tx.run("findings/run", values=cleared["own"] | properties(findings.values), run=run, **own)
+
+
+def option_properties(options: Mapping[str, Any]) -> Row:
+    """Options as properties. What Neo4j cannot hold as it is, such as a map, becomes JSON."""
+
+    def plain(value: Any) -> Any:
+        items = value if isinstance(value, list | tuple) else [value]
+        kinds = {type(item) for item in items}
+        return (
+            value if len(kinds) <= 1 and kinds <= {str, int, float, bool} else json.dumps(value, default=str)
+        )
+
+    return properties(
+        {name.rstrip("_"): plain(value) for name, value in options.items() if value is not None}
+    )
+
+
+def _store_nodes(tx: Transaction, owner: Owner, analysis: str, nodes: Nodes) -> None:
+    link = "HAS" + re.sub("([A-Z])", r"_\1", nodes.label).upper()
+    given = {"handle": owner.handle, "analysis": analysis, "label": nodes.label, "link": link}
+    handles = tx.run("findings/nodes", rows=records(nodes.rows), **given)[0]["handles"]
+    for links in nodes.links:
+        ends = links.rows["end"].tolist()
+        written = tx.run(
+            "findings/links",
+            handle=owner.handle,
+            type=links.type,
+            end=links.end,
+            starts=[handles[node] for node in links.rows["node"].tolist()],
+            ends=[handles[node] for node in ends] if links.end == "node" else ends,
+            rows=records(links.rows.drop(columns=["node", "end"])),
+        )
+        _all_written(written, len(ends))
+
+
+def _all_written(rows: list[Row], sent: int) -> None:
+    if rows[0]["written"] != sent:
+        raise DatabaseError(
+            f"Only {rows[0]['written']:,} of {sent:,} results found their place in the graph, so none was stored. "
+            "If the network was edited by hand, drop it and build it again."
+        )

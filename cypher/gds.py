@@ -1,0 +1,129 @@
+"""Graph algorithms in the server, on stored networks. Each returns a value for every state, in order."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pathloom.cypher.database import Database, statement
+from pathloom.cypher.networks import Owner
+from pathloom.cypher.writer import Writer
+from pathloom.errors import DatabaseError
+
+if TYPE_CHECKING:
+    from graphdatascience import GraphDataScience
+
+Floats = NDArray[np.float64]
+
+_QUIET: dict[str, Any] = {"concurrency": 1, "log_progress": False}
+"""One thread makes every run alike, and a network of states is small."""
+
+
+def has_gds(database: Database) -> bool:
+    return bool(database.read("gds/installed")[0]["installed"])
+
+
+def strengths(database: Database, network: Owner, *, loops: bool) -> dict[str, Floats]:
+    rows = database.read("gds/strengths", handle=network.handle, loops=loops)
+    return {name: np.array([row[name] for row in rows]) for name in ("in_strength", "out_strength")}
+
+
+class Projection:
+    """A network in GDS's memory."""
+
+    def __init__(self, gds: "GraphDataScience", graph: Any, size: int) -> None:
+        self._gds, self._graph, self._size = gds, graph, size
+
+    def _by_state(self, frame: pd.DataFrame, column: str) -> NDArray[Any]:
+        return frame.sort_values("nodeId")[column].to_numpy()
+
+    def distances(self) -> Floats:
+        """The lengths of all shortest paths, infinite where there is none."""
+        found = self._gds.all_shortest_paths.stream(
+            self._graph, relationship_weight_property="length", **_QUIET
+        )
+        distances = np.full((self._size, self._size), np.inf)
+        distances[found["sourceNodeId"], found["targetNodeId"]] = found["distance"]
+        return distances
+
+    def betweenness(self) -> Floats:
+        """Right only where no two shortest paths are equal, since GDS compares their sums bit for bit."""
+        found = self._gds.betweenness_centrality.stream(
+            self._graph, relationship_weight_property="length", **_QUIET
+        )
+        return self._by_state(found, "score")
+
+    def pagerank(self, damping: float) -> Floats:
+        """GDS's scores do not sum to 1, and its default 20 rounds leave out 4% of them. The error after r rounds
+        is at most damping ** r, so this many always suffice."""
+        rounds = int(np.log(1e-13) / np.log(damping)) + 2
+        found = self._gds.page_rank.stream(
+            self._graph,
+            damping,
+            tolerance=0.0,
+            max_iterations=rounds,
+            relationship_weight_property="weight",
+            **_QUIET,
+        )
+        scores = self._by_state(found, "score")
+        return np.asarray(scores / scores.sum())
+
+    def louvain(self) -> NDArray[np.int64]:
+        found = self._gds.louvain.stream(
+            self._graph, tolerance=1e-9, max_iterations=100, relationship_weight_property="weight", **_QUIET
+        )
+        return self._by_state(found, "communityId")
+
+    def leiden(self, resolution: float, seed: int) -> NDArray[np.int64]:
+        found = self._gds.leiden.stream(
+            self._graph,
+            gamma=resolution,
+            random_seed=seed,
+            tolerance=1e-9,
+            relationship_weight_property="weight",
+            **_QUIET,
+        )
+        return self._by_state(found, "communityId")
+
+
+class Algorithms:
+    """GDS, for as long as a writer holds the dataset. Under that lock, any projection of the dataset that
+    exists was left by a killed job, so all are dropped on the way in as well as on the way out."""
+
+    def __init__(self, writer: Writer) -> None:
+        from graphdatascience import GraphDataScience  # takes half a second
+
+        database = writer.database
+        self._prefix = f"pathloom-{hashlib.sha256(writer.dataset.encode()).hexdigest()[:16]}-"
+        self._database = database
+        self._gds = GraphDataScience(
+            database.driver, database=database.login.database, arrow=False, show_progress=False
+        )
+
+    def sweep(self) -> None:
+        self._database.read("gds/sweep", prefix=self._prefix)
+
+    def project(self, network: Owner, *, loops: bool, invert: bool = True, merge: bool = False) -> Projection:
+        given = {"handle": network.handle, "loops": loops, "invert": invert, "merge": merge}
+        graph, _ = self._gds.graph.project.cypher(
+            statement("gds/project"), name=self._prefix + uuid4().hex, **given
+        )
+        return Projection(self._gds, graph, network.properties["n_states"])
+
+
+@contextmanager
+def algorithms(database: Database, dataset: str) -> Iterator[Algorithms]:
+    with Writer(database, dataset) as writer, database.explained():
+        gds = Algorithms(writer)
+        gds.sweep()
+        try:
+            yield gds
+        except ValueError as error:
+            raise DatabaseError(f"GDS could not run: {error}") from error
+        finally:
+            gds.sweep()

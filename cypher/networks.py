@@ -1,0 +1,132 @@
+"""Networks, comparisons and models: the nodes of a dataset that hold results."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pandas as pd
+
+from pathloom.cypher.database import Database, Row, Transaction
+from pathloom.cypher.datasets import MAX_NAME
+from pathloom.cypher.sessions import epoch
+from pathloom.cypher.values import native, properties, records
+from pathloom.errors import InputError
+
+Kind = Literal["Network", "Comparison", "Model"]
+
+MAX_EDGES = 500_000
+"""A write-back is one transaction, and this keeps it within the managed server's heap."""
+
+
+@dataclass(frozen=True, slots=True)
+class Owner:
+    """A stored Network, Comparison or Model."""
+
+    handle: str
+    kind: Kind
+    properties: Row
+
+    @property
+    def name(self) -> str:
+        return str(self.properties["name"])
+
+    @property
+    def stale(self) -> bool:
+        return bool(self.properties["stale"])
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Graph:
+    """A Network, Comparison or Model to store. It replaces any of the same name and kind, with its results."""
+
+    name: str
+    values: Mapping[str, Any]
+    states: pd.DataFrame = field(default_factory=lambda: pd.DataFrame({"state": []}))
+    """`state`, and a column for each property."""
+    edges: pd.DataFrame = field(default_factory=lambda: pd.DataFrame({"source": [], "target": []}))
+    """`source` and `target` by name, and a column for each property."""
+    edge_type: str = "TRANSITION"
+    kind: Kind = "Network"
+    state_labels: Sequence[str] = ()
+    """Labels that its nodes carry beside State."""
+    links: Sequence[tuple[str, str, Row]] = ()
+    """Type, network and properties of each COMPARES or DERIVED_FROM relationship."""
+
+
+def list_owners(source: Database | Transaction, dataset: str) -> list[Owner]:
+    run = source.read if isinstance(source, Database) else source.run
+    return [
+        Owner(row["handle"], row["kind"], native(row["properties"]))
+        for row in run("networks/list", dataset=dataset)
+    ]
+
+
+def named(owners: Iterable[Owner], name: str) -> list[Owner]:
+    """The one of this name, or else the groups of that split. "NAME/*" always means the groups."""
+    owners = list(owners)
+    exact = [owner for owner in owners if owner.name == name]
+    return exact or [owner for owner in owners if owner.properties.get("split") == name.removesuffix("/*")]
+
+
+def store_graph(tx: Transaction, dataset: str, graph: Graph, existing: Owner | None) -> Owner:
+    if existing and existing.kind != graph.kind:
+        raise InputError(
+            f"{graph.name!r} is already the name of a {existing.kind.lower()}. Choose another name."
+        )
+    if len(graph.edges) > MAX_EDGES:
+        raise InputError(
+            f"{graph.name!r} has {len(graph.edges):,} edges, and at most {MAX_EDGES:,} are stored. Use fewer states, "
+            "or a threshold."
+        )
+    names = pd.Index(graph.states["state"])
+    if (longest := max(map(len, (graph.name, *names)))) > MAX_NAME:
+        raise InputError(f"A state or group has a name of {longest:,} characters; the limit is {MAX_NAME:,}.")
+    own = {"dataset": dataset, "name": graph.name}
+    if existing:
+        _clear(tx, existing.handle)
+    handle = existing.handle if existing else tx.run("networks/create", kind=graph.kind, **own)[0]["handle"]
+    values = properties(graph.values) | {"edge_type": graph.edge_type}
+    tx.run(
+        "networks/fill",
+        handle=handle,
+        properties=values,
+        links=[{"type": type_, "name": name, "properties": own} for type_, name, own in graph.links],
+        states=records(graph.states.rename(columns={"state": "name"})),
+        state_labels=["State", *graph.state_labels],
+        source=names.get_indexer(graph.edges["source"]).tolist(),
+        target=names.get_indexer(graph.edges["target"]).tolist(),
+        edges=records(graph.edges.drop(columns=["source", "target"])),
+        edge_type=graph.edge_type,
+        **own,
+    )
+    return Owner(handle, graph.kind, values | own | {"stale": False})
+
+
+def expand(tx: Transaction, owner: Owner, batches: Iterable[Row], timezone: str) -> None:
+    """Write Sequence nodes and VISITED relationships: see `networks/expand.cypher`."""
+    for batch in batches:
+        tx.run(
+            "networks/expand",
+            handle=owner.handle,
+            dataset=owner.properties["dataset"],
+            epoch=epoch(timezone),
+            **batch,
+        )
+
+
+def delete_owner(tx: Transaction, handle: str) -> None:
+    _clear(tx, handle)
+    tx.run("networks/delete", handle=handle)
+
+
+def _clear(tx: Transaction, handle: str) -> None:
+    for row in tx.run("networks/clear", handle=handle):
+        for derived in row["derived"]:
+            delete_owner(tx, derived)
+
+
+def unchanged(tx: Transaction, dataset: Row, networks: Iterable[Owner]) -> bool:
+    """Whether the dataset and the networks are still as they were read."""
+    seen = [{"name": owner.name, "stamp": owner.properties["stamp"]} for owner in networks]
+    given = {"dataset": dataset["name"], "revision": dataset["revision"], "stamp": dataset["stamp"]}
+    return tx.run("networks/unchanged", networks=seen, **given) == [{"unchanged": True}]

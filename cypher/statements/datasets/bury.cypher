@@ -1,0 +1,2 @@
+UNWIND $digests AS digest
+CREATE (:Tombstone {dataset: $dataset, kind: $kind, digest: digest})

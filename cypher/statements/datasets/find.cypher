@@ -1,0 +1,2 @@
+MATCH (d:Dataset {name: $dataset})
+RETURN properties(d) AS dataset

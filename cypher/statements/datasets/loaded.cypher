@@ -1,0 +1,1 @@
+RETURN EXISTS { (:Dataset {name: $dataset})-[:HAS_LOAD]->(:Load {digest: $digest}) } AS loaded

@@ -1,0 +1,13 @@
+// Make a change visible: raise the revision, mark what it outdates, and record its loads.
+MERGE (d:Dataset {name: $dataset})
+ON CREATE SET d.format_version = $format_version, d.revision = 0
+SET d += $settings, d.revision = d.revision + 1, d.stamp = randomUUID()
+FOREACH (load IN $loads |
+  CREATE (d)-[:HAS_LOAD]->(record:Load {at: datetime(), revision: d.revision})
+  SET record += load)
+WITH d
+CALL (d) {
+  MATCH (d)-[:HAS_NETWORK|HAS_COMPARISON|HAS_MODEL]->(result)
+  SET result.stale = true
+}
+RETURN d.revision AS revision

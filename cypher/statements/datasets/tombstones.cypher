@@ -1,0 +1,2 @@
+MATCH (t:Tombstone {dataset: $dataset, kind: $kind})
+RETURN collect(t.digest) AS digests

@@ -1,0 +1,3 @@
+UNWIND $ids AS id
+MATCH (a:Actor {dataset: $dataset, id: id})
+RETURN collect(properties(a)) AS actors

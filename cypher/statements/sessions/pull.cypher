@@ -1,0 +1,18 @@
+// The sessions of some actors, in order, as one record of lists: a record for each is a hundred times slower.
+// With $since_us, an actor's sessions begin at the first that ends at or after that actor's time.
+// Times leave as integers, which the driver decodes far faster than datetimes.
+UNWIND range(0, size($ids) - 1) AS i
+MATCH (a:Actor {dataset: $dataset, id: $ids[i]})
+CALL (a, i) {
+  WITH a, $since_us[i] AS since WHERE since IS NOT NULL
+  WITH a, $epoch + duration({microseconds: since}) AS since
+  MATCH (a)-[:HAS_SESSION]->(s) WHERE s.end >= since
+  RETURN min(s.index) AS lowest
+}
+WITH i, a, CASE WHEN $since_us[i] IS NULL THEN 0 ELSE lowest END AS lowest WHERE lowest IS NOT NULL
+MATCH (a)-[:HAS_SESSION]->(s) WHERE s.index >= lowest
+WITH i, s, s.start AS start ORDER BY i, s.index
+RETURN collect(i) AS actor, collect(s.index) AS index, collect(CASE WHEN $handles THEN elementId(s) END) AS handle,
+       collect(start.epochSeconds * 1000000 + start.microsecond) AS start_us,
+       collect(s.offsets_us) AS offsets_us, collect(s.actions) AS actions,
+       collect([name IN $columns | s[name]]) AS columns

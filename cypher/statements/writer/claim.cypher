@@ -1,0 +1,3 @@
+// Waits for any commit of an earlier writer that is still landing, and shuts out the ones to come.
+MERGE (fence:PathloomFence {dataset: $dataset})
+SET fence.token = $token

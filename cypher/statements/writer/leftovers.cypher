@@ -1,0 +1,1 @@
+RETURN EXISTS { (:PathloomStaged {dataset: $dataset}) } AS found

@@ -1,0 +1,46 @@
+"""Between NumPy and pandas values and those that Neo4j stores. An undefined value is absent, never NaN."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from neo4j import graph, spatial, time
+
+from pathloom.cypher.database import Row
+
+
+def storable(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [storable(item) for item in value]
+    undefined = value is pd.NA or value is pd.NaT or (isinstance(value, float) and value != value)
+    return None if undefined else value
+
+
+def properties(values: Mapping[str, Any]) -> Row:
+    return {name: storable(value) for name, value in values.items()}
+
+
+def records(frame: pd.DataFrame) -> list[Row]:
+    """A map of properties for each row."""
+    columns = []
+    for _, column in frame.items():
+        plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf" and not column.hasnans
+        columns.append(column.tolist() if plain else [storable(value) for value in column.tolist()])
+    names = list(frame.columns)
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)] or [{}] * len(frame)
+
+
+def native(value: Any) -> Any:
+    """A value from the driver as plain Python: nodes become their properties, and times become datetimes."""
+    if isinstance(value, graph.Path):
+        return [native(node) for node in value.nodes]
+    if isinstance(value, dict | graph.Entity):
+        return {name: native(item) for name, item in value.items()}
+    if isinstance(value, time.Duration):
+        return value.iso_format()
+    if isinstance(value, list | spatial.Point):
+        return [native(item) for item in value]
+    return value.to_native() if isinstance(value, time.DateTime | time.Date | time.Time) else value

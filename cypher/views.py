@@ -1,0 +1,65 @@
+"""Read what a network, comparison or model holds, as frames."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pathloom.cypher.database import Database, Row
+from pathloom.cypher.networks import Owner
+from pathloom.cypher.values import native
+
+_PLACING = ["dataset", "network", "index"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Results:
+    runs: dict[str, Row]
+    """The current Run of each analysis."""
+    nodes: dict[str, pd.DataFrame]
+    """The nodes that those made, by label."""
+
+
+def read_graph(database: Database, owner: Owner) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The states (`state` and their properties) and the edges (`source`, `target` and theirs)."""
+    found = database.read("views/graph", handle=owner.handle)
+    row = found[0] if found else {"states": [], "edges": []}
+    names = [state.pop("name") for state in row["states"]]
+    states = pd.DataFrame(row["states"]).drop(columns=_PLACING, errors="ignore")
+    states.insert(0, "state", pd.Series(names, dtype="str"))
+    edges = pd.DataFrame(
+        [edge[2] for edge in row["edges"]], columns=None if row["edges"] else ["weight", "count"]
+    )
+    for at, end in enumerate(("source", "target")):
+        edges.insert(at, end, pd.Series([names[edge[at]] for edge in row["edges"]], dtype="str"))
+    return states, edges
+
+
+def read_results(database: Database, owner: Owner, skipped: Sequence[str] = ()) -> Results:
+    """`skipped` are labels of nodes that are not wanted."""
+    rows = database.read("views/results", handle=owner.handle, skipped=list(skipped))
+    by_label = defaultdict(list)
+    for label, own in rows[0]["nodes"] if rows else ():
+        by_label[label].append(native(own))
+    runs = {run["analysis"]: native(run) for row in rows for run in row["runs"]}
+    return Results(
+        runs, {label: pd.DataFrame(own).drop(columns="dataset") for label, own in by_label.items()}
+    )
+
+
+def read_links(database: Database, owner: Owner, type_: str) -> pd.DataFrame:
+    """Relationships between an analysis's nodes: the `position` of `source` and `target`, and properties."""
+    rows = database.read("views/links", handle=owner.handle, type=type_)
+    return pd.DataFrame(
+        [{"source": row["source"], "target": row["target"], **row["properties"]} for row in rows]
+    )
+
+
+def read_loads(database: Database, dataset: str) -> list[Row]:
+    return [native(row["load"]) for row in database.read("views/loads", dataset=dataset)]
+
+
+def server_version(database: Database) -> str:
+    with database.explained():
+        return database.driver.get_server_info().agent.partition("/")[2]

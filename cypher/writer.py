@@ -1,0 +1,107 @@
+"""The safe way to change a dataset: one writer at a time, and none that a killed one can corrupt."""
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from typing import Self, TypeVar
+from uuid import uuid4
+
+from neo4j.exceptions import DriverError, Neo4jError
+
+from pathloom.cypher.database import Database, Transaction
+from pathloom.cypher.schema import ensure_schema
+from pathloom.errors import DatabaseError, InputError
+
+T = TypeVar("T")
+
+LOCK_TIMEOUT = 600.0
+OWNED = ["HAS_SESSION", "HAS_SEQUENCE", "HAS_RESPONSE", "HAS_STATE", "HAS_RUN"]
+"""Relationships whose end node is deleted with their start node. So is any node with `produced_by`."""
+_SWEEP_BATCH = 10_000
+
+
+class Writer:
+    """Holds a dataset's lock from `with` to its end.
+
+    The lock alone is not enough: a killed writer frees it at once, while its last commit can land seconds
+    later. So a writer first commits its token on the dataset's fence, and each of its transactions locks
+    the fence and checks the token. Only then does it sweep what earlier writers left staged.
+
+    Large writes are staged under `(:PathloomStaged {dataset})` nodes, which no query of a dataset reaches,
+    and published in one transaction.
+    """
+
+    def __init__(self, database: Database, dataset: str, *, timeout: float | None = None) -> None:
+        self.database, self.dataset = database, dataset
+        self._timeout = _lock_timeout() if timeout is None else timeout
+        self._own = {"dataset": dataset, "token": uuid4().hex}
+        self._held = ExitStack()
+
+    def __enter__(self) -> Self:
+        ensure_schema(self.database)
+        with ExitStack() as held:
+            self._lock(held)
+            self.database.write(lambda tx: tx.run("writer/claim", **self._own))
+            self.sweep()
+            self._held = held.pop_all()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        # Tidying is a courtesy: if the server has gone, the next writer does it.
+        with suppress(DatabaseError), self._held:
+            if kind is not None and issubclass(kind, InputError):
+                self.sweep()
+            if kind is None or issubclass(kind, InputError):
+                self.write(lambda tx: tx.run("writer/retire", dataset=self.dataset))
+
+    def _lock(self, held: ExitStack) -> None:
+        session = held.enter_context(self.database.session())
+        waiting = session.begin_transaction({"pathloom_writer": self._own["token"]}, timeout=0)
+        held.callback(waiting.close)
+        timer = threading.Timer(self._timeout, self._give_up)
+        timer.daemon = True
+        timer.start()
+        try:
+            Transaction(waiting).run("writer/lock", **self._own)
+        except (Neo4jError, DriverError) as error:
+            if "Terminated" in str(getattr(error, "code", "")) or "LockClientStopped" in str(error):
+                raise DatabaseError(
+                    f"Another command has been writing to {self.dataset!r} for {self._timeout:g} s. Try again "
+                    "when it is done, or wait longer with PATHLOOM_LOCK_TIMEOUT."
+                ) from error
+            raise
+        finally:
+            timer.cancel()
+
+    def _give_up(self) -> None:
+        with suppress(DatabaseError):
+            self.database.write(lambda tx: tx.run("writer/give_up", **self._own))
+
+    def write(self, work: Callable[[Transaction], T]) -> T:
+        """Run `work` in one transaction, provided that this is still the dataset's writer."""
+
+        def fenced(tx: Transaction) -> T:
+            if tx.run("writer/check", **self._own) != [{"ours": True}]:
+                raise DatabaseError(
+                    f"Another command took over {self.dataset!r}, so this one stopped. Run it again."
+                )
+            return work(tx)
+
+        return self.database.write(fenced)
+
+    def sweep(self) -> None:
+        """Delete whatever is staged, in batches."""
+        if not self.database.read("writer/leftovers", dataset=self.dataset)[0]["found"]:
+            return
+        batch = {"dataset": self.dataset, "owned": OWNED, "batch": _SWEEP_BATCH}
+        while self.write(lambda tx: tx.run("writer/sweep", **batch))[0]["deleted"]:
+            pass
+
+
+def _lock_timeout() -> float:
+    given = os.environ.get("PATHLOOM_LOCK_TIMEOUT") or LOCK_TIMEOUT
+    try:
+        return max(float(given), 0.1)
+    except ValueError:
+        raise InputError(f"PATHLOOM_LOCK_TIMEOUT must be a number of seconds; got {given!r}.") from None

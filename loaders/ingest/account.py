@@ -1,0 +1,93 @@
+"""What became of every row of a load."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import pandas as pd
+
+from pathloom.analyses.result import Result
+from pathloom.cypher.database import Row
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class FileAccount:
+    file: str
+    format: str
+    digest: str
+    rows: int
+    added: int
+    repeated: int
+    """Events that were already there."""
+    set_aside: pd.DataFrame
+    updated: int = 0
+    span: tuple[datetime, datetime] | None = None
+    """The times of its first and last event."""
+
+    def properties(self) -> Row:
+        """Of its Load node."""
+        reasons = self.set_aside["reason"].astype(str).value_counts()
+        counts = {
+            name: getattr(self, name)
+            for name in ("file", "format", "digest", "rows", "added", "repeated", "updated")
+        }
+        counts |= dict(zip(("first_event", "last_event"), self.span or (), strict=False))
+        return counts | {
+            "rejected": len(self.set_aside),
+            "reasons": list(reasons.index),
+            "reason_counts": reasons.tolist(),
+        }
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LoadReport(Result):
+    dataset: str
+    files: tuple[FileAccount, ...]
+    changed: bool
+    totals: Row = field(default_factory=dict)
+    """The dataset as it now is: revision, actors, sessions, events."""
+    set_aside_file: str | None = None
+
+    @property
+    def added(self) -> int:
+        return sum(file.added for file in self.files)
+
+    @property
+    def repeated(self) -> int:
+        return sum(file.repeated for file in self.files)
+
+    @property
+    def rejected(self) -> int:
+        return sum(len(file.set_aside) for file in self.files)
+
+    @property
+    def set_aside(self) -> pd.DataFrame:
+        """The rows that gave no event: file, row and reason."""
+        frames = [file.set_aside.assign(file=file.file)[["file", *file.set_aside]] for file in self.files]
+        return pd.concat(frames, ignore_index=True)
+
+    def headline(self) -> str:
+        now = ", ".join(
+            f"{self.totals[name]:,} {name}"
+            for name in ("events", "sessions", "actors")
+            if name in self.totals
+        )
+        lines = [
+            f"{'Loaded' if self.changed else 'Nothing new for'} {self.dataset}"
+            + (f": it has {now}." if now else ".")
+        ]
+        if self.set_aside_file:
+            lines.append(
+                f"The {self.rejected:,} rows that were set aside are listed in {self.set_aside_file}"
+            )
+        return "\n".join(lines)
+
+    def to_frame(self) -> pd.DataFrame:
+        columns = ["file", "format", "rows", "added", "repeated", "rejected"]
+        return pd.DataFrame([file.properties() for file in self.files], columns=columns)
+
+    def facts(self) -> Row:
+        counts = {
+            name: getattr(self, name)
+            for name in ("dataset", "changed", "added", "repeated", "rejected", "set_aside_file")
+        }
+        return counts | self.totals
