@@ -1,6 +1,6 @@
 """The functions that take a file or a frame, and need no database."""
 
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pathloom.analyses.events import Events
 from pathloom.analyses.network.build import build
@@ -14,6 +14,9 @@ from pathloom.loaders.tables.sources import Source
 from pathloom.service.home import pseudonym_key
 from pathloom.service.spellings import spelled_out
 
+if TYPE_CHECKING:
+    from pathloom.loaders.inspection import Inspection
+
 
 def read_events(source: Source, **options: Any) -> Events:
     """Read a log from a file or a DataFrame. A known format, such as a Moodle download, needs no options.
@@ -23,6 +26,13 @@ def read_events(source: Source, **options: Any) -> Events:
     events = read_source(source, ReadOptions(**spelled_out(options)), key=pseudonym_key, spare=True)
     warn(events.origin.notes)
     return events
+
+
+def inspect(source: Source, **options: Any) -> "Inspection":
+    """Say what reading this source would give, and what is in doubt."""
+    from pathloom.loaders.inspection import inspect_source
+
+    return inspect_source(source, ReadOptions(**spelled_out(options)), key=pseudonym_key)
 
 
 def build_network(data: Events | Source, method: str = "relative", **options: Any) -> Any:
@@ -82,3 +92,4 @@ def build_htna(data: Events | Source, method: str = "relative", **options: Any) 
 
 document(read_events, read_events, ReadOptions)
 document(build_network, build_network, NetworkOptions, ReadOptions)
+document(inspect, inspect, ReadOptions)

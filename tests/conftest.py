@@ -5,6 +5,7 @@ from uuid import uuid4
 import pytest
 from hypothesis import settings
 
+import pathloom
 from pathloom.cypher.database import Database
 from pathloom.service.managed.server import Server
 from support.servers import outside_server
@@ -62,3 +63,10 @@ def plain_server(tmp_path_factory):
     """The login of a second Neo4j, without GDS, that stands for an outside server."""
     with outside_server(tmp_path_factory.mktemp("plain")) as login:
         yield login
+
+
+@pytest.fixture(scope="session")
+def db(server):
+    """A connection to the shared server, with Dask workers of its own."""
+    with pathloom.connect() as connection:
+        yield connection

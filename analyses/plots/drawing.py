@@ -2,15 +2,19 @@
 
 import io
 import math
+import os
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure, SubFigure
+
+from pathloom.errors import InputError
 
 Canvas = Figure | SubFigure
 
@@ -71,6 +75,13 @@ class Drawing:
             figure = _NotebookFigure(figsize=(self.width, self.height), layout="constrained")
             self.draw(figure)
         return figure
+
+    def save(self, file: os.PathLike[str]) -> None:
+        figure = self.figure()
+        formats = figure.canvas.get_supported_filetypes()
+        if Path(file).suffix[1:].lower() not in formats:
+            raise InputError(f"A plot's file name must end in .png, .svg or .pdf; got {os.fspath(file)!r}.")
+        figure.savefig(Path(file), dpi=150)
 
     def svg(self) -> str:
         """An `<svg>` element whose text stays text, for a page."""

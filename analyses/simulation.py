@@ -1,0 +1,103 @@
+"""A simulated online course, with structure planted in it for the analyses to find."""
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.arrays import Floats, Ints, offsets_of, owners, rownorm
+
+ACTIVITIES = (
+    "Course page",
+    "Video",
+    "Reading",
+    "Quiz",
+    "Feedback",
+    "Assignment",
+    "Read forum",
+    "Post",
+    "Ask tutor",
+)
+_PAGE, _VIDEO, _READING, _QUIZ, _FEEDBACK, _ASSIGNMENT, _FORUM, _POST, _TUTOR = range(len(ACTIVITIES))
+
+# The odds of each next activity: study, practice and talk each tend to lead to more of the same.
+_ODDS = np.array(
+    [
+        [2, 30, 22, 14, 1, 10, 16, 1, 1],
+        [10, 22, 40, 14, 1, 4, 6, 1, 1],
+        [12, 36, 18, 16, 1, 8, 6, 1, 2],
+        [9, 5, 7, 30, 30, 12, 4, 1, 2],
+        [7, 5, 9, 38, 6, 26, 3, 1, 4],
+        [14, 4, 10, 18, 26, 16, 6, 2, 4],
+        [12, 4, 4, 3, 1, 4, 24, 36, 10],
+        [10, 2, 3, 2, 1, 3, 50, 10, 16],
+        [10, 3, 8, 3, 3, 8, 36, 24, 3],
+    ],
+    dtype=float,
+)
+_OPENING = np.array([62, 9, 5, 8, 2, 5, 8, 0.5, 0.5])
+_KINDS = {"steady": (_VIDEO, _READING), "tester": (_QUIZ, _FEEDBACK), "talker": (_FORUM, _POST)}
+_MINUTES = np.array([0.5, 5, 4, 3.5, 1.5, 5, 1.5, 3, 2])
+_WEEK = 7 * 86_400
+
+
+def walk(matrices: Floats, chain: Ints, first: Ints, lengths: Ints, rng: np.random.Generator) -> Ints:
+    """Sequences, one after another, each from its `first` state by its own `chain` among `matrices`."""
+    starts, cumulative = offsets_of(lengths)[:-1], matrices.cumsum(axis=-1)
+    codes = np.empty(lengths.sum(), dtype=np.int64)
+    codes[starts] = first
+    for step in range(1, int(lengths.max())):
+        going = np.flatnonzero(lengths > step)
+        odds = cumulative[chain[going], codes[starts[going] + step - 1], :-1]
+        codes[starts[going] + step] = (odds < rng.random((len(going), 1))).sum(axis=1)
+    return codes
+
+
+def simulate_course(*, students: int = 180, weeks: int = 8, seed: int = 1) -> pd.DataFrame:
+    """An event log with the columns student, group, kind, grade, time and activity, in order of time.
+
+    Students are of three kinds, and each has habits of their own. The group "prompted" is nudged from a quiz
+    to its feedback, and "control" is not. Assignments draw more work in every fourth week, when one is due.
+    """
+    rng, size = np.random.default_rng(seed), len(ACTIVITIES)
+    kind, prompted = rng.choice(len(_KINDS), students, p=[0.45, 0.35, 0.2]), np.arange(students) % 2 == 1
+    liking = np.ones((len(_KINDS), size))
+    liking[np.arange(len(_KINDS))[:, None], list(_KINDS.values())] = 2.4
+    odds = _ODDS * liking[kind, None, :]
+    odds[prompted, _QUIZ, _FEEDBACK] *= 2.0
+    habits = rng.gamma(120 * rownorm(odds))
+    due = np.where(np.arange(size) == _ASSIGNMENT, 2.2, 1.0)
+    matrices = rownorm(np.concatenate([habits, habits * due]))
+
+    effort = rng.lognormal(0.6, 0.45, students)
+    deadline = np.arange(weeks) % 4 == 3
+    counts = rng.poisson(effort[:, None] * np.where(deadline, 1.5, 1.0) * 0.97 ** np.arange(weeks))
+    counts[:, 0] = np.maximum(counts[:, 0], 1)
+    student, week = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), weeks)
+    lengths = 2 + rng.negative_binomial(3, 0.3, len(student))
+    first = rng.choice(size, len(student), p=_OPENING / _OPENING.sum())
+    codes = walk(matrices, student + students * deadline[week], first, lengths, rng)
+
+    offsets = offsets_of(lengths)
+    session = owners(offsets)
+    stay = np.clip(rng.exponential(60 * _MINUTES[codes]), 3, 800).astype(np.int64)
+    elapsed = np.cumsum(stay) - stay
+    opens = (
+        week * _WEEK
+        + rng.integers(7, size=len(week)) * 86_400
+        + (rng.triangular(7, 19, 22, len(week)) * 3_600).astype(int)
+    )
+    seconds = opens[session] + elapsed - elapsed[offsets[:-1]][session]
+    grade = np.clip(
+        52 + 5 * effort + 4 * prompted + 6 * (kind == 1) + rng.normal(0, 7, students), 0, 100
+    ).round()
+    who = student[session]
+    log = pd.DataFrame(
+        {
+            "student": np.char.mod("s%04d", who + 1),
+            "group": np.where(prompted[who], "prompted", "control"),
+            "kind": np.array(list(_KINDS))[kind[who]],
+            "grade": grade[who].astype(int),
+            "time": np.datetime64("2026-09-07T00:00:00") + seconds.astype("timedelta64[s]"),
+            "activity": np.array(ACTIVITIES)[codes],
+        }
+    )
+    return log.sort_values("time", kind="stable", ignore_index=True)

@@ -1,0 +1,120 @@
+"""What the benchmarks share: inputs, clocks, the R peers, and the table of ratios.
+
+Run one as `uv run --group bench python benchmarks/NAME.py`, on a quiet machine.
+"""
+
+import json
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from functools import cache
+from pathlib import Path
+
+import pathloom
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+SCRATCH = Path(tempfile.gettempdir()) / "pathloom-benchmarks"
+PATHLOOM = str(Path(sys.executable).with_name("pathloom"))
+
+warnings.simplefilter("ignore", pathloom.PathloomWarning)
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def synthetic_log(events, states=12, seed=1):
+    """A CSV file with the columns student, course, time and action, made once."""
+    path = SCRATCH / f"log-{events}-{states}-{seed}.csv"
+    if not path.with_suffix(".truth.csv").exists():
+        SCRATCH.mkdir(exist_ok=True)
+        options = ["--events", events, "--states", states, "--seed", seed]
+        subprocess.run([sys.executable, SHARED / "tools/make_log.py", path, *map(str, options)], check=True)
+    return path
+
+
+def seconds(work, repeat=5, warm=True):
+    """The median wall time of `work()`, after one call that is not timed if `warm`."""
+    if warm:
+        work()
+    times = []
+    for _ in range(repeat):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def command(*arguments):
+    """Run a command to its end: its wall time in seconds, and its peak memory in GB."""
+    start = time.perf_counter()
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen([*map(str, arguments)], stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        errors.seek(0)
+        if status:
+            raise RuntimeError(f"{arguments} failed: {errors.read().decode()}")
+    return time.perf_counter() - start, _gigabytes(usage)
+
+
+def peak_memory():
+    """Of this process so far, in GB."""
+    return _gigabytes(resource.getrusage(resource.RUSAGE_SELF))
+
+
+def _gigabytes(usage):
+    return usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+
+
+@cache
+def has_r(package):
+    if not shutil.which("Rscript"):
+        return False
+    return (
+        subprocess.run(["Rscript", "-e", f"library({package})"], capture_output=True, check=False).returncode
+        == 0
+    )
+
+
+def r_seconds(package, setup, **timed):
+    """The wall time of each R expression in `timed`, run in turn after `setup`; {} without the package."""
+    if not has_r(package):
+        return {}
+    lines = [
+        f'cat("\\nTIMED", {json.dumps(name)}, system.time({{{code}}})[["elapsed"]], "\\n")'
+        for name, code in timed.items()
+    ]
+    script = "\n".join([f"suppressMessages(library({package}))", setup, *lines])
+    done = subprocess.run(["Rscript", "-"], input=script, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise RuntimeError(f"{package} failed: {done.stderr}")
+    found = [line.split() for line in done.stdout.splitlines() if line.startswith("TIMED")]
+    return {name: float(value) for _, name, value in found}
+
+
+def heading(title):
+    print(
+        f"\n### {title}\n\n| Work | Pathloom | Fastest peer | Ratio | Target |\n| --- | --- | --- | --- | --- |"
+    )
+
+
+def row(work, ours, peers, target, baseline=None):
+    """Print one line. `peers` maps each peer to its seconds in this run, or to None if it is not installed.
+
+    `baseline` is the (peer, seconds) stated for other hardware, which stands in where no peer ran.
+    """
+    ran = {name: value for name, value in peers.items() if value is not None}
+    if ran:
+        name, theirs = min(ran.items(), key=lambda peer: peer[1])
+    elif baseline:
+        name, theirs = f"{baseline[0]}, stated", baseline[1]
+    else:
+        print(f"| {work} | {ours:.3g} s | | | |", flush=True)
+        return
+    verdict = "" if target is None else f"{target}×" + ("" if theirs / ours >= target else ", **missed**")
+    print(
+        f"| {work} | {ours:.3g} s | {theirs:.3g} s ({name}) | {theirs / ours:,.1f}× | {verdict} |", flush=True
+    )

@@ -1,0 +1,44 @@
+"""The one table of jobs. The command line, Python, job files, HTTP and the report all read it.
+
+Each module here lists the `JOBS` of one subject. None imports numerics, so `--help` stays quick.
+"""
+
+import importlib
+import pkgutil
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+from pathloom.analyses.options.base import Options
+from pathloom.errors import unknown
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    name: str
+    summary: str
+    options: type[Options]
+    function: str
+    """`module:name` under `pathloom.service.jobs`, imported when the job runs."""
+    takes: Literal["network", "dataset", "files"] = "network"
+    """What the function gets before its options: a `Target`, a `Snapshot`, or a `Context` and sources."""
+    sections: tuple[str, ...] = ()
+    """`module:name` under `pathloom.service.report.sections`, of what shows its results."""
+    place: int = 50
+    """Where it comes in `--help`, in a job file's run and in the report: lowest first."""
+
+
+@cache
+def jobs() -> dict[str, Job]:
+    modules = [
+        importlib.import_module(found.name) for found in pkgutil.iter_modules(__path__, f"{__name__}.")
+    ]
+    listed = sorted((job for module in modules for job in module.JOBS), key=lambda job: job.place)
+    return {job.name: job for job in listed}
+
+
+def job_named(name: str) -> Job:
+    """Underscores and hyphens are the same."""
+    if (job := jobs().get(name.replace("_", "-"))) is None:
+        raise unknown("job", name, jobs())
+    return job

@@ -1,0 +1,57 @@
+"""The whole job, on a simulated course."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pathloom.service.cli.output import json_option, say, show
+from pathloom.service.managed.locate import launch_early
+
+DATASET = "pathloom-demo"
+_ROLES = {"actor": "student", "action": "activity", "time": "time", "attr": "group"}
+_STEPS: list[tuple[str, dict[str, Any]]] = [
+    ("network", {}),
+    ("centrality", {}),
+    ("communities", {}),
+    ("bootstrap", {"seed": 1}),
+    ("assess", {"seed": 1}),
+    ("compare", {"by": "group", "seed": 1}),
+]
+
+
+@click.command()
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=DATASET,
+    show_default=True,
+    help="The folder for the log and the report.",
+)
+@json_option
+def demo(out: Path, as_json: bool) -> None:
+    """Run the whole job on a simulated course, ending in a report."""
+    launch_early()
+    from pathloom.analyses.simulation import simulate_course
+    from pathloom.loaders.csv_out import write_csv
+    from pathloom.service.client import connect
+
+    def tell(command: str, options: dict[str, Any], outcome: str) -> None:
+        if not as_json:
+            say(" ".join(["$ pathloom", command, *(f"--{name} {value}" for name, value in options.items())]))
+            say("".join(f"  {line}\n" for line in outcome.splitlines()))
+
+    out.mkdir(parents=True, exist_ok=True)
+    log = out / "simulated-course.csv"
+    write_csv(simulate_course(), log)
+    with connect() as connection:
+        course = connection.load(log, dataset=DATASET, **_ROLES)
+        tell(f"load {log}", {"dataset": DATASET, **_ROLES}, course.last_load.headline())
+        for job, options in _STEPS:
+            tell(f"{job} {DATASET}", options, course.run(job, **options).headline())
+        written = course.report(out, title="A simulated course")
+    show(
+        f"$ pathloom report {DATASET} --out {out}\n  {written}",
+        {"dataset": DATASET, **vars(written)},
+        as_json,
+    )

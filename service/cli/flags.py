@@ -1,0 +1,66 @@
+"""Command-line flags made from declared options, so that none is declared twice."""
+
+from collections.abc import Callable
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+
+import click
+from pydantic.fields import FieldInfo
+
+from pathloom.analyses.options.base import Options
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_METAVARS = {int: "N", float: "NUMBER", Path: "FILE"}
+
+
+def _bare(annotation: Any) -> Any:
+    """The type without `Annotated` and `None`."""
+    if get_origin(annotation) is Annotated:
+        return _bare(get_args(annotation)[0])
+    if get_origin(annotation) in (Union, UnionType):
+        kinds = [kind for kind in get_args(annotation) if kind is not NoneType]
+        return _bare(kinds[0]) if len(kinds) == 1 else str
+    return annotation
+
+
+def _flag(name: str, field: FieldInfo) -> Callable[[Function], Function]:
+    """Values stay text. The options class converts and checks them, as it does for every interface."""
+    flag, kind, text = name.rstrip("_").replace("_", "-"), _bare(field.annotation), field.description or ""
+    default = None if field.default_factory or field.is_required() else field.default
+    if default not in (None, False, (), {}) and "default" not in text.lower():
+        text += f"  [default: {' '.join(map(str, default)) if isinstance(default, tuple) else default}]"
+    if kind is bool:
+        return click.option(
+            f"--{flag}" if default is False else f"--{flag}/--no-{flag}",
+            name,
+            is_flag=True,
+            default=None,
+            help=text,
+        )
+    settings: dict[str, Any] = {"required": field.is_required()}
+    if get_origin(kind) is tuple:
+        items = get_args(kind)
+        settings |= {"multiple": True} if items[-1] is ... else {"nargs": len(items)}
+        text += "  [repeatable]" * (items[-1] is ...)
+        kind = _bare(items[0])
+    if get_origin(kind) is Literal:
+        metavar = f"[{'|'.join(map(str, get_args(kind)))}]"
+    else:
+        metavar = "FILE" if get_origin(kind) is dict else _METAVARS.get(kind, "TEXT")
+    return click.option(f"--{flag}", name, metavar=metavar, help=text, **settings)
+
+
+def flags(options: type[Options]) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        for name, field in reversed(options.model_fields.items()):
+            function = _flag(name, field)(function)
+        return function
+
+    return decorate
+
+
+def given(values: dict[str, Any]) -> dict[str, Any]:
+    """The flags that the user gave. The others keep the defaults of the options class."""
+    return {name: value for name, value in values.items() if value not in (None, ())}

@@ -1,0 +1,124 @@
+"""Commands that look at the graph, or tidy it."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pathloom.errors import InputError
+from pathloom.loaders.options import ReadOptions
+from pathloom.service.cli.flags import flags, given
+from pathloom.service.cli.jobs import connected
+from pathloom.service.cli.output import json_option, show, show_frame
+from pathloom.service.report.options import ReportOptions
+from pathloom.service.spellings import spelled_out
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@flags(ReadOptions)
+@json_option
+def inspect(file: Path, as_json: bool, **values: Any) -> None:
+    """Say what a load would do, and what it is unsure of."""
+    from pathloom.service.notebook import inspect as inspect_file
+
+    found = inspect_file(file, **spelled_out(given(values)))
+    show(found.summary(), found.to_dict(), as_json)
+
+
+@click.command("list")
+@click.argument("dataset", required=False)
+@json_option
+def list_(dataset: str | None, as_json: bool) -> None:
+    """List the datasets, or the networks of one."""
+    with connected() as connection:
+        frame = connection.dataset(dataset).networks() if dataset else connection.datasets()
+    show_frame(frame, f"There are no {'networks' if dataset else 'datasets'} yet.", as_json)
+
+
+@click.command()
+@click.argument("dataset")
+@click.option("--network", help="Only this network or comparison, or NAME/* for a split's groups.")
+@click.option("--yes", is_flag=True, help="Do not ask before deleting a dataset.")
+@json_option
+def drop(dataset: str, network: str | None, yes: bool, as_json: bool) -> None:
+    """Delete a dataset, or one of its networks."""
+    if network is None and not yes:
+        if not click.get_text_stream("stdin").isatty():
+            raise InputError(
+                f"This deletes {dataset!r} with all its events and results. Add --yes to go ahead."
+            )
+        click.confirm(f"Delete {dataset!r} with all its events and results?", abort=True, err=True)
+    with connected() as connection:
+        gone = connection.dataset(dataset).drop(network)
+    show(f"Dropped {', '.join(gone)}.", {"dropped": gone}, as_json)
+
+
+@click.command()
+@click.argument("dataset")
+@click.option(
+    "--out", type=click.Path(dir_okay=False, path_type=Path), help="Save it as a new CSV file, to edit."
+)
+@json_option
+def states(dataset: str, out: Path | None, as_json: bool) -> None:
+    """Suggest a map from raw events to states."""
+    if out and out.exists():
+        raise InputError(f"{out} exists already, and may hold your edits. Choose another name.")
+    with connected() as connection:
+        frame = connection.dataset(dataset).states()
+    if out:
+        from pathloom.loaders.csv_out import write_csv
+
+        write_csv(frame, out)
+    show_frame(frame, "There are no events.", as_json)
+
+
+def _parameter(text: str) -> tuple[str, Any]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise InputError(f"A parameter is NAME=TEXT, or NAME:=JSON for a number or a list; got {text!r}.")
+    if not name.endswith(":"):
+        return name, value
+    try:
+        return name[:-1], json.loads(value)
+    except ValueError:
+        raise InputError(
+            f"The value of {name[:-1]} is not JSON: {value!r}. For text, write = and not :=."
+        ) from None
+
+
+@click.command()
+@click.argument("query")
+@click.option(
+    "--param", "parameters", multiple=True, metavar="NAME=TEXT", help="A $parameter. NAME:=5 gives JSON."
+)
+@click.option(
+    "--timeout", type=click.FloatRange(0, min_open=True), default=300, help="Stop after this many seconds."
+)
+@json_option
+def query(query: str, parameters: tuple[str, ...], timeout: float, as_json: bool) -> None:
+    """Run read-only Cypher."""
+    values = dict(map(_parameter, parameters))
+    with connected() as connection:
+        columns, rows = connection.rows(query, values, timeout)
+    if as_json:
+        show("", [dict(zip(columns, row, strict=True)) for row in rows], as_json)
+    else:
+        import pandas as pd
+
+        show_frame(pd.DataFrame(rows, columns=columns), "No rows.", as_json)
+
+
+@click.command()
+@click.argument("dataset")
+@click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="The folder to write in."
+)
+@flags(ReportOptions)
+@json_option
+def report(dataset: str, out: Path, as_json: bool, **values: Any) -> None:
+    """Write a dataset's results as one HTML file, with CSV tables."""
+    with connected() as connection:
+        written = connection.dataset(dataset).report(out, **given(values))
+    show(str(written), vars(written), as_json)

@@ -1,0 +1,76 @@
+"""A command for each job of the catalog."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pathloom.service.catalog import Job
+from pathloom.service.catalog.networks import DEFAULT_NETWORK
+from pathloom.service.cli.flags import Function, flags, given
+from pathloom.service.cli.output import json_option, show_result
+from pathloom.service.managed.locate import launch_early
+from pathloom.service.spellings import spelled_out
+
+if TYPE_CHECKING:
+    from pathloom.service.client import Connection
+
+
+def connected(scheduler: str | None = None, workers: int | None = None) -> "Connection":
+    """The managed server starts while the libraries load."""
+    launch_early()
+    from pathloom.service.client import connect
+
+    return connect(scheduler=scheduler, workers=workers)
+
+
+def cluster_options(function: Function) -> Function:
+    function = click.option(
+        "--workers", type=int, metavar="N", help="How many local workers. Default: one a core."
+    )(function)
+    return click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")(function)
+
+
+def job_command(job: Job) -> click.Command:
+    def run(
+        dataset: str,
+        as_json: bool,
+        files: tuple[Path, ...] = (),
+        scheduler: str | None = None,
+        workers: int | None = None,
+        plot: Path | None = None,
+        **values: Any,
+    ) -> None:
+        options = spelled_out(given(values))
+        job.options(**{name: value for name, value in options.items() if name in job.options.model_fields})
+        with connected(scheduler, workers) as connection:
+            result = connection.dataset(dataset).run(job.name, *files, **options)
+        show_result(result, as_json)
+        if plot:
+            result.drawing().save(plot)
+
+    parameters: list[Callable[[Any], Any]] = [click.argument("dataset")]
+    if job.takes == "files":
+        parameters = [
+            click.argument(
+                "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+            ),
+            click.option(
+                "--dataset", required=True, help="The dataset to load into. It is created if need be."
+            ),
+        ]
+    if job.takes == "network":
+        text = f"The network, or NAME/* for each of its groups.  [default: {DEFAULT_NETWORK}]"
+        parameters.append(click.option("--network", help=text))
+    parameters.append(flags(job.options))
+    if job.takes != "files":
+        file = click.Path(dir_okay=False, path_type=Path)
+        parameters += [
+            click.option("--plot", type=file, help="Also save its plot: PNG, SVG or PDF."),
+            cluster_options,
+        ]
+    command: Any = run
+    for decorate in reversed([*parameters, json_option]):
+        command = decorate(command)
+    return click.command(job.name, help=job.summary)(command)

@@ -1,0 +1,64 @@
+"""The `pathloom` command. It exits with 0 when done, 2 on bad input or usage, and 1 on anything else."""
+
+import gc
+import os
+import pkgutil
+import sys
+import warnings
+
+import click
+
+from pathloom.errors import InputError, PathloomError, PathloomWarning, unknown
+from pathloom.service.catalog import jobs
+from pathloom.service.cli.output import say
+
+_BEFORE_JOBS = {"demo": "demo:demo", "inspect": "graph:inspect"}
+_AFTER_JOBS = {
+    "report": "graph:report",
+    "query": "graph:query",
+    "states": "graph:states",
+    "list": "graph:list_",
+    "drop": "graph:drop",
+    "forget": "db:forget",
+    "db": "db:db",
+}
+
+
+class _Commands(click.Group):
+    """Makes a command only when it is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*_BEFORE_JOBS, *jobs(), *_AFTER_JOBS]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if place := (_BEFORE_JOBS | _AFTER_JOBS).get(cmd_name):
+            command: click.Command = pkgutil.resolve_name(f"pathloom.service.cli.{place}")
+            return command
+        if cmd_name in jobs():
+            from pathloom.service.cli.jobs import job_command
+
+            return job_command(jobs()[cmd_name])
+        raise click.UsageError(str(unknown("command", cmd_name, self.list_commands(ctx))), ctx)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="pathloom")
+def pathloom() -> None:
+    """Transition network analysis of event logs, stored in Neo4j. Start with `pathloom demo`."""
+
+
+def main() -> None:
+    # Importing the numerical libraries makes a million lasting objects, which the collector would scan in vain.
+    gc.set_threshold(200_000, 20, 20)
+    warnings.simplefilter("ignore", PathloomWarning)  # a result's summary has its notes
+    try:
+        pathloom()
+    except (PathloomError, OSError, MemoryError) as error:
+        if os.environ.get("PATHLOOM_DEBUG"):
+            raise
+        say(f"Error: {str(error) or type(error).__name__}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    finally:
+        gc.freeze()

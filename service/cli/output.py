@@ -1,0 +1,39 @@
+"""What a command prints: a short text for people, or JSON."""
+
+import re
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pathloom.analyses.result import Result
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str, *, err: bool = False) -> None:
+    """Control characters in a label must not drive the terminal."""
+    click.echo(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text), err=err)
+
+
+def show(text: str, data: object, as_json: bool) -> None:
+    if as_json:
+        from pathloom.service.as_json import to_json
+
+        click.echo(to_json(data))
+    else:
+        say(text)
+
+
+def show_result(result: "Result", as_json: bool) -> None:
+    show("" if as_json else result.summary(), result, as_json)
+
+
+def show_frame(frame: "pd.DataFrame", empty: str, as_json: bool, rows: int = 200) -> None:
+    from pathloom.analyses.result import text_table
+
+    show("" if as_json else text_table(frame, rows) or empty, frame, as_json)

@@ -1,0 +1,176 @@
+"""The jobs of the command line, from Python."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import pandas as pd
+
+from pathloom.analyses.events import Events
+from pathloom.analyses.result import Result, warned
+from pathloom.cypher import datasets
+from pathloom.cypher.adhoc import read_only
+from pathloom.cypher.database import Database, Login
+from pathloom.cypher.networks import Owner, delete_owner, list_owners, named
+from pathloom.cypher.writer import Writer
+from pathloom.errors import InputError, listing, unknown
+from pathloom.service.catalog import job_named, jobs
+from pathloom.service.catalog.networks import DEFAULT_NETWORK
+from pathloom.service.jobs.context import Context
+from pathloom.service.jobs.running import run_job
+from pathloom.service.managed.locate import find_login
+from pathloom.service.report.options import ReportOptions
+from pathloom.service.spellings import spelled_out
+from pathloom.service.workers import Workers
+
+if TYPE_CHECKING:
+    from pathloom.service.report.writing import Report
+
+QUERY_TIMEOUT = 300.0
+
+
+def connect(
+    uri: str | None = None,
+    *,
+    username: str = "neo4j",
+    password: str = "",
+    database: str | None = None,
+    scheduler: str | None = None,
+    workers: int | None = None,
+) -> "Connection":
+    """Connect to `uri`, or else to the server that `NEO4J_URI` names, or else to the managed one.
+
+    `scheduler` is the address of a Dask cluster. Without one, `workers` run in this process.
+    """
+    cluster = Workers(scheduler, workers)
+    return Connection(Database(Login(uri, username, password, database) if uri else find_login()), cluster)
+
+
+class Connection:
+    """A graph and the workers that compute on it. Use it in a `with` block, or call `close`."""
+
+    def __init__(self, database: Database, workers: Workers) -> None:
+        self.database, self.workers = database, workers
+
+    def close(self) -> None:
+        self.workers.close()
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def load(self, *sources: Any, dataset: str, **options: Any) -> "Dataset":
+        """Load events, files or frames, and return the dataset. Its `last_load` accounts for every row."""
+        loaded = self.dataset(dataset)
+        loaded.run("load", *sources, **options)
+        return loaded
+
+    def dataset(self, name: str) -> "Dataset":
+        return Dataset(self, name)
+
+    def datasets(self) -> pd.DataFrame:
+        columns = ["dataset", "actors", "sessions", "events", "networks", "revision"]
+        return pd.DataFrame(datasets.list_datasets(self.database), columns=columns).convert_dtypes()
+
+    def rows(
+        self, query: str, parameters: dict[str, Any], timeout: float = QUERY_TIMEOUT
+    ) -> tuple[list[str], list[list[Any]]]:
+        """As `query`, with the column names and the rows as plain values."""
+        return read_only(self.database, query, parameters, timeout)
+
+    def query(self, query: str, /, **parameters: Any) -> pd.DataFrame:
+        """Run read-only Cypher. Keywords are its `$parameters`."""
+        columns, rows = self.rows(query, parameters)
+        return pd.DataFrame(rows, columns=columns)
+
+
+class Dataset:
+    """Every job is a method, with the options of its command: `course.bootstrap(network="default", seed=1)`."""
+
+    def __init__(self, connection: Connection, name: str) -> None:
+        self.connection, self.name = connection, datasets.check_name("dataset", name)
+        self.last_load: Any = None
+
+    def __repr__(self) -> str:
+        return f"<Pathloom dataset {self.name!r}>"
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name.replace("_", "-") not in jobs():
+            raise AttributeError(str(unknown("job", name, [job.replace("-", "_") for job in jobs()])))
+        return partial(self.run, name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *(name.replace("-", "_") for name in jobs())]
+
+    def run(self, job: str, /, *sources: Any, **options: Any) -> Result:
+        """Run a job by name, store what it finds, and return that."""
+        chosen, options = job_named(job), spelled_out(options)
+        network = (
+            str(options.pop("network", DEFAULT_NETWORK)) if chosen.takes == "network" else DEFAULT_NETWORK
+        )
+        if (chosen.takes == "files") != bool(sources):
+            raise InputError(
+                f"{job} takes {'a file or a frame' if chosen.takes == 'files' else 'only keywords'}."
+            )
+        if any(isinstance(source, Events) for source in sources) and (
+            reading := options.keys() - {"conflicts"}
+        ):
+            raise InputError(
+                f"These events are already read, so give {listing(reading)} to read_events instead."
+            )
+        context = Context(self.connection.database, self.name)
+        result = run_job(
+            context,
+            self.connection.workers,
+            chosen,
+            chosen.options(**options),
+            network=network,
+            sources=sources,
+        )
+        if chosen.takes == "files":
+            self.last_load = result
+        return warned(result)
+
+    def _owners(self) -> list[Owner]:
+        datasets.require_dataset(self.connection.database, self.name)
+        return list_owners(self.connection.database, self.name)
+
+    def networks(self) -> pd.DataFrame:
+        """Its networks, comparisons and models."""
+        shown = ["name", "kind", "method", "n_states", "n_sequences", "actors", "stale"]
+        rows = [{**owner.properties, "kind": owner.kind} for owner in self._owners()]
+        return pd.DataFrame(rows, columns=shown).convert_dtypes()
+
+    def states(self) -> pd.DataFrame:
+        """A starter for a state map: patterns for the raw events, and a state for each."""
+        from pathloom.cypher.sessions import count_actions
+        from pathloom.loaders.state_map import suggest_state_map
+
+        datasets.require_dataset(self.connection.database, self.name)
+        return suggest_state_map(count_actions(self.connection.database, self.name))
+
+    def report(self, out: str | os.PathLike[str], **options: Any) -> "Report":
+        """Write `report.html` and its tables into the folder `out`."""
+        from pathloom.service.report.writing import write_report
+
+        return write_report(self.connection.database, self.name, Path(out), ReportOptions(**options))
+
+    def drop(self, network: str | None = None) -> list[str]:
+        """Delete the dataset, or one network or comparison, or the groups "NAME/*". Returns what went."""
+        database = self.connection.database
+        if network is None:
+            self._owners()
+            datasets.drop_dataset(database, self.name)
+            return [self.name]
+        with Writer(database, self.name) as writer:
+            owners = self._owners()
+            gone = named(owners, network)
+            if not gone:
+                raise unknown("network", network, [owner.name for owner in owners])
+            writer.write(lambda tx: [delete_owner(tx, owner.handle) for owner in gone])
+        return [owner.name for owner in gone]

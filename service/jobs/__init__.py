@@ -1,0 +1,1 @@
+"""What each job does: pull from the graph, compute, and say what to write back."""

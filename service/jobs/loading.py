@@ -1,0 +1,90 @@
+"""Read files or frames, and load them."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pathloom.analyses.events import Events
+from pathloom.cypher.datasets import find_dataset
+from pathloom.errors import InputError
+from pathloom.loaders.csv_out import write_csv
+from pathloom.loaders.ingest.account import LoadReport
+from pathloom.loaders.ingest.attributes import join_attributes
+from pathloom.loaders.ingest.load import load_events
+from pathloom.loaders.ingest.shape import Shape, last_reading
+from pathloom.loaders.options import ReadOptions
+from pathloom.loaders.read import read_source
+from pathloom.service.catalog.loading import ActorOptions, LoadOptions
+from pathloom.service.home import home, pseudonym_key
+from pathloom.service.jobs.context import Context
+from pathloom.service.progress import progress
+
+
+def load(context: Context, sources: Sequence[Any], options: LoadOptions) -> LoadReport:
+    """Every source is read before anything is stored, so a fault in one stores none."""
+    dataset = find_dataset(context.database, context.dataset)
+    reading, previous = _as_stored(options, Shape.stored(dataset), context.dataset), last_reading(dataset)
+    vocabulary, files = previous.get("vocabulary", {}), []
+    with progress("Reading", len(sources)) as advance:
+        for source in sources:
+            if not isinstance(source, Events):
+                source = read_source(
+                    source, reading, key=pseudonym_key, vocabulary=vocabulary, previous=previous
+                )
+            files.append(source)
+            vocabulary = {**vocabulary, **source.origin.facts.get("vocabulary", {})}
+            advance(1)
+        del source
+    report = load_events(
+        context.database,
+        context.dataset,
+        files,
+        key=pseudonym_key,
+        conflicts=options.conflicts,
+        progress=progress,
+    )
+    return with_set_aside_file(report)
+
+
+def _as_stored(options: LoadOptions, shape: Shape | None, name: str) -> ReadOptions:
+    """A later load keeps to the dataset's time zone and gap. Its sessions were cut by that gap."""
+    reading = options.only(ReadOptions)
+    if shape is None or not shape.timed:
+        return reading
+    if options.gap not in ("auto", shape.gap):
+        stored = "no gap" if shape.gap is None else f"a gap of {shape.gap:g} s"
+        raise InputError(
+            f"{name!r} was loaded with {stored}. Leave the gap out here, and give another to the network."
+        )
+    return reading if "timezone" in options.model_fields_set else reading.but(timezone=shape.timezone)
+
+
+def load_actors(context: Context, sources: Sequence[Any], options: ActorOptions) -> LoadReport:
+    from pathloom.loaders.actor_table import read_actor_table
+
+    tables = [
+        (_name(source), *read_actor_table(source, actor=options.actor, columns=options.columns))
+        for source in sources
+    ]
+    return with_set_aside_file(join_attributes(context.database, context.dataset, tables, pseudonym_key))
+
+
+def _name(source: Any) -> str:
+    return Path(source).name if isinstance(source, str | Path) else "frame"
+
+
+def set_aside_folder(dataset: str) -> Path:
+    return home() / "set-aside" / hashlib.sha256(dataset.encode()).hexdigest()[:16]
+
+
+def with_set_aside_file(report: LoadReport) -> LoadReport:
+    """List the rows that were set aside in a file, named for the load so that a rerun makes no second one."""
+    if not report.rejected:
+        return report
+    folder = set_aside_folder(report.dataset)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = folder / f"{report.files[0].digest[:12]}.csv"
+    write_csv(report.set_aside, path)
+    return replace(report, set_aside_file=str(path))

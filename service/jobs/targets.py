@@ -1,0 +1,117 @@
+"""The stored network that a job works on, as the object that analyses take."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.network.build import build
+from pathloom.analyses.network.estimator import Estimator
+from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.states import MAX_STATES
+from pathloom.analyses.options.base import Options
+from pathloom.analyses.options.network import EstimatorOptions
+from pathloom.analyses.result import Grouped
+from pathloom.cypher.networks import Owner, named
+from pathloom.cypher.views import read_graph
+from pathloom.errors import InputError, unknown
+from pathloom.service.catalog import Job, job_named
+from pathloom.service.catalog.networks import DEFAULT_NETWORK, BuildOptions
+from pathloom.service.jobs.context import Snapshot
+
+
+class RebuildFirst(Exception):
+    """A network is stale or not yet built. This job makes it; then the one that needs it starts again."""
+
+    def __init__(self, job: Job, options: Options) -> None:
+        self.job, self.options = job, options
+
+
+def recipe(owner: Owner) -> tuple[Job, Options]:
+    """The job and the options that made a network, comparison or model."""
+    job = job_named(owner.properties["job"])
+    return job, job.options(**json.loads(owner.properties["options"]))
+
+
+@dataclass(frozen=True)
+class _Family:
+    """Builds a network, or all the groups of a split, once."""
+
+    snapshot: Snapshot
+    owner: Owner
+
+    @cached_property
+    def built(self) -> Network | Grouped[Network]:
+        _, options = recipe(self.owner)
+        if not isinstance(options, BuildOptions):
+            raise InputError(
+                f"{self.owner.name!r} is derived from another network, and has no sequences of its own."
+            )
+        return build(self.snapshot.events, options)
+
+
+@dataclass(frozen=True)
+class Target:
+    snapshot: Snapshot
+    owner: Owner
+    family: _Family
+
+    @property
+    def group(self) -> str:
+        return str(self.owner.properties.get("group", self.owner.name))
+
+    def network(self) -> Network:
+        """With its sequences, which the workers pull."""
+        built = self.family.built
+        return built if isinstance(built, Network) else built[self.group]
+
+    def weights_only(self) -> Network:
+        """From the stored states and edges, without touching the events."""
+        own = self.owner.properties
+        states, edges = read_graph(self.snapshot.database, self.owner)
+        if len(states) > MAX_STATES:
+            raise InputError(
+                f"{self.owner.name!r} has {len(states):,} nodes, and this takes at most {MAX_STATES:,}."
+            )
+        names = pd.Index(states["state"])
+        rows, columns = names.get_indexer(edges["source"]), names.get_indexer(edges["target"])
+        weights, counts = np.zeros((2, len(names), len(names)))
+        for matrix, values in ((weights, edges["weight"]), (counts, edges["count"])):
+            matrix[rows, columns] = values
+            if not own["directed"]:
+                matrix[columns, rows] = values
+        return Network(
+            states=tuple(names),
+            weights=weights,
+            initial=states["initial"].to_numpy(float) if "initial" in states else np.zeros(len(names)),
+            counts=counts,
+            estimator=Estimator(EstimatorOptions(**json.loads(own.get("estimator", "{}")))),
+            n_sequences=own.get("n_sequences", 0),
+            gap=own.get("gap"),
+            group=own.get("group"),
+            node_types=dict(zip(names, states["type"], strict=True)) if "type" in states else {},
+        )
+
+
+def networks_named(snapshot: Snapshot, name: str) -> list[Owner]:
+    return named((owner for owner in snapshot.owners.values() if owner.kind == "Network"), name)
+
+
+def find_targets(snapshot: Snapshot, name: str) -> list[Target]:
+    """What a job on `name` works on. It must be current, and the default network is built if need be."""
+    owners = networks_named(snapshot, name)
+    if not owners and name == DEFAULT_NETWORK and snapshot.dataset.get("events"):
+        raise RebuildFirst(job_named("network"), BuildOptions())
+    if not owners:
+        known = [owner.name for owner in snapshot.owners.values() if owner.kind == "Network"]
+        raise unknown("network", name, known, "" if known else "Build one with `pathloom network`.")
+    if owners[0].stale and "derived_from" in owners[0].properties:
+        made_by = owners[0].properties["job"]
+        raise InputError(f"{name!r} is stale. Run `pathloom {made_by}` again to derive it from the new data.")
+    if owners[0].stale:
+        raise RebuildFirst(*recipe(owners[0]))
+    snapshot.relied_on.extend(owners)
+    family = _Family(snapshot, owners[0])
+    return [Target(snapshot, owner, family) for owner in owners]

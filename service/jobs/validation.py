@@ -1,0 +1,78 @@
+"""Resample a stored network, and say how its results are stored."""
+
+from pathloom.analyses.options.validation import (
+    AssessOptions,
+    BootstrapOptions,
+    CasedropOptions,
+    ReliabilityOptions,
+    StabilityOptions,
+)
+from pathloom.analyses.validation import bootstrap as edge_bootstrap
+from pathloom.analyses.validation.agreement import METRICS
+from pathloom.analyses.validation.assessment import assess_network
+from pathloom.analyses.validation.dropping import Dropping, drop_for_edges, drop_for_states
+from pathloom.analyses.validation.reliability import Reliability, split_half
+from pathloom.cypher.findings import Findings, Nodes
+from pathloom.service.jobs.context import Outcome, findings_of
+from pathloom.service.jobs.targets import Target
+
+
+def bootstrap(target: Target, options: BootstrapOptions) -> Outcome:
+    result = edge_bootstrap.bootstrap(target.network(), options)
+    edges = result.to_frame()
+    values = {"stable_edges": edges["stable"].sum()}
+    details = {"units": result.n_units, "edge_threshold": result.edge_threshold}
+    return Outcome(
+        result, [findings_of("bootstrap", result, options, values=values, edges=edges, details=details)]
+    )
+
+
+def reliability(target: Target, options: ReliabilityOptions) -> Outcome:
+    result = split_half(target.network(), options)
+    return Outcome(result, [_reliability_findings(result)])
+
+
+def casedrop(target: Target, options: CasedropOptions) -> Outcome:
+    result = drop_for_edges(target.network(), options)
+    return Outcome(result, [_dropping_findings("casedrop", result)])
+
+
+def stability(target: Target, options: StabilityOptions) -> Outcome:
+    result = drop_for_states(target.network(), options)
+    return Outcome(result, [_dropping_findings("stability", result)])
+
+
+def assess(target: Target, options: AssessOptions) -> Outcome:
+    """Each of the four checks is stored as if it had run by itself, beside the verdicts."""
+    from pathloom.service.jobs.memory import order_findings
+
+    result = assess_network(target.network(), options)
+    parts = [_reliability_findings(result.reliability)]
+    for analysis, dropping in (("casedrop", result.casedrop), ("stability", result.stability)):
+        parts += [_dropping_findings(analysis, dropping)] if dropping else []
+    parts += [order_findings(result.order)] if result.order else []
+    verdicts = Nodes("Verdict", result.to_frame())
+    own = findings_of(
+        "assess", result, options, values={"assessment_passed": result.passed}, nodes=[verdicts]
+    )
+    return Outcome(result, [*parts, own])
+
+
+def _reliability_findings(result: Reliability) -> Findings:
+    values = {}
+    for metric in METRICS:
+        spread = getattr(result, metric)
+        values |= {f"split_half_{metric}": spread.mean, f"split_half_{metric}_sd": spread.sd}
+    bins = result.histograms().groupby("metric", sort=False).agg(list).reset_index()
+    nodes = [Nodes("SplitHalf", bins)]
+    return findings_of(
+        "reliability", result, result.options, values=values, nodes=nodes, details={"units": result.n_units}
+    )
+
+
+def _dropping_findings(analysis: str, result: Dropping) -> Findings:
+    values = {f"cs_{measure}": curve.cs for measure, curve in result.curves.items()}
+    nodes = [Nodes("DropLevel", result.to_frame())]
+    return findings_of(
+        analysis, result, result.options, values=values, nodes=nodes, details={"units": result.n_cases}
+    )

@@ -1,0 +1,42 @@
+"""What a section of the report is made of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from pathloom.analyses.plots.drawing import Drawing
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Table:
+    """The page shows the first rows, and a CSV file beside it holds them all."""
+
+    name: str
+    frame: pd.DataFrame
+    shown: int = 15
+    wordy: bool = False
+    """Whether cells hold sentences, which wrap."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Figure:
+    drawing: Drawing
+    caption: str
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Section:
+    """All of its text is plain, and is escaped on the way into the page."""
+
+    title: str
+    parts: Sequence[str | Figure | Table]
+    """Paragraphs, figures and tables, in order."""
+    notes: Sequence[str] = ()
+    method: str = ""
+    """Sentences for the methods paragraph, as a paper would put them."""
+
+
+def columns(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
+    """These columns, including any that the graph lacks because all of its values are undefined."""
+    return frame.reindex(columns=list(names))

@@ -1,0 +1,117 @@
+"""How far the network can be trusted."""
+
+import pandas as pd
+
+from pathloom.analyses.plots.edges import draw_intervals
+from pathloom.analyses.plots.validation import draw_dropping, draw_reliability
+from pathloom.analyses.validation.agreement import METRICS
+from pathloom.analyses.validation.engine import plural
+from pathloom.cypher.database import Row
+from pathloom.service.report.section import Figure, Section, Table, columns
+from pathloom.service.report.view import View
+
+
+def _draws(run: Row, noun: str) -> str:
+    return f"{run['option_iterations']:,} {noun} of {plural(run['units'], run['option_unit'])}"
+
+
+def verdict(view: View) -> Section | None:
+    if "assess" not in view.runs:
+        return None
+    verdicts = columns(view.nodes("Verdict"), "level", "criterion", "value", "verdict", "claim")
+    passed = (verdicts["verdict"] == "pass").sum()
+    parts = [
+        f"The network passes {passed} of {len(verdicts)} checks.",
+        Table("verdicts", verdicts[["level", "verdict", "claim", "criterion", "value"]], wordy=True),
+    ]
+    return Section("What may be claimed", parts)
+
+
+def intervals(view: View) -> Section | None:
+    if (run := view.runs.get("bootstrap")) is None:
+        return None
+    edges = columns(
+        view.edges,
+        "source",
+        "target",
+        "weight",
+        "ci_lower",
+        "ci_upper",
+        "instability",
+        "stable",
+        "count",
+        "actors",
+    )
+    low, high = run["option_consistency_range"]
+    rule = f"stayed between {low:g} and {high:g} times its weight"
+    if run["option_inference"] == "threshold":
+        rule = f"stayed at or above {run['edge_threshold']:.3g}"
+    level = f"{100 * (1 - run['option_alpha']):g}%"
+    parts = [
+        f"{edges['stable'].sum():,.0f} of these {len(edges):,} edges are stable: each {rule} in {level} of the "
+        "resamples. Stability measures precision, and is no test of significance.",
+        Figure(
+            draw_intervals(edges.assign(directed=view.edges["directed"])),
+            f"Weights with their {level} intervals.",
+        ),
+        Table("intervals", edges.sort_values("weight", ascending=False, key=abs)),
+    ]
+    method = (
+        f"{level} {run['option_ci_method']} intervals came from {_draws(run, 'bootstrap resamples')} (seed "
+        f"{run['seed']}). An edge counted as stable if it {rule} in {level} of them."
+    )
+    return Section("Edges and their intervals", parts, view.notes("bootstrap"), method)
+
+
+def reliability(view: View) -> Section | None:
+    if (run := view.runs.get("reliability")) is None:
+        return None
+    bins = view.nodes("SplitHalf").explode(["low", "high", "count"]).infer_objects()
+    table = pd.DataFrame(
+        [(metric, view[f"split_half_{metric}"], view[f"split_half_{metric}_sd"]) for metric in METRICS],
+        columns=["metric", "mean", "sd"],
+    )
+    r = view["split_half_correlation"]
+    parts = [
+        "The halves cannot be correlated."
+        if r is None
+        else f"The networks of two random halves correlate at {r:.3f}.",
+        Figure(draw_reliability(bins), "How the two networks compared, over all the splits."),
+        Table("split-half", table, shown=0),
+    ]
+    method = f"Split-half reliability was the Pearson correlation over all cells, in {_draws(run, 'random splits')} (seed {run['seed']})."
+    return Section("Split-half reliability", parts, view.notes("reliability"), method)
+
+
+def casedrop(view: View) -> Section | None:
+    return _dropping(view, "casedrop", "Stability of the order of edges", "edge weights")
+
+
+def stability(view: View) -> Section | None:
+    return _dropping(view, "stability", "Stability of the order of states", "centralities")
+
+
+def _dropping(view: View, analysis: str, title: str, what: str) -> Section | None:
+    if (run := view.runs.get(analysis)) is None:
+        return None
+    curves = columns(
+        view.nodes("DropLevel", analysis), "measure", "drop", "mean", "sd", "share_above", "n_undefined"
+    )
+    found = [
+        f"{name.removeprefix('cs_').replace('_', ' ')} {'not assessable' if view[name] is None else f'{view[name]:.2f}'}"
+        for name in run["own_properties"]
+    ]
+    rule = (
+        f"the largest share of the data that can be dropped while {run['option_certainty']:.0%} of subsamples keep "
+        f"a {run['option_correlation'].capitalize()} correlation of {run['option_threshold']:g} with the full data"
+    )
+    parts = [
+        f"The stability coefficient (CS) is {rule}: {', '.join(found)}.",
+        Figure(
+            draw_dropping(curves, run["option_threshold"]),
+            "The mean correlation, with one standard deviation.",
+        ),
+        Table(analysis, curves, shown=0),
+    ]
+    method = f"The CS coefficient of the {what} was {rule}, from {_draws(run, 'subsamples')} at each share (seed {run['seed']})."
+    return Section(title, parts, view.notes(analysis), method)

@@ -1,0 +1,135 @@
+"""Dask: a cluster of our own inside this process, or one that the user names."""
+
+import logging
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+from uuid import uuid4
+
+from pathloom.analyses.parallel import cores, in_order
+from pathloom.cypher.database import Database, Login
+from pathloom.errors import DatabaseError, InputError, PathloomError
+from pathloom.service.managed.locate import known_password
+from pathloom.service.progress import progress
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+Shared = TypeVar("Shared")
+Block = TypeVar("Block")
+T = TypeVar("T")
+
+MAX_WORKERS = 256
+
+
+class Workers:
+    """Runs blocks of work as Dask tasks (a `parallel.Runner`). The cluster starts with the first of them."""
+
+    def __init__(self, scheduler: str | None = None, count: int | None = None) -> None:
+        if count is not None and not 1 <= count <= MAX_WORKERS:
+            raise InputError(f"workers must be from 1 to {MAX_WORKERS}; got {count}.")
+        self._scheduler = scheduler or os.environ.get("DASK_SCHEDULER_ADDRESS")
+        self._count = count or cores()
+        self._client: Client | None = None
+        self._starting, self._open = threading.Lock(), ExitStack()
+
+    def close(self) -> None:
+        self._client = None
+        self._open.close()
+
+    def client(self) -> "Client":
+        with self._starting:
+            if self._client is None:
+                self._client = self._open.enter_context(self._connect())
+            return self._client
+
+    def _connect(self) -> "Client":
+        from distributed import Client
+
+        if not self._scheduler:
+            from pathloom.service.local_cluster import local_cluster
+
+            return Client(self._open.enter_context(local_cluster(self._count)), set_as_default=False)
+        logging.getLogger("distributed").setLevel(logging.ERROR)
+        try:
+            client = Client(self._scheduler, timeout=10, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise PathloomError(
+                f"The Dask scheduler at {self._scheduler} cannot be reached: {error}"
+            ) from error
+        try:
+            client.wait_for_workers(1, timeout=60)
+        except TimeoutError:
+            client.close()
+            raise PathloomError(f"The Dask scheduler at {self._scheduler} has no workers.") from None
+        return client
+
+    def __call__(
+        self, work: Callable[[Shared, Block], T], shared: Shared, blocks: Sequence[Block], label: str
+    ) -> Iterator[T]:
+        client = self.client()
+        # A task, unlike scattered data, is computed again if the worker that held it dies. Our own workers
+        # share this process and cannot die alone, so they are handed the object itself.
+        if self._scheduler:
+            held = client.submit(_held, _Box(shared), key=f"shared-{uuid4().hex}")
+        else:
+            [held] = client.scatter([_Box(shared)], broadcast=True, hash=False)
+
+        def submit(block: Block) -> Any:
+            return client.submit(
+                _run, work, held, _Box(block), key=f"{label.lower().replace(' ', '_')}-{uuid4().hex}"
+            )
+
+        with progress(label, len(blocks)) as advance:
+            for result in in_order(submit, blocks, 3 * max(sum(client.nthreads().values()), 1)):
+                advance(1)
+                yield result
+
+
+class _Box:
+    """Keeps Dask from searching a value for futures, or taking a tuple for a task."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _held(box: _Box) -> _Box:
+    return box
+
+
+def _run(work: Callable[[Any, Any], T], shared: _Box, block: _Box) -> T:
+    return work(shared.value, block.value)
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    """How a task finds the database. It holds no password: each process has its own connection."""
+
+    uri: str
+    username: str
+    database: str | None
+
+    @staticmethod
+    def of(database: Database) -> "Address":
+        """Also lends the connection to the workers in this process."""
+        address = Address(database.login.uri, database.login.username, database.login.database)
+        _connections[address] = database
+        return address
+
+    def connect(self) -> Database:
+        with _connecting:
+            if self not in _connections:
+                if (password := known_password(self.uri)) is None:
+                    raise DatabaseError(
+                        f"A Dask worker has no password for {self.uri}. Start the workers with NEO4J_URI and "
+                        "NEO4J_PASSWORD set, or with this PATHLOOM_HOME."
+                    )
+                _connections[self] = Database(Login(self.uri, self.username, password, self.database))
+            return _connections[self]
+
+
+_connections: dict[Address, Database] = {}
+_connecting = threading.Lock()
