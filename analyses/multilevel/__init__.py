@@ -1,0 +1,1 @@
+"""Bayesian models of many networks at once."""

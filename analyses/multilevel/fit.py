@@ -1,0 +1,203 @@
+"""Fit any of the models, and hold the result."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.arrays import Floats
+from pathloom.analyses.multilevel.chains import Sample, sample
+from pathloom.analyses.multilevel.diagnostics import summarise
+from pathloom.analyses.multilevel.model import Model, Parameter
+from pathloom.analyses.multilevel.models import specify
+from pathloom.analyses.multilevel.predictive import Predictive, auc, observed_pairs, predictive
+from pathloom.analyses.multilevel.simulation import with_values
+from pathloom.analyses.multilevel.ties import Ties
+from pathloom.analyses.options.multilevel import ModelOptions
+from pathloom.analyses.parallel import generator
+from pathloom.analyses.result import Result
+from pathloom.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from pathloom.analyses.plots.drawing import Drawing
+
+LOGLIK = Parameter("loglik", "loglik", "other")
+UNCONVERGED = "NOT CONVERGED"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MultilevelFit(Result):
+    """The posterior of a model of many networks."""
+
+    model: Model[Any]
+    options: ModelOptions
+    sample: Sample
+    table: pd.DataFrame
+    predictive: Predictive
+    actor_columns: Mapping[str, Floats]
+
+    @property
+    def converged(self) -> bool:
+        return self.sample.mixing.shortfall(self.options) <= 1
+
+    @property
+    def n_iter(self) -> int:
+        """Of each chain, after the warm-up."""
+        return self.sample.iterations
+
+    @property
+    def acceptance(self) -> dict[str, float]:
+        return dict(self.sample.acceptance)
+
+    @property
+    def priors(self) -> dict[str, str]:
+        return dict(self.model.priors)
+
+    @property
+    def auc(self) -> float | None:
+        """For binary ties. It is taken on the ties that were fitted, so it is optimistic."""
+        return auc(self.model.y, self.predictive.expected) if self.model.family == "binary" else None
+
+    @property
+    def waic(self) -> float:
+        """On the deviance scale: lower is better."""
+        return float(-2 * self.predictive.elpd.sum())
+
+    def headline(self) -> str:
+        ties, mixing, options = self.model.grid.ties, self.sample.mixing, self.options
+        effects = f", {effects} effects" if (effects := getattr(options, "effects", None)) else ""
+        return (
+            f"{self.model.title} of {len(ties.networks):,} networks with {len(ties.ids):,} actors "
+            f"({self.model.family} ties{effects}). {'Converged' if self.converged else UNCONVERGED} in "
+            f"{options.chains} chains of {self.n_iter:,} iterations (seed {options.seed}): R-hat is at most "
+            f"{mixing.largest_rhat:.3f}, and the effective sample size at least {mixing.lowest_ess:,.0f}."
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """By parameter. `converged` is that of the whole fit."""
+        return self.table.assign(converged=self.converged)
+
+    def preview(self) -> pd.DataFrame:
+        frame = self.coefficients()
+        frame = frame.sort_values("network", key=pd.Series.notna, kind="stable")
+        return frame[["parameter", "mean", "sd", "q025", "q975", "rhat", "ess"]]
+
+    def coefficients(self) -> pd.DataFrame:
+        """`to_frame` with each parameter's term, role and network, and for a logit its odds ratio."""
+        named = pd.DataFrame([*self.model.parameters, LOGLIK]).rename(columns={"name": "parameter"})
+        frame = named.join(self.to_frame(), on="parameter")
+        if self.model.family == "binary":
+            logit = frame["role"].isin(("coefficient", "mean")) & ~frame["term"].str.startswith("mixing:")
+            for name, source in (("", "median"), ("_q025", "q025"), ("_q975", "q975")):
+                frame[f"odds_ratio{name}"] = np.exp(frame[source].where(logit).clip(upper=700))
+        return frame
+
+    def actors(self) -> pd.DataFrame:
+        """By actor: aligned mean positions with their spread, sender and receiver effects, group shares."""
+        return self.model.grid.ties.actor_frame(**self.actor_columns, converged=self.converged)
+
+    def pairs(self) -> pd.DataFrame:
+        """By pair, also where the tie is missing: its posterior `probability`, or unless binary `expected`."""
+        name = "probability" if self.model.family == "binary" else "expected"
+        frame = self.model.grid.frame(tie=self.model.y, **{name: self.predictive.expected})
+        return frame.assign(converged=self.converged)
+
+    def checks(self) -> pd.DataFrame:
+        """Each network's density, reciprocity and transitivity, beside those of its replicates."""
+        return self.predictive.checks.assign(converged=self.converged)
+
+    def posterior(self) -> dict[str, Floats]:
+        """Chains × draws for each parameter, as `arviz.from_dict({"posterior": ...})` takes them."""
+        return {name: self.sample.draws[:, :, place].copy() for place, name in enumerate(self.table.index)}
+
+    def log_likelihood(self) -> Floats:
+        """Chains × states × pairs of actors, each with both its directions, as ArviZ's `loo` takes it."""
+        pairs, rng = observed_pairs(self.model), generator(self.options.seed)
+        found = np.empty((len(self.sample.states), len(self.sample.states[0]), len(pairs)))
+        for chain, states in zip(found, self.sample.states, strict=True):
+            for row, state in zip(chain, states, strict=True):
+                loglik = self.model.predict(state, rng).loglik
+                row[:] = loglik[pairs] + loglik[self.model.grid.back[pairs]]
+        return found
+
+    def simulate(self, seed: int | None = None) -> Ties:
+        """New ties among the same actors, from one draw of the posterior."""
+        rng, states = np.random.default_rng(seed), [state for own in self.sample.states for state in own]
+        replicate = self.model.predict(states[rng.integers(len(states))], rng).replicate
+        return with_values(self.model.grid, replicate)
+
+    def drawing(self) -> "Drawing":
+        from pathloom.analyses.plots.multilevel import draw_estimates
+
+        return draw_estimates(self.coefficients())
+
+    def plot_forest(self, *others: "MultilevelFit") -> "Figure":
+        """Each network's effects against the pooled ones, from this fit and others, such as a separate one."""
+        from pathloom.analyses.plots.multilevel import draw_forest
+
+        fits = labelled([self, *others])
+        return draw_forest({name: fit.coefficients() for name, fit in fits.items()}).figure()
+
+    def plot_spaces(self, *networks: str) -> "Figure":
+        """The latent space of these networks, or of the first few."""
+        from pathloom.analyses.plots.multilevel import draw_spaces
+
+        actors, ties, names = self.actors(), self.model.grid.ties, [str(name) for name in networks]
+        if "z1" not in actors:
+            raise InputError("This model has no latent space. Fit an HLSM with 1 or more dimensions.")
+        for name in set(names) - set(ties.networks):
+            raise unknown("network", name, ties.networks)
+        pairs = self.pairs()
+        chosen = actors[actors["network"].isin(names or ties.networks)]
+        return draw_spaces(chosen, pairs[pairs["tie"] > self.model.cut]).figure()
+
+    def plot_traces(self, *names: str) -> "Figure":
+        """The chains of these parameters, or of the population's and the one that mixed worst."""
+        from pathloom.analyses.plots.multilevel import draw_traces
+
+        for name in set(names) - set(self.table.index):
+            raise unknown("parameter", name, self.table.index)
+        frame = self.coefficients().assign(draws=list(self.sample.draws.transpose(2, 0, 1)))
+        return draw_traces(frame, names).figure()
+
+    def plot_checks(self) -> "Figure":
+        from pathloom.analyses.plots.multilevel import draw_checks
+
+        return draw_checks(self.checks()).figure()
+
+
+def labelled(fits: list[MultilevelFit]) -> dict[str, MultilevelFit]:
+    """Fits by their effects, numbered where those are the same."""
+    names = [getattr(fit.options, "effects", "fit") for fit in fits]
+    return {
+        name if names.count(name) == 1 else f"{name} {number}": fit
+        for number, (name, fit) in enumerate(zip(names, fits, strict=True), 1)
+    }
+
+
+def fit_model(ties: Ties, options: ModelOptions) -> MultilevelFit:
+    model = specify(ties, options)
+    drawn = sample(model, options)
+    table = summarise(drawn.draws, [*model.parameters, LOGLIK], drawn.mixing)
+    notes = [*ties.notes, *model.notes]
+    if drawn.mixing.shortfall(options) > 1:
+        notes.insert(
+            0,
+            f"The chains have not converged after {drawn.iterations:,} iterations, so do not rely on these "
+            f"estimates: {table['rhat'].idxmax()!r} has an R-hat of {table['rhat'].max():.3f} (limit "
+            f"{options.max_rhat:g}), and {table['ess'].idxmin()!r} an effective sample size of "
+            f"{table['ess'].min():,.0f} (needs {options.min_ess:g}). Raise max_iterations, or simplify the model.",
+        )
+    return MultilevelFit(
+        model,
+        options,
+        drawn,
+        table,
+        predictive(model, drawn.states, options.seed),
+        model.describe_actors([state for own in drawn.states for state in own]),
+        notes=tuple(notes),
+    )

@@ -1,0 +1,1 @@
+"""Models in which a tie follows a sum of terms: latent space, p2 and social relations."""

@@ -1,0 +1,231 @@
+"""The two compiled passes over the pairs: the likelihood with its gradient, and moves for every actor.
+
+`work` and `space` are scratch. `space` holds one network's positions, an axis to a row, and a spare column.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pathloom.analyses.arrays import Floats, Ints
+from pathloom.analyses.multilevel.latent.likelihood import (
+    BASE,
+    DISTANCE,
+    ETA,
+    LOGIT,
+    LOGLIK,
+    MUTUAL,
+    MUTUAL_SCORE,
+    P2,
+    SCORE,
+    Index,
+    logit_both_ways,
+    terms,
+)
+from pathloom.analyses.multilevel.simd import helper, kernel, routine
+
+Layout = NDArray[np.uint64]
+POSITION, SENDER, RECEIVER, SOCIALITY, LABEL, STAY = range(6)
+
+
+@routine
+def _predict(
+    layout: Layout,
+    x: Floats,
+    mutual_from: int,
+    beta: Floats,
+    positions: Floats,
+    traits: Floats,
+    labels: Ints,
+    blocks: Floats,
+    work: Floats,
+    space: Floats,
+) -> None:
+    """One network's reciprocity, and its predictor without the distance."""
+    n, width, cell, first = layout[0], layout[1], layout[2], layout[3]
+    for c in range(n * width):
+        work[ETA, c] = 0.0
+    if mutual_from < len(x):
+        for c in range(n * width):
+            work[MUTUAL, c] = 0.0
+    for p in range(len(x)):
+        weight, target = beta[p], ETA if p < mutual_from else MUTUAL
+        for c in range(n * width):
+            work[target, c] += weight * x[p, cell + c]
+    stretch = math.exp(beta[len(x)])
+    for i in range(n):
+        for axis in range(len(space)):
+            space[axis, i] = stretch * positions[first + i, axis]
+        if len(traits):
+            for j in range(n):
+                work[ETA, i * width + j] += traits[first + i, 0] + traits[first + j, 1]
+        if len(labels):
+            for j in range(n):
+                work[ETA, i * width + j] += blocks[labels[first + i], labels[first + j]]
+
+
+@helper
+def _distances(space: Floats, point: Index, width: Index, work: Floats, start: Index) -> None:
+    """From one column of `space` to the first `width`."""
+    if len(space) == 2:
+        across, up = space[0, point], space[1, point]
+        for j in range(width):
+            a, b = space[0, j] - across, space[1, j] - up
+            work[DISTANCE, start + j] = math.sqrt(a * a + b * b)
+        return
+    for j in range(width):
+        work[DISTANCE, start + j] = 0.0
+    for axis in range(len(space)):
+        here = space[axis, point]
+        for j in range(width):
+            work[DISTANCE, start + j] += (space[axis, j] - here) * (space[axis, j] - here)
+    for j in range(width):
+        work[DISTANCE, start + j] = math.sqrt(work[DISTANCE, start + j])
+
+
+@kernel
+def evaluate(
+    kind: int,
+    layout: Layout,
+    data: Floats,
+    x: Floats,
+    mutual_from: int,
+    beta: Floats,
+    positions: Floats,
+    traits: Floats,
+    labels: Ints,
+    blocks: Floats,
+    shape: Floats,
+    work: Floats,
+    space: Floats,
+    totals: Floats,
+    pointwise: Floats,
+) -> None:
+    """Each network's gradient in `beta`, whose last entry is the log of a stretch of the space, and then
+    its log-likelihood. `pointwise`, unless empty, gets each cell's predictor, reciprocity and log-likelihood.
+    """
+    for k in range(len(layout)):
+        n, width, cell = layout[k, 0], layout[k, 1], layout[k, 2]
+        size = n * width
+        _predict(layout[k], x, mutual_from, beta[k], positions, traits, labels, blocks[k], work, space)
+        for i in range(n):
+            _distances(space, i, width, work, i * width)
+        for c in range(size):
+            work[ETA, c] -= work[DISTANCE, c]
+        if kind >= P2:
+            for i in range(n):
+                for j in range(n):
+                    work[ETA + 1, i * width + j] = work[ETA, j * width + i]
+        terms(kind, data, cell, size, work, np.int64(0), shape[k])
+        for p in range(len(x)):
+            slope, score = 0.0, SCORE if p < mutual_from else MUTUAL_SCORE
+            for c in range(size):
+                slope += x[p, cell + c] * work[score, c]
+            totals[k, p] = slope
+        pull = loglik = 0.0
+        for c in range(size):
+            pull -= work[DISTANCE, c] * work[SCORE, c]
+            loglik += work[LOGLIK, c]
+        totals[k, len(x)], totals[k, len(x) + 1] = pull, loglik
+        if len(pointwise):
+            for c in range(size):
+                pointwise[0, cell + c], pointwise[1, cell + c] = work[ETA, c], work[MUTUAL, c]
+                pointwise[2, cell + c] = work[LOGLIK, c]
+
+
+@helper
+def _actor_loglik(kind: int, data: Floats, cell: Index, width: Index, row: Floats, shape: Floats) -> float:
+    if kind == LOGIT:
+        return logit_both_ways(data, cell, width, row)
+    total = 0.0
+    for side in range(2):
+        terms(kind, data, cell, width, row, side, shape)
+        for j in range(width):
+            total += row[LOGLIK, j]
+    return total
+
+
+@kernel
+def sweep(
+    kind: int,
+    layout: Layout,
+    data: Floats,
+    x: Floats,
+    mutual_from: int,
+    beta: Floats,
+    positions: Floats,
+    traits: Floats,
+    labels: Ints,
+    blocks: Floats,
+    shape: Floats,
+    work: Floats,
+    space: Floats,
+    row: Floats,
+    precision: Floats,
+    moves: Ints,
+    noise: Floats,
+    slack: Floats,
+    steps: Floats,
+    accepted: Floats,
+) -> None:
+    """Random-walk Metropolis for one actor at a time, over only that actor's ties.
+
+    `precision` has, by network, that of a position and the three entries of that of the traits. `noise` is
+    uniform and `slack` exponential, by actor and move. `accepted` counts by actor and kind of move.
+    """
+    for k in range(len(layout)):
+        n, width, cell, first = layout[k, 0], layout[k, 1], layout[k, 2], layout[k, 3]
+        _predict(layout[k], x, mutual_from, beta[k], positions, traits, labels, blocks[k], work, space)
+        for i in range(n):
+            actor, current = first + i, 0.0
+            for j in range(n):
+                row[BASE, j], row[BASE + 1, j] = work[ETA, i * width + j], work[ETA, j * width + i]
+                row[MUTUAL, j] = work[MUTUAL, i * width + j]
+            for m in range(-1, len(moves)):
+                move = moves[m] if m >= 0 else STAY
+                gain = out = back = 0.0
+                label = 0
+                for axis in range(len(space)):
+                    here = space[axis, i]
+                    there = here
+                    if move == POSITION:
+                        there += steps[actor, POSITION] * (4 * noise[actor, m, axis] - 2)
+                    space[axis, width] = there
+                    gain += 0.5 * precision[k, 0] * (here * here - there * there)
+                if SENDER <= move <= SOCIALITY:
+                    step = steps[actor, move] * (4 * noise[actor, m, 0] - 2)
+                    out, back = 0.0 if move == RECEIVER else step, 0.0 if move == SENDER else step
+                    s, r = traits[actor, 0], traits[actor, 1]
+                    gain -= precision[k, 1] * out * (s + out / 2) + precision[k, 3] * back * (r + back / 2)
+                    gain -= precision[k, 2] * (s * back + r * out + out * back)
+                _distances(space, width, width, row, np.uint64(0))
+                for j in range(width):
+                    row[ETA, j] = row[BASE, j] + out - row[DISTANCE, j]
+                    row[ETA + 1, j] = row[BASE + 1, j] + back - row[DISTANCE, j]
+                if move == LABEL:
+                    old, groups = labels[actor], blocks.shape[1]
+                    label = (old + 1 + int(noise[actor, m, 0] * (groups - 1))) % groups
+                    for j in range(n):
+                        other = labels[first + j]
+                        row[ETA, j] += blocks[k, label, other] - blocks[k, old, other]
+                        row[ETA + 1, j] += blocks[k, other, label] - blocks[k, other, old]
+                proposed = _actor_loglik(kind, data, cell + i * width, width, row, shape[k])
+                if move != STAY and proposed - current + gain < -slack[actor, m]:
+                    continue
+                current = proposed
+                if move == STAY:
+                    continue
+                accepted[actor, move] += 1
+                if move == POSITION:
+                    for axis in range(len(space)):
+                        positions[actor, axis] = space[axis, i] = space[axis, width]
+                    continue
+                if move == LABEL:
+                    labels[actor] = label
+                else:
+                    traits[actor, 0] += out
+                    traits[actor, 1] += back
+                for j in range(n):
+                    work[ETA, i * width + j] = row[BASE, j] = row[ETA, j] + row[DISTANCE, j]
+                    work[ETA, j * width + i] = row[BASE + 1, j] = row[ETA + 1, j] + row[DISTANCE, j]

@@ -1,0 +1,1 @@
+"""The hierarchical mixed membership block model."""

@@ -1,0 +1,138 @@
+"""Each actor has shares in the groups of a network, and covariates of the network decide how mixed they are.
+
+Sweet, Thomas and Junker (2014). Shares are Dirichlet(γ ξ), with log γ linear in the covariates.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from pathloom.analyses.arrays import Floats, Ints
+from pathloom.analyses.multilevel import design
+from pathloom.analyses.multilevel.alignment import mean_shares
+from pathloom.analyses.multilevel.grid import Grid
+from pathloom.analyses.multilevel.model import (
+    Chain,
+    Given,
+    Model,
+    Prediction,
+    Rng,
+    held,
+    parameters,
+    symmetric,
+)
+from pathloom.analyses.multilevel.ties import Ties
+from pathloom.analyses.options.multilevel import HmmsbmOptions
+
+_EDGE = 1e-12
+_MAX_LOG_MIXING = 25
+
+
+@dataclass(slots=True)
+class MembershipState:
+    alpha: Floats
+    log_xi: Floats
+    """Networks × groups: the log of the mean shares."""
+    log_shares: Floats
+    """Actors × groups. Where groups are insular, the shares themselves underflow."""
+    blocks: Floats
+    loglik: float = 0.0
+
+
+def normalised(logs: Floats) -> Floats:
+    logs = logs - logs.max(axis=-1, keepdims=True)
+    return np.asarray(logs - np.log(np.exp(logs).sum(axis=-1, keepdims=True)))
+
+
+def log_dirichlet(weights: Floats, rng: Rng) -> Floats:
+    """The log of a Dirichlet draw, exact however small the weights."""
+    return normalised(
+        np.log(rng.standard_gamma(weights + 1)) - rng.standard_exponential(weights.shape) / weights
+    )
+
+
+@dataclass(eq=False, kw_only=True)
+class MembershipModel(Model[MembershipState]):
+    options: HmmsbmOptions
+    covariates: Floats
+    """Networks × columns, the first of them 1."""
+    data: Floats = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.data = self.grid.both_ways(self.y)
+
+    @cached_property
+    def within(self) -> Floats:
+        return np.eye(self.options.groups)
+
+    def mixing(self, alpha: Floats) -> Floats:
+        """γ of each network, as a column."""
+        return np.exp(np.clip(self.covariates @ alpha, -_MAX_LOG_MIXING, _MAX_LOG_MIXING))[:, None]
+
+    def draw_blocks(self, counts: Floats, rng: Rng) -> Floats:
+        """`counts` are of the pairs without a tie and with one, by network and roles."""
+        if not self.grid.directed:
+            counts = counts + counts.mT * (1 - self.within)
+        ties, gaps = (
+            np.where(self.within, within, across)
+            for within, across in zip(self.options.within_prior, self.options.across_prior, strict=True)
+        )
+        return symmetric(rng.beta(ties + counts[1], gaps + counts[0]).clip(_EDGE, 1 - _EDGE), self.grid)
+
+    def from_prior(self, rng: Rng, given: Given) -> MembershipState:
+        options, (networks, columns) = self.options, self.covariates.shape
+        alpha = rng.normal(options.coefficient_mean, np.sqrt(options.coefficient_variance), columns)
+        alpha = held(alpha, self.parameters[:columns], given)
+        log_xi = log_dirichlet(np.full((networks, options.groups), options.share_prior), rng)
+        blocks = self.draw_blocks(np.zeros((2, networks, *self.within.shape)), rng)
+        for name, where in (
+            ("within_probability", self.within == 1),
+            ("across_probability", self.within == 0),
+        ):
+            if name in given:
+                blocks[:, where] = given[name]
+        weights = (self.mixing(alpha) * np.exp(log_xi))[self.network_of]
+        return MembershipState(alpha, log_xi, log_dirichlet(weights, rng), blocks)
+
+    def start(self, rng: Rng) -> Chain[MembershipState]:
+        from pathloom.analyses.multilevel.membership.chain import MembershipChain
+
+        return MembershipChain(self, rng)
+
+    def record(self, state: MembershipState) -> Floats:
+        within, across = (state.blocks[:, self.within == same].mean() for same in (1, 0))
+        return np.append(state.alpha, (within, across, state.loglik))
+
+    def predict(self, state: MembershipState, rng: Rng) -> Prediction:
+        shares, (sender, receiver) = np.exp(state.log_shares), self.grid.pairs
+        sent = np.vecmat(shares, state.blocks[self.network_of])
+        chance = np.einsum("pg,pg->p", sent.take(sender, axis=0), shares.take(receiver, axis=0))
+        loglik = np.log(np.where(np.isnan(self.y), 1, np.abs(1 - self.y - chance)))
+        return Prediction(chance, loglik, (rng.random(len(chance)) < chance).astype(float))
+
+    def describe_actors(self, states: Sequence[MembershipState]) -> dict[str, Floats]:
+        best = max(states, key=lambda state: state.loglik)
+        draws = np.exp(np.stack([state.log_shares for state in states]))
+        return mean_shares(draws, np.exp(best.log_shares), self.grid.ties.offsets)
+
+
+def hmmsbm_model(ties: Ties, options: HmmsbmOptions) -> MembershipModel:
+    design.check_sizes(ties, options.groups - 1)
+    grid, notes = Grid(ties, options.directed), list[str]()
+    y = design.outcome(grid, "binary", options, notes)
+    columns = {"intercept": np.ones(len(y))} | design.covariates(grid, y, options, notes)
+    names = [f"mixing:{name}" for name in columns]
+    priors = dict.fromkeys(names, f"N({options.coefficient_mean:g}, {options.coefficient_variance:g})") | {
+        "probability within a group": "Beta({:g}, {:g})".format(*options.within_prior),
+        "probability across groups": "Beta({:g}, {:g})".format(*options.across_prior),
+        "mean shares": f"Dirichlet({options.share_prior:g})",
+    }
+    named = [parameters(name, "coefficient")[0] for name in names]
+    named += [parameters(f"{name}_probability", "other")[0] for name in ("within", "across")]
+    covariates = np.stack([values[grid.pair_starts[:-1]] for values in columns.values()], axis=1)
+    title = "Hierarchical mixed membership block model"
+    return MembershipModel(
+        grid, y, title, "binary", named, priors, notes, options=options, covariates=covariates
+    )

@@ -1,0 +1,33 @@
+"""The models by name."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from pathloom.analyses.multilevel.latent.specify import hlsm_model, p2_model, srm_model
+from pathloom.analyses.multilevel.membership.model import hmmsbm_model
+from pathloom.analyses.multilevel.model import Model
+from pathloom.analyses.multilevel.ties import Ties
+from pathloom.analyses.options.multilevel import (
+    HlsmOptions,
+    HmmsbmOptions,
+    ModelOptions,
+    P2Options,
+    SrmOptions,
+)
+
+
+class Kind(NamedTuple):
+    options: type[ModelOptions]
+    build: Callable[[Ties, Any], Model[Any]]
+
+
+MODELS = {
+    "hlsm": Kind(HlsmOptions, hlsm_model),
+    "hmmsbm": Kind(HmmsbmOptions, hmmsbm_model),
+    "p2": Kind(P2Options, p2_model),
+    "srm": Kind(SrmOptions, srm_model),
+}
+
+
+def specify(ties: Ties, options: ModelOptions) -> Model[Any]:
+    return next(kind.build for kind in MODELS.values() if isinstance(options, kind.options))(ties, options)
