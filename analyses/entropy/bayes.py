@@ -1,9 +1,10 @@
-"""How well the entropy is known: credible intervals, the credible skeleton, and differences between groups."""
+"""How well the entropy is known: credible intervals, the skeleton, and differences between groups."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from typing import TYPE_CHECKING, Any
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -76,11 +77,7 @@ class EntropyPosterior(Result):
 
     def headline(self) -> str:
         options, rate = self.options, self.entropy_rate
-        units = (
-            f"{self.n_units:,} transitions"
-            if options.unit == "transition"
-            else plural(self.n_units, options.unit)
-        )
+        units = units_of(self.n_units, options.unit)
         return (
             f"The entropy rate is {rate.mean:.3f} {unit_of(options.base)} ({options.ci * 100:g}% credible "
             f"interval {rate.lower:.3f} to {rate.upper:.3f}, from {units}, seed {options.seed}). "
@@ -152,6 +149,10 @@ class EntropyPosteriors(Grouped[EntropyPosterior]):
 
     def plot_skeletons(self) -> "Figure":
         return super().drawing().figure()
+
+
+def units_of(count: int, unit: str) -> str:
+    return f"{count:,} transitions" if unit == "transition" else plural(count, unit)
 
 
 def density(draws: "pd.Series[float]", ci: float) -> dict[str, Any]:
@@ -237,36 +238,35 @@ def _doubts(network: Network, model: Model) -> list[str]:
     pseudo = model.options.prior * counts.size
     if (share := pseudo / (pseudo + counts.sum())) > _HEAVY_PRIOR:
         notes.append(
-            f"The prior makes up {share:.0%} of the counts, so the estimate, and any difference from a group of "
-            "another size, depends on it. Fewer states or more events would settle it."
+            f"The prior makes up {share:.0%} of the counts, so the estimate, and any difference from a "
+            "group of another size, depends on it. Fewer states or more events would settle it."
         )
     if ((counts > 0) & (network.weights == 0)).any():
         notes.append("The estimate uses every transition, also those that pruning or a threshold removed.")
     return notes
 
 
-def _planned(networks: list[Network], options: BayesOptions) -> list[Weighting | None]:
-    cells = max(network.counts.size for network in networks)
+def _planned(groups: Mapping[str, Network], options: BayesOptions) -> list[tuple[Weighting | None, int]]:
+    """A group's random stream comes from its name, so it draws the same alone and among others."""
+    cells = max(network.counts.size for network in groups.values())
     if cells * options.iterations > MAX_DRAWN_CELLS:
         raise InputError(
             f"{options.iterations:,} draws of {cells:,} cells are too many. Set iterations to "
             f"{MAX_DRAWN_CELLS // cells:,} or less, or map the events to fewer states."
         )
+    streams = [crc32(str(name).encode()) for name in groups]
     if options.unit == "transition":
-        return [None] * len(networks)
-    return [*weightings([Units.of(network, options.unit) for network in networks])]
+        return [(None, stream) for stream in streams]
+    units = [Units.of(network, options.unit) for network in groups.values()]
+    return list(zip(weightings(units, streams), streams, strict=True))
 
 
 def estimate_entropy(network: Network, options: BayesOptions) -> EntropyPosterior:
-    return _posterior(network, options, _planned([network], options)[0], 0)
+    return _posterior(network, options, *_planned({network.group or "": network}, options)[0])
 
 
 def estimate_entropies(groups: Mapping[str, Network], options: BayesOptions) -> EntropyPosteriors:
-    networks = list(groups.values())
-    plans = {
-        network: (weighting, n)
-        for n, (network, weighting) in enumerate(zip(networks, _planned(networks, options), strict=True))
-    }
+    plans = dict(zip(groups.values(), _planned(groups, options), strict=True))
     found = for_each(groups, lambda network: _posterior(network, options, *plans[network]))
     return EntropyPosteriors(found.members, notes=found.notes)
 

@@ -34,7 +34,7 @@ class Chain:
 
 def connection(weights: Floats, states: tuple[str, ...]) -> tuple[Bools, str | None]:
     """The states on some edge, and what keeps them from being strongly connected."""
-    left, entered = weights.any(axis=1), weights.any(axis=0)
+    left, entered = weights.sum(axis=1) > 0, weights.sum(axis=0) > 0
     used, names = left | entered, np.array(states, dtype=object)
     if (used & ~left).any():
         return used, f"Nothing follows {listing(names[used & ~left], most=5)}"

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Passage(Result):
-    """K × K matrices, where row = from and the diagonal is the return. A state on no edge has NaN throughout."""
+    """K × K matrices, where row = from and the diagonal is the return. A state on no edge has NaN."""
 
     network: Network
     passage: Floats
@@ -61,7 +61,7 @@ class Passage(Result):
         times = f"takes {finite.min():,.1f} to {finite.max():,.1f} steps on average"
         if len(finite) == len(pairs):
             return f"Getting from one state to another {times}."
-        return f"In {len(finite):,} of {len(pairs):,} pairs one state is certain to lead to the other, which {times}."
+        return f"Arrival is certain for {len(finite):,} of {len(pairs):,} pairs of states, and {times}."
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each pair of states."""
@@ -105,7 +105,7 @@ def _classes(edge: Bools) -> tuple[Ints, Bools, Bools]:
 
 
 def _within_class(probabilities: Floats) -> tuple[Floats, Floats]:
-    """The passage times of an irreducible chain, 0 on the diagonal, and its return times (Kemeny and Snell)."""
+    """An irreducible chain's passage times, 0 on the diagonal, and return times (Kemeny and Snell)."""
     stationary = stationary_of(probabilities)
     fundamental = np.linalg.inv(np.eye(len(stationary)) - probabilities + stationary)
     times = divide(np.diag(fundamental) - fundamental, stationary, empty=np.inf)
@@ -136,7 +136,7 @@ def _unavoidable(edge: Bools, closed: Bools, state: int) -> Bools:
 
 
 def first_passage(probabilities: Floats) -> tuple[Floats, Floats, Bools]:
-    """For any chain without empty rows: the chance of arriving, the mean steps if so, and where it is certain.
+    """The chance of arriving, the mean steps if so, and where it is certain. No row may be empty.
 
     Certainty is read from the graph, since a way out can be too unlikely to show in floating point.
     """
@@ -144,7 +144,7 @@ def first_passage(probabilities: Floats) -> tuple[Floats, Floats, Bools]:
     labels, closed, leads = _classes(edge)
     transient = np.flatnonzero(~closed)
     among = np.ix_(transient, transient)
-    visits = np.linalg.inv(np.eye(len(transient)) - probabilities[among])
+    visits = np.asarray(np.linalg.inv(np.eye(len(transient)) - probabilities[among]), dtype=np.float64)
     reach, steps, certain = np.zeros(edge.shape), np.zeros(edge.shape), np.zeros_like(edge)
     reach[among], steps[among] = _among_transient(visits)
     for state in transient[((reach[among] > 1 - 1e-6) & ~np.eye(len(transient), dtype=bool)).any(axis=0)]:

@@ -60,15 +60,15 @@ class Weighting:
         return np.asarray(len(self.members) * rownorm(weights) @ self.counts)
 
 
-def weightings(groups: Sequence[Units]) -> list[Weighting]:
-    """Weights of shape 1 spread a mean too little when units are few. (n - 4)/n gives it Student's variance."""
+def weightings(groups: Sequence[Units], streams: Sequence[int]) -> list[Weighting]:
+    """Gamma weights of shape 1 spread a mean of few units too little. (n - 4)/n gives Student's variance."""
     pooled = Coded.concat([units.labels for units in groups]).compact()
     members = np.split(pooled.codes, np.cumsum([len(units) for units in groups])[:-1])
     own = [np.full(len(units), max(len(units) - 4, 1) / max(len(units), 1)) for units in groups]
     if len(pooled.labels) == len(pooled):
         return [
             Weighting(units.counts, shapes, np.arange(len(units)), stream)
-            for stream, (units, shapes) in enumerate(zip(groups, own, strict=True))
+            for units, shapes, stream in zip(groups, own, streams, strict=True)
         ]
     shapes = np.ones(len(pooled.labels))
     for at, theirs in zip(members, own, strict=True):
@@ -85,7 +85,7 @@ class Model:
     weighting: Weighting | None
     stream: int
     marked: bool
-    """With Start or End, whose cells are no accident of sampling, the chain has no stationary distribution."""
+    """Whether there is a Start or an End. No prior may lead into the one or out of the other."""
 
     @staticmethod
     def of(network: Network, options: BayesOptions, weighting: Weighting | None, stream: int) -> "Model":
@@ -100,7 +100,7 @@ class Model:
         if weighting and len(weighting.members) < FEWEST_UNITS:
             raise InputError(
                 f"Intervals over units ({options.unit}) need at least {FEWEST_UNITS}, and there are "
-                f"{len(weighting.members)}. With unit=transition, they describe only those who are in the data."
+                f"{len(weighting.members)}. Set unit to transition to describe only those in the data."
             )
         prior = np.full(network.counts.shape, options.prior)
         if built.start:

@@ -103,7 +103,7 @@ def describe_rate(rate: float, most: float, redundancy_norm: float | None, base:
 
 
 def measure_entropy(network: Network, options: EntropyOptions) -> Entropy:
-    """The entropy of each state's next step, and the entropy rate: their mean under the stationary distribution.
+    """The entropy of each state's next step, and its mean under the stationary distribution: the rate.
 
     A chain with a dead end, or with parts that do not all lead to each other, has no one stationary
     distribution that describes it. Its states are weighted by the share of the steps that start from them.
@@ -113,7 +113,7 @@ def measure_entropy(network: Network, options: EntropyOptions) -> Entropy:
     rows = entr(chain.probabilities).sum(axis=1) / nats
     notes, stationary_entropy = list(chain.notes), None
     if chain.obstacle:
-        weights = rownorm(network.counts.sum(axis=1) * left)
+        weights = rownorm(network.counts.sum(axis=1, where=network.weights > 0))
         notes.append(
             f"{chain.obstacle}, so states are weighted by how often they were left, and the stationary "
             "entropy, the redundancy and the entropy production are undefined."

@@ -3,11 +3,22 @@
 import numpy as np
 from scipy.special import xlogy
 
-from pathloom.analyses.arrays import Floats, Ints, offsets_of
+from pathloom.analyses.arrays import Floats, Ints, offsets_of, run_starts, to_offsets
+
+_STRETCH = 1 << 14
+"""Entries taken at a time, few enough to stay in the processor's cache."""
 
 
 def _totals(keys: Ints, starts: Ints, width: int, value: Ints) -> Ints:
-    """For each window, Σ value[count] over the distinct keys in it, where value[0] is 0.
+    """For each window, Σ value[count] over the distinct keys in it, where value[0] is 0."""
+    stretches = np.split(starts, to_offsets(run_starts(starts // max(_STRETCH, 4 * width)))[1:-1])
+    return np.concatenate(
+        [_running(keys[at[0] : at[-1] + width], at - at[0], width, value) for at in stretches]
+    )
+
+
+def _running(keys: Ints, starts: Ints, width: int, value: Ints) -> Ints:
+    """The totals of one stretch.
 
     An entry changes the total twice, on entering and on leaving, each time by an amount that depends only on
     how many like it are then inside. Sums of integers carry no rounding from one window to the next.

@@ -54,12 +54,13 @@ class Trajectory(Result):
         mean = f"{self.entropy.mean():.3f} {unit_of(self.options.base)}"
         if len(self.entropy) == 1:
             return f"The entropy is {mean}, in one window of {self.n_transitions:,} transitions."
+        windows = f"{len(self.entropy):,} windows of {self.n_transitions:,} transitions"
         trend = (
             ""
             if np.isnan(self.trend[0])
             else f" Its trend goes from {self.trend[0]:.3f} to {self.trend[-1]:.3f}."
         )
-        return f"The entropy averages {mean} in {len(self.entropy):,} windows of {self.n_transitions:,} transitions.{trend}"
+        return f"The entropy averages {mean} in {windows}.{trend}"
 
     def to_frame(self) -> pd.DataFrame:
         times: dict[str, Any] = {

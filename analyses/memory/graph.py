@@ -67,7 +67,8 @@ class PathNetwork(Result):
         """As a `Network` of weights alone, for centralities, communities, entropy or passage times."""
         if self.n_nodes > MAX_STATES:
             raise InputError(
-                f"There are {self.n_nodes:,} nodes, and a network holds at most {MAX_STATES:,}. Lower the order."
+                f"There are {self.n_nodes:,} nodes, and a network holds at most {MAX_STATES:,}. "
+                "Lower the order."
             )
         names = pd.Index(self.nodes["state"])
         counts = np.zeros((self.n_nodes, self.n_nodes))

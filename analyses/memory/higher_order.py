@@ -1,4 +1,4 @@
-"""The higher-order network, whose nodes remember only where that changes what comes next (Xu and others, 2016)."""
+"""The higher-order network, which remembers only where that changes what follows (Xu and others, 2016)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,8 +35,8 @@ class HigherOrder(PathNetwork):
     def headline(self) -> str:
         why = f", as the order test found (seed {self.options.seed})" if self.order_test else ""
         return (
-            f"Higher-order network of {self.n_nodes:,} nodes, {self.nodes_per_order[1:].sum():,} of them with "
-            f"memory, and {self.n_edges:,} edges. Orders up to {self.max_order} were allowed{why}."
+            f"Higher-order network of {self.n_nodes:,} nodes, {self.nodes_per_order[1:].sum():,} of them "
+            f"with memory, and {self.n_edges:,} edges. Orders up to {self.max_order} were allowed{why}."
         )
 
 
@@ -75,8 +75,8 @@ def _rules(layers: Sequence[Layer], counts: Sequence[Ints], chances: Sequence[Fl
 def grow_higher_order(network: Network, options: HonOptions) -> HigherOrder:
     """Give a state one node for each past that changes what follows it.
 
-    The rule that adds nodes also finds memory in pure noise, so by default it may look only as far back as the
-    Markov-order test allows.
+    The rule that adds nodes also finds memory in pure noise, so by default it may look only as far back as
+    the Markov-order test allows.
     """
     test, max_order = None, options.max_order
     if max_order is None:
@@ -88,7 +88,8 @@ def grow_higher_order(network: Network, options: HonOptions) -> HigherOrder:
     counts = [np.where(layer.counts >= options.min_freq, layer.counts, 0) for layer in layers]
     if not counts[1].any():
         raise InputError(
-            f"No transition occurs {options.min_freq:,} times. Set min_freq to {layers[1].counts.max():,} or less."
+            f"No transition occurs {options.min_freq:,} times. Set min_freq to "
+            f"{layers[1].counts.max():,} or less."
         )
     chances = [layer.probabilities(kept) for layer, kept in zip(layers, counts, strict=True)]
     rules, first = _rules(layers, counts, chances), first_numbers(layers)

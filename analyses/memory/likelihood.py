@@ -42,7 +42,7 @@ class Fit:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ClassicFit(Fit):
-    """The table of the R packages. A context seen once predicts perfectly and costs nothing, so it overfits."""
+    """The table of the R packages. It overfits: a context seen once predicts perfectly, for free."""
 
     n_sequences: int
 

@@ -38,8 +38,8 @@ class MultiOrder(PathNetwork):
     def headline(self) -> str:
         return (
             f"{self.options.criterion.upper()} chooses order {self.optimal_order} among 0 to "
-            f"{len(self.fit.dof) - 1}, on {self.fit.n_events:,} events. The network of order {self.order} has "
-            f"{self.n_nodes:,} nodes and {self.n_edges:,} edges."
+            f"{len(self.fit.dof) - 1}, on {self.fit.n_events:,} events. The network of order {self.order} "
+            f"has {self.n_nodes:,} nodes and {self.n_edges:,} edges."
         )
 
     def preview(self) -> pd.DataFrame:

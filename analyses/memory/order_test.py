@@ -29,7 +29,7 @@ _TESTED = ("g2", "df", "p_permutation", "p_asymptotic", "null_mean", "null_sd")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class OrderTest(Result):
-    """Arrays from order 1 to `max_order`, each testing that order against the one below. NaN is untestable."""
+    """Arrays from order 1 to `max_order`, each against the order below, and NaN where there is no test."""
 
     options: OrderOptions
     g2: Floats

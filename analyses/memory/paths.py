@@ -87,7 +87,7 @@ class Paths:
 
 
 def single_actions(network: Network) -> Bools:
-    """True at every event but Start and End. Data with several states at once have no paths, and are refused."""
+    """True at every event but Start and End. Data with several states at once are refused."""
     sequences, options = network.sequences, network.estimator.options
     if not sequences.steps().all():
         raise InputError(

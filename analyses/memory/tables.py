@@ -35,7 +35,7 @@ class Tables:
         height, width = np.bincount(row_table), np.bincount(column_table)
         varies = (height > 1) & (width > 1)
         dealt, columns = varies[row_table] & (rows > 1), columns[varies[column_table]]
-        whole = np.arange(totals[varies].max(initial=0) + 1)
+        whole = np.arange(totals[varies].max(initial=0) + 1, dtype=np.float64)
         xlogx = xlogy(whole, whole)
         return Tables(
             rows=rows[dealt],

@@ -74,7 +74,7 @@ def draw_state_entropy(states: pd.DataFrame, rate: float, most: float, unit: str
 
 
 def draw_entropy_network(states: pd.DataFrame, edges: pd.DataFrame, scaling: str) -> Drawing:
-    """The edges, weighted by their column `scaling`. Of a pair's production, only the positive side is drawn."""
+    """The edges, weighted by their column `scaling`. Of production, only the positive side is drawn."""
     shown = edges[edges[scaling] > 0]
     if shown.empty:
         return message(f"No edge has any {scaling.replace('_', ' ')}.")

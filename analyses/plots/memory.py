@@ -81,7 +81,7 @@ def draw_path_network(nodes: pd.DataFrame, edges: pd.DataFrame) -> Drawing:
 
 
 def strongest_shifts(edges: pd.DataFrame) -> pd.DataFrame:
-    """The edges whose `weight` memory moves furthest from `first_order_weight`, allowing for their `count`."""
+    """The edges whose `weight` memory moves furthest from `first_order_weight`, given their `count`."""
     remembering = edges[edges["order"] > 1]
     own, usual = remembering["weight"], remembering["first_order_weight"]
     evidence = remembering["count"] / own * (rel_entr(own, usual) + rel_entr(1 - own, 1 - usual))

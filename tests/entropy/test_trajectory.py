@@ -9,6 +9,7 @@ from scipy.stats import entropy
 
 import pathloom
 from pathloom.analyses.entropy.loess import loess
+from pathloom.analyses.entropy.sliding import distinct
 from support.networks import log_of, network
 
 
@@ -41,11 +42,20 @@ def test_every_window_equals_a_plain_count(sequences, window, step):
     assert found == pytest.approx(np.array(expected), abs=1e-9)
 
 
+def test_a_long_stream_is_counted_in_stretches_that_meet():
+    keys = np.random.default_rng(1).integers(40, size=40_000)
+    starts = np.arange(0, len(keys) - 49, 7)
+    assert distinct(keys, starts, 50).tolist() == [len(set(keys[at : at + 50])) for at in starts]
+
+
 def test_the_trend_is_the_loess_of_r():
     x = np.array([0, 1, 2, 4, 5, 7, 8, 9, 12, 13, 15, 20.0])
     y = np.array([2, 3, 1, 4, 6, 5, 7, 4, 8, 6, 9, 7.0])
     # fitted(loess(y ~ x, surface = "direct"))
-    expected = [1.6033501315, 2.2909340303, 2.9827506171, 4.2748956998, 4.9312822332, 5.6243524123, 5.6234087603, 5.7160870157, 6.5432365927, 7.3807242406, 7.8113943199, 7.1762852705]  # fmt: skip
+    expected = [
+        1.6033501315, 2.2909340303, 2.9827506171, 4.2748956998, 4.9312822332, 5.6243524123,
+        5.6234087603, 5.7160870157, 6.5432365927, 7.3807242406, 7.8113943199, 7.1762852705,
+    ]  # fmt: skip
     assert loess(1.8e9 + x, y, 0.75) == pytest.approx(expected, abs=1e-9)
 
 

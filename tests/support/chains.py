@@ -7,7 +7,7 @@ import pathloom
 
 
 def walks(tables, length, rng):
-    """A walk for each of the `tables`, whose rows give the next state after every path of some fixed length."""
+    """A walk for each of the `tables`, whose rows give the next state after every path of one length."""
     count, contexts, size = tables.shape
     context, steps = rng.integers(contexts, size=count), []
     for _ in range(length):

@@ -1,0 +1,76 @@
+"""Jobs about entropy and passage times."""
+
+from pathloom.analyses.options.entropy import (
+    BayesOptions,
+    EntropyNetworkOptions,
+    EntropyOptions,
+    PassageOptions,
+    TrajectoryOptions,
+)
+from pathloom.service.catalog import Job
+from pathloom.service.catalog.networks import CompareOptions
+
+_sides = CompareOptions.model_fields
+
+
+class EntropyCompareOptions(BayesOptions):
+    """The sides are chosen as for `compare`."""
+
+    by: tuple[str, ...] = _sides["by"]  # type: ignore[assignment]
+    split_at: tuple[str, ...] = _sides["split_at"]  # type: ignore[assignment]
+    groups: tuple[str, ...] = _sides["groups"]  # type: ignore[assignment]
+    network: tuple[str, ...] = _sides["network"]  # type: ignore[assignment]
+    name: str | None = _sides["name"]  # type: ignore[assignment]
+
+
+JOBS = [
+    Job(
+        "entropy",
+        "Measure how predictable the next state is.",
+        EntropyOptions,
+        "entropy:entropy",
+        sections=("entropy:rate",),
+        place=22,
+    ),
+    Job(
+        "entropy-network",
+        "Take the entropy rate apart, edge by edge.",
+        EntropyNetworkOptions,
+        "entropy:entropy_network",
+        sections=("entropy:network",),
+        place=23,
+    ),
+    Job(
+        "entropy-bayes",
+        "Give the entropy and its parts credible intervals.",
+        BayesOptions,
+        "entropy:bayes",
+        sections=("entropy:posterior",),
+        place=24,
+    ),
+    Job(
+        "entropy-trajectory",
+        "Follow the entropy over time.",
+        TrajectoryOptions,
+        "entropy:trajectory",
+        sections=("entropy:trajectory",),
+        place=25,
+    ),
+    Job(
+        "passage-times",
+        "Count the steps from each state to each other.",
+        PassageOptions,
+        "entropy:passage",
+        sections=("entropy:passage",),
+        place=26,
+    ),
+    Job(
+        "entropy-compare",
+        "Estimate how the entropy differs between groups or periods.",
+        EntropyCompareOptions,
+        "entropy:compare",
+        "dataset",
+        ("entropy:difference",),
+        31,
+    ),
+]

@@ -1,0 +1,72 @@
+"""How far back the past matters, and the networks that remember it."""
+
+from pathloom.analyses.memory.order_test import describe_order
+from pathloom.analyses.plots.memory import draw_criteria, draw_order_test, draw_path_network, draw_shifts
+from pathloom.service.report.section import Figure, Section, Table, columns
+from pathloom.service.report.view import View
+
+_FIT = ("order", "loglik", "dof", "aic", "bic")
+
+
+def order_test(view: View) -> Section | None:
+    if (run := view.runs.get("markov-order")) is None:
+        return None
+    orders = columns(
+        view.nodes("MarkovOrder"), "order", "g2", "df", "null_mean", "null_sd", "p_permutation", "aic", "bic"
+    )
+    parts = [
+        f"{describe_order(view['markov_order'], view['markov_order_at_least'])}. BIC, which asks whether a longer "
+        f"memory is worth its parameters, prefers order {view['markov_order_bic']}.",
+        Figure(draw_order_test(orders), "An order is needed where its G² stands above what chance gives."),
+        Table("markov-order", orders),
+    ]
+    method = (
+        f"Each Markov order up to {run['option_max_order']} was tested against the one below by G², in "
+        f"{run['option_iterations']:,} permutations (seed {run['seed']}), at {run['option_alpha']:g}."
+    )
+    return Section("Memory beyond one step", parts, view.notes("markov-order"), method)
+
+
+def multi_order(view: View) -> Section | None:
+    if (run := view.runs.get("mogen")) is None:
+        return None
+    orders, criterion = columns(view.nodes("MarkovOrder"), *_FIT), run["option_criterion"].upper()
+    parts = [
+        f"{criterion} chooses order {view['optimal_order']} for the network {view['derived_from']}. This is its "
+        f"network of order {view['order']}.",
+        Figure(draw_criteria(orders), "The ring marks the order that each criterion prefers."),
+        Table("orders", orders),
+        *_paths(view),
+    ]
+    method = (
+        f"Markov orders up to {len(orders) - 1} were fitted to the same {run['scored_events']:,} events, and "
+        f"compared by {criterion}."
+    )
+    return Section("The multi-order model", parts, view.notes("mogen"), method)
+
+
+def higher_order(view: View) -> Section | None:
+    if (run := view.runs.get("hon")) is None:
+        return None
+    parts = [
+        f"The states of the network {view['derived_from']} get a node for each past that changes what follows "
+        f"them: {sum(view['nodes_per_order'][1:]):,} of the {view['n_states']:,} nodes have such a memory.",
+        *_paths(view),
+    ]
+    why = "" if "option_max_order" in run else f", as the Markov-order test allowed (seed {run['seed']})"
+    method = (
+        f"A higher-order network (Xu, Wickramarathne and Chawla, 2016) was grown up to order {view['max_order']}"
+        f"{why}, with a minimum path count of {run['option_min_freq']:,}"
+        f"{' and repeats collapsed' * run['option_collapse_repeats']}."
+    )
+    return Section("The higher-order network", parts, view.notes("hon"), method)
+
+
+def _paths(view: View) -> list[Figure | Table]:
+    figures = [
+        Figure(draw_path_network(view.states, view.edges), "A node is named by its path, oldest state first.")
+    ]
+    if view["order"] > 1:
+        figures.append(Figure(draw_shifts(view.edges), "The steps whose probability the past changes most."))
+    edges = columns(view.edges, "source", "target", "weight", "first_order_weight", "count", "actors")
+    return [*figures, Table("paths", edges.sort_values("count", ascending=False, kind="stable"))]
