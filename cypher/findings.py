@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from pathloom.cypher.database import Row, Transaction
+from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.datasets import prefixed
 from pathloom.cypher.networks import Owner
 from pathloom.cypher.values import properties, records
@@ -53,7 +53,8 @@ class Findings:
     """Further properties of the Run."""
 
 
-def store_findings(tx: Transaction, owner: Owner, findings: Findings) -> None:
+def store_findings(tx: Transaction, owner: Owner, findings: Findings, request: str) -> None:
+    """`request` identifies what was asked for, so that a job file can tell whether it has been done."""
     own = {"handle": owner.handle}
     cleared: defaultdict[str, Row] = defaultdict(dict)
     for run in tx.run("findings/retire", analysis=findings.analysis, **own):
@@ -95,6 +96,7 @@ def store_findings(tx: Transaction, owner: Owner, findings: Findings) -> None:
         **properties(findings.details),
         **prefixed("option_", option_properties(findings.options)),
         "analysis": findings.analysis,
+        "request": request,
         "options": json.dumps(dict(findings.options), default=str),
         "seed": findings.options.get("seed"),
         "version": version("pathloom"),
@@ -104,6 +106,11 @@ def store_findings(tx: Transaction, owner: Owner, findings: Findings) -> None:
         "edge_properties": edge_names,
     }
     tx.run("findings/run", values=cleared["own"] | properties(findings.values), run=run, **own)
+
+
+def is_answered(database: Database, dataset: str, request: str) -> bool:
+    """Whether a current Run on a network that is not stale answers this request."""
+    return bool(database.read("findings/answered", dataset=dataset, request=request)[0]["answered"])
 
 
 def option_properties(options: Mapping[str, Any]) -> Row:

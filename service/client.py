@@ -26,6 +26,8 @@ from pathloom.service.spellings import spelled_out
 from pathloom.service.workers import Workers
 
 if TYPE_CHECKING:
+    from pathloom.service.jobfile.plan import Plan
+    from pathloom.service.jobfile.run import RunSummary
     from pathloom.service.report.writing import Report
 
 QUERY_TIMEOUT = 300.0
@@ -70,6 +72,20 @@ class Connection:
         loaded.run("load", *sources, **options)
         return loaded
 
+    def run(self, job_file: "str | os.PathLike[str] | Plan") -> "RunSummary":
+        """Run a job file: load what is new, analyse what is stale, and write the report."""
+        from pathloom.service.jobfile.plan import Plan, read_job_file
+        from pathloom.service.jobfile.run import run_plan
+
+        plan = job_file if isinstance(job_file, Plan) else read_job_file(Path(job_file))
+        return run_plan(Context(self.database, plan.dataset, self.workers), plan)
+
+    def dump(self, file: str | os.PathLike[str], *, overwrite: bool = False) -> Any:
+        """Write the whole graph to a file, with its indexes and constraints."""
+        from pathloom.service import backup
+
+        return backup.dump(self.database, Path(file), overwrite=overwrite)
+
     def dataset(self, name: str) -> "Dataset":
         return Dataset(self, name)
 
@@ -94,6 +110,7 @@ class Dataset:
 
     def __init__(self, connection: Connection, name: str) -> None:
         self.connection, self.name = connection, datasets.check_name("dataset", name)
+        self.context = Context(connection.database, name, connection.workers)
         self.last_load: Any = None
 
     def __repr__(self) -> str:
@@ -123,15 +140,7 @@ class Dataset:
             raise InputError(
                 f"These events are already read, so give {listing(reading)} to read_events instead."
             )
-        context = Context(self.connection.database, self.name)
-        result = run_job(
-            context,
-            self.connection.workers,
-            chosen,
-            chosen.options(**options),
-            network=network,
-            sources=sources,
-        )
+        result = run_job(self.context, chosen, chosen.options(**options), network=network, sources=sources)
         if chosen.takes == "files":
             self.last_load = result
         return warned(result)

@@ -9,7 +9,7 @@ Points = NDArray[np.complex128]
 """Points of the plane as complex numbers, so that turning one is a multiplication."""
 
 _SAMPLES = 60
-_BEND = 0.11
+_BEND = 0.09
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -21,7 +21,7 @@ class Circle:
     @staticmethod
     def of(count: int) -> "Circle":
         """Clockwise from the top."""
-        radius = min(0.21, 0.62 * float(np.sin(np.pi / max(count, 2))))
+        radius = min(0.2 if count > 4 else 0.3, 0.58 * float(np.sin(np.pi / max(count, 2))))
         return Circle(1j * np.exp(-2j * np.pi * np.arange(count) / count), radius)
 
     def path(self, source: int, target: int, *, curved: bool) -> Points:
@@ -32,7 +32,13 @@ class Circle:
             points = start * (1 + self.radius * (1.15 + 0.55 * turn))
         else:
             t = np.linspace(0, 1, 4 * _SAMPLES)
-            points = start + (end - start) * (t + 4j * _BEND * curved * t * (1 - t))
+            middle = (start + end) / 2
+            bow = 1j * (end - start) * _BEND * curved
+            if 1 < abs(source - target) < len(self.centres) - 1:
+                # Both arrows of the pair move inwards, until the outer one clears the nodes that it passes.
+                excess = abs(middle) + abs(bow) - (1 - 1.7 * self.radius)
+                bow -= middle / abs(middle) * excess if excess > 0 and abs(middle) > 1e-9 else 0
+            points = start + (end - start) * t + 4 * t * (1 - t) * bow
         outside = (np.abs(points - start) >= self.radius) & (np.abs(points - end) >= self.radius * 1.03)
         return np.asarray(points[outside][:: 1 if source == target else -6][:: 1 if source == target else -1])
 

@@ -50,7 +50,7 @@ def draw_network(
     if family:
         states = states.sort_values(family, kind="stable")
     circle = Circle.of(len(states))
-    labels, inside = _labels(states["state"], circle)
+    labels, inside = _labels(states["state"], circle, size)
     beyond = 0.1 if inside else 0.2 + 0.036 * max(len(line) for label in labels for line in label.split("\n"))
     upright = len(states) <= 16
     half_width, half_height = circle.reach + beyond, circle.reach + (min(beyond, 0.33) if upright else beyond)
@@ -97,7 +97,7 @@ def draw_cliques(states: pd.DataFrame, edges: pd.DataFrame, cliques: pd.DataFram
     drawings = {}
     for _, clique in cliques.nlargest(MOST_CLIQUES, "mean_weight").iterrows():
         inner = edges["source"].isin(clique["states"]) & edges["target"].isin(clique["states"])
-        own = edges[inner & (edges["source"] != edges["target"])]
+        own = edges[inner & (edges["source"] != edges["target"])].drop(columns="stable", errors="ignore")
         members = states.loc[states["state"].isin(clique["states"]), ["state", "initial"]]
         drawings[f"Clique {clique['clique']}"] = draw_network(members, own, size=4.4)
     return panels(drawings)
@@ -119,9 +119,9 @@ def _most_telling(states: pd.DataFrame, edges: pd.DataFrame) -> tuple[pd.DataFra
     return states, edges.sort_values("size", ascending=False, kind="stable").head(MOST_EDGES)
 
 
-def _labels(names: "pd.Series[str]", circle: Circle) -> tuple[list[str], bool]:
+def _labels(names: "pd.Series[str]", circle: Circle, size: float) -> tuple[list[str], bool]:
     """The labels, wrapped, and whether all of them fit inside their nodes."""
-    room = int(circle.radius * 56)
+    room = int(circle.radius * 8.3 * size)
     wrapped = [textwrap.wrap(plain(name), max(room, 1), break_long_words=False) or [""] for name in names]
     if room >= 3 and all(len(lines) <= 2 and max(map(len, lines)) <= room for lines in wrapped):
         return ["\n".join(lines) for lines in wrapped], True
@@ -131,7 +131,7 @@ def _labels(names: "pd.Series[str]", circle: Circle) -> tuple[list[str], bool]:
 def _draw_label(
     axes: Axes, circle: Circle, centre: complex, label: str, *, inside: bool, upright: bool, scale: float
 ) -> None:
-    style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 8.6 * scale**0.8, "zorder": 6}
+    style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 8.2 * scale**0.3, "zorder": 6}
     spot = centre if inside else centre * (circle.reach + 0.07)
     if not inside and upright:
         style["ha"] = "center" if abs(centre.real) < 0.15 else "left" if centre.real > 0 else "right"
@@ -202,7 +202,7 @@ def _draw_edges(
             {"path": xy(path), "colour": colour, "width": width, "style": style, "top": not edge["underlay"]}
         )
     # The heaviest edges come first above, to get their labels, and last here, to lie on top.
-    lines = sorted(reversed(lines), key=lambda line: line["top"])
+    lines = sorted(lines[::-1], key=lambda line: line["top"])
     if lines:
         paths, colours, widths, styles = (
             [line[key] for line in lines] for key in ("path", "colour", "width", "style")

@@ -77,6 +77,8 @@ class _Load:
         self.existing: dict[str, Row] = {}
         self.settings: Row = {}
         self.accounts: list[FileAccount] = []
+        self.seen: set[str] = set()
+        """The digests of the files that an earlier load has stored."""
         self.notes: list[str] = []
 
     def admit(self, events: Events) -> Events:
@@ -105,7 +107,9 @@ class _Load:
         while files:
             events, account = self._screened(files.pop(0))
             self.accounts.append(account)
-            if len(events) and not datasets.was_loaded(self.database, self.name, account.digest):
+            if self.dataset and datasets.was_loaded(self.database, self.name, account.digest):
+                self.seen.add(account.digest)
+            elif len(events):
                 fresh.append((len(self.accounts) - 1, events))
         if self.shape is None:
             raise InputError("There is no event to load: every row was set aside.")
@@ -233,7 +237,12 @@ def _write(writer: Writer, load: _Load, changes: Changes, progress: Progress) ->
     ]
 
     def publish(tx: Transaction) -> None:
-        datasets.publish(tx, load.name, settings, [account.properties() for account in load.accounts])
+        datasets.publish(
+            tx,
+            load.name,
+            settings,
+            [account.properties() for account in load.accounts if account.digest not in load.seen],
+        )
         sessions.reveal_actors(tx, load.name, [actor for actor in actors if actor["id"] not in load.existing])
         changing = [actor for actor in actors if actor["id"] in load.existing]
         sessions.swap_sessions(tx, load.name, changing, changes.dropped, changes.renumbered)

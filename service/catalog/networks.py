@@ -1,6 +1,6 @@
 """Jobs that build transition networks, describe them and validate them."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -53,7 +53,25 @@ class CompareOptions(PermutationOptions):
     )
 
 
+class ChangeOptions(PermutationOptions):
+    period: Literal["export", "day", "week", "month"] = Field(
+        default="export",
+        description="export compares what the newest export adds with what the one before added; the others, "
+        "the last such period that has events with the one before it.",
+    )
+    network: str = Field(default=DEFAULT_NETWORK, description="The network whose options the periods get.")
+
+
 JOBS = [
+    Job(
+        "changes",
+        "Say what changed since the last period.",
+        ChangeOptions,
+        "periods:changes",
+        "dataset",
+        ("comparison:changes", "comparison:differences"),
+        29,
+    ),
     Job(
         "network",
         "Build a network, or one for each group.",

@@ -1,6 +1,5 @@
 """Commands that look at the graph, or tidy it."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +8,8 @@ import click
 from pathloom.errors import InputError
 from pathloom.loaders.options import ReadOptions
 from pathloom.service.cli.flags import flags, given
-from pathloom.service.cli.jobs import connected
-from pathloom.service.cli.output import json_option, show, show_frame
+from pathloom.service.cli.jobs import cluster_options, connected
+from pathloom.service.cli.output import json_option, show, show_frame, show_result
 from pathloom.service.report.options import ReportOptions
 from pathloom.service.spellings import spelled_out
 
@@ -74,40 +73,23 @@ def states(dataset: str, out: Path | None, as_json: bool) -> None:
     show_frame(frame, "There are no events.", as_json)
 
 
-def _parameter(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f"A parameter is NAME=TEXT, or NAME:=JSON for a number or a list; got {text!r}.")
-    if not name.endswith(":"):
-        return name, value
-    try:
-        return name[:-1], json.loads(value)
-    except ValueError:
-        raise InputError(
-            f"The value of {name[:-1]} is not JSON: {value!r}. For text, write = and not :=."
-        ) from None
-
-
 @click.command()
-@click.argument("query")
-@click.option(
-    "--param", "parameters", multiple=True, metavar="NAME=TEXT", help="A $parameter. NAME:=5 gives JSON."
-)
-@click.option(
-    "--timeout", type=click.FloatRange(0, min_open=True), default=300, help="Stop after this many seconds."
-)
+@click.argument("job_file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--check", is_flag=True, help="Only check the file, and list its steps.")
+@cluster_options
 @json_option
-def query(query: str, parameters: tuple[str, ...], timeout: float, as_json: bool) -> None:
-    """Run read-only Cypher."""
-    values = dict(map(_parameter, parameters))
-    with connected() as connection:
-        columns, rows = connection.rows(query, values, timeout)
-    if as_json:
-        show("", [dict(zip(columns, row, strict=True)) for row in rows], as_json)
-    else:
-        import pandas as pd
+def run(job_file: Path, check: bool, scheduler: str | None, workers: int | None, as_json: bool) -> None:
+    """Load what is new, analyse what is stale, and write the report."""
+    from pathloom.service.jobfile.plan import read_job_file
 
-        show_frame(pd.DataFrame(rows, columns=columns), "No rows.", as_json)
+    plan = read_job_file(job_file)
+    if check:
+        steps = [step.label for step in plan.steps] + ["[report]"] * bool(plan.out)
+        show(f"{job_file} is valid. Its steps: {', '.join(steps)}.", {"steps": steps}, as_json)
+        return
+    with connected(scheduler, workers) as connection:
+        done = connection.run(plan)
+    show_result(done, as_json)
 
 
 @click.command()

@@ -15,7 +15,11 @@ from pathloom.service.cli.output import say
 _BEFORE_JOBS = {"demo": "demo:demo", "inspect": "graph:inspect"}
 _AFTER_JOBS = {
     "report": "graph:report",
-    "query": "graph:query",
+    "run": "graph:run",
+    "query": "library:query",
+    "queries": "library:queries",
+    "export": "export:export",
+    "serve": "serve:serve",
     "states": "graph:states",
     "list": "graph:list_",
     "drop": "graph:drop",

@@ -1,16 +1,19 @@
 """Compare groups, periods or stored networks, and store the difference networks."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.network.model import Network
+from pathloom.analyses.options.base import Options
 from pathloom.analyses.options.validation import PermutationOptions
 from pathloom.analyses.validation.permutation import Permutation, compare_groups
+from pathloom.cypher.database import Row
 from pathloom.cypher.datasets import check_name
 from pathloom.cypher.networks import Graph
 from pathloom.cypher.views import read_graph
 from pathloom.errors import InputError, unknown
-from pathloom.service.catalog import job_named
+from pathloom.service.catalog import Job, job_named
 from pathloom.service.catalog.networks import DEFAULT_NETWORK, BuildOptions, CompareOptions
 from pathloom.service.jobs.context import New, Outcome, Snapshot, findings_of
 from pathloom.service.jobs.targets import RebuildFirst, Target, find_targets, networks_named, recipe
@@ -40,9 +43,13 @@ def compare(snapshot: Snapshot, options: CompareOptions) -> Outcome:
         values = {"job": "compare", "options": options.but(name=name).model_dump_json(), "position": position}
         if own_name != name:
             values["split"] = name
-        graph = _graph(
-            own_name, test, [sides[group] for group in test.names], networks[test.names[0]], values
-        )
+        targets = [sides[group] for group in test.names]
+        links = [
+            ("COMPARES", target.owner.name, {"side": side})
+            for side, target in zip("ab", targets, strict=True)
+        ]
+        stored = [Graph("", t.owner.properties, *read_graph(snapshot.database, t.owner)) for t in targets]
+        graph = replace(comparison_graph(own_name, test, stored, values), links=links)
         new.append(New(graph, [findings_of("compare", test, options, details={"units": test.n_units})]))
     earlier = [
         o.name
@@ -71,14 +78,20 @@ def _sides(snapshot: Snapshot, options: CompareOptions) -> tuple[dict[str, Targe
     return {target.group: target for target in targets}, name.removesuffix("/*")
 
 
-def _split(snapshot: Snapshot, base: str, options: CompareOptions) -> str:
-    """The name of the groups to compare, which are built like `base` and stored as networks of their own."""
+def recipe_like(snapshot: Snapshot, base: str) -> tuple[Job, Options]:
+    """How `base` was built, for building its groups or periods in the same way."""
     owners = networks_named(snapshot, base)
     if not owners and base != DEFAULT_NETWORK:
-        find_targets(snapshot, base)
+        find_targets(snapshot, base)  # raises the error for a name that is not known
     job, like = recipe(owners[0]) if owners else (job_named("network"), BuildOptions())
     if "by" not in type(like).model_fields:
         raise InputError(f"{base!r} is derived from another network, so it has no groups. Compare that one.")
+    return job, like
+
+
+def _split(snapshot: Snapshot, base: str, options: CompareOptions) -> str:
+    """The name of the groups to compare, which are built like `base` and stored as networks of their own."""
+    job, like = recipe_like(snapshot, base)
     by = " ".join([*options.by, *options.split_at]).replace("/", " ")
     name = f"by {by}" if base == DEFAULT_NETWORK else f"{base.replace('/', ' ')} by {by}"
     changes = {"name": name, "by": options.by, "split_at": options.split_at, "expand": False}
@@ -89,30 +102,23 @@ def _split(snapshot: Snapshot, base: str, options: CompareOptions) -> str:
     return name
 
 
-def _graph(
-    name: str, test: Permutation, sides: list[Target], first: Network, values: dict[str, object]
-) -> Graph:
-    """With how many actors each state and edge rests on, on each side, so that reports can leave out the few."""
+def comparison_graph(name: str, test: Permutation, sides: list[Graph], values: Row) -> Graph:
+    """With the actors behind each state and edge on each side, so that reports can leave out the few."""
     states, edges = test.state_frame(), test.to_frame()
-    for side, target in zip("ab", sides, strict=True):
-        own_states, own_edges = read_graph(target.snapshot.database, target.owner)
-        if not test.directed:
-            own_edges = _both_ways(own_edges)
-        states[f"actors_{side}"] = _actors(states, own_states, ["state"])
-        edges[f"actors_{side}"] = _actors(edges, own_edges, ["source", "target"])
-    values |= {
-        "method": first.method,
+    values = values | {
+        "method": sides[0].values["method"],
         "directed": test.directed,
         "scheme": test.scheme,
         "n_states": len(states),
         "significant_edges": edges["significant"].sum(),
     }
-    for side, label, target in zip("ab", test.names, sides, strict=True):
-        values |= {f"group_{side}": label, f"actors_{side}": target.owner.properties["actors"]}
-    links = [
-        ("COMPARES", target.owner.name, {"side": side}) for side, target in zip("ab", sides, strict=True)
-    ]
-    return Graph(name, values, states, edges, "DIFFERS", "Comparison", links=links)
+    for side, label, graph in zip("ab", test.names, sides, strict=True):
+        own_edges = graph.edges if test.directed else _both_ways(graph.edges)
+        states[f"actors_{side}"] = _counted(states, graph.states, ["state"], "actors")
+        states[f"count_{side}"] = _counted(states, graph.states, ["state"], "count")
+        edges[f"actors_{side}"] = _counted(edges, own_edges, ["source", "target"], "actors")
+        values |= {f"group_{side}": label, f"actors_{side}": graph.values["actors"]}
+    return Graph(name, values, states, edges, "DIFFERS", "Comparison")
 
 
 def _both_ways(edges: pd.DataFrame) -> pd.DataFrame:
@@ -120,7 +126,5 @@ def _both_ways(edges: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([edges, turned]).drop_duplicates(["source", "target"])
 
 
-def _actors(rows: pd.DataFrame, side: pd.DataFrame, on: list[str]) -> "pd.Series[int]":
-    return (
-        rows[on].merge(side.reindex(columns=[*on, "actors"]), "left", on)["actors"].fillna(0).astype(np.int64)
-    )
+def _counted(rows: pd.DataFrame, side: pd.DataFrame, on: list[str], column: str) -> "pd.Series[int]":
+    return rows[on].merge(side.reindex(columns=[*on, column]), "left", on)[column].fillna(0).astype(np.int64)

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from pathloom.analyses.events import Events
 from pathloom.analyses.options.base import Options
+from pathloom.analyses.parallel import Runner
 from pathloom.analyses.result import Result
 from pathloom.cypher.database import Database, Row
 from pathloom.cypher.findings import Findings
@@ -18,6 +18,9 @@ from pathloom.service.jobs.pulling import pull_events
 class Context:
     database: Database
     dataset: str
+    runner: Runner
+    pulled: dict[str, Events] = field(default_factory=dict)
+    """The events of the revision that was last pulled, for the next job to use."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Snapshot:
     """The properties of its node."""
     owners: Mapping[str, Owner]
     """Its networks, comparisons and models, by name."""
+    pulled: dict[str, Events]
     relied_on: list[Owner] = field(default_factory=list)
     """The networks that the job has read."""
 
@@ -36,10 +40,14 @@ class Snapshot:
     def name(self) -> str:
         return str(self.dataset["name"])
 
-    @cached_property
+    @property
     def events(self) -> Events:
         """The event log, which the workers pull."""
-        return pull_events(self.database, self.dataset)
+        revision = f"{self.dataset['revision']} {self.dataset['stamp']}"
+        if revision not in self.pulled:
+            self.pulled.clear()
+            self.pulled[revision] = pull_events(self.database, self.dataset)
+        return self.pulled[revision]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,11 +1,13 @@
 """Run a job of the catalog: pull, compute on the workers, and write back all at once."""
 
+import hashlib
+import json
 import pkgutil
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from pathloom.analyses.options.base import Options
-from pathloom.analyses.parallel import Runner, running_on
+from pathloom.analyses.parallel import running_on
 from pathloom.analyses.result import Result, for_each
 from pathloom.cypher.database import Transaction
 from pathloom.cypher.datasets import require_dataset
@@ -28,7 +30,6 @@ class _Overtaken(Exception):
 
 def run_job(
     context: Context,
-    runner: Runner,
     job: Job,
     options: Options,
     *,
@@ -36,19 +37,24 @@ def run_job(
     sources: Sequence[Any] = (),
 ) -> Result:
     function = pkgutil.resolve_name(f"pathloom.service.jobs.{job.function}")
-    with running_on(runner):
+
+    def work(snapshot: Snapshot) -> tuple[Result, Writes]:
+        if job.takes == "network":
+            return _on_networks(snapshot, network, function, options)
+        outcome = function(snapshot, options)
+        return outcome.result, [(None, outcome)]
+
+    with running_on(context.runner):
         if job.takes == "files":
             result: Result = function(context, sources, options)
             return result
-        if job.takes == "dataset":
-            return _until_current(context, runner, lambda snapshot: _on_dataset(function(snapshot, options)))
-        return _until_current(
-            context, runner, lambda snapshot: _on_networks(snapshot, network, function, options)
-        )
+        return _until_current(context, work, request_of(job, options, network))
 
 
-def _on_dataset(outcome: Outcome) -> tuple[Result, Writes]:
-    return outcome.result, [(None, outcome)]
+def request_of(job: Job, options: Options, network: str) -> str:
+    """What was asked for, as each Run records it. A seed that was left to chance is no part of that."""
+    asked = options.model_dump(mode="json", exclude={"seed"} - options.model_fields_set)
+    return hashlib.sha256(json.dumps([job.name, network, asked], sort_keys=True).encode()).hexdigest()[:24]
 
 
 def _on_networks(
@@ -67,22 +73,21 @@ def _on_networks(
 
 
 def _until_current(
-    context: Context, runner: Runner, work: Callable[[Snapshot], tuple[Result, Writes]]
+    context: Context, work: Callable[[Snapshot], tuple[Result, Writes]], request: str
 ) -> Result:
     """Compute without the lock, so that loads need not wait, and start again if one has landed meanwhile."""
     database, attempts, rebuilt = context.database, 0, None
     while attempts < _ATTEMPTS:
         dataset = require_dataset(database, context.dataset)
-        snapshot = Snapshot(
-            database, dataset, {owner.name: owner for owner in list_owners(database, context.dataset)}
-        )
+        owners = {owner.name: owner for owner in list_owners(database, context.dataset)}
+        snapshot = Snapshot(database, dataset, owners, context.pulled)
         try:
             result, writes = work(snapshot)
-            _write_back(snapshot, writes)
+            _write_back(snapshot, writes, request)
         except RebuildFirst as first:
             attempts += first.options == rebuilt
             rebuilt = first.options
-            run_job(context, runner, first.job, first.options)
+            run_job(context, first.job, first.options)
         except Exception:
             # Half of one revision and half of the next can fail in any way at all.
             if not _is_overtaken(snapshot):
@@ -99,7 +104,7 @@ def _is_overtaken(snapshot: Snapshot) -> bool:
     return not snapshot.database.write(lambda tx: unchanged(tx, snapshot.dataset, snapshot.relied_on))
 
 
-def _write_back(snapshot: Snapshot, writes: Writes) -> None:
+def _write_back(snapshot: Snapshot, writes: Writes, request: str) -> None:
     def write(tx: Transaction) -> None:
         if not unchanged(tx, snapshot.dataset, snapshot.relied_on):
             raise _Overtaken
@@ -110,12 +115,12 @@ def _write_back(snapshot: Snapshot, writes: Writes) -> None:
                     delete_owner(tx, stored.pop(name).handle)
             for findings in outcome.findings:
                 assert owner is not None
-                store_findings(tx, owner, findings)
+                store_findings(tx, owner, findings, request)
             for new in outcome.new:
                 made = store_graph(tx, snapshot.name, new.graph, stored.get(new.graph.name))
                 expand(tx, made, new.expansion, snapshot.dataset.get("timezone", "UTC"))
                 for findings in new.findings:
-                    store_findings(tx, made, findings)
+                    store_findings(tx, made, findings, request)
 
     if any(outcome.findings or outcome.new or outcome.dropped for _, outcome in writes):
         with Writer(snapshot.database, snapshot.name) as writer:

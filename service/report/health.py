@@ -19,7 +19,7 @@ def tiles(totals: Row, loads: list[Row]) -> list[tuple[str, str]]:
     return shown
 
 
-def health(loads: list[Row], stale: int) -> Section:
+def health(loads: list[Row], stale: int, *, nothing_new: bool) -> Section:
     """File names are left out, as they may name a person."""
     latest = [load for load in loads if load["revision"] == loads[-1]["revision"]]
     added, repeated, rejected = (
@@ -57,4 +57,6 @@ def health(loads: list[Row], stale: int) -> Section:
         if stale
         else []
     )
+    if nothing_new:
+        notes.insert(0, "This run found no new data. If there should be some, check that the export arrived.")
     return Section("The data", parts, notes)

@@ -23,6 +23,7 @@ from pathloom.cypher.writer import Writer
 from pathloom.errors import unknown
 from pathloom.loaders.csv_out import write_csv
 from pathloom.service.catalog import jobs
+from pathloom.service.catalog.networks import DEFAULT_NETWORK
 from pathloom.service.progress import progress
 from pathloom.service.report.health import health, tiles
 from pathloom.service.report.options import ReportOptions
@@ -62,7 +63,9 @@ class _Chapter:
         return " ".join(section.method for section in self.sections if section.method)
 
 
-def write_report(database: Database, name: str, out: Path, options: ReportOptions) -> Report:
+def write_report(
+    database: Database, name: str, out: Path, options: ReportOptions, *, nothing_new: bool = False
+) -> Report:
     require_dataset(database, name)
     with Writer(database, name):  # held only to read one whole state of the dataset
         owners = _chosen(list_owners(database, name), options.network)
@@ -75,7 +78,7 @@ def write_report(database: Database, name: str, out: Path, options: ReportOption
     stale = [view.owner.name for view in shown if view.owner.stale]
     states, edges = (sum(view.left_out[part] for view in shown) for part in (0, 1))
     left_out = {"states": states, "edges": edges, "groups": len(views) - len(shown)}
-    opening = _Chapter("", [health(loads, len(stale))])
+    opening = _Chapter("", [health(loads, len(stale), nothing_new=nothing_new)])
     files = _table_files([opening, *chapters])
     figures = [part for _, part in _parts(chapters) if isinstance(part, Figure)]
     with progress("Drawing", len(figures)) as advance:
@@ -110,27 +113,28 @@ def write_report(database: Database, name: str, out: Path, options: ReportOption
 
 
 def _chosen(owners: list[Owner], names: tuple[str, ...]) -> list[Owner]:
-    """Whole networks come first, then comparisons and models, then the many networks of groups."""
     for name in names:
         if not named(owners, name):
             raise unknown("network", name, [owner.name for owner in owners])
     if names:
         return list({owner.name: owner for name in names for owner in named(owners, name)}.values())
-    return sorted(
-        owners,
-        key=lambda o: (
-            o.name != "default",
-            "group" in o.properties,
-            o.kind != "Network" or "derived_from" in o.properties,
-        ),
-    )
+    return sorted(owners, key=_place)
+
+
+def _place(owner: Owner) -> tuple[bool, ...]:
+    """What changed, the default network, other whole networks, comparisons and models, and last the groups."""
+    own = owner.properties
+    lesser = owner.kind != "Network" or "derived_from" in own
+    return own.get("job") != "changes", owner.name != DEFAULT_NETWORK, "group" in own, lesser
 
 
 def _chapter(view: View) -> _Chapter:
     places = dict.fromkeys(place for job in jobs().values() for place in job.sections)
     made = [pkgutil.resolve_name(f"pathloom.service.report.sections.{place}")(view) for place in places]
-    title = "All the data" if view.owner.name == "default" and not view["filter"] else view.owner.name
-    if view.owner.kind == "Comparison" and view["group_a"]:
+    title = "All the data" if view.owner.name == DEFAULT_NETWORK and not view["filter"] else view.owner.name
+    if view["job"] == "changes":
+        title = "What changed since the last period"
+    elif view.owner.kind == "Comparison" and view["group_a"]:
         title = f"{view['group_a']} against {view['group_b']}"
     elif view["group_by"]:
         title = f"{view['group_by']}: {view['group']}"

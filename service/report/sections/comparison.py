@@ -1,5 +1,7 @@
 """Where two groups or periods differ."""
 
+import pandas as pd
+
 from pathloom.analyses.plots.network import draw_difference
 from pathloom.analyses.validation.engine import plural
 from pathloom.service.report.section import Figure, Section, Table, columns
@@ -15,6 +17,31 @@ _SCHEMES = {
     "paired": "swapped in pairs",
     "within": "each with its sequences shuffled between the two sides",
 }
+
+
+def changes(view: View) -> Section | None:
+    if view["job"] != "changes":
+        return None
+    periods = view.nodes("Period")
+    latest, before = periods.to_dict("records")
+    text = (
+        f"From {latest['first_day']} to {latest['last_day']}, {latest['actors']:,} actors made {latest['events']:,} "
+        f"events. In the period before, from {before['first_day']} to {before['last_day']}, {before['actors']:,} made "
+        f"{before['events']:,}. {view['arrived']:,} were active only in the latest period, and {view['went_quiet']:,} "
+        "only in the one before."
+    )
+    states = pd.DataFrame({"state": view.states["state"]})
+    for name, side, period in (("latest", "a", latest), ("previous", "b", before)):
+        states[f"{name}_events"] = view.states[f"count_{side}"]
+        states[f"{name}_percent"] = (100 * view.states[f"count_{side}"] / max(period["events"], 1)).round(1)
+    states["change_in_points"] = (states["latest_percent"] - states["previous_percent"]).round(1)
+    shown = ["period", "first_day", "last_day", "actors", "sequences", "events", "events_per_day"]
+    parts: list[str | Table] = [
+        text,
+        Table("periods", periods[shown]),
+        Table("states", states.sort_values("change_in_points", ascending=False, key=abs), shown=10),
+    ]
+    return Section("Activity", parts)
 
 
 def differences(view: View) -> Section | None:

@@ -1,0 +1,1 @@
+"""Job files: what to load, analyse and report, for cron or the service to run."""

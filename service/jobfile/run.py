@@ -1,0 +1,119 @@
+"""Run the steps of a job file that have something to do."""
+
+import hashlib
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from filelock import FileLock, Timeout
+
+from pathloom.analyses.result import Result
+from pathloom.cypher.datasets import check_name, find_dataset
+from pathloom.cypher.findings import is_answered
+from pathloom.cypher.networks import list_owners
+from pathloom.errors import InputError, PathloomError, unknown
+from pathloom.service.catalog.networks import DEFAULT_NETWORK
+from pathloom.service.home import home
+from pathloom.service.jobfile.plan import Plan, blaming
+from pathloom.service.jobs.context import Context
+from pathloom.service.jobs.running import request_of, run_job
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    step: str
+    ran: bool
+    seconds: float
+    outcome: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RunSummary(Result):
+    dataset: str
+    new_data: bool
+    steps: tuple[Done, ...]
+    report: str | None
+
+    def headline(self) -> str:
+        return f"{self.dataset}: {'new data were loaded' if self.new_data else 'no new data were found'}."
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.steps)
+
+    def summary(self) -> str:
+        steps = [f"{done.step} " + done.outcome.replace("\n", "\n    ") for done in self.steps]
+        return "\n".join([self.headline(), *steps, *(f"Note: {note}" for note in self.notes)])
+
+
+def run_plan(context: Context, plan: Plan) -> RunSummary:
+    """The report is written last, and only if every step succeeded, so a failure leaves the last good one."""
+    with _alone(plan.path), blaming(plan.path.name):
+        sources = [step.files(plan.path.parent) for step in plan.steps]
+        _check_networks(context, plan)
+        before = find_dataset(context.database, check_name("dataset", plan.dataset))
+        done, notes, rebuilt = [], [], False
+        for step, files in zip(plan.steps, sources, strict=True):
+            # A comparison borrows a network's options, so it is due again when those may have changed.
+            due = bool(files) or (rebuilt and step.job.takes == "dataset" and step.job.name != "network")
+            if not due and is_answered(
+                context.database, plan.dataset, request_of(step.job, step.options, step.network)
+            ):
+                done.append(Done(step.label, False, 0.0, "is up to date."))
+                continue
+            start = time.perf_counter()
+            with blaming(step.label):
+                result = run_job(context, step.job, step.options, network=step.network, sources=files)
+            rebuilt |= step.job.name == "network"
+            done.append(Done(step.label, True, round(time.perf_counter() - start, 3), result.headline()))
+            notes += [f"{step.label} {note}" for note in result.notes]
+
+        after = find_dataset(context.database, plan.dataset)
+        new_data, page = (before or {}).get("revision") != (after or {}).get("revision"), None
+        if plan.out:
+            from pathloom.service.report.writing import write_report
+
+            start = time.perf_counter()
+            quiet = not new_data and any(sources)
+            with blaming("[report]"):
+                written = write_report(
+                    context.database, plan.dataset, plan.out, plan.report, nothing_new=quiet
+                )
+            done.append(Done("[report]", True, round(time.perf_counter() - start, 3), str(written)))
+            page = str(written.report)
+    return RunSummary(plan.dataset, new_data, tuple(done), page, notes=tuple(notes))
+
+
+@contextmanager
+def _alone(path: Path) -> Iterator[None]:
+    """The system frees the lock when its holder dies, so a killed run blocks no later one."""
+    folder = home() / "locks"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = FileLock(folder / f"{hashlib.sha256(bytes(path)).hexdigest()[:16]}.lock", blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise PathloomError(
+            f"{path.name} is still running from an earlier start, so this run did nothing."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _check_networks(context: Context, plan: Plan) -> None:
+    """Each network that a step names must be stored already, or be made by this file."""
+    stored = [owner.name for owner in list_owners(context.database, plan.dataset)]
+    made: list[Any] = [dict(step.options).get("name") for step in plan.steps]
+    known = {DEFAULT_NETWORK, *filter(None, made), *stored, *(name.partition("/")[0] for name in stored)}
+    for step in plan.steps:
+        named = dict(step.options).get("network", ()) if step.job.takes == "dataset" else step.network
+        for name in [named] if isinstance(named, str) else named:
+            # Groups and derived networks are named for their parent, and exist only once it is built.
+            if name not in known and re.split("[/:]", name)[0] not in known:
+                raise InputError(f"{step.label} network: {unknown('network', name, sorted(known))}")
