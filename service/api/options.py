@@ -1,0 +1,20 @@
+"""The options of the service. The command line imports this, so it imports nothing heavy."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from pathloom.analyses.options.base import Options, Several
+from pathloom.service.report.options import MIN_ACTORS, MinActors
+
+
+class ServeOptions(Options):
+    host: str = Field(default="127.0.0.1", min_length=1, description="The address to listen on.")
+    port: int = Field(default=8765, ge=0, le=65_535, description="The port to listen on; 0 takes a free one.")
+    allow_host: Annotated[tuple[str, ...], Several] = Field(
+        default=(), description="A host name by which clients reach the service, besides the loopback ones."
+    )
+    min_actors: MinActors = MIN_ACTORS
+    max_body: int = Field(default=16, ge=1, le=512, description="The largest request, in MiB.")
+    max_queue: int = Field(default=32, ge=1, description="How many jobs may wait.")
+    max_rate: int = Field(default=500, ge=1, description="How many requests a second each token may make.")
