@@ -13,7 +13,8 @@ from pathloom.analyses.result import Result, warned
 from pathloom.cypher import datasets
 from pathloom.cypher.adhoc import read_only
 from pathloom.cypher.database import Database, Login
-from pathloom.cypher.networks import Owner, delete_owner, list_owners, named
+from pathloom.cypher.library import is_name, run_query
+from pathloom.cypher.networks import Owner, delete_owners, list_owners, named
 from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError, listing, unknown
 from pathloom.service.catalog import job_named, jobs
@@ -97,10 +98,12 @@ class Connection:
         self, query: str, parameters: dict[str, Any], timeout: float = QUERY_TIMEOUT
     ) -> tuple[list[str], list[list[Any]]]:
         """As `query`, with the column names and the rows as plain values."""
+        if is_name(query):
+            return run_query(self.database, query, parameters, timeout)
         return read_only(self.database, query, parameters, timeout)
 
     def query(self, query: str, /, **parameters: Any) -> pd.DataFrame:
-        """Run read-only Cypher. Keywords are its `$parameters`."""
+        """Run a query of the library by name, or read-only Cypher. Keywords are its `$parameters`."""
         columns, rows = self.rows(query, parameters)
         return pd.DataFrame(rows, columns=columns)
 
@@ -181,5 +184,5 @@ class Dataset:
             gone = named(owners, network)
             if not gone:
                 raise unknown("network", network, [owner.name for owner in owners])
-            writer.write(lambda tx: [delete_owner(tx, owner.handle) for owner in gone])
+            writer.write(lambda tx: delete_owners(tx, gone))
         return [owner.name for owner in gone]

@@ -7,40 +7,101 @@ import click
 
 from pathloom.errors import InputError
 from pathloom.service.cli.jobs import connected
-from pathloom.service.cli.output import json_option, show, show_frame
+from pathloom.service.cli.output import json_option, say, show, show_frame
+
+_param_option = click.option(
+    "--param",
+    "parameters",
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="A $parameter. NAME:=JSON gives an exact type.  [repeatable]",
+)
 
 
-def _parameter(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise InputError(f"A parameter is NAME=TEXT, or NAME:=JSON for a number or a list; got {text!r}.")
-    if not name.endswith(":"):
-        return name, value
-    try:
-        return name[:-1], json.loads(value)
-    except ValueError:
-        raise InputError(
-            f"The value of {name[:-1]} is not JSON: {value!r}. For text, write = and not :=."
-        ) from None
+def _parameters(pairs: tuple[str, ...]) -> tuple[dict[str, str], dict[str, Any]]:
+    """Those given as NAME=VALUE, still as text, and those given as NAME:=JSON."""
+    typed: dict[str, str] = {}
+    exact: dict[str, Any] = {}
+    for pair in pairs:
+        given, equals, value = pair.partition("=")
+        name = given.removesuffix(":").strip().removeprefix("$")
+        if not equals or not name:
+            raise InputError(f"A parameter is NAME=VALUE, or NAME:=JSON; got {pair!r}.")
+        if name in typed | exact:
+            raise InputError(f"The parameter {name} is given twice. Write a list as {name}=a,b.")
+        if not given.endswith(":"):
+            typed[name] = value
+            continue
+        try:
+            exact[name] = json.loads(value)
+        except ValueError:
+            raise InputError(
+                f"The value of {name} is not JSON: {value!r}. For text, write = and not :=."
+            ) from None
+    return typed, exact
 
 
 @click.command()
-@click.argument("query")
-@click.option(
-    "--param", "parameters", multiple=True, metavar="NAME=TEXT", help="A $parameter. NAME:=5 gives JSON."
-)
+@click.argument("query", metavar="NAME|CYPHER")
+@_param_option
 @click.option(
     "--timeout", type=click.FloatRange(0, min_open=True), default=300, help="Stop after this many seconds."
 )
 @json_option
 def query(query: str, parameters: tuple[str, ...], timeout: float, as_json: bool) -> None:
-    """Run read-only Cypher."""
-    values = dict(map(_parameter, parameters))
+    """Run a query of the library, or read-only Cypher."""
+    typed, exact = _parameters(parameters)
     with connected() as connection:
-        columns, rows = connection.rows(query, values, timeout)
+        from pathloom.cypher.library import ask, is_name
+        from pathloom.cypher.library.guessing import guessed
+
+        if is_name(query):
+            answer = ask(connection.database, query, typed | exact, timeout)
+            columns, rows, notes = answer.columns, answer.rows, list(answer.notes)
+        else:
+            values = {name: guessed(query, name, text) for name, text in typed.items()}
+            columns, rows = connection.rows(query, values | exact, timeout)
+            notes = [
+                f"""{name} was not read as text. If it is text, write --param '{name}:="{typed[name]}"'."""
+                for name, value in values.items()
+                if not rows and not isinstance(value, str | list)
+            ]
     if as_json:
         show("", [dict(zip(columns, row, strict=True)) for row in rows], as_json)
     else:
         import pandas as pd
 
-        show_frame(pd.DataFrame(rows, columns=columns), "No rows.", as_json)
+        cells = [[_cell(value) for value in row] for row in rows]
+        with pd.option_context("display.max_seq_items", None):
+            show_frame(pd.DataFrame(cells, columns=columns), "No rows.", as_json)
+    for note in notes:
+        say(f"Note: {note}", err=True)
+
+
+def _cell(value: Any) -> Any:
+    return float("nan") if value is None else value
+
+
+@click.command()
+@click.argument("name", required=False)
+@_param_option
+@json_option
+def queries(name: str | None, parameters: tuple[str, ...], as_json: bool) -> None:
+    """List the library's queries, or print one to paste into Neo4j Browser."""
+    from dataclasses import asdict
+
+    from pathloom.cypher import library
+
+    typed, exact = _parameters(parameters)
+    if name:
+        chosen = library.query_named(name)
+        pasted = chosen.for_browser(typed | exact)
+        show(pasted, asdict(chosen) | {"browser": pasted}, as_json)
+        return
+    if parameters:
+        raise InputError("Parameters belong to one query. Give its name.")
+    listed = library.queries().values()
+    width = max(len(one.name) for one in listed)
+    show(
+        "\n".join(f"{one.name:{width}}  {one.question}" for one in listed), list(map(asdict, listed)), as_json
+    )

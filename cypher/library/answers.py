@@ -1,0 +1,144 @@
+"""Run a library query, having made sure that no rows would mean "none" and not "wrong question"."""
+
+import shlex
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pathloom.cypher.adhoc import read_only
+from pathloom.cypher.database import Database, Row
+from pathloom.cypher.datasets import require_dataset
+from pathloom.cypher.library.headers import Query, query_named
+from pathloom.cypher.networks import Owner, list_owners
+from pathloom.errors import DatabaseError, InputError, PathloomWarning, listing, unknown
+
+TIMEOUT = 300.0
+_ATTEMPTS = 3
+_COMMANDS = {"events": "expand --events"}
+"""Where the command that runs an analysis has another name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    columns: list[str]
+    rows: list[list[Any]]
+    notes: tuple[str, ...] = ()
+    """That the rows come from a stale network."""
+
+
+def run_query(
+    database: Database, name: str, parameters: Mapping[str, Any], timeout: float = TIMEOUT
+) -> tuple[list[str], list[list[Any]]]:
+    """The column names and the rows. The notes of `ask` are raised as warnings."""
+    answer = ask(database, name, parameters, timeout)
+    for note in answer.notes:
+        warnings.warn(note, PathloomWarning, stacklevel=2)
+    return answer.columns, answer.rows
+
+
+def ask(database: Database, name: str, parameters: Mapping[str, Any], timeout: float = TIMEOUT) -> Answer:
+    """Values may be text, as a command line or a URL gives them."""
+    query = query_named(name)
+    values = query.values(parameters)
+    if "dataset" not in values:
+        return Answer(*read_only(database, query.text, values, timeout))
+    # A read sees each commit as it lands, so one that a rebuild has overtaken may have missed rows.
+    for _ in range(_ATTEMPTS):
+        dataset = require_dataset(database, values["dataset"])
+        owners = _subjects(database, query, values)
+        _check(database, query, values, dataset, owners)
+        columns, rows = read_only(database, query.text, values, timeout)
+        if _stamps(owners) == _stamps(_subjects(database, query, values)):
+            return Answer(columns, rows, _staleness(owners))
+    raise DatabaseError(f"{values['dataset']!r} kept changing while {query.name} ran. Try again.")
+
+
+def _stamps(owners: list[Owner]) -> list[str]:
+    return [owner.properties["stamp"] for owner in owners]
+
+
+def _staleness(owners: list[Owner]) -> tuple[str, ...]:
+    stale = [owner for owner in owners if owner.stale]
+    if not stale:
+        return ()
+    return (
+        f"Stale: the data have changed since {listing(owner.name for owner in stale)} was computed. Run "
+        f"`pathloom {stale[0].properties['job']}` again, with the same options, for current results.",
+    )
+
+
+def _subjects(database: Database, query: Query, values: Row) -> list[Owner]:
+    """The network, comparison or model that the query is about, or the groups of its split."""
+    for name, parameter in query.parameters.items():
+        if parameter.type in ("network", "comparison", "model", "split"):
+            return _named(list_owners(database, values["dataset"]), parameter.type, values[name])
+    return []
+
+
+def _named(owners: list[Owner], kind: str, name: str) -> list[Owner]:
+    owners = [owner for owner in owners if owner.kind.lower() == kind.replace("split", "network")]
+    key = "split" if kind == "split" else "name"
+    if found := [owner for owner in owners if owner.properties.get(key) == name]:
+        return found
+    if parts := [owner.name for owner in owners if owner.properties.get("split") == name.removesuffix("/*")]:
+        if kind != "split":
+            raise InputError(f"{name!r} is split into groups. Choose one of {listing(parts)}.")
+        raise InputError(f"Give the split without /*, as {name.removesuffix('/*')!r}.")
+    known = dict.fromkeys(owner.properties[key] for owner in owners if key in owner.properties)
+    makers = {"network": "network", "split": "network --by COLUMN", "comparison": "compare"}
+    hint = f"Make one with `pathloom {makers[kind]}`." if kind in makers else "This dataset has none."
+    raise unknown(kind, name, known, "" if known else hint)
+
+
+def _check(database: Database, query: Query, values: Row, dataset: Row, owners: list[Owner]) -> None:
+    held = database.read("library/contents", handles=[owner.handle for owner in owners])[0]
+    for need in query.needs:
+        if (lack := _lack(need, dataset, owners, held["analyses"])) is not None:
+            raise InputError(f"{query.name} {lack}")
+    for name, parameter in query.parameters.items():
+        value = values[name]
+        if parameter.type in ("state", "states"):
+            for state in value if parameter.type == "states" else [value]:
+                if state not in held["states"]:
+                    raise unknown("state", state, held["states"])
+        elif parameter.type == "measure" and value not in held["measures"]:
+            raise unknown("measure", value, sorted(held["measures"]), "`pathloom centrality` adds more.")
+        elif (
+            parameter.type == "actor"
+            and not database.read("sessions/find_actors", dataset=dataset["name"], ids=[value])[0]["actors"]
+        ):
+            raise InputError(f"{dataset['name']!r} has no actor {value!r}. Give the id as it is stored.")
+
+
+def _lack(need: str, dataset: Row, owners: list[Owner], analyses: list[str]) -> str | None:
+    """Why a need is not met, as the end of a sentence."""
+    if need == "times":
+        return (
+            None if dataset.get("timed") else f"needs times, and the events of {dataset['name']!r} have none."
+        )
+    if need == "order":
+        one_hot = f"follows one state at a time, and {dataset['name']!r} is one-hot: it has several at once."
+        return one_hot if dataset.get("indicators") else None
+    name, own = owners[0].name, owners[0].properties
+    if need == "transitions":
+        return (
+            None if own["edge_type"] == "TRANSITION" else f"needs transitions, and {name!r} has other edges."
+        )
+
+    def run(command: str) -> str:
+        job, *flags = command.split()
+        where = ["--network", name] * (owners[0].kind == "Network")
+        return f"Run `{shlex.join(['pathloom', job, dataset['name'], *where, *flags])}`."
+
+    if need == "expansion":
+        if own["job"] != "network":
+            return (
+                f"needs sequences, and {name!r} has none of its own. Ask about the network that it came from."
+            )
+        return (
+            None if own.get("expanded") else f"needs sequences, and {name!r} is not expanded. {run('expand')}"
+        )
+    if need in analyses:
+        return None
+    return f"reads the results of {need}, and {name!r} has none. {run(_COMMANDS.get(need, need))}"

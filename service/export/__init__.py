@@ -1,0 +1,1 @@
+"""A dataset's networks in forms that other tools read."""

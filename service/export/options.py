@@ -1,0 +1,18 @@
+"""The options of an export."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from pathloom.analyses.options.base import Options, Several
+from pathloom.service.report.options import MIN_ACTORS, MinActors
+
+FILE_FORMATS = ("bloom", "graphml", "csv")
+OBJECT_FORMATS = ("networkx", "py2neo")
+
+
+class ExportOptions(Options):
+    network: Annotated[tuple[str, ...], Several] = Field(
+        default=(), description="Only these networks, comparisons or models. Default: all."
+    )
+    min_actors: MinActors = MIN_ACTORS
