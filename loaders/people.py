@@ -55,7 +55,8 @@ class PeopleTable:
         self._key_fingerprint = fingerprint(secret)
         return actors.rename([pseudonym(secret, name) for name in actors.names])
 
-    def origin(self, format: str) -> Origin:
+    def origin(self, format: str, rows: Ints) -> Origin:
+        """`rows` holds the position in the table of each thing that was read."""
         table, set_aside = self.table, self.ledger.to_frame()
         notes = [*table.notes, *dict.fromkeys(self.notes)]
         if len(set_aside):
@@ -63,6 +64,15 @@ class PeopleTable:
                 f"{len(set_aside):,} of {table.length:,} rows were set aside ({self.ledger.summary()})."
             )
         facts = {**self.facts, **table.facts}
+        numbers = table.row_numbers(rows).__getitem__
         return Origin(
-            table.name, format, table.length, set_aside, facts, tuple(notes), (), self._key_fingerprint
+            table.name,
+            format,
+            table.length,
+            set_aside,
+            facts,
+            tuple(notes),
+            (),
+            self._key_fingerprint,
+            numbers,
         )

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pathloom.analyses.arrays import Floats, Ints, divide, offsets_of
-from pathloom.analyses.blocks.dyads import ON_TIME, Dyads
-
-MOST_BINS = 400
+from pathloom.analyses.blocks.dyads import Dyads
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -22,11 +20,29 @@ class Adjacency:
     def shares(self) -> Floats:
         return divide(self.met, np.outer(self.actors, self.actors) - np.diag(self.actors), empty=0.0)
 
+    def coarsened(self, least: int) -> "Adjacency":
+        """With bins joined until each has so many actors, and without the blocks that lack them."""
+        groups: list[list[int]] = []
+        for block in np.unique(self.blocks):
+            first, waiting = len(groups), []
+            for at in np.flatnonzero(self.blocks == block).tolist():
+                waiting.append(at)
+                if self.actors[waiting].sum() >= least:
+                    groups.append(waiting)
+                    waiting = []
+            if len(groups) > first:
+                groups[-1] += waiting
+        join = np.zeros((len(groups), len(self.blocks)), dtype=np.int64)
+        for row, group in enumerate(groups):
+            join[row, group] = 1
+        return Adjacency(
+            self.blocks[[group[0] for group in groups]], join @ self.actors, join @ self.met @ join.T
+        )
 
-def ordered_adjacency(dyads: Dyads, labels: Ints, least: int, most_bins: int = MOST_BINS) -> Adjacency:
+
+def ordered_adjacency(dyads: Dyads, labels: Ints, least: int, most_bins: int) -> Adjacency:
     """Bins hold at least `least` actors, except where a whole block has fewer."""
-    met = dyads.statistics[ON_TIME] > 0
-    source, target = dyads.source[met], dyads.target[met]
+    source, target = dyads.met()
     order = np.lexsort((-np.bincount(np.concatenate([source, target]), minlength=len(labels)), labels))
     blocks, sizes = np.unique(labels, return_counts=True)
     n_bins = np.maximum(sizes // max(least, -(-len(labels) // most_bins)), 1)

@@ -35,6 +35,11 @@ class Dyads:
     def n_unlisted(self) -> int:
         return _count_pairs(self.n_actors, self.directed) - len(self.source)
 
+    def met(self) -> tuple[Ints, Ints]:
+        """The source and the target of each pair that spent any time in contact."""
+        met = self.statistics[ON_TIME] > 0
+        return self.source[met], self.target[met]
+
     def totals(self) -> Floats:
         return np.asarray(self.statistics.sum(axis=1) + self.n_unlisted * self.baseline)
 
@@ -89,7 +94,7 @@ def _of_intervals(contacts: Contacts, intervals: Intervals, options: DyadOptions
     for begin, end in windows:
         inside = (ends >= begin) & (starts <= end)
         clipped = (times[inside].clip(begin, end) for times in (starts, ends))
-        owner, on, off = _merged(pair[inside], *clipped, max_gap=round(options.max_gap * SECOND))
+        owner, on, off = merged_intervals(pair[inside], *clipped, max_gap=round(options.max_gap * SECOND))
         silent = _silent((end - begin) / SECOND, options)
         baseline += silent
         if not len(owner):
@@ -107,7 +112,7 @@ def _of_intervals(contacts: Contacts, intervals: Intervals, options: DyadOptions
     return _dyads(contacts, options, keys[met], statistics, baseline, segments)
 
 
-def _merged(pair: Ints, starts: Ints, ends: Ints, *, max_gap: int) -> tuple[Ints, Ints, Ints]:
+def merged_intervals(pair: Ints, starts: Ints, ends: Ints, *, max_gap: int) -> tuple[Ints, Ints, Ints]:
     """Join each pair's intervals, sorted by start, wherever they overlap or nearly do."""
     opens = run_starts(pair)
     if (ends[1:] < ends[:-1])[~opens[1:]].any():  # one lies within another

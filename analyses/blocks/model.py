@@ -94,6 +94,10 @@ class BlockModel(Result):
             f"Times are in {self.time_unit}."
         )
 
+    def facts(self) -> dict[str, Any]:
+        derived = ("k", "n_occupied", "elbo", "icl", "n_iter", "at_boundary")
+        return super().facts() | {name: getattr(self, name) for name in derived}
+
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame({"actor": self.actors, "block": self.labels, "probability": self.probability})
 
@@ -110,15 +114,30 @@ class BlockModel(Result):
         mu = np.where(self.mu_estimated, self.mu, np.nan)[cells]
         nu = np.where(self.nu_estimated, self.nu, np.nan)[cells]
         rates = {"mu": mu, "nu": nu, "mean_on": 1 / mu, "mean_off": 1 / nu, "share_on": nu / (mu + nu)}
-        return pd.DataFrame({"source": cells[0] + 1, "target": cells[1] + 1, **rates})
+        blocks = {"source": cells[0] + 1, "target": cells[1] + 1}
+        return pd.DataFrame({**blocks, **rates, "actors": self._rate_actors()[cells]})
+
+    def _rate_actors(self) -> Ints:
+        """How many actors have a contact from one block to the other."""
+        (source, target), k = self.dyads.met(), self.k
+        source_block, target_block = self.labels[source] - 1, self.labels[target] - 1
+        sends, receives = np.zeros((2, len(self.actors), k), dtype=bool)
+        sends[source, target_block] = receives[target, source_block] = True
+        if not self.options.directed:
+            sends = receives = sends | receives
+        sending, receiving, either = (
+            np.array([marks[self.labels == block + 1].sum(axis=0) for block in range(k)])
+            for marks in (sends, receives, sends | receives)
+        )
+        return np.where(np.eye(k, dtype=bool), either, sending + receiving.T)
 
     def curve_frame(self) -> pd.DataFrame:
         """The best fit at each number of blocks that was tried."""
         return pd.DataFrame({"icl": self.icl_by_k, "elbo": self.elbo_by_k}).rename_axis("k").reset_index()
 
-    def adjacency(self, least: int = 1) -> Adjacency:
+    def adjacency(self, least: int = 1, most_bins: int = 400) -> Adjacency:
         """Who met whom, ordered by block, in bins of at least so many actors."""
-        return ordered_adjacency(self.dyads, self.labels, least)
+        return ordered_adjacency(self.dyads, self.labels, least, most_bins)
 
     def preview(self) -> pd.DataFrame:
         within = self.rate_frame().query("source == target")

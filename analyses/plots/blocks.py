@@ -77,7 +77,7 @@ def draw_rates(rates: pd.DataFrame, unit: str, *, directed: bool) -> Drawing:
                 axes.text(
                     column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, fontsize=size
                 )
-        key = f"In {unit}. Darker means more contact, and grey that there was none to estimate from."
+        key = f"In {unit}. Darker means more contact, and grey too little to give a rate."
         canvas.supxlabel(key, color=MUTED, fontsize=8)
 
     return Drawing(8.6, 4.9, draw)

@@ -74,7 +74,7 @@ def read_contact_table(
     kept = np.concatenate([rows, rows + table.length, np.arange(2 * table.length, len(ends))])
     ends = people.named(ends.take(kept).compact(), key).in_natural_order()
     first, second, _ = np.split(ends.codes, [len(rows), 2 * len(rows)])
-    return Contacts(ends.labels, first, second, records, reading.timezone, people.origin(layout))
+    return Contacts(ends.labels, first, second, records, reading.timezone, people.origin(layout, rows))
 
 
 def _roles(table: Table, options: ContactOptions) -> tuple[str, dict[str, str]]:

@@ -1,0 +1,9 @@
+"""Mark actors as forgotten, without the rebuilding of the store that `forget` would do to a shared server."""
+
+from pathloom.loaders.pseudonyms import actor_tombstone
+from pathloom.service.home import pseudonym_key
+
+
+def bury(database, dataset, *ids):
+    digests = [actor_tombstone(pseudonym_key(), id_) for id_ in ids]
+    database.write(lambda tx: tx.run("datasets/bury", dataset=dataset, kind="actor", digests=digests))
