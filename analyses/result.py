@@ -169,7 +169,7 @@ def warn(notes: Iterable[str]) -> None:
         warnings.warn(note, PathloomWarning, stacklevel=depth)
 
 
-class Verb(Protocol[Subject, P, R]):  # type: ignore[misc]  # invariant on purpose: Grouped is
+class Verb(Protocol[Subject, P, R]):
     @overload
     def __call__(self, subject: Subject, /, *args: P.args, **kwargs: P.kwargs) -> R: ...
     @overload

@@ -19,7 +19,7 @@ from pathloom.errors import DatabaseError
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Links:
-    """Relationships of some `Nodes`: from an actor to the node, or from the node to a state or another node."""
+    """Relationships of some `Nodes`: from an actor to the node, or from it to a state or another node."""
 
     type: str
     end: Literal["actor", "state", "node"]
@@ -149,6 +149,6 @@ def _store_nodes(tx: Transaction, owner: Owner, analysis: str, nodes: Nodes) -> 
 def _all_written(rows: list[Row], sent: int) -> None:
     if rows[0]["written"] != sent:
         raise DatabaseError(
-            f"Only {rows[0]['written']:,} of {sent:,} results found their place in the graph, so none was stored. "
-            "If the network was edited by hand, drop it and build it again."
+            f"Only {rows[0]['written']:,} of {sent:,} results found their place in the graph, so none was "
+            "stored. If the network was edited by hand, drop it and build it again."
         )

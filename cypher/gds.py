@@ -59,7 +59,7 @@ class Projection:
         return self._by_state(found, "score")
 
     def pagerank(self, damping: float) -> Floats:
-        """GDS's scores do not sum to 1, and its default 20 rounds leave out 4% of them. The error after r rounds
+        """GDS's scores do not sum to 1, and its default 20 rounds leave out 4%. The error after r rounds
         is at most damping ** r, so this many always suffice."""
         rounds = int(np.log(1e-13) / np.log(damping)) + 2
         found = self._gds.page_rank.stream(

@@ -8,7 +8,6 @@ import pandas as pd
 
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.datasets import MAX_NAME
-from pathloom.cypher.sessions import epoch
 from pathloom.cypher.values import native, properties, records
 from pathloom.errors import InputError
 
@@ -38,7 +37,7 @@ class Owner:
 @dataclass(frozen=True, slots=True, eq=False)
 class Graph:
     """A Network, Comparison or Model to store. It replaces any of the same name and kind, with its results."""
-
+"""A Network, Comparison or Model to store. It replaces one of that name and kind, with its results."""
     name: str
     values: Mapping[str, Any]
     states: pd.DataFrame = field(default_factory=lambda: pd.DataFrame({"state": []}))
@@ -75,16 +74,17 @@ def store_graph(tx: Transaction, dataset: str, graph: Graph, existing: Owner | N
         )
     if len(graph.edges) > MAX_EDGES:
         raise InputError(
-            f"{graph.name!r} has {len(graph.edges):,} edges, and at most {MAX_EDGES:,} are stored. Use fewer states, "
-            "or a threshold."
+            f"{graph.name!r} has {len(graph.edges):,} edges, and at most {MAX_EDGES:,} are stored. Use "
+            "fewer states, or a threshold."
         )
     names = pd.Index(graph.states["state"])
     if (longest := max(map(len, (graph.name, *names)))) > MAX_NAME:
         raise InputError(f"A state or group has a name of {longest:,} characters; the limit is {MAX_NAME:,}.")
     own = {"dataset": dataset, "name": graph.name}
     if existing:
-        _clear(tx, existing.handle)
-    handle = existing.handle if existing else tx.run("networks/create", kind=graph.kind, **own)[0]["handle"]
+        handle = _clear(tx, existing.handle)
+    else:
+        handle = tx.run("networks/create", kind=graph.kind, **own)[0]["handle"]
     values = properties(graph.values) | {"edge_type": graph.edge_type}
     tx.run(
         "networks/fill",
@@ -102,27 +102,23 @@ def store_graph(tx: Transaction, dataset: str, graph: Graph, existing: Owner | N
     return Owner(handle, graph.kind, values | own | {"stale": False})
 
 
-def expand(tx: Transaction, owner: Owner, batches: Iterable[Row], timezone: str) -> None:
-    """Write Sequence nodes and VISITED relationships: see `networks/expand.cypher`."""
-    for batch in batches:
-        tx.run(
-            "networks/expand",
-            handle=owner.handle,
-            dataset=owner.properties["dataset"],
-            epoch=epoch(timezone),
-            **batch,
-        )
+def delete_owners(tx: Transaction, owners: Iterable[Owner]) -> None:
+    for owner in owners:
+        delete_owner(tx, owner.handle)
 
 
 def delete_owner(tx: Transaction, handle: str) -> None:
-    _clear(tx, handle)
-    tx.run("networks/delete", handle=handle)
+    tx.run("networks/delete", handle=_clear(tx, handle))
 
 
-def _clear(tx: Transaction, handle: str) -> None:
+def _clear(tx: Transaction, handle: str) -> str:
+    """Returns the handle of the empty network. An expanded one gets a new node, and the writer sweeps the old."""
+    for row in tx.run("expansion/hand_over", handle=handle):
+        handle = row["handle"]
     for row in tx.run("networks/clear", handle=handle):
         for derived in row["derived"]:
             delete_owner(tx, derived)
+    return handle
 
 
 def unchanged(tx: Transaction, dataset: Row, networks: Iterable[Owner]) -> bool:

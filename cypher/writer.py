@@ -50,9 +50,8 @@ class Writer:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         # Tidying is a courtesy: if the server has gone, the next writer does it.
         with suppress(DatabaseError), self._held:
-            if kind is not None and issubclass(kind, InputError):
-                self.sweep()
             if kind is None or issubclass(kind, InputError):
+                self.sweep()
                 self.write(lambda tx: tx.run("writer/retire", dataset=self.dataset))
 
     def _lock(self, held: ExitStack) -> None:
@@ -67,8 +66,8 @@ class Writer:
         except (Neo4jError, DriverError) as error:
             if "Terminated" in str(getattr(error, "code", "")) or "LockClientStopped" in str(error):
                 raise DatabaseError(
-                    f"Another command has been writing to {self.dataset!r} for {self._timeout:g} s. Try again "
-                    "when it is done, or wait longer with PATHLOOM_LOCK_TIMEOUT."
+                    f"Another command has been writing to {self.dataset!r} for {self._timeout:g} s. Try "
+                    "again when it is done, or wait longer with PATHLOOM_LOCK_TIMEOUT."
                 ) from error
             raise
         finally:
@@ -95,6 +94,8 @@ class Writer:
         if not self.database.read("writer/leftovers", dataset=self.dataset)[0]["found"]:
             return
         batch = {"dataset": self.dataset, "owned": OWNED, "batch": _SWEEP_BATCH}
+        while self.write(lambda tx: tx.run("expansion/sweep", **batch))[0]["deleted"]:
+            pass
         while self.write(lambda tx: tx.run("writer/sweep", **batch))[0]["deleted"]:
             pass
 

@@ -108,6 +108,9 @@ class Connection:
         return pd.DataFrame(rows, columns=columns)
 
 
+"""Every job is a method, with the options of its command: `course.bootstrap(seed=1)`."""
+
+
 class Dataset:
     """Every job is a method, with the options of its command: `course.bootstrap(network="default", seed=1)`."""
 

@@ -28,7 +28,7 @@ class _Worker(_NoHttp, Worker):
     pass
 
 
-_QUIET = {
+_QUIET: dict[str, Any] = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     "distributed.scheduler.worker-ttl": None,

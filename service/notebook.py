@@ -45,7 +45,7 @@ def build_network(data: Events | Source, method: str = "relative", **options: An
         if name not in NetworkOptions.model_fields and name not in ReadOptions.model_fields:
             raise unknown("option", name, [*NetworkOptions.model_fields, *ReadOptions.model_fields])
     reading = {name: options.pop(name) for name in list(options) if name not in NetworkOptions.model_fields}
-    chosen = NetworkOptions(method=method, **options)
+    chosen = NetworkOptions(**options | {"method": method})
     if not isinstance(data, Events):
         data = read_events(data, **reading)
     elif reading:
@@ -79,7 +79,7 @@ def wtna(
 
 
 def build_htna(data: Events | Source, method: str = "relative", **options: Any) -> Any:
-    """Build a heterogeneous network: `build_network` with the column names of the htna package as defaults."""
+    """Build a heterogeneous network: `build_network`, with the htna package's column names as defaults."""
     defaults: dict[str, Any] = {"gap": None}
     if "node_types" not in options:
         defaults["actor_type"] = "actor_type"

@@ -24,7 +24,7 @@ def build(events: Events, options: NetworkOptions) -> Network | Grouped[Network]
     estimator = _settled(options.only(EstimatorOptions), one_hot=bool(events.indicators))
     groups: Mapping[str | None, Sequences] = {None: selection.sequences}
     if options.by or options.split_at:
-        groups = {**split_groups(selection.sequences, options)}
+        groups = dict(split_groups(selection.sequences, options).items())
 
     networks = {}
     for group, sequences in groups.items():

@@ -115,7 +115,7 @@ def _rownorm(weights: Floats, tally: Tally) -> Floats:
     offsets = to_offsets(run_starts(tally.cells // tally.size))
     totals = np.add.reduceat(weights, offsets[:-1], axis=1)
     totals[totals == 0] = 1
-    return weights / np.repeat(totals, np.diff(offsets), axis=1)
+    return np.asarray(weights / np.repeat(totals, np.diff(offsets), axis=1))
 
 
 def _minmax(weights: Floats, tally: Tally) -> Floats:

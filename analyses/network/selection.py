@@ -29,7 +29,7 @@ class Selection:
 
 
 def select_sequences(events: Events, options: SequenceOptions) -> Selection:
-    """Cut the whole log into sessions first, and only then filter, so nothing joins across a removed event."""
+    """Cut the whole log into sessions before filtering, so that nothing joins across a removed event."""
     if not len(events):
         raise InputError("There are no events.")
     gap = events.gap if options.gap == "auto" else options.gap
@@ -52,7 +52,8 @@ def select_sequences(events: Events, options: SequenceOptions) -> Selection:
     if not len(sequences):
         raise InputError("No event passes the filters.")
 
-    action, node_types = sequences.events.action, {}
+    action = sequences.events.action
+    node_types: dict[str, str] = {}
     if options.actor_type or options.node_types:
         action, node_types = type_states(sequences.events, options)
     elif options.disambiguate:

@@ -45,7 +45,8 @@ class PathOptions(Options):
 class CentralityOptions(PathOptions):
     measures: Measures = Field(
         default=(),
-        description=f"Any of {', '.join(MEASURES)}, or all. Default: all but out_strength where rows sum to 1.",
+        description=f"Any of {', '.join(MEASURES)}, or all. Default: all but out_strength where rows sum to "
+        "1.",
     )
     normalize: bool = Field(default=False, description="Rescale each measure to run from 0 to 1.")
 

@@ -64,8 +64,8 @@ class StabilityOptions(DropOptions, PathOptions):
     correlation: Correlation = Field(default="pearson", description="How centralities are compared.")
     measures: Measures = Field(
         default=(),
-        description="Centralities to check, or all. Default: in_strength, betweenness, and out_strength unless "
-        "rows sum to 1.",
+        description="Centralities to check, or all. Default: in_strength, betweenness, and out_strength "
+        "unless rows sum to 1.",
     )
 
 

@@ -10,7 +10,7 @@ MOST_EDGES = 30
 
 
 def draw_intervals(edges: pd.DataFrame) -> Drawing:
-    """The heaviest edges, from `source`, `target`, `directed`, `weight`, `ci_lower`, `ci_upper` and `stable`."""
+    """The heaviest edges, by `weight`, each with `ci_lower`, `ci_upper`, `stable` and `directed`."""
     if edges.empty:
         return message("There are no edges to show.")
     shown = edges.loc[edges["weight"].abs().nlargest(MOST_EDGES).index]

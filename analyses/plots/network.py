@@ -1,4 +1,4 @@
-"""A network as this field draws it: a circle of states, curved arrows, loops, and initial-probability rings."""
+"""A network as this field draws it: a circle, curved arrows, loops, and initial-probability rings."""
 
 import textwrap
 from collections.abc import Sequence
@@ -149,7 +149,7 @@ def _draw_label(
 
 
 def _draw_states(axes: Axes, circle: Circle, states: pd.DataFrame, family: str | None) -> list[Artist]:
-    codes, families = pd.factorize(states[family]) if family else (np.zeros(len(states), dtype=int), [])
+    codes, families = pd.factorize(states[family] if family else pd.Series(0, states.index))
     initial = states["initial"].fillna(0) if "initial" in states else [None] * len(states)
     ring = circle.radius * 0.13
     for centre, code, share in zip(xy(circle.centres), codes, initial, strict=True):
@@ -162,7 +162,7 @@ def _draw_states(axes: Axes, circle: Circle, states: pd.DataFrame, family: str |
                 Wedge(at, circle.radius, 90 - 360 * share, 90, width=ring, color=INK, linewidth=0, zorder=5)
             )
     prefix = "community " if family == "community" else ""
-    named = list(families)[: len(PALE)] if len(families) <= len(PALE) else []
+    named = list(families) if family and len(families) <= len(PALE) else []
     return [Patch(color=hue(code, PALE), label=f" {prefix}{plain(name)}") for code, name in enumerate(named)]
 
 
@@ -172,7 +172,9 @@ def _draw_edges(
     lines: list[dict[str, Any]] = []
     heads, head_colours = [], []
     taken: list[complex] = []
-    ends = zip(names.get_indexer(edges["source"]), names.get_indexer(edges["target"]), strict=True)
+    ends = zip(
+        *(names.get_indexer(pd.Index(edges[end])).tolist() for end in ("source", "target")), strict=True
+    )
     for (source, target), edge in zip(ends, edges.to_dict("records"), strict=True):
         path = circle.path(source, target, curved=edge["directed"] and not edge["underlay"])
         ink = np.array(to_rgb(_UNDERLAY if edge["underlay"] else RED if edge["weight"] < 0 else BLUE))
@@ -202,7 +204,8 @@ def _draw_edges(
             {"path": xy(path), "colour": colour, "width": width, "style": style, "top": not edge["underlay"]}
         )
     # The heaviest edges come first above, to get their labels, and last here, to lie on top.
-    lines = sorted(lines[::-1], key=lambda line: line["top"])
+    lines.reverse()
+    lines.sort(key=lambda line: line["top"])
     if lines:
         paths, colours, widths, styles = (
             [line[key] for line in lines] for key in ("path", "colour", "width", "style")
@@ -224,10 +227,8 @@ def _weight_label(weight: float) -> str:
 def _edge_key(edges: pd.DataFrame) -> list[Artist]:
     key: list[Artist] = []
     if "stable" in edges and "diff" not in edges:
-        key += [
-            Line2D([], [], color=BLUE, linestyle=s, label=n)
-            for s, n in (("-", "stable"), ("--", "not stable"))
-        ]
+        key.append(Line2D([], [], color=BLUE, label="stable"))
+        key.append(Line2D([], [], color=BLUE, linestyle="--", label="not stable"))
     if edges["underlay"].any():
         key += [
             Line2D([], [], color=c, linewidth=3, label=n)

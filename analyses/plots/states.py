@@ -14,7 +14,9 @@ MOST_STATES = 25
 
 def draw_centralities(frame: pd.DataFrame) -> Drawing:
     """A panel for each numeric column, with a bar for each `state`, coloured by `group` or `type`."""
-    measures = [name for name in frame.select_dtypes("number") if frame[name].notna().any()][:MOST_PANELS]
+    measures = [str(name) for name in frame.select_dtypes("number") if frame[name].notna().any()][
+        :MOST_PANELS
+    ]
     if not measures:
         return message("No centrality is defined.")
     ranked = (

@@ -49,8 +49,8 @@ def chosen_measures(
     notes = []
     if stochastic and "out_strength" in measures:
         notes.append(
-            "Each row of this network sums to 1, so out_strength is 1 minus the self-loop. It does not measure "
-            "activity: use a frequency network for that."
+            "Each row of this network sums to 1, so out_strength is 1 minus the self-loop. It does not "
+            "measure activity: use a frequency network for that."
         )
     if any(name.startswith("closeness") for name in measures) and not reachable(network.weights).all():
         notes.append(

@@ -46,7 +46,10 @@ class Communities(Result):
 
 def describe_communities(count: int, method: str, quality: float) -> str:
     weak = " That is weak: the states do not fall into clear sets." if quality < WEAK_MODULARITY else ""
-    return f"{count} {'community' if count == 1 else 'communities'} ({method}), with modularity {quality:.3f}.{weak}"
+    return (
+        f"{count} {'community' if count == 1 else 'communities'} ({method}), with modularity "
+        f"{quality:.3f}.{weak}"
+    )
 
 
 def modularity_matrix(matrix: Floats, resolution: float) -> Floats:

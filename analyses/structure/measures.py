@@ -58,10 +58,10 @@ class Measurer:
         return scores if self.directed else scores / 2
 
     def betweenness_rsp(self) -> Floats:
-        """Randomised shortest paths (Kivimäki and others, 2016), rounded and shifted to start at 1."""
+        """Randomised shortest paths, rounded and shifted to start at 1."""
         walk = rownorm(self.weights) * np.exp(divide(-_RSP_BETA, self.weights, empty=0.0))
         system = np.eye(self.size) - walk
-        defined = self.weights.any(axis=2).all(axis=1) & (np.linalg.slogdet(system).sign > 0)
+        defined = (self.weights.sum(axis=2) > 0).all(axis=1) & (np.linalg.slogdet(system).sign > 0)
         system[~defined] = np.eye(self.size)
         visits = np.linalg.inv(system)
         if (visits < 1e-9).any():  # rounding must not turn "never" into a tiny number, whose inverse is huge

@@ -33,7 +33,7 @@ def with_edges(network: Network, kept: Bools) -> Network:
 
 
 def _disparity(weights: Floats) -> Floats:
-    """The chance of so large a share of its row if the row were split at random (Serrano and others, 2009)."""
+    """The chance of so large a share of its row, were the row split at random: the disparity filter."""
     others = np.maximum((weights > 0).sum(axis=1, keepdims=True) - 1, 0)
     return np.asarray((1 - rownorm(weights)) ** others)
 

@@ -140,7 +140,8 @@ def _whole(reliability: Reliability) -> Finding:
         return (
             r,
             True,
-            f"The network as a whole may be reported: two halves of the data give the same one (r = {r:.3f}).",
+            "The network as a whole may be reported: two halves of the data give the same one (r = "
+            f"{r:.3f}).",
         )
     return (
         r,
@@ -203,8 +204,8 @@ def _model(order: OrderTest) -> Finding:
         found,
         False,
         (
-            f"Read each arrow by itself, and do not chain them into paths: the next state depends on the last {steps} "
-            "states. A higher-order network shows how."
+            "Read each arrow by itself, and do not chain them into paths: the next state depends on the "
+            f"last {steps} states. A higher-order network shows how."
         ),
     )
 

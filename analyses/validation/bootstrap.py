@@ -58,8 +58,8 @@ class Bootstrap(Result):
     def headline(self) -> str:
         stable = self.stable[self.network.edges()]
         return (
-            f"{stable.sum():,} of {len(stable):,} edges are stable, in {self.options.iterations:,} resamples of "
-            f"{plural(self.n_units, self.options.unit)} (seed {self.options.seed})."
+            f"{stable.sum():,} of {len(stable):,} edges are stable, in {self.options.iterations:,} "
+            f"resamples of {plural(self.n_units, self.options.unit)} (seed {self.options.seed})."
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -146,7 +146,7 @@ def bootstrap(network: Network, options: BootstrapOptions) -> Bootstrap:
     totals = np.zeros((3, len(estimate)))
     for weights, *sums in sample.replicate(_draw, plan, options, "Resampling", values=len(estimate)):
         tails.add(weights)
-        totals += sums
+        totals += np.array(sums)
     errors, squares, hits = totals
     lower, upper = tails.limits()
     if options.ci_method == "basic":

@@ -97,7 +97,7 @@ class Sample:
         *,
         values: int,
     ) -> Iterator[T]:
-        """Run `work` on every block. `values`, the numbers that one replicate holds, bounds a block's size."""
+        """Run `work` on every block. The `values` that one replicate holds bound a block's size."""
         width = int(np.clip(_BLOCK_VALUES // max(values, self.tally.n_units // 2), 1, _BLOCK_REPLICATES))
         starts = range(0, options.iterations, width)
         blocks = [Block(options.seed, n, min(width, options.iterations - at)) for n, at in enumerate(starts)]

@@ -199,8 +199,8 @@ def _too_coarse(p_values: Floats, pooled: Pool, options: PermutationOptions) -> 
     never = options.adjust in ("holm", "bonferroni") and floor * p_values.size >= options.alpha
     if never or hidden.any():
         return [
-            f"{options.iterations:,} permutations are too few for a lone difference among {p_values.size:,} cells "
-            f"to be significant. That takes {math.ceil(p_values.size / options.alpha):,}."
+            f"{options.iterations:,} permutations are too few for a lone difference among {p_values.size:,} "
+            f"cells to be significant. That takes {math.ceil(p_values.size / options.alpha):,}."
         ]
     return []
 

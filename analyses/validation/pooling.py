@@ -31,7 +31,7 @@ def pool(x: Network, y: Network, options: PermutationOptions) -> Pool:
     states = _union(x, y)
     units = _unit_numbers(x, y, options.unit)
     distinct = [np.unique(side) for side in units]
-    n_units, shared = (len(distinct[0]), len(distinct[1])), len(np.intersect1d(*distinct))
+    n_units, shared = (len(distinct[0]), len(distinct[1])), len(np.intersect1d(distinct[0], distinct[1]))
     if sum(n_units) - shared < 2:
         raise InputError(
             f"There is only one unit ({options.unit}), and a permutation test needs at least two."
@@ -120,8 +120,8 @@ def _pairs(n_units: tuple[int, int], shared: int, unit: str) -> list[Ints]:
     """Each unit pairs with itself if both sides have the same ones, and else the r-th with the r-th."""
     if n_units[0] != n_units[1] or shared not in (0, n_units[0]):
         raise InputError(
-            f"A paired test needs the same units on both sides, or equally many others; there are "
-            f"{plural(n_units[0], unit)} and {n_units[1]:,}, with {shared:,} on both. Without paired, sequences "
-            "are shuffled within each unit that is on both sides."
+            "A paired test needs the same units on both sides, or equally many others; there are "
+            f"{plural(n_units[0], unit)} and {n_units[1]:,}, with {shared:,} on both. Without paired, "
+            "sequences are shuffled within each unit that is on both sides."
         )
     return [np.arange(n_units[0])] * 2

@@ -38,10 +38,14 @@ class Reliability(Result):
 
     def headline(self) -> str:
         if np.isnan(self.correlation.mean):
-            return "Split-half reliability is not assessable: in every split, a half has one weight in all its cells."
+            return (
+                "Split-half reliability is not assessable: in every split, a half has one weight in all "
+                "its cells."
+            )
         return (
             f"The networks of two random parts correlate at {self.correlation.mean:.3f} on average, over "
-            f"{len(self.draws):,} splits of {plural(self.n_units, self.options.unit)} (seed {self.options.seed})."
+            f"{len(self.draws):,} splits of {plural(self.n_units, self.options.unit)} (seed "
+            f"{self.options.seed})."
         )
 
     def to_frame(self) -> pd.DataFrame:

@@ -22,7 +22,7 @@ ActorTable = tuple[str, Coded, Mapping[str, Coded]]
 def join_attributes(
     database: Database, name: str, tables: Sequence[ActorTable], key: KeySource
 ) -> LoadReport:
-    """Set `attr_` properties. An empty cell changes nothing, and people who are not in the dataset stay out."""
+    """Set `attr_` properties. An empty cell changes nothing, and people new to the dataset stay out."""
     datasets.require_dataset(database, name)
     with Writer(database, name) as writer:
         dataset = datasets.require_dataset(database, name)

@@ -16,8 +16,9 @@ from pathloom.loaders.pseudonyms import KeySource, actor_tombstone, fingerprint
 def require_same_key(dataset: Row | None, key_fingerprint: str) -> None:
     if dataset and dataset.get("key_fingerprint", key_fingerprint) != key_fingerprint:
         raise InputError(
-            f"{dataset['name']!r} was stored under another pseudonym key. With this one, everyone would count twice "
-            "and forgotten people would return. Set PATHLOOM_KEY to that key, or restore pseudonym.key."
+            f"{dataset['name']!r} was stored under another pseudonym key. With this one, everyone would "
+            "count twice and forgotten people would return. Set PATHLOOM_KEY to that key, or restore "
+            "pseudonym.key."
         )
 
 

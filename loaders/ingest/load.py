@@ -156,7 +156,7 @@ class _Load:
         return replace(events, rows=None), account
 
     def _pull(self, files: Sequence[Events], shape: Shape) -> Pulled:
-        """The stored sessions that the files could touch: each actor's, from a gap before their first new event."""
+        """The stored sessions that could change: each actor's, from a gap before their first new event."""
         since: dict[str, int | None] = {}
         for events in files if self.dataset else ():
             earliest: list[int | None] = [None] * len(events.actor.labels)
@@ -205,10 +205,10 @@ def _digest(events: Events) -> str:
     texts = [events.actor, events.action, events.ids, *events.keys.values(), *events.columns.values()]
     for column in (*texts, *events.attributes.values()):
         if column is not None:
-            digest.update(np.ascontiguousarray(column.codes, dtype=np.int32))
+            digest.update(np.ascontiguousarray(column.codes, dtype=np.int32).data)
             digest.update(json.dumps(column.names).encode())
     for numbers in (events.time_us, events.order):
-        digest.update(b"" if numbers is None else np.ascontiguousarray(numbers))
+        digest.update(b"" if numbers is None else np.ascontiguousarray(numbers).data)
     return digest.hexdigest()
 
 
@@ -218,8 +218,9 @@ def _write(writer: Writer, load: _Load, changes: Changes, progress: Progress) ->
     attached = int(old[changes.events.actor.codes[changes.starts]].sum())
     if (replaced := max(attached, len(changes.dropped) + len(changes.renumbered))) > MAX_REPLACED:
         raise InputError(
-            f"This load adds or replaces {replaced:,} sessions of actors who are already stored, and one load takes at "
-            f"most {MAX_REPLACED:,}. Split it by date and load the parts, or load everything into a new dataset."
+            f"This load adds or replaces {replaced:,} sessions of actors who are already stored, and one "
+            f"load takes at most {MAX_REPLACED:,}. Split it by date and load the parts, or load everything "
+            "into a new dataset."
         )
     staged: dict[str, str] = {}
     with progress("Writing sessions", len(changes.actors)) as advance:

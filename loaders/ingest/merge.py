@@ -117,7 +117,8 @@ def _conflict(events: Events, name: str, old: Ints, twin: Ints, file: str) -> In
     return InputError(
         f"{len(old):,} rows of {file} match a stored event in all but the column {name!r}. For one, "
         f"{first.action.to_list()[0]!r}{when} is stored with {before!r} and arrives with {after!r}. Use "
-        f"{option('conflicts', 'update')} if the value has changed, or {option('conflicts', 'add')} if they are other events."
+        f"{option('conflicts', 'update')} if the value has changed, or {option('conflicts', 'add')} if they "
+        "are other events."
     )
 
 
@@ -171,7 +172,7 @@ def _require_same_story(events: Events, moment: Ints, is_old: Bools, file: str) 
     if differs.any():
         actor = events.actor.take(old[differs][:1]).to_list()[0]
         raise InputError(
-            f"{file} has no times, and its sequence for actor {actor!r} differs from the stored one, so it is not "
-            f"clear how they fit together. Give both a column for {option('session')} or {option('time')}, or "
-            "load this file into another dataset."
+            f"{file} has no times, and its sequence for actor {actor!r} differs from the stored one, so it "
+            f"is not clear how they fit together. Give both a column for {option('session')} or "
+            f"{option('time')}, or load this file into another dataset."
         )

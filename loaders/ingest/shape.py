@@ -44,7 +44,8 @@ class Shape:
         if dataset is None or "timed" not in dataset:
             return None
         values: dict[str, Any] = {name: dataset.get(name) for name in Shape.__slots__}
-        return Shape(**{name: tuple(v) if isinstance(v, list) else v for name, v in values.items()})
+        values |= {name: tuple(value) for name, value in values.items() if isinstance(value, list)}
+        return Shape(**values)
 
     def properties(self) -> Row:
         values = {name: getattr(self, name) for name in self.__slots__}

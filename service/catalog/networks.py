@@ -46,7 +46,8 @@ class CompareOptions(PermutationOptions):
     )
     network: Annotated[tuple[str, ...], Several] = Field(
         default=(DEFAULT_NETWORK,),
-        description="The network whose options the groups get; or the stored groups, or two networks, to compare.",
+        description="The network whose options the groups get; or the stored groups, or two networks, to "
+        "compare.",
     )
     name: str | None = Field(
         default=None, description="The comparison's name. Default: from what is compared."

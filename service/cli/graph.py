@@ -1,5 +1,6 @@
 """Commands that look at the graph, or tidy it."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,7 @@ def list_(dataset: str | None, as_json: bool) -> None:
 def drop(dataset: str, network: str | None, yes: bool, as_json: bool) -> None:
     """Delete a dataset, or one of its networks."""
     if network is None and not yes:
-        if not click.get_text_stream("stdin").isatty():
+        if not sys.stdin.isatty():
             raise InputError(
                 f"This deletes {dataset!r} with all its events and results. Add --yes to go ahead."
             )

@@ -54,7 +54,7 @@ def pathloom() -> None:
 
 
 def main() -> None:
-    # Importing the numerical libraries makes a million lasting objects, which the collector would scan in vain.
+    # Importing the numerical libraries makes many lasting objects, which the collector would scan in vain.
     gc.set_threshold(200_000, 20, 20)
     warnings.simplefilter("ignore", PathloomWarning)  # a result's summary has its notes
     try:

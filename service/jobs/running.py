@@ -11,13 +11,15 @@ from pathloom.analyses.parallel import running_on
 from pathloom.analyses.result import Result, for_each
 from pathloom.cypher.database import Transaction
 from pathloom.cypher.datasets import require_dataset
+from pathloom.cypher.expansion import expand
 from pathloom.cypher.findings import store_findings
-from pathloom.cypher.networks import Owner, delete_owner, expand, list_owners, store_graph, unchanged
+from pathloom.cypher.networks import Owner, delete_owner, list_owners, store_graph, unchanged
 from pathloom.cypher.writer import Writer
 from pathloom.errors import DatabaseError
 from pathloom.service.catalog import Job
 from pathloom.service.catalog.networks import DEFAULT_NETWORK
 from pathloom.service.jobs.context import Context, Outcome, Snapshot
+from pathloom.service.jobs.expansion import Expanding, write_expansions
 from pathloom.service.jobs.targets import RebuildFirst, find_targets
 
 _ATTEMPTS = 5
@@ -105,6 +107,9 @@ def _is_overtaken(snapshot: Snapshot) -> bool:
 
 
 def _write_back(snapshot: Snapshot, writes: Writes, request: str) -> None:
+    timezone = snapshot.dataset.get("timezone", "UTC")
+    later = [one for _, outcome in writes if isinstance(outcome, Expanding) for one in outcome.expansions]
+
     def write(tx: Transaction) -> None:
         if not unchanged(tx, snapshot.dataset, snapshot.relied_on):
             raise _Overtaken
@@ -118,12 +123,14 @@ def _write_back(snapshot: Snapshot, writes: Writes, request: str) -> None:
                 store_findings(tx, owner, findings, request)
             for new in outcome.new:
                 made = store_graph(tx, snapshot.name, new.graph, stored.get(new.graph.name))
-                expand(tx, made, new.expansion, snapshot.dataset.get("timezone", "UTC"))
+                expand(tx, made, new.expansion, timezone)
                 for findings in new.findings:
-                    store_findings(tx, made, findings, request)
+                    store_findings(tx, made, findings, "" if later else request)
 
-    if any(outcome.findings or outcome.new or outcome.dropped for _, outcome in writes):
+    if later or any(outcome.findings or outcome.new or outcome.dropped for _, outcome in writes):
         with Writer(snapshot.database, snapshot.name) as writer:
             writer.write(write)
+            if later:
+                write_expansions(writer, later, timezone, request)
     elif _is_overtaken(snapshot):
         raise _Overtaken

@@ -59,7 +59,7 @@ def assess(target: Target, options: AssessOptions) -> Outcome:
 
 
 def _reliability_findings(result: Reliability) -> Findings:
-    values = {}
+    values: dict[str, float] = {}
     for metric in METRICS:
         spread = getattr(result, metric)
         values |= {f"split_half_{metric}": spread.mean, f"split_half_{metric}_sd": spread.sd}

@@ -36,8 +36,8 @@ def health(loads: list[Row], stale: int, *, nothing_new: bool) -> Section:
     parts: list[str | Table] = []
     if latest:
         parts.append(
-            f"The latest load, on {latest[0]['at']:%Y-%m-%d}, added {added:,} rows. {repeated:,} were already there, "
-            f"and {rejected:,} were set aside{why}."
+            f"The latest load, on {latest[0]['at']:%Y-%m-%d}, added {added:,} rows. {repeated:,} were "
+            f"already there, and {rejected:,} were set aside{why}."
         )
     rows = [
         {

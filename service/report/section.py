@@ -25,13 +25,16 @@ class Figure:
     caption: str
 
 
+Part = str | Figure | Table
+"""A paragraph, a figure or a table."""
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Section:
     """All of its text is plain, and is escaped on the way into the page."""
 
     title: str
-    parts: Sequence[str | Figure | Table]
-    """Paragraphs, figures and tables, in order."""
+    parts: Sequence[Part]
     notes: Sequence[str] = ()
     method: str = ""
     """Sentences for the methods paragraph, as a paper would put them."""

@@ -79,7 +79,7 @@ class View:
         return self._results.runs
 
     def nodes(self, label: str, analysis: str | None = None) -> pd.DataFrame:
-        """An analysis's own nodes, without those whose `actors` are few or whose `states` hold a hidden one."""
+        """An analysis's own nodes, unless their `actors` are few or their `states` hold a hidden one."""
         frame = self._results.nodes.get(label, pd.DataFrame())
         if analysis and not frame.empty:
             frame = frame[frame["produced_by"] == analysis]
@@ -94,7 +94,7 @@ class View:
         return self.screened(self.runs[analysis]["notes"])
 
     def screened(self, notes: Iterable[str]) -> list[str]:
-        """A note that lists names may list rare events, which can identify someone. It keeps what comes before."""
+        """Notes without their lists of names, unless all are shown: a rare event can identify someone."""
         shown = [repr(state) for state in self.states["state"]]
         kept = []
         for note in notes:

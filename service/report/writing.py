@@ -122,7 +122,7 @@ def _chosen(owners: list[Owner], names: tuple[str, ...]) -> list[Owner]:
 
 
 def _place(owner: Owner) -> tuple[bool, ...]:
-    """What changed, the default network, other whole networks, comparisons and models, and last the groups."""
+    """What changed, the default network, other networks, comparisons and models, and last the groups."""
     own = owner.properties
     lesser = owner.kind != "Network" or "derived_from" in own
     return own.get("job") != "changes", owner.name != DEFAULT_NETWORK, "group" in own, lesser
@@ -191,7 +191,7 @@ def _template() -> jinja2.Template:
 
 
 def _save(out: Path, page: str, files: dict[Table, str]) -> None:
-    """Everything is drafted first, so a failure leaves the last report whole. Its other tables are removed, as
+    """All is drafted first, so a failure leaves the last report whole. Its other tables are removed, as
     they may show what this one leaves out."""
     (out / TABLES).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out, prefix=".draft-") as folder:

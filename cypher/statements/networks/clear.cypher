@@ -2,7 +2,7 @@
 MATCH (n) WHERE elementId(n) = $handle
 CALL (n) {
   MATCH (n)-[link]->(part)
-  WHERE type(link) IN ['HAS_STATE', 'USES'] OR (type(link) STARTS WITH 'HAS_' AND part.produced_by IS NOT NULL)
+  WHERE type(link) = 'HAS_STATE' OR (type(link) STARTS WITH 'HAS_' AND part.produced_by IS NOT NULL)
   DETACH DELETE part
 }
 CALL (n) {

@@ -4,7 +4,7 @@ import pandas as pd
 
 from pathloom.analyses.plots.network import draw_difference
 from pathloom.analyses.validation.engine import plural
-from pathloom.service.report.section import Figure, Section, Table, columns
+from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
 
 _ADJUSTED = {
@@ -25,10 +25,10 @@ def changes(view: View) -> Section | None:
     periods = view.nodes("Period")
     latest, before = periods.to_dict("records")
     text = (
-        f"From {latest['first_day']} to {latest['last_day']}, {latest['actors']:,} actors made {latest['events']:,} "
-        f"events. In the period before, from {before['first_day']} to {before['last_day']}, {before['actors']:,} made "
-        f"{before['events']:,}. {view['arrived']:,} were active only in the latest period, and {view['went_quiet']:,} "
-        "only in the one before."
+        f"From {latest['first_day']} to {latest['last_day']}, {latest['actors']:,} actors made "
+        f"{latest['events']:,} events. In the period before, from {before['first_day']} to "
+        f"{before['last_day']}, {before['actors']:,} made {before['events']:,}. {view['arrived']:,} were "
+        f"active only in the latest period, and {view['went_quiet']:,} only in the one before."
     )
     states = pd.DataFrame({"state": view.states["state"]})
     for name, side, period in (("latest", "a", latest), ("previous", "b", before)):
@@ -36,7 +36,7 @@ def changes(view: View) -> Section | None:
         states[f"{name}_percent"] = (100 * view.states[f"count_{side}"] / max(period["events"], 1)).round(1)
     states["change_in_points"] = (states["latest_percent"] - states["previous_percent"]).round(1)
     shown = ["period", "first_day", "last_day", "actors", "sequences", "events", "events_per_day"]
-    parts: list[str | Table] = [
+    parts: list[Part] = [
         text,
         Table("periods", periods[shown]),
         Table("states", states.sort_values("change_in_points", ascending=False, key=abs), shown=10),
@@ -62,11 +62,17 @@ def differences(view: View) -> Section | None:
     )
     edges = edges.assign(size=-edges["diff"].abs()).sort_values(["p", "size"]).drop(columns="size")
     found = edges[edges["significant"].astype(bool)]
-    text = f"{len(found):,} of these {len(edges):,} edges differ between {names[0]} (a) and {names[1]} (b) by more than chance."
+    text = (
+        f"{len(found):,} of these {len(edges):,} edges differ between {names[0]} (a) and {names[1]} (b) by "
+        "more than chance."
+    )
     if len(found):
-        top = found.loc[found["diff"].abs().idxmax()]
-        text += f" The largest difference is from {top['source']} to {top['target']}: {top['weight_a']:.3g} against {top['weight_b']:.3g}."
-    parts: list[str | Figure | Table] = [
+        top = found.iloc[int(found["diff"].abs().argmax())]
+        text += (
+            f" The largest difference is from {top['source']} to {top['target']}: {top['weight_a']:.3g} "
+            f"against {top['weight_b']:.3g}."
+        )
+    parts: list[Part] = [
         text,
         Figure(
             draw_difference(view.states, edges.assign(directed=view.edges["directed"]), names),
@@ -80,8 +86,8 @@ def differences(view: View) -> Section | None:
         f"adjusted {_ADJUSTED[run['option_adjust']]}" if run["option_adjust"] in _ADJUSTED else "not adjusted"
     )
     method = (
-        f"{names[0]} and {names[1]} were compared in {run['option_iterations']:,} permutations (seed {run['seed']}) of "
-        f"{run['units'][0]:,} and {plural(run['units'][1], run['option_unit'])}, {_SCHEMES[view['scheme']]}. P-values "
-        f"were {adjusted}, and judged at {run['option_alpha']:g}."
+        f"{names[0]} and {names[1]} were compared in {run['option_iterations']:,} permutations (seed "
+        f"{run['seed']}) of {run['units'][0]:,} and {plural(run['units'][1], run['option_unit'])}, "
+        f"{_SCHEMES[view['scheme']]}. P-values were {adjusted}, and judged at {run['option_alpha']:g}."
     )
     return Section("Differences", parts, view.notes(view["job"]), method)

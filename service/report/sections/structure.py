@@ -6,7 +6,7 @@ from pathloom.analyses.options.network import EstimatorOptions
 from pathloom.analyses.plots.network import draw_cliques, draw_network
 from pathloom.analyses.plots.states import draw_centralities
 from pathloom.analyses.structure.communities import describe_communities
-from pathloom.service.report.section import Figure, Section, Table, columns
+from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
 
 _WEIGHTS = {
@@ -25,8 +25,9 @@ def network(view: View) -> Section | None:
     kept = f" Only events with {' and '.join(view['filter'])} count." if view["filter"] else ""
     rings = "The dark part of a ring is the share of sequences that begin in that state."
     edges = columns(view.edges, "source", "target", "weight", "count", "actors")
-    parts = [
-        f"{view['events']:,} events of {view['actors']:,} actors, in {view['n_sequences']:,} sequences{span}.{kept}",
+    parts: list[Part] = [
+        f"{view['events']:,} events of {view['actors']:,} actors, in {view['n_sequences']:,} "
+        f"sequences{span}.{kept}",
         Figure(
             draw_network(
                 view.states.drop(columns="community", errors="ignore"),
@@ -63,10 +64,10 @@ def centralities(view: View) -> Section | None:
     main = [name for name in _MAIN_MEASURES if name in measures][:4] or measures[:4]
     shown = view.states[["state", *(name for name in (*main, "type") if name in view.states)]]
     caption = (
-        "In-strength adds up the edges into a state. Betweenness counts the strongest routes between other states "
-        "that pass through it."
+        "In-strength adds up the edges into a state. Betweenness counts the strongest routes between other "
+        "states that pass through it."
     )
-    parts = [Figure(draw_centralities(shown), caption), Table("centralities", frame)]
+    parts: list[Part] = [Figure(draw_centralities(shown), caption), Table("centralities", frame)]
     loops, length = (
         "included" if run["option_loops"] else "excluded",
         "the inverse of " * run["option_invert"],
@@ -79,7 +80,7 @@ def communities(view: View) -> Section | None:
     if (run := view.runs.get("communities")) is None:
         return None
     members = view.states.groupby("community")["state"].agg(", ".join).reset_index(name="states")
-    parts = [
+    parts: list[Part] = [
         describe_communities(view["communities"], view["community_method"], view["modularity"]),
         Figure(
             draw_network(view.states, view.edges.drop(columns="stable", errors="ignore"), size=6),
@@ -105,8 +106,11 @@ def cliques(view: View) -> Section | None:
         else found
     )
     ways = "either direction" if run["option_either_direction"] else "both directions"
-    rule = f"{run['option_size']} states of which every pair is linked in {ways}, by weights of at least {run['option_threshold']:g}"
-    parts: list[str | Figure | Table] = [f"There are {view['cliques']:,} sets of {rule}."]
+    rule = (
+        f"{run['option_size']} states of which every pair is linked in {ways}, by weights of at least "
+        f"{run['option_threshold']:g}"
+    )
+    parts: list[Part] = [f"There are {view['cliques']:,} sets of {rule}."]
     if len(found):
         table = found.sort_values("mean_weight", ascending=False).assign(
             states=lambda frame: frame["states"].map(", ".join)
@@ -126,7 +130,7 @@ def pruned(view: View) -> Section | None:
     )
     rule = run["option_method"]
     level = run[f"option_{'alpha' if rule == 'disparity' else rule}"]
-    parts = [
+    parts: list[Part] = [
         Figure(
             draw_network(view.states, kept, size=6), f"{len(kept):,} of {len(view.edges):,} edges remain."
         ),

@@ -7,7 +7,7 @@ from pathloom.analyses.plots.validation import draw_dropping, draw_reliability
 from pathloom.analyses.validation.agreement import METRICS
 from pathloom.analyses.validation.engine import plural
 from pathloom.cypher.database import Row
-from pathloom.service.report.section import Figure, Section, Table, columns
+from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
 
 
@@ -20,7 +20,7 @@ def verdict(view: View) -> Section | None:
         return None
     verdicts = columns(view.nodes("Verdict"), "level", "criterion", "value", "verdict", "claim")
     passed = (verdicts["verdict"] == "pass").sum()
-    parts = [
+    parts: list[Part] = [
         f"The network passes {passed} of {len(verdicts)} checks.",
         Table("verdicts", verdicts[["level", "verdict", "claim", "criterion", "value"]], wordy=True),
     ]
@@ -47,9 +47,9 @@ def intervals(view: View) -> Section | None:
     if run["option_inference"] == "threshold":
         rule = f"stayed at or above {run['edge_threshold']:.3g}"
     level = f"{100 * (1 - run['option_alpha']):g}%"
-    parts = [
-        f"{edges['stable'].sum():,.0f} of these {len(edges):,} edges are stable: each {rule} in {level} of the "
-        "resamples. Stability measures precision, and is no test of significance.",
+    parts: list[Part] = [
+        f"{edges['stable'].sum():,.0f} of these {len(edges):,} edges are stable: each {rule} in {level} of "
+        "the resamples. Stability measures precision, and is no test of significance.",
         Figure(
             draw_intervals(edges.assign(directed=view.edges["directed"])),
             f"Weights with their {level} intervals.",
@@ -72,14 +72,17 @@ def reliability(view: View) -> Section | None:
         columns=["metric", "mean", "sd"],
     )
     r = view["split_half_correlation"]
-    parts = [
+    parts: list[Part] = [
         "The halves cannot be correlated."
         if r is None
         else f"The networks of two random halves correlate at {r:.3f}.",
         Figure(draw_reliability(bins), "How the two networks compared, over all the splits."),
         Table("split-half", table, shown=0),
     ]
-    method = f"Split-half reliability was the Pearson correlation over all cells, in {_draws(run, 'random splits')} (seed {run['seed']})."
+    method = (
+        "Split-half reliability was the Pearson correlation over all cells, in "
+        f"{_draws(run, 'random splits')} (seed {run['seed']})."
+    )
     return Section("Split-half reliability", parts, view.notes("reliability"), method)
 
 
@@ -98,14 +101,16 @@ def _dropping(view: View, analysis: str, title: str, what: str) -> Section | Non
         view.nodes("DropLevel", analysis), "measure", "drop", "mean", "sd", "share_above", "n_undefined"
     )
     found = [
-        f"{name.removeprefix('cs_').replace('_', ' ')} {'not assessable' if view[name] is None else f'{view[name]:.2f}'}"
+        f"{name.removeprefix('cs_').replace('_', ' ')} "
+        f"{'not assessable' if view[name] is None else f'{view[name]:.2f}'}"
         for name in run["own_properties"]
     ]
     rule = (
-        f"the largest share of the data that can be dropped while {run['option_certainty']:.0%} of subsamples keep "
-        f"a {run['option_correlation'].capitalize()} correlation of {run['option_threshold']:g} with the full data"
+        f"the largest share of the data that can be dropped while {run['option_certainty']:.0%} of "
+        f"subsamples keep a {run['option_correlation'].capitalize()} correlation of "
+        f"{run['option_threshold']:g} with the full data"
     )
-    parts = [
+    parts: list[Part] = [
         f"The stability coefficient (CS) is {rule}: {', '.join(found)}.",
         Figure(
             draw_dropping(curves, run["option_threshold"]),
@@ -113,5 +118,8 @@ def _dropping(view: View, analysis: str, title: str, what: str) -> Section | Non
         ),
         Table(analysis, curves, shown=0),
     ]
-    method = f"The CS coefficient of the {what} was {rule}, from {_draws(run, 'subsamples')} at each share (seed {run['seed']})."
+    method = (
+        f"The CS coefficient of the {what} was {rule}, from {_draws(run, 'subsamples')} at each share (seed "
+        f"{run['seed']})."
+    )
     return Section(title, parts, view.notes(analysis), method)
