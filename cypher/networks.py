@@ -36,8 +36,8 @@ class Owner:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Graph:
-    """A Network, Comparison or Model to store. It replaces any of the same name and kind, with its results."""
-"""A Network, Comparison or Model to store. It replaces one of that name and kind, with its results."""
+    """A Network, Comparison or Model to store. It replaces one of that name and kind, with its results."""
+
     name: str
     values: Mapping[str, Any]
     states: pd.DataFrame = field(default_factory=lambda: pd.DataFrame({"state": []}))
@@ -112,7 +112,7 @@ def delete_owner(tx: Transaction, handle: str) -> None:
 
 
 def _clear(tx: Transaction, handle: str) -> str:
-    """Returns the handle of the empty network. An expanded one gets a new node, and the writer sweeps the old."""
+    """Returns the empty network's handle. An expanded one gets a new node, and the writer sweeps the old."""
     for row in tx.run("expansion/hand_over", handle=handle):
         handle = row["handle"]
     for row in tx.run("networks/clear", handle=handle):

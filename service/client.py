@@ -108,11 +108,8 @@ class Connection:
         return pd.DataFrame(rows, columns=columns)
 
 
-"""Every job is a method, with the options of its command: `course.bootstrap(seed=1)`."""
-
-
 class Dataset:
-    """Every job is a method, with the options of its command: `course.bootstrap(network="default", seed=1)`."""
+    """Every job is a method, with the options of its command: `course.bootstrap(seed=1)`."""
 
     def __init__(self, connection: Connection, name: str) -> None:
         self.connection, self.name = connection, datasets.check_name("dataset", name)

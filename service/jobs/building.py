@@ -14,14 +14,14 @@ from pathloom.service.jobs.expansion import Expanding, Expansion, packed, visits
 
 
 def build_networks(snapshot: Snapshot, options: BuildOptions) -> Outcome:
-    """A network that is already stored with these options, and is not stale, is left as it is with its results."""
+    """A network that is stored with these options, and is not stale, is left as it is, with its results."""
     if "/" in check_name("network", options.name):
         raise InputError(
             f"A network's name cannot hold a slash, which marks its groups; got {options.name!r}."
         )
     built = build(snapshot.events, options)
     members = (
-        """A network that is stored with these options, and is not stale, is left as it is with its results."""
+        {options.name: built}
         if isinstance(built, Network)
         else {f"{options.name}/{g}": n for g, n in built.items()}
     )
