@@ -1,0 +1,3 @@
+MATCH (marker:PathloomStaged)-[:EXPANDS]->(n) WHERE elementId(n) = $handle
+DETACH DELETE marker
+SET n.expanded = true
