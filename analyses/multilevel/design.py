@@ -43,7 +43,7 @@ def outcome(grid: Grid, family: str, options: ModelOptions, notes: list[str]) ->
                 f"The tie from {grid.name(first)} is {y[first]:g}, but must be {allowed}. Recode it, leave it "
                 "empty if it is missing, or fit another family: ordinal, count or continuous."
             )
-    unlisted = np.count_nonzero(grid.listed(np.zeros(len(grid.ties.value)), "", 1)[grid.modelled])
+    unlisted = np.isinf(grid.listed(grid.ties.value, "The tie", np.inf)[grid.modelled]).sum()
     if unlisted and options.absent is None and family in ("continuous", "ordinal"):
         other = "zero" if absent == "missing" else "missing"
         notes.append(

@@ -79,7 +79,24 @@ class MultilevelFit(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """By parameter. `converged` is that of the whole fit."""
-        return self.table.assign(converged=self.converged)
+        frame = self.table.assign(converged=self.converged)
+        return frame.reset_index().set_axis(list(frame.index))
+
+    def facts(self) -> dict[str, Any]:
+        ties, mixing = self.model.grid.ties, self.sample.mixing
+        return {
+            "title": self.model.title,
+            "family": self.model.family,
+            "n_networks": len(ties.networks),
+            "actors": len(ties.ids),
+            "converged": self.converged,
+            "n_iter": self.n_iter,
+            "largest_rhat": mixing.largest_rhat,
+            "lowest_ess": mixing.lowest_ess,
+            "auc": self.auc,
+            "waic": self.waic,
+            "seed": self.options.seed,
+        }
 
     def preview(self) -> pd.DataFrame:
         frame = self.coefficients()
@@ -89,7 +106,7 @@ class MultilevelFit(Result):
     def coefficients(self) -> pd.DataFrame:
         """`to_frame` with each parameter's term, role and network, and for a logit its odds ratio."""
         named = pd.DataFrame([*self.model.parameters, LOGLIK]).rename(columns={"name": "parameter"})
-        frame = named.join(self.to_frame(), on="parameter")
+        frame = named.join(self.table.assign(converged=self.converged), on="parameter")
         if self.model.family == "binary":
             logit = frame["role"].isin(("coefficient", "mean")) & ~frame["term"].str.startswith("mixing:")
             for name, source in (("", "median"), ("_q025", "q025"), ("_q975", "q975")):

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pathloom.analyses.arrays import Bools, Floats, Ints, offsets_of
-from pathloom.analyses.multilevel.ties import Ties
+from pathloom.analyses.multilevel.ties import UNSTATED, Ties
 from pathloom.errors import InputError
 
 LANES = 8
@@ -92,7 +92,8 @@ class Grid:
         """A column of the listed pairs, for all pairs. If undirected, either direction serves for both."""
         full, given = np.full(len(self.cell), np.nan), np.zeros(len(self.cell), dtype=bool)
         places = self.pair_of(self.ties.sender, self.ties.receiver)
-        full[places], given[places] = values, True
+        stated = values != UNSTATED
+        full[places[stated]], given[places[stated]] = values[stated], True
         if not self.directed:
             if len(differ := np.flatnonzero(np.abs(full - full[self.back]) > 0)):
                 first = differ[0]

@@ -22,6 +22,11 @@ def kernel(function: F) -> F:
     return cast(F, njit(cache=True, **_FLAGS)(function))
 
 
+def brief(function: F) -> F:
+    """Compile a function that is over before another thread could use the GIL, and may meet an infinity."""
+    return cast(F, njit(cache=True, **_FLAGS | {"nogil": False, "fastmath": False})(function))
+
+
 def routine(function: F) -> F:
     """Compile a large function that only kernels call."""
     return cast(F, njit(no_cpython_wrapper=True, **_FLAGS)(function))

@@ -1,17 +1,19 @@
 """Ties among the actors of many networks, with what is known of the pairs, the actors and the networks."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pathloom.analyses.arrays import Bools, Floats, Ints, offsets_of, owners
+from pathloom.analyses.arrays import Floats, Ints, owners
 
 Columns = Mapping[str, NDArray[Any]]
 """Floats with NaN, or text objects with None, where a value is missing."""
+UNSTATED = np.inf
+"""The value of a pair that is listed only for its covariates."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,28 +65,16 @@ class Ties:
         network = self.network_of[self.sender]
         columns = {name: values[network] for name, values in self.network_columns.items()}
         columns |= {name: values for name, values in self.pair_columns.items() if name != "tie"}
-        return self.pair_frame(self.sender, self.receiver, **{"tie": self.value, **columns})
+        tie = np.where(self.value == UNSTATED, 0, self.value)
+        return self.pair_frame(self.sender, self.receiver, **{"tie": tie, **columns})
 
-    def keep_actors(self, keep: Bools) -> "Ties":
-        """Without the other actors, their ties, and the networks that this empties."""
-        sizes = np.bincount(self.network_of[keep], minlength=len(self.networks))
-        pairs, number = keep[self.sender] & keep[self.receiver], np.cumsum(keep) - 1
-        return replace(
-            self,
-            networks=tuple(name for name, size in zip(self.networks, sizes, strict=True) if size),
-            offsets=offsets_of(sizes[sizes > 0]),
-            ids=tuple(name for name, kept in zip(self.ids, keep, strict=True) if kept),
-            sender=number[self.sender[pairs]],
-            receiver=number[self.receiver[pairs]],
-            value=self.value[pairs],
-            pair_columns={name: values[pairs] for name, values in self.pair_columns.items()},
-            actor_columns={name: values[keep] for name, values in self.actor_columns.items()},
-            network_columns={name: values[sizes > 0] for name, values in self.network_columns.items()},
-        )
+    def nodes(self) -> pd.DataFrame:
+        """A row for each actor, with its attributes."""
+        return self.actor_frame(**self.actor_columns)
 
     def __repr__(self) -> str:
         missing = np.isnan(self.value)
         return (
-            f"{np.count_nonzero(self.value[~missing]):,} ties among {len(self.ids):,} actors in "
+            f"{np.count_nonzero(self.value[np.isfinite(self.value)]):,} ties among {len(self.ids):,} actors in "
             f"{len(self.networks):,} networks; {len(missing):,} pairs are listed, {missing.sum():,} as missing."
         )

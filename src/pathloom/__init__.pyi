@@ -14,6 +14,7 @@ from .analyses.memory.higher_order import build_hon as build_hon
 from .analyses.memory.multi_order import build_mogen as build_mogen
 from .analyses.memory.order_test import markov_order_test as markov_order_test
 from .analyses.network.model import Network as Network
+from .analyses.simulation import simulate_course as simulate_course
 from .analyses.structure.centrality import centralities as centralities
 from .analyses.structure.centrality import plot_centralities as plot_centralities
 from .analyses.structure.cliques import cliques as cliques
@@ -30,10 +31,16 @@ from .errors import InputError as InputError
 from .errors import PathloomError as PathloomError
 from .errors import PathloomWarning as PathloomWarning
 from .service.client import connect as connect
+from .service.multilevel import compare_models as compare_models
+from .service.multilevel import fit_hlsm as fit_hlsm
+from .service.multilevel import fit_hmmsbm as fit_hmmsbm
+from .service.multilevel import fit_p2 as fit_p2
+from .service.multilevel import fit_srm as fit_srm
+from .service.multilevel import read_ties as read_ties
+from .service.multilevel import simulate_ties as simulate_ties
 from .service.notebook import build_htna as build_htna
 from .service.notebook import build_network as build_network
+from .service.notebook import inspect as inspect
 from .service.notebook import read_events as read_events
 from .service.notebook import wtna as wtna
 from .service.tables import read_contacts as read_contacts
-from .service.notebook import inspect as inspect
-from .analyses.simulation import simulate_course as simulate_course

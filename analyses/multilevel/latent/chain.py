@@ -82,17 +82,16 @@ class LatentChain:
         self.walks |= {name: Walk(np.full(model.sets, 0.1)) for name in model.outcome.names}
         if model.groups:
             self.walks["blocks"] = Walk(np.full(self.state.blocks.shape, 0.3 * model.unit))
-        self.shape = model.shape(self.state.free)
+        self.shape, self.squares = model.shape(self.state.free), np.zeros(len(model.set_of))
         self.constant = model.constant(self.shape)
 
     def advance(self, model: LatentModel, iteration: int, rate: float) -> None:
-        state, rng = self.state, self.rng
+        state, rng, squares = self.state, self.rng, self.squares
         precision = np.linalg.inv(state.trait_covariance) if model.trait_names else state.trait_covariance
         if self.actor_moves:
             self._move_actors(model, precision, rate)
         if model.groups:
             self._move_blocks(model, rate)
-        squares = model.sum_actors(np.vecdot(state.positions, state.positions))
         totals = model.evaluate(state, state.beta, self.shape, self.scratch)
         all_random = len(model.own) > 0 and len(model.shared) == len(model.treatments)
         for move in self.langevins:
@@ -103,9 +102,8 @@ class LatentChain:
                     model, state, squares, totals, self.shape, self.scratch, rng, rate, iteration < GREEDY
                 )
         if model.learns_spread:
-            coordinates = model.by_set(model.grid.ties.sizes * model.dimensions)
             state.position_variance = inverse_gamma(
-                model.position_prior, coordinates, model.by_set(squares), rng
+                model.position_prior, model.coordinates, model.by_set(squares), rng
             )
         state.loglik = float(self._move_family(model, totals[:, -1] + self.constant, rate).sum())
         if model.trait_names:
@@ -121,19 +119,14 @@ class LatentChain:
             for b, second in enumerate(model.trait_columns):
                 precision[:, 1 + first + second] = trait_precision[:, a, b]
         noise = rng.random((actors, len(self.tries), max(model.dimensions, 1)))
-        slack, accepted = rng.standard_exponential(noise.shape[:2]), np.zeros_like(self.steps)
-        own = self.row, precision, self.tries, noise, slack, self.steps, accepted
+        slack, accepted = rng.standard_exponential(noise.shape[:2]), np.zeros(self.steps.shape)
+        centroids = rng.standard_normal((len(precision), model.dimensions))
+        own = self.row, precision, self.tries, noise, slack, self.steps, accepted, centroids, self.squares
         kernels.sweep(*model.arguments(state, state.beta, self.shape), *self.scratch, *own)  # type: ignore[call-arg]
         for name in self.actor_moves:
             (kind, tries), walk = _MOVES[name], self.walks[name]
             walk.learn(accepted[:, kind] / tries, rate)
             self.steps[:, kind] = walk.steps
-        if model.dimensions:  # the likelihood ignores where a network's centroid is
-            sizes = model.grid.ties.sizes[:, None]
-            centroid = rng.standard_normal((len(sizes), model.dimensions)) / np.sqrt(sizes * precision[:, :1])
-            state.positions += (centroid - model.sum_actors(state.positions) / sizes).take(
-                model.network_of, 0
-            )
 
     def _move_blocks(self, model: LatentModel, rate: float) -> None:
         """No two entries share a tie, so all are proposed at once and judged one by one."""

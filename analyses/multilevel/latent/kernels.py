@@ -168,11 +168,16 @@ def sweep(
     slack: Floats,
     steps: Floats,
     accepted: Floats,
+    centroids: Floats,
+    squares: Floats,
 ) -> None:
     """Random-walk Metropolis for one actor at a time, over only that actor's ties.
 
     `precision` has, by network, that of a position and the three entries of that of the traits. `noise` is
     uniform and `slack` exponential, by actor and move. `accepted` counts by actor and kind of move.
+
+    The likelihood ignores a network's centroid, so that is then drawn from its prior, by the standard normal
+    `centroids`. `squares` gets each network's sum of squared positions.
     """
     for k in range(len(layout)):
         n, width, cell, first = layout[k, 0], layout[k, 1], layout[k, 2], layout[k, 3]
@@ -219,7 +224,7 @@ def sweep(
                 accepted[actor, move] += 1
                 if move == POSITION:
                     for axis in range(len(space)):
-                        positions[actor, axis] = space[axis, i] = space[axis, width]
+                        space[axis, i] = space[axis, width]
                     continue
                 if move == LABEL:
                     labels[actor] = label
@@ -229,3 +234,11 @@ def sweep(
                 for j in range(n):
                     work[ETA, i * width + j] = row[BASE, j] = row[ETA, j] + row[DISTANCE, j]
                     work[ETA, j * width + i] = row[BASE + 1, j] = row[ETA + 1, j] + row[DISTANCE, j]
+        squares[k] = 0.0
+        for axis in range(len(space)):
+            shift = centroids[k, axis] / math.sqrt(n * precision[k, 0])
+            for i in range(n):
+                shift -= space[axis, i] / n
+            for i in range(n):
+                positions[first + i, axis] = moved = space[axis, i] + shift
+                squares[k] += moved * moved

@@ -5,15 +5,108 @@ stretch of the space as one more coefficient, the target is a regression, and ne
 under its curvature is then close to an independent draw.
 """
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
-from pathloom.analyses.arrays import Floats
+from pathloom.analyses.arrays import Bools, Floats
+from pathloom.analyses.multilevel.latent.kernels import Layout
 from pathloom.analyses.multilevel.latent.model import LatentModel, LatentState
 from pathloom.analyses.multilevel.model import Rng, Walk
+from pathloom.analyses.multilevel.simd import brief
 
 Scratch = tuple[Floats, Floats]
 GREEDY = 20
 """In the first iterations every uphill move is taken, or a distant start can stick."""
+
+
+@brief
+def _target(
+    totals: Floats,
+    away: Floats,
+    variance: Floats,
+    squares: Floats,
+    coordinates: Floats,
+    shape: float,
+    scale: float,
+    change: Floats,
+    found: Floats,
+) -> None:
+    """The gradient and then the log density at `change`, for each network or for all as one.
+
+    `totals` are those of the likelihood there, and `away` is how far the coefficients were from their prior
+    means. The position variance is integrated over its prior `shape` and `scale`, or is `scale` if `shape`
+    is 0.
+    """
+    last, each = len(variance), len(totals) // len(found)
+    for g in range(len(found)):
+        square = 0.0
+        for p in range(last + 2):
+            found[g, p] = 0.0
+        for k in range(g * each, (g + 1) * each):
+            square += squares[k] * math.exp(2 * change[g, last])
+            for p in range(last + 2):
+                found[g, p] += totals[k, p]
+        for p in range(last):
+            gap = away[g, p] + change[g, p]
+            found[g, p] -= gap / variance[p]
+            found[g, last + 1] -= 0.5 * gap * gap / variance[p]
+        cost, slope = 0.5 * square / scale, square / scale
+        if shape:
+            power = shape + coordinates[g] / 2
+            cost, slope = power * math.log(scale + square / 2), power * square / (scale + square / 2)
+        found[g, last] += coordinates[g] - slope
+        found[g, last + 1] += coordinates[g] * change[g, last] - cost
+
+
+@brief
+def _propose(root: Floats, steps: Floats, here: Floats, noise: Floats, white: Floats, change: Floats) -> None:
+    """`white` is the step where the curvature is 1, and `root` takes it to the coefficients."""
+    for g in range(len(root)):
+        for q in range(root.shape[2]):
+            white[g, q] = math.sqrt(steps[g] * (2 - steps[g])) * noise[g, q]
+            for p in range(root.shape[1]):
+                white[g, q] += steps[g] * here[g, p] * root[g, p, q]
+            for p in range(root.shape[1]):
+                change[g, p] += root[g, p, q] * white[g, q]
+
+
+@brief
+def _gain(root: Floats, steps: Floats, there: Floats, noise: Floats, white: Floats, gain: Floats) -> None:
+    """Add the log ratio of the densities of the step back and of the step forth."""
+    for g in range(len(root)):
+        for q in range(root.shape[2]):
+            back = white[g, q]
+            for p in range(root.shape[1]):
+                back += steps[g] * there[g, p] * root[g, p, q]
+            gain[g] += 0.5 * (noise[g, q] * noise[g, q] - back * back / (steps[g] * (2 - steps[g])))
+
+
+@brief
+def _take(
+    layout: Layout,
+    taken: Bools,
+    change: Floats,
+    proposed: Floats,
+    totals: Floats,
+    beta: Floats,
+    positions: Floats,
+    squares: Floats,
+) -> None:
+    last = beta.shape[1] - 1
+    for k in range(len(layout)):
+        g = k if len(taken) > 1 else 0
+        if taken[g]:
+            stretch = math.exp(change[g, last])
+            squares[k] *= stretch * stretch
+            for p in range(last + 2):
+                totals[k, p] = proposed[k, p]
+            for p in range(last):
+                beta[k, p] += change[g, p]
+            for actor in range(layout[k, 3], layout[k, 3] + layout[k, 0]):
+                for axis in range(positions.shape[1]):
+                    positions[actor, axis] *= stretch
 
 
 class Langevin:
@@ -25,58 +118,38 @@ class Langevin:
         self.moved = np.flatnonzero(np.append(columns.free if pooled else columns.own, model.dimensions > 0))
         # Where the move spans all the positions that share a variance, that variance is integrated out.
         self.integrates = model.learns_spread and (pooled or model.separate)
-        self.coordinates = self._total(model.grid.ties.sizes * float(model.dimensions))
+        coordinates = model.grid.ties.sizes * float(model.dimensions)
+        self.coordinates = coordinates.sum(keepdims=True) if pooled else coordinates
         self.walk = Walk(np.ones(len(self.coordinates)), target=0.65)
         self.curvature: Floats | None = None
         self.root = np.zeros((len(self.coordinates), len(columns.names) + 1, len(self.moved)))
 
-    def _total(self, by_network: Floats) -> Floats:
-        return by_network.sum(axis=0, keepdims=True) if self.pooled else by_network
-
-    def _target(
-        self, model: LatentModel, state: LatentState, squares: Floats, totals: Floats, change: Floats
-    ) -> tuple[Floats, Floats]:
-        """The log density and its gradient at `change`, where the likelihood gave `totals`."""
-        columns, totals = model.coefficients, self._total(totals)
+    def _density(self, model: LatentModel, state: LatentState, squares: Floats) -> Callable[[Floats, Floats], Floats]:
+        """`_target` about this state, as a function of the totals and the change."""
         if self.pooled:
-            away, variance = state.mean - columns.prior_mean + change[:, :-1], columns.prior_variance
+            away, variance = (state.mean - model.coefficients.prior_mean)[None], model.coefficients.prior_variance
         else:
-            away, variance = state.beta[:, :-1] - state.mean + change[:, :-1], state.between
-        pull, gradient = away / variance, totals[:, :-1].copy()
-        gradient[:, :-1] -= pull
-        density = totals[:, -1] - 0.5 * np.vecdot(away, pull)
-        if model.dimensions:
-            stretch = change[:, -1]
-            squares = self._total(squares) * np.exp(2 * np.minimum(stretch, 100))
-            if self.integrates:
-                shape, scale = (
-                    model.position_prior[0] + self.coordinates / 2,
-                    model.position_prior[1] + squares / 2,
-                )
-                cost, slope = shape * np.log(scale), shape * squares / scale
-            else:
-                slope = squares / state.position_variance
-                cost = slope / 2
-            density += self.coordinates * stretch - cost
-            gradient[:, -1] += self.coordinates - slope
-        return density, gradient
+            away, variance = state.beta[:, :-1] - state.mean, state.between
+        shape, scale = map(float, model.position_prior if self.integrates else (0, state.position_variance[0]))
 
-    def learn(
-        self, model: LatentModel, state: LatentState, squares: Floats, scratch: Scratch, memory: float
-    ) -> None:
+        def density(totals: Floats, change: Floats) -> Floats:
+            found = np.empty((len(change), totals.shape[1]))
+            _target(totals, away, variance, squares, self.coordinates, shape, scale, change, found)
+            return found
+
+        return density
+
+    def learn(self, model: LatentModel, state: LatentState, squares: Floats, scratch: Scratch, memory: float) -> None:
         """Measure the curvature by differences of the gradient, which serves every family alike."""
-        shape = model.shape(state.free)
+        shape, density = model.shape(state.free), self._density(model, state, squares)
+        sizes = 1e-4 * np.append(model.unit / model.largest_values, 1)
 
-        def gradient(change: Floats) -> Floats:
-            totals = model.evaluate(state, state.beta + change, shape, scratch)
-            return self._target(model, state, squares, totals, change)[1][:, self.moved]
+        def gradient(nudge: Floats) -> Floats:
+            change = np.tile(nudge, (len(self.root), 1))
+            return density(model.evaluate(state, state.beta + change, shape, scratch), change)[:, self.moved]
 
-        sizes = (
-            np.append(model.unit / np.maximum(np.abs(model.coefficients.cells).max(axis=1), 1e-6), 1) * 1e-4
-        )
-        nudges = np.broadcast_to(np.diag(sizes)[:, None], (len(sizes), len(self.root), len(sizes)))
-        here = gradient(np.zeros_like(nudges[0]))
-        found = np.stack([(here - gradient(nudges[p])) / sizes[p] for p in self.moved], axis=1)
+        here = gradient(0 * sizes)
+        found = np.stack([(here - gradient(np.diag(sizes)[p])) / sizes[p] for p in self.moved], axis=1)
         found = (found + found.mT) / 2
         self.curvature = found if self.curvature is None else memory * self.curvature + (1 - memory) * found
         scale = np.sqrt(np.abs(self.curvature.diagonal(axis1=1, axis2=2)) + 1e-100)[:, :, None]
@@ -95,27 +168,20 @@ class Langevin:
         rate: float,
         greedy: bool,
     ) -> None:
-        """One step. `squares` of the positions and `totals` of the likelihood, by network, are kept current."""
-        step = self.walk.steps[:, None]
-        spread = step * (2 - step)
-        before, gradient = self._target(model, state, squares, totals, np.zeros(self.root.shape[:2]))
-        noise = rng.standard_normal((len(step), len(self.moved)))
-        white = step * np.vecmat(gradient, self.root) + np.sqrt(spread) * noise
-        change = np.matvec(self.root, white)
+        """One step. The networks' `squares` of positions and `totals` of the likelihood are kept current."""
+        root, steps, density = self.root, self.walk.steps, self._density(model, state, squares)
+        noise, change = rng.standard_normal((len(root), len(self.moved))), np.zeros(root.shape[:2])
+        here, white = density(totals, change), np.empty(noise.shape)
+        _propose(root, steps, here, noise, white, change)
         proposed = model.evaluate(state, state.beta + change, shape, scratch)
-        with np.errstate(over="ignore", invalid="ignore"):  # a wild proposal is simply refused
-            after, gradient = self._target(model, state, squares, proposed, change)
-            back = white + step * np.vecmat(gradient, self.root)
-            gain = after - before + 0.5 * (np.vecdot(noise, noise) - np.vecdot(back, back / spread))
-        taken = self.walk.accepts(np.where(after > before, np.inf, gain) if greedy else gain, rng, rate)
+        there = density(proposed, change)
+        gain = there[:, -1] - here[:, -1]
+        if greedy:
+            gain[gain > 0] = np.finfo(float).max
+        _gain(root, steps, there, noise, white, gain)
+        taken = self.walk.accepts(gain, rng, rate)
         if rate:
-            np.minimum(self.walk.steps, 1, out=self.walk.steps)
-        change[~taken] = 0
-        np.copyto(totals, proposed, where=taken[:, None])
-        state.beta[:, :-1] += change[:, :-1]
-        if self.pooled:
+            np.minimum(steps, 1, out=steps)
+        _take(model.grid.layout, taken, change, proposed, totals, state.beta, state.positions, squares)
+        if self.pooled and taken[0]:
             state.mean += change[0, :-1]
-        if model.dimensions:
-            stretch = np.exp(change[:, -1:])
-            state.positions *= stretch if self.pooled else stretch[model.network_of]
-            squares *= stretch[:, 0] ** 2

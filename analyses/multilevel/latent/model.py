@@ -12,7 +12,6 @@ from pathloom.analyses.multilevel.alignment import aligned, mean_shares
 from pathloom.analyses.multilevel.latent import kernels
 from pathloom.analyses.multilevel.latent.families import Binary
 from pathloom.analyses.multilevel.latent.likelihood import WORK_ROWS
-
 from pathloom.analyses.multilevel.model import (
     Chain,
     Given,
@@ -127,7 +126,7 @@ class LatentModel(Model[LatentState]):
         if len(spread) == 2:
             parts.append(state.trait_covariance[:, 0, 1] / np.sqrt(spread[0] * spread[1]))
         parts += [state.block_variance] * bool(self.groups)
-        values = self.outcome.values(state.free).T
+        values = self.outcome.values(state.free).T if self.outcome.names else _NOTHING
         parts.append(values.ravel())
         if self.variance_shares:
             between = np.full(self.sets, state.between[0] * (0 in self.random))
@@ -157,6 +156,15 @@ class LatentModel(Model[LatentState]):
     @cached_property
     def treatment_values(self) -> Floats:
         return self.coefficients.network_level[:, self.treatments]
+
+    @cached_property
+    def largest_values(self) -> Floats:
+        return np.maximum(np.abs(self.coefficients.cells).max(axis=1), 1e-6)
+
+    @cached_property
+    def coordinates(self) -> Floats:
+        """How many coordinates of positions each set has."""
+        return self.by_set(self.grid.ties.sizes * self.dimensions)
 
     @property
     def learns_spread(self) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pathloom.analyses.arrays import Floats, Ints
+from pathloom.analyses.arrays import Floats
 from pathloom.analyses.multilevel import design
 from pathloom.analyses.multilevel.alignment import mean_shares
 from pathloom.analyses.multilevel.grid import Grid

@@ -1,0 +1,1 @@
+"""Ties among the actors of many networks, from edge lists and adjacency matrices."""

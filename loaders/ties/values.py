@@ -1,0 +1,41 @@
+"""Cells as the values of ties and covariates: numbers where they all are, and text otherwise."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pathloom.analyses.arrays import Floats
+from pathloom.analyses.coded import Coded
+from pathloom.loaders.tables.cells import text_array
+from pathloom.loaders.tables.numbers import to_numbers
+
+_MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "?"}
+_TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+
+
+def stated(cells: Coded) -> Coded:
+    """Without the ways of writing that a value is missing."""
+    return cells.keep_labels(np.array([name.casefold() not in _MISSING for name in cells.names], dtype=bool))
+
+
+def numbers(cells: Coded, where: str) -> Floats:
+    """NaN wherever a cell is no number. Yes and no, or true and false, are 1 and 0."""
+    labels = pa.array([_TRUTHS.get(name.casefold(), name) for name in cells.names], pa.string())
+    return cells.lookup(to_numbers(labels, where) if len(labels) else np.zeros(0), np.nan)
+
+
+def typed(cells: Coded, where: str) -> NDArray[Any]:
+    """Floats with NaN, or text objects with None."""
+    cells = stated(cells).compact()
+    found = numbers(cells, where)
+    return (
+        found if np.array_equal(np.isnan(found), cells.codes < 0) else np.array(cells.to_list(), dtype=object)
+    )
+
+
+def retyped(values: Iterable[Any], where: str) -> NDArray[Any]:
+    """`typed`, for values that have come from several files, or from the graph."""
+    return typed(Coded.of(text_array([None if value != value else value for value in values])), where)
