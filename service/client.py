@@ -19,6 +19,7 @@ from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError, listing, unknown
 from pathloom.service.catalog import job_named, jobs
 from pathloom.service.catalog.networks import DEFAULT_NETWORK
+from pathloom.service.export.options import ExportOptions
 from pathloom.service.jobs.context import Context
 from pathloom.service.jobs.running import run_job
 from pathloom.service.managed.locate import find_login
@@ -27,6 +28,7 @@ from pathloom.service.spellings import spelled_out
 from pathloom.service.workers import Workers
 
 if TYPE_CHECKING:
+    from pathloom.service.export.exporting import Exported
     from pathloom.service.jobfile.plan import Plan
     from pathloom.service.jobfile.run import RunSummary
     from pathloom.service.report.writing import Report
@@ -171,6 +173,13 @@ class Dataset:
         from pathloom.service.report.writing import write_report
 
         return write_report(self.connection.database, self.name, Path(out), ReportOptions(**options))
+
+    def export(self, *formats: str, out: str | os.PathLike[str] | None = None, **options: Any) -> "Exported":
+        """Write "bloom", "graphml" or "csv" files into `out`, or make "networkx" or "py2neo" graphs."""
+        from pathloom.service.export.exporting import export
+
+        folder = None if out is None else Path(out)
+        return export(self.connection.database, self.name, formats, folder, ExportOptions(**options))
 
     def drop(self, network: str | None = None) -> list[str]:
         """Delete the dataset, or one network or comparison, or the groups "NAME/*". Returns what went."""

@@ -7,11 +7,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 from pathloom.errors import InputError
 
-MAX_STEPS = 12
+
+class _Type(NamedTuple):
+    convert: Callable[[Any], Any]
+    python: type
+    wanted: str
 
 
 def _text(value: Any) -> str:
@@ -37,31 +41,31 @@ def _number(value: Any) -> float:
     return float(value)
 
 
-def _whole(most: int) -> Callable[[Any], int]:
+def _whole(most: int) -> _Type:
     def convert(value: Any) -> int:
         if not (_number(value).is_integer() and 1 <= float(value) <= most):
             raise ValueError
         return int(float(value))
 
-    return convert
+    return _Type(convert, int, f"a whole number from 1 to {most:,}")
 
 
-TYPES: dict[str, tuple[Callable[[Any], Any], type, str]] = {
-    **dict.fromkeys(("text", "dataset", "network", "comparison", "split", "model"), (_text, str, "text")),
-    **dict.fromkeys(("state", "measure", "actor"), (_text, str, "text")),
-    "states": (_texts, list, 'a list of states, such as read,quiz or ["read", "quiz"]'),
-    "number": (_number, float, "a number"),
-    "count": (_whole(1_000_000), int, "a whole number from 1 to 1,000,000"),
-    "steps": (_whole(MAX_STEPS), int, f"a whole number from 1 to {MAX_STEPS}"),
+_NAMES = ("dataset", "network", "comparison", "split", "model", "state", "measure", "actor")
+TYPES = {
+    **dict.fromkeys(_NAMES, _Type(_text, str, "text")),
+    "states": _Type(_texts, list, 'a list of states, such as read,quiz or ["read", "quiz"]'),
+    "number": _Type(_number, float, "a number"),
+    "count": _whole(1_000_000),
+    "few": _whole(100),
+    "steps": _whole(12),
 }
-"""For each type: its conversion, the Python type that results, and what a value must be."""
 
 
 @dataclass(frozen=True, slots=True)
 class Parameter:
     name: str
     type: str
-    """A key of `TYPES`. A dataset, network, comparison, split, model, state, measure or actor must exist."""
+    """A key of `TYPES`. What a dataset, a network, a state and so on name must exist."""
     default: Any
     """None where the parameter is required."""
     description: str
@@ -72,7 +76,7 @@ class Parameter:
 
     @property
     def python_type(self) -> Any:
-        return TYPES[self.type][1]
+        return TYPES[self.type].python
 
     def convert(self, value: Any) -> Any:
         convert, _, wanted = TYPES[self.type]

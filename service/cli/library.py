@@ -1,14 +1,16 @@
 """Commands that query the graph."""
 
 import json
+import math
 from typing import Any
 
 import click
 
 from pathloom.errors import InputError
 from pathloom.service.cli.jobs import connected
-from pathloom.service.cli.output import json_option, say, show, show_frame
+from pathloom.service.cli.output import json_option, say, show
 
+_ROWS_SHOWN = 200
 _param_option = click.option(
     "--param",
     "parameters",
@@ -69,17 +71,30 @@ def query(query: str, parameters: tuple[str, ...], timeout: float, as_json: bool
     if as_json:
         show("", [dict(zip(columns, row, strict=True)) for row in rows], as_json)
     else:
-        import pandas as pd
-
-        cells = [[_cell(value) for value in row] for row in rows]
-        with pd.option_context("display.max_seq_items", None):
-            show_frame(pd.DataFrame(cells, columns=columns), "No rows.", as_json)
+        say(_table(columns, rows))
     for note in notes:
         say(f"Note: {note}", err=True)
 
 
-def _cell(value: Any) -> Any:
-    return float("nan") if value is None else value
+def _table(columns: list[str], rows: list[list[Any]]) -> str:
+    """No cell is cut short: the end of a path is often its point."""
+    import pandas as pd
+
+    if not rows:
+        return "No rows."
+    shown = pd.DataFrame([list(map(_cell, row)) for row in rows[:_ROWS_SHOWN]], columns=columns)
+    rest = len(rows) - len(shown)
+    return shown.to_string(index=False) + f"\n… and {rest:,} more rows, which --json prints." * bool(rest)
+
+
+def _cell(value: Any) -> str:
+    from pathloom.analyses.result import short_number
+
+    if isinstance(value, list):
+        return f"[{', '.join(map(_cell, value))}]"
+    if isinstance(value, float) and math.isfinite(value):
+        return short_number(value)
+    return "" if value is None else str(value)
 
 
 @click.command()

@@ -13,6 +13,6 @@ OBJECT_FORMATS = ("networkx", "py2neo")
 
 class ExportOptions(Options):
     network: Annotated[tuple[str, ...], Several] = Field(
-        default=(), description="Only these networks, comparisons or models. Default: all."
+        default=(), description="Only these networks or comparisons. Default: all."
     )
     min_actors: MinActors = MIN_ACTORS

@@ -3,7 +3,7 @@ CALL () {
   UNWIND $handles AS handle
   MATCH (n) WHERE elementId(n) = handle
   MATCH (n)-[:HAS_STATE]->(s)
-  UNWIND [key IN keys(s) WHERE s[key] IS :: INTEGER | FLOAT] AS key
+  UNWIND [key IN keys(s) WHERE (s[key] IS :: INTEGER | FLOAT)] AS key
   RETURN collect(DISTINCT s.name) AS states, collect(DISTINCT key) AS measures
 }
 RETURN states, measures, COLLECT {

@@ -1,0 +1,58 @@
+"""What a Bloom perspective needs from the graph: the shape of one dataset, and the Cypher of search phrases."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
+
+from pathloom.cypher.database import Database
+from pathloom.cypher.networks import Owner
+
+_PER_TYPE, _PER_LABEL, _DEPTH = 10, 100, 3
+_OWNERS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Schema:
+    """Each label's and each relationship type's properties with their Cypher types, and what links to what."""
+
+    labels: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    types: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
+    segments: set[tuple[str, str, str]] = field(default_factory=set)
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    text: str
+    description: str
+    cypher: str
+
+
+def sample_schema(database: Database, dataset: str, owners: Sequence[Owner]) -> Schema:
+    """From a few relationships of each type around the dataset and its networks, so any size takes as long."""
+    schema, seen = Schema(), set[str]()
+    # The groups of a split are alike, so one stands for all.
+    unlike = {(o.properties.get("split", o.name), o.kind): o.handle for o in owners}
+    handles = [database.read("bloom/root", dataset=dataset)[0]["handle"], *list(unlike.values())[:_OWNERS]]
+    for _ in range(_DEPTH):
+        seen.update(handles)
+        reached = defaultdict[str, dict[str, None]](dict)
+        for row in database.read("bloom/around", handles=handles, most=_PER_TYPE):
+            schema.types[row["type"]].update(row["link"])
+            schema.segments.update((a, row["type"], b) for a in row["sources"] for b in row["targets"])
+            for label in row["labels"]:
+                schema.labels[label].update(row["node"])
+            if row["handle"] not in seen:
+                reached[" ".join(row["labels"])][row["handle"]] = None
+        handles = [handle for alike in reached.values() for handle in list(alike)[:_PER_LABEL]]
+    return schema
+
+
+def phrases(dataset: str) -> Iterator[Phrase]:
+    """A file's first line is the phrase, and its second says what it shows. The dataset is written in."""
+    # Bloom has no hidden parameters, and would take a $ in the name for one of the phrase's.
+    literal = "'" + re.sub(r"['\\]", r"\\\g<0>", dataset).replace("$", r"\u0024") + "'"
+    for file in sorted(files("pathloom.cypher").joinpath("statements/bloom/phrases").iterdir(), key=str):
+        text, description, cypher = file.read_text(encoding="utf-8").split("\n", 2)
+        yield Phrase(text[3:], description[3:], cypher.replace("$dataset", literal).strip())

@@ -1,0 +1,12 @@
+// What did one person do?
+// Their sequences as this network counted them. An empty state is a missing one, or another group's.
+// $dataset dataset: The dataset.
+// $network network = "default": The network.
+// $actor actor: The stored id.
+// $limit count = 1000000: The most rows to return.
+// Needs: expansion
+// Names actors.
+MATCH (:Actor {dataset: $dataset, id: $actor})-[:HAS_SEQUENCE]->(q)
+WHERE [(n)-[:USES]->(q) WHERE n.expanded | n.name] = [$network]
+RETURN q.index AS index, q.start AS start, q.states AS states
+ORDER BY index LIMIT $limit

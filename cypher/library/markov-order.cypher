@@ -1,0 +1,7 @@
+// How many steps back does the next one depend on?
+// $dataset dataset: The dataset.
+// $network network = "default": The network.
+// Needs: markov-order
+MATCH (n:Network {dataset: $dataset, name: $network})-[:HAS_MARKOV_ORDER]->(m {produced_by: 'markov-order'})
+RETURN m.order AS order, m.p_permutation AS p, m.aic AS aic, m.bic AS bic, m.order = n.markov_order AS chosen
+ORDER BY order

@@ -1,0 +1,155 @@
+"""Choose what may be exported, and write it."""
+
+import json
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pathloom.analyses.result import warn
+from pathloom.cypher.database import Database
+from pathloom.cypher.datasets import require_dataset
+from pathloom.cypher.networks import Owner, list_owners, named
+from pathloom.cypher.writer import Writer
+from pathloom.errors import InputError, listing, unknown
+from pathloom.loaders.csv_out import write_csv
+from pathloom.service.export.bloom import perspective
+from pathloom.service.export.graphs import tables, to_networkx, to_py2neo, write_graphml
+from pathloom.service.export.options import FILE_FORMATS, OBJECT_FORMATS, ExportOptions
+from pathloom.service.report.view import View
+
+_SUFFIXES = (".bloom.json", ".graphml", ".states.csv", ".edges.csv")
+
+
+@dataclass(frozen=True, repr=False)
+class Exported:
+    left_out: dict[str, int]
+    """How many states, edges and whole networks rest on too few actors."""
+    stale: list[str]
+    notes: list[str]
+    files: list[Path] = field(default_factory=list)
+    graphs: dict[str, Any] = field(default_factory=dict)
+    """NetworkX graphs or py2neo subgraphs, by the network's name."""
+
+    def __repr__(self) -> str:
+        made = f"Made graphs of {listing(self.graphs)}."
+        if self.files:
+            made = f"Wrote {listing(file.name for file in self.files)} in {self.files[0].parent}."
+        return "\n".join([made, *self.notes])
+
+
+def export(
+    database: Database, dataset: str, formats: Sequence[str], out: Path | None, options: ExportOptions
+) -> Exported:
+    _check_formats(formats, out)
+    require_dataset(database, dataset)
+    with Writer(database, dataset):  # held only to read one whole state of the dataset
+        owners = list_owners(database, dataset)
+        views = [View(database, owner, options.min_actors) for owner in _chosen(owners, options.network)]
+        shown = [view for view in views if _may_be_shown(view)]
+        left_out = {
+            "states": sum(view.left_out[0] for view in shown),
+            "edges": sum(view.left_out[1] for view in shown),
+            "networks": len(views) - len(shown),
+        }
+        bloom = perspective(database, dataset, owners, shown) if "bloom" in formats else None
+
+    notes = []
+    if set(formats) != {"bloom"}:
+        _require_some(views, shown, options)
+        if any(left_out.values()):
+            counted = ", ".join(f"{kind}: {count:,}" for kind, count in left_out.items() if count)
+            notes.append(f"Left out, as resting on fewer than {options.min_actors} actors: {counted}.")
+    else:
+        left_out = dict.fromkeys(left_out, 0)
+    if stale := [view.owner.name for view in shown if view.owner.stale]:
+        notes.append(f"Stale, as the data have changed since: {listing(stale)}.")
+    if formats[0] in OBJECT_FORMATS:
+        warn(notes)
+        convert = to_networkx if formats[0] == "networkx" else to_py2neo
+        return Exported(left_out, stale, notes, graphs={view.owner.name: convert(view) for view in shown})
+
+    out = out or Path(f"{_slug(dataset)}-export")
+    files = _write(out, dataset, dict(zip(_stems(shown), shown, strict=True)), formats, bloom)
+    if earlier := sorted(f.name for f in out.iterdir() if f.name.endswith(_SUFFIXES) and f not in files):
+        notes.append(
+            f"Files of an earlier export remain, and may show what this one does not: {listing(earlier)}."
+        )
+    if bloom:
+        notes.append(
+            "The perspective holds no data. Bloom shows the graph itself, with its actors and small groups."
+        )
+    return Exported(left_out, stale, notes, files)
+
+
+def _check_formats(formats: Sequence[str], out: Path | None) -> None:
+    known = (*FILE_FORMATS, *OBJECT_FORMATS)
+    if not formats:
+        raise InputError(f"Name a format: {listing(known)}.")
+    for name in formats:
+        if name not in known:
+            raise unknown("format", name, known)
+        if name in OBJECT_FORMATS and (len(formats) > 1 or out):
+            raise InputError(f"{name} gives objects and not files. Ask for it alone, and without out.")
+
+
+def _chosen(owners: list[Owner], names: tuple[str, ...]) -> list[Owner]:
+    """Those that have states: a model has none."""
+    graphs = [owner for owner in owners if "n_states" in owner.properties]
+    for name in names:
+        if named(owners, name) and not named(graphs, name):
+            raise InputError(f"{name!r} has no states or edges to export. The report has its tables.")
+        if not named(graphs, name):
+            raise unknown("network", name, [owner.name for owner in graphs])
+    return list({o.name: o for name in names for o in named(graphs, name)}.values()) or graphs
+
+
+def _may_be_shown(view: View) -> bool:
+    """Groups of one actor each bear the actor's id as their name, whatever `min_actors` is."""
+    by = json.loads(view["options"]).get("by", ())
+    return not view.too_small and "actor" not in map(str.casefold, by) and not view.states.empty
+
+
+def _require_some(views: list[View], shown: list[View], options: ExportOptions) -> None:
+    if not views:
+        raise InputError("There is no network to export. Build one with `pathloom network`.")
+    if shown:
+        return
+    if all(view.owner.stale and not view["n_states"] for view in views):
+        raise InputError("The networks were emptied when someone was forgotten. Build them again.")
+    raise InputError(
+        f"Nothing is left to export: it all rests on fewer than {options.min_actors} actors (min_actors), or "
+        "is split by actor."
+    )
+
+
+def _slug(name: str) -> str:
+    return re.sub(r"\W+", "-", name.lower())[:50].strip("-") or "network"
+
+
+def _stems(views: list[View]) -> list[str]:
+    stems: dict[str, None] = {}
+    for view in views:
+        stem = _slug(view.owner.name)
+        stems[f"{stem}.{len(stems)}" if stem in stems else stem] = None
+    return list(stems)
+
+
+def _write(
+    out: Path, dataset: str, views: dict[str, View], formats: Sequence[str], bloom: dict[str, Any] | None
+) -> list[Path]:
+    """Everything is drafted first, so a failure leaves earlier files whole."""
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out, prefix=".draft-") as folder:
+        draft = Path(folder)
+        if bloom:
+            (draft / f"{_slug(dataset)}.bloom.json").write_text(json.dumps(bloom, indent=1), encoding="utf-8")
+        for stem, view in views.items():
+            if "graphml" in formats:
+                write_graphml(view, draft / f"{stem}.graphml")
+            if "csv" in formats:
+                for part, table in tables(view).items():
+                    write_csv(table, draft / f"{stem}.{part}.csv")
+        return [file.replace(out / file.name) for file in sorted(draft.iterdir())]
