@@ -66,6 +66,9 @@ def decoded(column: Column) -> Column:
 
 def to_coded(column: Column) -> Coded:
     """The column as text without surrounding spaces. Each distinct value is converted once."""
+    if isinstance(column, pa.ChunkedArray) and not pa.types.is_dictionary(column.type):
+        # Encoded in chunks, every chunk would carry all the distinct values.
+        column = (column.cast(pa.large_string()) if is_text(column) else column).combine_chunks()
     try:
         encoded = pc.dictionary_encode(column)
         if isinstance(encoded, pa.ChunkedArray):

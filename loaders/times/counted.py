@@ -35,6 +35,8 @@ def counted_times(column: Column, where: str, options: ReadOptions, previous: Ma
     known = numbers[~np.isnan(numbers)]
     unit: str = options.time_unit
     notes = []
+    # Only a unit that the user gave says anything about the small numbers of a later file.
+    settled = {} if unit == "auto" else {"time_unit": unit}
     if unit == "auto" and len(known):
         if (packed := _packed_dates(numbers, known)) is not None:
             return packed
@@ -44,7 +46,7 @@ def counted_times(column: Column, where: str, options: ReadOptions, previous: Ma
             # A value in another unit, or a 0 that stands for "never", would land in 1970.
             numbers = np.where(numbers * _UNITS[unit][0] < _UNIX_FROM * SECOND / 2, np.nan, numbers)
         elif previous.get("time_unit") in _UNITS:
-            unit = previous["time_unit"]
+            unit = settled["time_unit"] = previous["time_unit"]
         elif _EXCEL_PLAUSIBLE[0] <= known.min() and known.max() < _EXCEL_PLAUSIBLE[1]:
             raise AmbiguousTimes(
                 f"The times in {where}, such as {known[0]:g}, may be Excel's day numbers or seconds. "
@@ -59,7 +61,7 @@ def counted_times(column: Column, where: str, options: ReadOptions, previous: Ma
         # A day number holds a time to about a microsecond, so it is rounded to the millisecond.
         micros = np.round((numbers - _EXCEL_1970) * DAY, -3) if unit == "excel" else np.rint(numbers * scale)
     micros[~(np.abs(micros) < 2**62)] = UNREADABLE
-    return Times(micros.astype(np.int64), unit == "excel", spelling, {"time_unit": unit}, notes)
+    return Times(micros.astype(np.int64), unit == "excel", spelling, settled, notes)
 
 
 def _refuse_rounded(column: Column, where: str) -> None:

@@ -32,5 +32,5 @@ class Times:
     spelling: str
     """How they were read, in words."""
     settled: dict[str, str] = field(default_factory=dict)
-    """The options that would read them so again."""
+    """What a later file may need in order to be read the same way."""
     notes: list[str] = field(default_factory=list)

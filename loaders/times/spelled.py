@@ -52,7 +52,7 @@ def spelled_times(
         if (shape := parse_shape(shapes.labels[code].as_py()))
     }
     words = {word for shape in parsed.values() for word in shape.words}
-    known, language = meanings(words, where, options.language or previous.get("language"))
+    known, languages = meanings(words, where, options.language, previous.get("languages", "").split())
     dated = any(shape.date for shape in parsed.values())
 
     days, clocks = (np.full(len(texts), UNREADABLE) for _ in range(2))
@@ -86,8 +86,8 @@ def spelled_times(
         chosen = choose_order(numeric, values, where, options, previous, moodle, times.notes)
         days = np.maximum(days, numeric.read(chosen))
         times.spelling, times.settled["date_order"] = ORDER_NAMES[chosen], chosen
-    if language:
-        times.settled["language"] = language
+    if languages:
+        times.settled["languages"] = " ".join(languages)
     if parsed and not dated:
         times.spelling = TIMES_OF_DAY
         times.notes.append("The times have no date, so they were all taken to be on one day.")

@@ -23,28 +23,28 @@ _ENGLISH = {
 }
 
 
-def meanings(words: Collection[str], where: str, language: str | None) -> tuple[Meanings, str | None]:
-    """What the words mean in the language that knows most of them, and that language if no other does."""
+def meanings(
+    words: Collection[str], where: str, language: str | None, earlier: Collection[str]
+) -> tuple[Meanings, list[str]]:
+    """What the words mean, and the languages that know most of them. Those of the `earlier` load win."""
     if language is None and all(word in _ENGLISH for word in words):
-        return {word: frozenset([_ENGLISH[word]]) for word in words}, None
+        return {word: frozenset([_ENGLISH[word]]) for word in words}, []
     from babel.localedata import locale_identifiers
 
-    codes = [language] if language else sorted(code for code in locale_identifiers() if "_" not in code)
+    codes = [language] if language else [code for code in locale_identifiers() if "_" not in code]
     readings = {code: {w: _lexicon(code)[w] for w in words if w in _lexicon(code)} for code in codes}
     most = max(map(len, readings.values()))
-    best = {code: reading for code, reading in readings.items() if len(reading) == most}
-    first = next(iter(best.values()))
-    for word in first:
-        months = {
-            max(reading[word]): code for code, reading in best.items() if max(reading.get(word, [0])) > 0
-        }
-        if len(months) > 1:
+    best = sorted((code for code in codes if len(readings[code]) == most), key=lambda code: (len(code), code))
+    best = [code for code in best if code in earlier] or best
+    for word in readings[best[0]]:
+        months = {code: month for code in best if (month := max(readings[code].get(word, [0]))) > 0}
+        if len(set(months.values())) > 1:
             raise AmbiguousTimes(
-                f"In {where}, {word!r} is a different month in the languages {listing(months.values())}. "
+                f"In {where}, {word!r} is not the same month in the languages {listing(months)}. "
                 f"Set {option('language')}.",
-                {"language": next(iter(best))},
+                {"language": best[0]},
             )
-    return first, next(iter(best)) if len(best) == 1 else language
+    return readings[best[0]], best if most else []
 
 
 @cache

@@ -143,6 +143,13 @@ def test_ambiguous_dates_need_an_option_or_an_earlier_load(read_log):
     assert "unlike those of" in read_log(table("28/02/2024"), previous=earlier).notes
 
 
+def test_only_a_unit_that_was_given_carries_over(read_log):
+    given_before = read_log(table("45322.5"), time_unit="excel").origin.facts
+    assert read_log(table("45323.5"), previous=given_before).times == ["2024-02-01 12:00:00"]
+    with pytest.raises(InputError, match="--time-unit"):
+        read_log(table("45323.5"), previous=read_log(table("1706709900")).origin.facts)
+
+
 def test_a_two_digit_year_may_come_first(read_log):
     assert (
         read_log(table("24/01/05 10:00", "24/01/19 10:00", "24/01/30 10:00")).times[0]
@@ -155,6 +162,9 @@ def test_a_month_name_in_two_languages(read_log):
     with pytest.raises(InputError, match="--language"):
         read_log(text)
     assert [read_log(text, language=code).times[0][:7] for code in ("pl", "hr")] == ["2024-11", "2024-10"]
+    polish = read_log(table("3 października 2024")).origin.facts
+    assert read_log(text, previous=polish).times == ["2024-11-03 00:00:00"]
+    assert read_log(table("3. Dezember 2024"), previous=polish).times == ["2024-12-03 00:00:00"]
 
 
 @pytest.mark.parametrize(
