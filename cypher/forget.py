@@ -1,0 +1,56 @@
+"""Takes actors out of a dataset, with everything that was computed from them."""
+
+from collections.abc import Iterable, Sequence
+
+from pathloom.cypher.database import Database, Row, Transaction
+from pathloom.cypher.networks import Graph, Owner, delete_owner, list_owners, store_graph
+from pathloom.cypher.writer import OWNED
+
+RECIPE = (
+    *("job", "options", "method", "directed", "gap", "filter"),
+    *("split", "group", "group_by", "position", "group_a", "group_b"),
+)
+"""The properties of a network, comparison or model that say how it is made. Any other may be a result."""
+COUNTS = ("n_states", "n_sequences", "events", "actors", "actors_a", "actors_b")
+
+
+def texts_of(database: Database, dataset: str, ids: Sequence[str]) -> tuple[set[str], set[str]]:
+    """The texts stored about these actors: those that nobody else in the dataset has, and the rest."""
+    given = {"dataset": dataset, "ids": list(ids), "owned": OWNED}
+    theirs = set(database.read("forget/values", among=None, **given)[0]["values"]) - {""}
+    shared = set(database.read("forget/values", among=dict.fromkeys(theirs, True), **given)[0]["values"])
+    return theirs - shared, shared
+
+
+def known_beyond(database: Database, dataset: str, ids: Sequence[str]) -> Row:
+    """`datasets`: the others that have one of these ids. `linked_nodes`: analysts' nodes tied to them."""
+    return database.read("forget/beyond", dataset=dataset, ids=list(ids), owned=OWNED)[0]
+
+
+def loaded_files(database: Database, dataset: str) -> list[str]:
+    return list(database.read("forget/files", dataset=dataset)[0]["files"])
+
+
+def remove_actors(
+    tx: Transaction, dataset: str, ids: Sequence[str], digests: Iterable[str], files: Iterable[str]
+) -> None:
+    """Hide the actors for the sweep, leave their tombstones, and take `files` off the record of loads."""
+    tx.run("forget/hide", dataset=dataset, ids=list(ids))
+    tx.run("datasets/bury", dataset=dataset, kind="actor", digests=list(digests))
+    tx.run("forget/unname", dataset=dataset, files=list(files))
+
+
+def empty_results(tx: Transaction, dataset: str, deleted: Sequence[Owner]) -> list[str]:
+    """Delete some networks, comparisons and models, and leave of the rest only how they are made.
+
+    Stale counts would not do: less the counts of everyone else, they are the forgotten person's own.
+    Returns the names that remain, for `publish` to mark stale.
+    """
+    for owner in deleted:
+        delete_owner(tx, owner.handle)
+    for owner in list_owners(tx, dataset):
+        own = owner.properties
+        kept = {name: 0 if name in COUNTS else own[name] for name in (*RECIPE, *COUNTS) if name in own}
+        store_graph(tx, dataset, Graph(owner.name, kept, edge_type=own["edge_type"], kind=owner.kind), owner)
+    tx.run("forget/runs", dataset=dataset)
+    return [owner.name for owner in list_owners(tx, dataset)]

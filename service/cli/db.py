@@ -1,0 +1,127 @@
+"""The commands that look after the database: `db …` and `forget`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pathloom.service.cli.output import json_option, show
+
+if TYPE_CHECKING:
+    from pathloom.cypher.database import Database
+    from pathloom.service.managed.server import Server
+
+
+@click.group()
+def db() -> None:
+    """Start, stop, dump or restore the database."""
+
+
+@db.command()
+@json_option
+def start(as_json: bool) -> None:
+    """Start the managed Neo4j, fetching it the first time."""
+    server = _server()
+    server.start()
+    _show_status(server, as_json)
+
+
+@db.command()
+@json_option
+def stop(as_json: bool) -> None:
+    """Stop the managed Neo4j. Its data stay."""
+    stopped = _server().stop()
+    show(
+        f"The managed Neo4j {'has stopped' if stopped else 'was not running'}.", {"stopped": stopped}, as_json
+    )
+
+
+@db.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Say whether the managed Neo4j runs, and how to connect to it."""
+    _show_status(_server(), as_json)
+
+
+@db.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
+@json_option
+def dump(file: Path, overwrite: bool, as_json: bool) -> None:
+    """Write the whole graph to FILE, with its indexes and constraints."""
+    with _connect() as database:
+        from pathloom.service import backup
+
+        summary = backup.dump(database, file, overwrite=overwrite)
+    show(f"Wrote {summary} to {file}.", asdict(summary), as_json)
+
+
+@db.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--replace", is_flag=True, help="Delete all that the managed database holds now.")
+@json_option
+def restore(file: Path, replace: bool, as_json: bool) -> None:
+    """Fill an empty database from FILE, which `db dump` wrote."""
+    from pathloom.service import backup
+    from pathloom.service.managed.locate import outside_uri
+
+    if replace and outside_uri() is None:
+        summary = backup.replace_managed(_server(), file)
+    else:
+        with _connect() as database:
+            summary = backup.restore(database, file, replace=replace)
+    show(f"Restored {summary} from {file}.", asdict(summary), as_json)
+
+
+@click.command()
+@click.argument("dataset")
+@click.argument("actors", metavar="ACTOR...", nargs=-1, required=True)
+@json_option
+def forget(dataset: str, actors: tuple[str, ...], as_json: bool) -> None:
+    """Erase people from DATASET, and keep them out of later loads.
+
+    An ACTOR is a stored id, or the name or mailbox behind a pseudonym. The managed database is then
+    rebuilt and restarted, so name everyone in one command.
+    """
+    with _connect() as database:
+        from pathloom.service.forget import forget as erase
+
+        report = erase(database, dataset, actors)
+    show(str(report), asdict(report), as_json)
+
+
+def _server() -> "Server":
+    from pathloom.service.home import home
+    from pathloom.service.managed.server import Server
+
+    return Server(home())
+
+
+def _connect() -> "Database":
+    from pathloom.service.managed.locate import find_login, launch_early
+
+    launch_early()
+    from pathloom.cypher.database import Database
+
+    return Database(find_login())
+
+
+def _show_status(server: "Server", as_json: bool) -> None:
+    from pathloom.service.managed.locate import outside_uri
+
+    found = server.status()
+    state = "running" if found.running else "starting or stopping" if found.pid else "stopped"
+    facts = {
+        "Address": found.uri,
+        "Username": found.username,
+        "Password in": found.password_file,
+        "Data in": found.data_folder,
+        "Process": found.pid,
+    }
+    lines = [f"The managed Neo4j {found.neo4j_version}, with OpenGDS {found.gds_version}, is {state}."]
+    if found.uri:
+        lines += [f"  {name:<12} {value}" for name, value in facts.items() if value]
+    if outside := outside_uri() is not None:
+        lines.append("NEO4J_URI is set, so the other commands use that server and not this one.")
+    show("\n".join(lines), asdict(found) | {"outside_server_in_use": outside}, as_json)
