@@ -1,13 +1,55 @@
-"""Progress on long work, shown on standard error where a person is watching."""
+"""Progress on long work: shown on standard error to a person, or told to whoever watches a job."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+
+class Cancelled(BaseException):
+    """Stops a watched job. Like Ctrl-C, it passes the handlers that retry or skip a failed step."""
+
+
+@dataclass(slots=True)
+class Stage:
+    description: str
+    total: float | None
+    done: float = 0
+
+
+@dataclass(slots=True)
+class Watch:
+    """Shared between a job's thread, which sets `stage`, and its watcher, which sets `cancelled`."""
+
+    stage: Stage | None = None
+    cancelled: bool = False
+
+
+_watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
+
+
+@contextmanager
+def watched(watch: Watch) -> Iterator[None]:
+    token = _watch.set(watch)
+    try:
+        stop_if_cancelled()
+        yield
+    finally:
+        _watch.reset(token)
+
+
+def stop_if_cancelled() -> None:
+    if (watch := _watch.get()) and watch.cancelled:
+        raise Cancelled
 
 
 @contextmanager
 def progress(description: str, total: float | None = None) -> Iterator[Callable[[float], None]]:
     """Show a bar, or a spinner without `total`, and yield the function that advances it."""
+    if watch := _watch.get():
+        yield from _told(watch, Stage(description, total))
+        return
     if not sys.stderr.isatty():
         yield lambda _amount: None
         return
@@ -19,3 +61,16 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(escape(description), total=total)
         yield lambda amount: bar.advance(task, amount)
+
+
+def _told(watch: Watch, stage: Stage) -> Iterator[Callable[[float], None]]:
+    def advance(amount: float) -> None:
+        stage.done += amount
+        stop_if_cancelled()
+
+    advance(0)
+    outer, watch.stage = watch.stage, stage
+    try:
+        yield advance
+    finally:
+        watch.stage = outer

@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -13,16 +14,17 @@ from pathloom.analyses.parallel import cores, in_order
 from pathloom.cypher.database import Database, Login
 from pathloom.errors import DatabaseError, InputError, PathloomError
 from pathloom.service.managed.locate import known_password
-from pathloom.service.progress import progress
+from pathloom.service.progress import progress, stop_if_cancelled
 
 if TYPE_CHECKING:
-    from distributed import Client
+    from distributed import Client, Future
 
 Shared = TypeVar("Shared")
 Block = TypeVar("Block")
 T = TypeVar("T")
 
 MAX_WORKERS = 256
+_LOOK_UP_EVERY = 0.25
 
 
 class Workers:
@@ -42,6 +44,9 @@ class Workers:
 
     def client(self) -> "Client":
         with self._starting:
+            # A service outlives a scheduler that is restarted.
+            if self._client is not None and self._client.status != "running":
+                self.close()
             if self._client is None:
                 self._client = self._open.enter_context(self._connect())
             return self._client
@@ -79,14 +84,39 @@ class Workers:
             [held] = client.scatter([_Box(shared)], broadcast=True, hash=False)
 
         def submit(block: Block) -> Any:
-            return client.submit(
-                _run, work, held, _Box(block), key=f"{label.lower().replace(' ', '_')}-{uuid4().hex}"
-            )
+            key = f"{label.lower().replace(' ', '_')}-{uuid4().hex}"
+            return _Task(client.submit(_run, work, held, _Box(block), key=key))
 
         with progress(label, len(blocks)) as advance:
             for result in in_order(submit, blocks, 3 * max(sum(client.nthreads().values()), 1)):
                 advance(1)
                 yield result
+
+
+class _Task:
+    """A future that a cancelled job stops waiting for, and that says in our words when the cluster fails."""
+
+    def __init__(self, future: "Future[Any]") -> None:
+        self._future, self.cancel = future, future.cancel
+
+    def result(self) -> Any:
+        from distributed import KilledWorker
+
+        if not self._future.done():
+            done = threading.Event()
+            self._future.add_done_callback(lambda _: done.set())
+            while not done.wait(_LOOK_UP_EVERY):
+                stop_if_cancelled()
+        try:
+            return self._future.result()
+        except KilledWorker as error:
+            raise PathloomError(
+                "Every Dask worker that took this job died, and nothing was stored. Give them more memory."
+            ) from error
+        except CancelledError as error:
+            raise PathloomError(
+                "The Dask scheduler was lost, and nothing was stored. Run it again."
+            ) from error
 
 
 class _Box:

@@ -1,5 +1,6 @@
 """The options of the service. The command line imports this, so it imports nothing heavy."""
 
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
@@ -18,3 +19,10 @@ class ServeOptions(Options):
     max_body: int = Field(default=16, ge=1, le=512, description="The largest request, in MiB.")
     max_queue: int = Field(default=32, ge=1, description="How many jobs may wait.")
     max_rate: int = Field(default=500, ge=1, description="How many requests a second each token may make.")
+    patience: float = Field(
+        default=30, gt=0, description="How many seconds a post waits for a job on its dataset, before a 503."
+    )
+    state: Path | None = Field(
+        default=None,
+        description="A folder for the tokens and the record of jobs. Default: service in Pathloom's folder.",
+    )

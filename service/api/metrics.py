@@ -1,0 +1,27 @@
+"""What Prometheus is told. No label holds a name from the data."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+
+class Metrics:
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self.requests = Histogram(
+            "pathloom_request_seconds", "Time to answer.", ["route", "status"], registry=registry
+        )
+        self.events = Counter("pathloom_posted_events", "Events acknowledged.", registry=registry)
+        self.loads = Counter(
+            "pathloom_post_groups", "Groups in which posts were taken up.", registry=registry
+        )
+        self.waiting_posts = Gauge(
+            "pathloom_waiting_posts", "Posts that await their turn.", registry=registry
+        )
+        self.open_jobs = Gauge("pathloom_open_jobs", "Jobs that are queued or running.", registry=registry)
+        self.jobs = Counter("pathloom_jobs", "Jobs that have ended.", ["job", "status"], registry=registry)
+        self.last_success = Gauge(
+            "pathloom_schedule_last_success_timestamp_seconds",
+            "When a job file last ran to its end.",
+            ["schedule"],
+            registry=registry,
+        )

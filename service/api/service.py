@@ -1,0 +1,92 @@
+"""The parts of a running service, and how a route gets at them."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Query, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+
+from pathloom.cypher.datasets import check_name
+from pathloom.service.api.access import Access, Role
+from pathloom.service.api.intake import Intake
+from pathloom.service.api.jobs import JobQueue
+from pathloom.service.api.journal import Journal
+from pathloom.service.api.metrics import Metrics
+from pathloom.service.api.options import ServeOptions
+from pathloom.service.api.schedules import Schedule
+from pathloom.service.api.showing import Window
+from pathloom.service.api.turns import Turns
+from pathloom.service.client import Connection
+from pathloom.service.jobfile.plan import Plan
+
+
+class Service:
+    """All of its state belongs to the event loop. Only the work on the graph goes to threads."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        options: ServeOptions,
+        access: Access,
+        journal: Journal,
+        plans: Mapping[str, Plan],
+    ) -> None:
+        self.connection, self.options, self.access, self.metrics = connection, options, access, Metrics()
+        turns = Turns()
+        self.intake = Intake(connection.database, turns, self.metrics, options)
+        self.queue = JobQueue(journal, turns, self.metrics, options.max_queue)
+        self.schedules = {
+            name: Schedule(plan, connection, self.queue, journal, self.metrics)
+            for name, plan in plans.items()
+        }
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        chores = [self.intake.keep_folding(), *(schedule.keep() for schedule in self.schedules.values())]
+        tasks = [asyncio.create_task(chore) for chore in chores]
+        yield
+        for task in tasks:
+            task.cancel()
+        self.queue.stop()
+        await self.queue.stopped()
+        for schedule in self.schedules.values():
+            schedule.settle()
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Served = Annotated[Service, Depends(_service)]
+_bearer = HTTPBearer(auto_error=False, description="The read token, or the write token, which may also read.")
+
+
+async def reader(
+    service: Served, sent: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+) -> Role:
+    return service.access.admit(sent.credentials if sent else "")
+
+
+Caller = Annotated[Role, Depends(reader)]
+
+
+async def writer(role: Caller) -> None:
+    if role != "write":
+        raise HTTPException(403, "This needs the write token, and the read token was sent.")
+
+
+async def _dataset(dataset: Annotated[str, Query(description="The dataset's name.")]) -> str:
+    return check_name("dataset", dataset)
+
+
+DatasetName = Annotated[str, Depends(_dataset)]
+
+
+async def _window(service: Served, dataset: DatasetName) -> Window:
+    return Window(service.connection.database, dataset, service.options.min_actors)
+
+
+Looking = Annotated[Window, Depends(_window)]

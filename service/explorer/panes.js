@@ -1,0 +1,58 @@
+// What stands on the stage: one network, two side by side, or a comparison as its two sides or its difference.
+
+import { greatest } from "./scales.js";
+
+export const MOST_STATES = 48;
+export const MOST_EDGES = 300;
+
+export function panesOf(graph, beside, asDifference) {
+  if (graph.kind !== "Comparison") {
+    return [graph, beside].filter(Boolean).map((own) => ({ ...own, title: own.group ? `${own.group_by ?? own.split}: ${own.group}` : own.name }));
+  }
+  if (asDifference) {
+    const edges = graph.edges.map((edge) => ({ ...edge, weight: edge.diff }));
+    const states = graph.states.map((state) => ({ ...state, count: state.count_a + state.count_b }));
+    const signs = [`more in ${graph.group_a}`, `more in ${graph.group_b}`];
+    return [{ ...graph, title: `${graph.group_a} less ${graph.group_b}`, states, edges, signs }];
+  }
+  return ["a", "b"].map((side) => ({
+    ...oneSide(graph, side),
+    title: graph[`group_${side}`],
+    states: graph.states.map((state) => oneSide(state, side)),
+    edges: graph.edges.map((edge) => oneSide(edge, side)).filter((edge) => edge.weight),
+  }));
+}
+
+/** With `weight_a` as `weight`, and so on, and without the other side's values. */
+function oneSide(row, side) {
+  const entries = Object.entries(row).filter(([name]) => !/_[ab]$/.test(name) || name.endsWith(side));
+  return Object.fromEntries(entries.map(([name, value]) => [name.replace(/_[ab]$/, ""), value]));
+}
+
+/** The states that get a place on the circle: the commonest, in the stored order. */
+export function placed(panes) {
+  const counts = new Map();
+  for (const state of panes.flatMap((pane) => pane.states)) {
+    counts.set(state.state, (counts.get(state.state) ?? 0) + (state.count ?? 0));
+  }
+  const commonest = new Set([...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a)).slice(0, MOST_STATES));
+  return [...counts.keys()].filter((name) => commonest.has(name));
+}
+
+/** The edges that pass the filters, strongest first. A pane that lacks the `only` result is not filtered by it. */
+export function passing(pane, names, least, only) {
+  const places = new Set(names);
+  const judged = pane.edges.some((edge) => only in edge);
+  return pane.edges
+    .filter((edge) => Math.abs(edge.weight) >= least && (!judged || edge[only]))
+    .filter((edge) => places.has(edge.source) && places.has(edge.target))
+    .sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
+}
+
+export const heaviest = (panes) => greatest(panes.flatMap((pane) => pane.edges), "weight");
+
+export const isEdge = (pane, edge, [source, target]) =>
+  (edge.source === source && edge.target === target) ||
+  (pane.directed === false && edge.source === target && edge.target === source);
+
+export const edgeName = (pane, source, target) => `${source} ${pane.directed === false ? "–" : "→"} ${target}`;
