@@ -8,8 +8,9 @@ from zlib import crc32
 
 import numpy as np
 import pandas as pd
+from scipy.special import entr
 
-from pathloom.analyses.arrays import Bools, Floats
+from pathloom.analyses.arrays import Bools, Floats, rownorm
 from pathloom.analyses.entropy.chain import connection, unit_of
 from pathloom.analyses.entropy.posterior import Model, Units, Weighting, draw_entropies, weightings
 from pathloom.analyses.network.model import Network, cell_frame
@@ -30,7 +31,8 @@ MEASURES = ("entropy_rate", "stationary_entropy", "redundancy")
 MAX_DRAWN_CELLS = 250_000_000
 MOST_PAIRED_GROUPS = 20
 _BLOCK_VALUES = 1 << 20
-_HEAVY_PRIOR = 0.05
+_HEAVY_PRIOR, _SWAYING_PRIOR = 0.05, 0.75
+"""The prior is worth a note above this share of the counts, or if doubling it moves the rate so many sd."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -216,17 +218,18 @@ def _posterior(
         for name, values in drawn.items():
             summaries[name].add(values)
         draws.append(np.stack([drawn[name] for name in MEASURES], axis=1))
+    estimates = {name: summary.estimate() for name, summary in summaries.items()}
     return EntropyPosterior(
         network,
         options,
         len(weighting.members) if weighting else int(network.counts.sum()),
         pd.DataFrame(np.concatenate(draws), columns=MEASURES),
-        **{name: summary.estimate() for name, summary in summaries.items()},
-        notes=tuple(_doubts(network, model)),
+        **estimates,
+        notes=tuple(_doubts(network, model, estimates["entropy_rate"].sd)),
     )
 
 
-def _doubts(network: Network, model: Model) -> list[str]:
+def _doubts(network: Network, model: Model, sd: float) -> list[str]:
     notes, counts = [], network.counts
     if model.marked:
         notes.append(
@@ -236,10 +239,12 @@ def _doubts(network: Network, model: Model) -> list[str]:
     elif obstacle := connection(counts, network.states)[1]:
         notes.append(f"{obstacle}, so it is the prior that connects the chain.")
     pseudo = model.options.prior * counts.size
-    if (share := pseudo / (pseudo + counts.sum())) > _HEAVY_PRIOR:
+    share, occupancy = pseudo / (pseudo + counts.sum()), rownorm(counts.sum(axis=1))
+    once, twice = (occupancy @ entr(rownorm(counts + n * model.options.prior)).sum(axis=1) for n in (1, 2))
+    if share > _HEAVY_PRIOR or (twice - once) / np.log(model.options.base) > _SWAYING_PRIOR * sd:
         notes.append(
-            f"The prior makes up {share:.0%} of the counts, so the estimate, and any difference from a "
-            "group of another size, depends on it. Fewer states or more events would settle it."
+            f"The prior makes up {100 * share:.2g}% of the counts, and the estimate, and any difference "
+            "from a group of another size, depends on it. Fewer states or more events would settle it."
         )
     if ((counts > 0) & (network.weights == 0)).any():
         notes.append("The estimate uses every transition, also those that pruning or a threshold removed.")

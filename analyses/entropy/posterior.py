@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import entr
 
-from pathloom.analyses.arrays import Floats, Ints, rownorm
+from pathloom.analyses.arrays import Floats, Ints, divide, owners, rownorm
 from pathloom.analyses.coded import Coded
 from pathloom.analyses.entropy.chain import stationary_of
 from pathloom.analyses.network.model import Network
@@ -77,12 +77,42 @@ def weightings(groups: Sequence[Units], streams: Sequence[int]) -> list[Weightin
     return [Weighting(units.counts, shapes, at, 0) for units, at in zip(groups, members, strict=True)]
 
 
+def _summed(counts: csr_array, width: int) -> csr_array:
+    """Each run of `width` columns added up."""
+    totals = csr_array(
+        (counts.data, counts.indices // width, counts.indptr),
+        (counts.shape[0], counts.shape[1] // width),
+        copy=True,
+    )
+    totals.sum_duplicates()
+    return totals
+
+
+def _shortfall(counts: csr_array, width: int) -> Floats:
+    """How far habits pull each term -p·ln p of a draw below the population's. A row has `width` cells.
+
+    The term is concave, so a variance V in p lowers it by V/2p: once in the sample, and again in the draws
+    around it. Only the variance beyond that of independent steps counts, so without habits this vanishes.
+    """
+    by_row = _summed(counts, width)
+    cells, totals = counts.sum(axis=0), np.repeat(by_row.sum(axis=0), width)
+    p = divide(cells, totals, empty=0.0)
+    own_totals = by_row[owners(counts.indptr), counts.indices // width]
+    squares, products = (
+        np.bincount(counts.indices, counts.data * other, len(p)) for other in (counts.data, own_totals)
+    )
+    scatter = squares - 2 * p * products + p * p * np.repeat(by_row.power(2).sum(axis=0), width)
+    return divide(scatter - cells * (1 - p), cells * totals, empty=0.0).reshape(-1, width)
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Model:
     options: BayesOptions
     shapes: Floats
     """K × K gamma shapes: the prior, with the counts too where single transitions are the units."""
     weighting: Weighting | None
+    shortfall: tuple[Floats, Floats] | None
+    """What habits take from the terms of the rows' entropies, and from those of the stationary entropy."""
     stream: int
     marked: bool
     """Whether there is a Start or an End. No prior may lead into the one or out of the other."""
@@ -109,8 +139,18 @@ class Model:
             prior[-1] = 0
         if built.start and built.end:
             prior[0, -1] = 0
-        shapes = prior if weighting else prior + network.counts
-        return Model(options, shapes, weighting, stream, built.start or built.end)
+        marked, size = built.start or built.end, len(prior)
+        if not weighting:
+            return Model(options, prior + network.counts, None, None, stream, marked)
+        shortfall = _shortfall(weighting.counts, size), _shortfall(_summed(weighting.counts, size), size)[0]
+        return Model(options, prior, weighting, shortfall, stream, marked)
+
+
+def _raised(terms: Floats, shortfall: Floats) -> Floats:
+    """Terms of an entropy with their shortfall, kept within what an entropy can be."""
+    terms = np.maximum(terms + shortfall, 0)
+    totals = terms.sum(axis=-1, keepdims=True)
+    return terms * np.minimum(divide(np.log(terms.shape[-1]), totals, empty=1.0), 1)
 
 
 def draw_entropies(model: Model, block: tuple[int, int]) -> dict[str, Floats]:
@@ -122,14 +162,17 @@ def draw_entropies(model: Model, block: tuple[int, int]) -> dict[str, Floats]:
         mass += model.weighting.draw(options.seed, number, draws).reshape(mass.shape)
     probabilities, nats = rownorm(mass), np.log(options.base)
     weights = rownorm(mass.sum(axis=2)) if model.marked else stationary_of(probabilities)
-    terms = entr(probabilities) / nats
+    terms, overall = entr(probabilities), entr(weights)
+    if model.shortfall:
+        terms, overall = _raised(terms, model.shortfall[0]), _raised(overall, model.shortfall[1])
+    terms /= nats
     contribution = weights[:, :, None] * terms
     rate = contribution.sum(axis=(1, 2))
-    spread = np.full(draws, np.nan) if model.marked else entr(weights).sum(axis=1) / nats
+    spread = np.full(draws, np.nan) if model.marked else overall.sum(axis=1) / nats
     return {
         "entropy_rate": rate,
         "stationary_entropy": spread,
-        "redundancy": spread - rate,
+        "redundancy": np.maximum(spread - rate, 0),
         "stationary": weights,
         "row_entropy": np.where(mass.any(axis=2), terms.sum(axis=2), np.nan),
         "contribution": contribution,

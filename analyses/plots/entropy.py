@@ -101,7 +101,7 @@ def draw_trajectories(groups: Mapping[str, pd.DataFrame], clock: str, unit: str)
             some = windows.iloc[
                 np.linspace(0, len(windows) - 1, min(len(windows), MOST_POINTS // len(shown)), dtype=int)
             ]
-            times = some["time"].dt.tz_localize(None) if clock == "time" else some["time"]
+            times = some["time"].dt.tz_localize(None).to_numpy() if clock == "time" else some["time"]
             smooth = some["trend"].notna().any()
             axes.plot(
                 times,

@@ -70,9 +70,8 @@ def trajectory(target: Target, options: TrajectoryOptions) -> Outcome:
             f"That makes {len(result.entropy):,} windows, and at most {MAX_WINDOWS:,} are stored. Raise step."
         )
     windows = result.to_frame()
-    if result.clock == "time":
-        for name in ("time_start", "time_end", "time"):
-            windows[name] = pd.Series(windows[name].dt.to_pydatetime(), dtype=object)
+    for name in windows.select_dtypes("datetimetz"):
+        windows[name] = pd.Series(pd.DatetimeIndex(windows[name]).to_pydatetime(), dtype=object)
     values = prefixed("trajectory_", result.statistics())
     nodes, details = [Nodes("Window", windows)], {"clock": result.clock}
     return Outcome(
@@ -87,7 +86,8 @@ def passage(target: Target, options: PassageOptions) -> Outcome:
     pairs = result.to_frame().replace(np.inf, np.nan)
     if len(pairs) > MAX_EDGES:
         raise InputError(
-            f"There are {len(pairs):,} pairs of states, and at most {MAX_EDGES:,} are stored. Use fewer states."
+            f"There are {len(pairs):,} pairs of states, and at most {MAX_EDGES:,} are stored. "
+            "Use fewer states."
         )
     states = result.state_frame().replace(np.inf, np.nan)
     states = states.rename(columns={"mean_out": "passage_mean_out", "mean_in": "passage_mean_in"})

@@ -43,6 +43,25 @@ def test_the_default_is_as_wide_as_repeated_samples_vary_where_the_dirichlet_is_
     assert pathloom.entropy_bayes(net, seed=1, unit="transition").entropy_rate.sd < truth / 2
 
 
+def test_habits_do_not_drag_the_estimate_of_a_small_class_down():
+    rng = np.random.default_rng(1)
+    log = walks(rng.dirichlet([1, 0.5, 0.25, 0.25], (450, 4)), 150, rng)
+    truth, classes = (
+        pathloom.transition_entropy(built(log)).entropy_rate,
+        built(log.assign(team=log["actor"] // 15), by="team"),
+    )
+    by_actor, plain = (
+        np.mean(
+            [
+                group.entropy_rate.mean
+                for group in pathloom.entropy_bayes(classes, seed=1, unit=unit, iterations=64).values()
+            ]
+        )
+        for unit in ("actor", "transition")
+    )
+    assert abs(by_actor - truth) < 0.5 * (truth - plain)
+
+
 def test_without_habits_the_two_agree():
     net = planted(1, seed=1, actors=400)
     by_actor, plain = (
@@ -100,6 +119,14 @@ def test_a_dead_end_and_a_heavy_prior_are_said():
     notes = " ".join(pathloom.entropy_bayes(network(*["ABC", "BAC"] * 3), iterations=50).notes)
     assert "the prior that connects the chain" in notes
     assert "The prior makes up 27%" in notes
+
+
+def test_a_light_prior_that_still_moves_the_estimate_is_said():
+    assert not pathloom.entropy_bayes(planted(1, seed=1), seed=1, iterations=200).notes
+    peaked = from_counts(np.eye(20, dtype=int) * 300 + 1)
+    assert (
+        "depends on it" in pathloom.entropy_bayes(peaked, unit="transition", seed=1, iterations=200).notes[0]
+    )
 
 
 def test_a_group_of_too_few_is_left_out():

@@ -40,7 +40,7 @@ def rate(view: View) -> Section | None:
         unit_of(base),
         weighting,
     )
-    parts = [
+    parts: list[str | Figure | Table] = [
         describe_rate(view["entropy_rate"], view["max_entropy"], view["redundancy_norm"], base),
         Figure(
             drawing,
@@ -49,7 +49,7 @@ def rate(view: View) -> Section | None:
         Table("entropy", states.sort_values("stationary", ascending=False)),
     ]
     weights = "stationary probability" if weighting == "stationary" else "share of the transitions"
-    method = f"The entropy rate weighted the Shannon entropy of each state's next step, in {unit_of(base)}, by its {weights}."
+    method = f"The entropy rate weighted the entropy of each state's next step by its {weights}."
     return Section("Predictability", parts, view.notes("entropy"), method)
 
 
@@ -57,6 +57,7 @@ def network(view: View) -> Section | None:
     if (run := view.runs.get("entropy-network")) is None:
         return None
     edges, scaling = columns(_plain(view.edges), "source", "target", *SCALINGS), run["option_scaling"]
+    unit = unit_of(run["option_base"])
     parts: list[str | Figure | Table] = [
         Figure(
             plots.draw_entropy_network(_nodes(view), edges, scaling),
@@ -65,7 +66,7 @@ def network(view: View) -> Section | None:
         Table("entropy-edges", edges.sort_values(scaling, ascending=False), shown=10),
     ]
     if (production := view["production_rate"]) is not None:
-        amount = f"{'at least ' * bool(view['n_oneway_pairs'])}{production:.3f} {unit_of(run['option_base'])} a step"
+        amount = f"{'at least ' * bool(view['n_oneway_pairs'])}{production:.3f} {unit} a step"
         parts.insert(
             0, f"The entropy production is {amount}. It is 0 for a process that looks the same backwards."
         )
@@ -97,9 +98,9 @@ def posterior(view: View) -> Section | None:
     ]
     edges = columns(_plain(view.edges), "source", "target", *estimates, "credible")
     rows = [(name.replace("_", " "), *(view[f"{name}_{part}"] for part in _ESTIMATE)) for name in MEASURES]
-    parts = [
-        f"The entropy rate is {view['entropy_rate_mean']:.3f} {unit}, and with {_level(run)} probability between "
-        f"{view['entropy_rate_lower']:.3f} and {view['entropy_rate_upper']:.3f}.",
+    parts: list[str | Figure | Table] = [
+        f"The entropy rate is {view['entropy_rate_mean']:.3f} {unit}, and with {_level(run)} probability "
+        f"between {view['entropy_rate_lower']:.3f} and {view['entropy_rate_upper']:.3f}.",
         Figure(
             plots.draw_posteriors({"": _posteriors(view)["rate"]}, {}, unit),
             f"The posterior, with its mean and its {_level(run)} interval.",
@@ -124,9 +125,9 @@ def difference(view: View) -> Section | None:
     verdict = "The data do not say which is the more predictable"
     if gap["lower"] > 0 or gap["upper"] < 0:
         verdict = f"The next state is more predictable in {b if gap['lower'] > 0 else a}"
-    parts = [
-        f"{verdict}: the entropy rate of {a} less that of {b} is {gap['mean']:.3f} {unit} ({_level(run)} credible "
-        f"interval {gap['lower']:.3f} to {gap['upper']:.3f}).",
+    parts: list[str | Figure | Table] = [
+        f"{verdict}: the entropy rate of {a} less that of {b} is {gap['mean']:.3f} {unit} ({_level(run)} "
+        f"credible interval {gap['lower']:.3f} to {gap['upper']:.3f}).",
         Figure(
             plots.draw_posteriors({a: found["a"], b: found["b"]}, {f"{a} − {b}": gap}, unit),
             f"The posteriors, with their means and {_level(run)} intervals.",
@@ -158,7 +159,7 @@ def _alike_groups(view: View, run: Row) -> dict[str, pd.DataFrame]:
         return {}
     owners = named(list_owners(view.database, view["dataset"]), f"{view['split']}/*")
     views = (View(view.database, owner, view.min_actors) for owner in owners)
-    groups = {}
+    groups: dict[str, pd.DataFrame] = {}
     for other in views:
         if not other.too_small and other.runs.get("entropy-trajectory", {}).get("options") == run["options"]:
             if not groups and other["group"] != view["group"]:
@@ -174,7 +175,7 @@ def trajectory(view: View) -> Section | None:
     parts: list[str | Figure | Table] = []
     if len(windows):
         parts += [
-            f"The entropy of the next state averages {windows['entropy'].mean():.3f} {unit} in {len(windows):,} "
+            f"The entropy averages {windows['entropy'].mean():.3f} {unit} in {len(windows):,} "
             f"windows, and lies between {windows['entropy'].min():.3f} and {windows['entropy'].max():.3f}.",
             Figure(
                 plots.draw_trajectories({"": windows}, run["clock"], unit),
@@ -187,8 +188,8 @@ def trajectory(view: View) -> Section | None:
     if len(groups := {name: own for name, own in _alike_groups(view, run).items() if len(own)}) > 1:
         parts.append(Figure(plots.draw_trajectories(groups, run["clock"], unit), "The groups together."))
     method = (
-        f"Entropy was followed in windows of {size:,} transitions, begun every {run.get('option_step', size // 5):,}, "
-        f"with a loess trend of span {run['option_span']:g}."
+        f"Entropy was followed in windows of {size:,} transitions, begun every "
+        f"{run.get('option_step', size // 5):,}, with a loess trend of span {run['option_span']:g}."
     )
     return Section("Entropy over time", parts, view.notes("entropy-trajectory"), method)
 
@@ -208,8 +209,8 @@ def passage(view: View) -> Section | None:
     pairs = pairs.sort_values(["source", "target"])
     pairs = pairs.assign(source=pairs["source"].map(names), target=pairs["target"].map(names))
     pairs = pairs[~pairs["source"].isin(view.hidden_states) & ~pairs["target"].isin(view.hidden_states)]
-    states = columns(view.states, "state", "return_time", "passage_mean_out", "passage_mean_in", "sojourn")
-    parts = [
+    states = columns(view.states, "state", "return_time", "passage_mean_out", "passage_mean_in")
+    parts: list[str | Figure | Table] = [
         Figure(
             plots.draw_passage(pairs),
             "The steps until the first arrival. The diagonal is the time to return.",

@@ -14,9 +14,9 @@ def order_test(view: View) -> Section | None:
     orders = columns(
         view.nodes("MarkovOrder"), "order", "g2", "df", "null_mean", "null_sd", "p_permutation", "aic", "bic"
     )
-    parts = [
-        f"{describe_order(view['markov_order'], view['markov_order_at_least'])}. BIC, which asks whether a longer "
-        f"memory is worth its parameters, prefers order {view['markov_order_bic']}.",
+    parts: list[str | Figure | Table] = [
+        f"{describe_order(view['markov_order'], view['markov_order_at_least'])}. BIC, which asks whether "
+        f"a longer memory is worth its parameters, prefers order {view['markov_order_bic']}.",
         Figure(draw_order_test(orders), "An order is needed where its G² stands above what chance gives."),
         Table("markov-order", orders),
     ]
@@ -31,9 +31,9 @@ def multi_order(view: View) -> Section | None:
     if (run := view.runs.get("mogen")) is None:
         return None
     orders, criterion = columns(view.nodes("MarkovOrder"), *_FIT), run["option_criterion"].upper()
-    parts = [
-        f"{criterion} chooses order {view['optimal_order']} for the network {view['derived_from']}. This is its "
-        f"network of order {view['order']}.",
+    parts: list[str | Figure | Table] = [
+        f"{criterion} chooses order {view['optimal_order']} for the network {view['derived_from']}. "
+        f"This is its network of order {view['order']}.",
         Figure(draw_criteria(orders), "The ring marks the order that each criterion prefers."),
         Table("orders", orders),
         *_paths(view),
@@ -48,15 +48,15 @@ def multi_order(view: View) -> Section | None:
 def higher_order(view: View) -> Section | None:
     if (run := view.runs.get("hon")) is None:
         return None
-    parts = [
-        f"The states of the network {view['derived_from']} get a node for each past that changes what follows "
-        f"them: {sum(view['nodes_per_order'][1:]):,} of the {view['n_states']:,} nodes have such a memory.",
+    parts: list[str | Figure | Table] = [
+        f"The states of the network {view['derived_from']} get a node for each past that changes what "
+        f"follows them: {sum(view['nodes_per_order'][1:]):,} of the {view['n_states']:,} nodes remember.",
         *_paths(view),
     ]
     why = "" if "option_max_order" in run else f", as the Markov-order test allowed (seed {run['seed']})"
     method = (
-        f"A higher-order network (Xu, Wickramarathne and Chawla, 2016) was grown up to order {view['max_order']}"
-        f"{why}, with a minimum path count of {run['option_min_freq']:,}"
+        f"A higher-order network (Xu and others, 2016) was grown up to order "
+        f"{view['max_order']}{why}, with a minimum path count of {run['option_min_freq']:,}"
         f"{' and repeats collapsed' * run['option_collapse_repeats']}."
     )
     return Section("The higher-order network", parts, view.notes("hon"), method)
@@ -68,5 +68,6 @@ def _paths(view: View) -> list[Figure | Table]:
     ]
     if view["order"] > 1:
         figures.append(Figure(draw_shifts(view.edges), "The steps whose probability the past changes most."))
-    edges = columns(view.edges, "source", "target", "weight", "first_order_weight", "count", "actors")
-    return [*figures, Table("paths", edges.sort_values("count", ascending=False, kind="stable"))]
+    edges = view.edges.sort_values(["order", "count"], ascending=False, kind="stable")
+    shown = columns(edges, "source", "target", "weight", "first_order_weight", "count", "actors")
+    return [*figures, Table("paths", shown)]

@@ -1,0 +1,105 @@
+"""The entropy jobs on the real database, and their part of the report."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pathloom
+from support.chains import walks
+from support.cli import run
+from support.networks import log_of
+
+READING = {"actor": "actor", "action": "action", "time": "time", "timezone": "Europe/Helsinki"}
+JOBS = ("entropy", "entropy-network", "entropy-trajectory", "passage-times")
+
+
+@pytest.fixture(scope="module")
+def log():
+    """Two kinds of learner over the end of summer time, and two more who alone use the state `rare`."""
+    tables = np.repeat([np.full((3, 3), 1 / 3), 0.7 * np.eye(3) + 0.1], [12, 10], axis=0)
+    log = walks(tables, 60, np.random.default_rng(1))
+    log["kind"] = np.select([log["actor"] < 12, log["actor"] < 20], ["loose", "set"], "tiny")
+    log.loc[(log["kind"] == "tiny") & (log.index % 9 == 0), "action"] = "rare"
+    return log.assign(
+        time=pd.Timestamp("2026-10-24", tz="UTC")
+        + log.index % 60 * pd.Timedelta("14min")
+        + log["actor"] * pd.Timedelta("40min")
+    )
+
+
+@pytest.fixture
+def course(db, dataset, log):
+    course = db.load(log, dataset=dataset, keep="kind", **READING)
+    yield course
+    course.drop()
+
+
+def test_the_graph_holds_what_the_functions_give(db, course, log):
+    def stored(pattern, values):
+        query = f"MATCH (n:Network {{dataset: $d, name: 'default'}}){pattern} RETURN {values}"
+        return db.query(query, d=course.name).to_numpy()
+
+    net = pathloom.build_network(log, **READING)
+    split, times = pathloom.entropy_network(net), pathloom.passage_times(net)
+    posterior, windows = pathloom.entropy_bayes(net, seed=1), pathloom.entropy_trajectory(net)
+    assert f"{split.entropy.entropy_rate:.3f} bits" in run("entropy", course.name).stdout
+    for job in JOBS[1:]:
+        course.run(job)
+    course.entropy_bayes(seed=1)
+
+    assert stored("", "n.entropy_rate, n.production_rate, n.entropy_rate_upper")[0] == pytest.approx(
+        [split.entropy.entropy_rate, split.production_rate, posterior.entropy_rate.upper]
+    )
+    assert (
+        pytest.approx(np.array([split.entropy.row_entropy, posterior.row_entropy.lower, times.return_times]))
+        == stored("-[:HAS_STATE]->(s)", "s.entropy, s.entropy_lower, s.return_time ORDER BY s.index").T
+    )
+    edges = stored(
+        "-[:HAS_STATE]->(s)-[e:TRANSITION]->(t)",
+        "e.entropy_share, e.entropy_share_lower ORDER BY s.index, t.index",
+    )
+    assert pytest.approx(np.array([split.share[net.edges()], posterior.share.lower[net.edges()]])) == edges.T
+    pairs = stored(
+        "-[:HAS_PASSAGE]->(a)-[r:REACHES]->()-[:OF_STATE]->(t)", "r.passage ORDER BY a.position, t.index"
+    )
+    assert pairs.ravel() == pytest.approx(times.passage.ravel())
+    assert (
+        pytest.approx(np.array([windows.entropy, windows.time_end]), rel=1e-12)
+        == stored("-[:HAS_WINDOW]->(w)", "w.entropy, w.time_end.epochSeconds ORDER BY w.window").T
+    )
+
+
+def test_the_report_compares_groups_and_leaves_out_the_few(db, course, tmp_path):
+    result = course.entropy_compare(by="kind", seed=1, iterations=500)
+    assert list(result) == ["loose", "set"]
+    stored = db.query(
+        "MATCH (c:Comparison {dataset: $d}) RETURN c.entropy_rate_diff_lower AS lower", d=course.name
+    )
+    assert stored["lower"].tolist() == [result.differences["lower"][0]]
+    course.entropy_trajectory(network="by kind", window=100)
+    course.entropy_bayes(iterations=200)
+    for job in JOBS:
+        course.run(job)
+    report = course.report(tmp_path)
+    page = report.report.read_text()
+    assert "The next state is more predictable in set" in page
+    assert page.count("The groups together") == 1
+    for file in (report.report, *report.tables):
+        assert "rare" not in file.read_text()
+        assert "tiny" not in file.read_text()
+
+
+def test_a_dead_end_is_stored_and_reported(db, dataset, tmp_path):
+    course = db.load(log_of("ABC", "BAC"), dataset=dataset, actor="actor", action="action")
+    for job in JOBS:
+        course.run(job)
+    course.entropy_bayes(unit="transition", iterations=100)
+    row = db.query(
+        "MATCH (n:Network {dataset: $d})-[:HAS_STATE]->(s {name: 'C'}), "
+        "(n)-[:HAS_PASSAGE]->({state: 'A'})-[r:REACHES]->({state: 'B'}) "
+        "RETURN n.entropy_rate, r.reach, [n.redundancy, s.entropy, r.passage]",
+        d=dataset,
+    )
+    assert row.to_numpy().tolist() == [[pytest.approx(1), pytest.approx(0.5), [None] * 3]]
+    assert "Nothing follows" in course.report(tmp_path, min_actors=1).report.read_text()
+    course.drop()
