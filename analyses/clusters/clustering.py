@@ -15,11 +15,10 @@ from pathloom.analyses.clusters.strings import Strings
 from pathloom.analyses.clusters.units import Units
 from pathloom.analyses.network.model import Network
 from pathloom.analyses.options.base import document
-from pathloom.analyses.options.clusters import ClusterOptions, DissimilarityOptions
+from pathloom.analyses.options.clusters import MAX_MATRIX, ClusterOptions, DissimilarityOptions
 from pathloom.analyses.validation.engine import plural
 from pathloom.errors import InputError
 
-MAX_MATRIX = 20_000
 WEAK_SILHOUETTE = 0.25
 
 
@@ -43,15 +42,19 @@ class Clusters(Partition):
 
     @property
     def sampled(self) -> bool:
-        return len(self.units) > self.options.sample_size
+        return len(self.units) > self.options.drawn(len(self.units))
 
-    def refit(self, strings: Strings, seed: int) -> Ints:
-        return search(strings, self.options.but(k=self.k, seed=seed))[0].labels
+    def facts(self) -> dict[str, Any]:
+        used = self.options.model_dump(include={"method", "dissimilarity", "unit"})
+        return super().facts() | used | {"silhouette": self.silhouette, "sampled": self.sampled}
+
+    def refit(self, strings: Strings, k: int, seed: int) -> Ints:
+        return search(strings, self.options.but(k=k, seed=seed))[0].labels
 
     def headline(self) -> str:
-        options = self.options
+        options, drawn = self.options, self.options.drawn(len(self.units))
         chosen = "" if options.k else f", the best of k = 2 to {self.selection['k'].max()}"
-        sampled = f", from a sample of {options.sample_size:,} (seed {options.seed})" if self.sampled else ""
+        sampled = f", from a sample of {drawn:,} (seed {options.seed})" if self.sampled else ""
         return (
             f"{self.k} clusters of {plural(len(self.units), options.unit)} by {options.method} on the "
             f"{options.dissimilarity} dissimilarity{sampled}. Silhouette {self.silhouette:.3f}{chosen}."
@@ -110,7 +113,7 @@ def _explained(values: Ints, labels: Ints) -> float:
 
 def _doubts(units: Units, found: Found, options: ClusterOptions) -> list[str]:
     notes = []
-    if len(units) > options.sample_size:
+    if len(units) > (drawn := options.drawn(len(units))):
         rest = (
             "its best medoids were tried on all of them, and each joined the nearest"
             if options.method == "pam"
@@ -118,7 +121,7 @@ def _doubts(units: Units, found: Found, options: ClusterOptions) -> list[str]:
         )
         notes.append(
             f"{plural(len(units), options.unit)} are too many for a full distance matrix. A random "
-            f"{options.sample_size:,} were clustered; {rest}. Silhouettes are those of the sample."
+            f"{drawn:,} were clustered; {rest}. Silhouettes are those of the sample."
         )
     if found.silhouette <= WEAK_SILHOUETTE:
         notes.append(

@@ -5,16 +5,20 @@ So each unit is cut in two. One half is clustered again, and the other halves ar
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from pathloom.analyses.arrays import Floats, Ints, divide, run_starts, to_offsets
-from pathloom.analyses.clusters.networks import recast
+from pathloom.analyses.arrays import Bools, Floats, Ints, divide, run_starts, to_offsets
+from pathloom.analyses.clusters.networks import ClusterNetwork, recast
 from pathloom.analyses.clusters.partition import Partition
 from pathloom.analyses.clusters.strings import Strings
+from pathloom.analyses.clusters.units import Units
+from pathloom.analyses.coded import MISSING
+from pathloom.analyses.network.build import network_of
 from pathloom.analyses.network.estimator import Estimator
 from pathloom.analyses.network.model import Network
 from pathloom.analyses.options.base import document
@@ -28,6 +32,8 @@ from pathloom.analyses.validation.permutation import Permutation, compare_two
 from pathloom.errors import InputError
 
 MAX_CLUSTERS = 12
+_DEFAULT_STEPS = 1e10
+_RELATIVE = Estimator(EstimatorOptions())
 CIRCULAR = (
     "This test is circular: it uses the data that made the clusters, and finds differences even where there "
     "is one kind. Its p-values are no evidence."
@@ -39,16 +45,21 @@ class ClusterComparison(Grouped[Permutation]):
     """The test of each pair, named "Cluster 1 vs Cluster 2"."""
 
     options: ClusterTestOptions
+    networks: Mapping[str, Network]
+    """Of each cluster, the events that were tested."""
     agreement: float | None = None
     """For the split test: the share of units that half of their events put in the same cluster."""
 
-    def headline(self) -> str:
+    def method(self) -> str:
         if self.agreement is None:
-            return f"Circular test.\n{super().headline()}"
+            return "Circular test, on all the events."
         return (
             f"Split test of transition probabilities. Half of the events put {self.agreement:.0%} of the "
-            f"units in the same cluster, and the other half is tested.\n{super().headline()}"
+            "units in the same cluster, and the other half is tested."
         )
+
+    def headline(self) -> str:
+        return f"{self.method()}\n{super().headline()}"
 
 
 def compare(partition: Partition, options: ClusterTestOptions) -> ClusterComparison:
@@ -57,50 +68,65 @@ def compare(partition: Partition, options: ClusterTestOptions) -> ClusterCompari
         raise InputError("There is only one kind, so there is nothing to compare.")
     if filled > MAX_CLUSTERS:
         raise InputError(f"At most {MAX_CLUSTERS} clusters are compared, and there are {filled}.")
+    if options.iterations is None:
+        options = options.but(iterations=_enough(partition.units.strings, filled, options.alpha))
     shuffling = options.only(PermutationOptions).but(unit=partition.units.name)
     if options.test == "split":
         return _split(partition, options, shuffling)
     plain = {name: recast(network, Network) for name, network in partition.networks.items()}
-    tests = {
-        f"{a} vs {b}": compare_two(plain[a], plain[b], shuffling, (a, b)) for a, b in combinations(plain, 2)
-    }
-    return ClusterComparison(tests, options=options, notes=(CIRCULAR, *grouped(tests).notes))
+    pairs = [(a, b) for a, b in combinations(plain, 2) if plain[a].counts.any() or plain[b].counts.any()]
+    if not pairs:
+        raise InputError("No cluster has a transition, so there is nothing to compare.")
+    tests = {f"{a} vs {b}": compare_two(plain[a], plain[b], shuffling, (a, b)) for a, b in pairs}
+    return ClusterComparison(
+        tests, options=options, networks=partition.networks, notes=(CIRCULAR, *grouped(tests).notes)
+    )
+
+
+def _enough(strings: Strings, clusters: int, alpha: float) -> int:
+    """So many permutations that the least p-value survives adjustment, as far as large data can afford."""
+    needed = math.comb(clusters, 2) * strings.size**2 / alpha
+    affordable = _DEFAULT_STEPS / (len(strings.symbols) * (clusters - 1))
+    return math.ceil(np.clip(min(needed, affordable), 2_000, 20_000))
 
 
 def _split(
     partition: Partition, options: ClusterTestOptions, shuffling: PermutationOptions
 ) -> ClusterComparison:
-    first, held_out = partition.units.strings.halves()
-    steps = np.diff(held_out.transitions().offsets) > 0
-    if not steps.any():
-        raise InputError("The sequences are too short to test: half of one must hold a transition.")
+    strings = partition.units.strings
+    second = strings.second_half()
+    held_out = strings.only(second)
+    testable = np.flatnonzero(np.diff(held_out.transitions().offsets))
+    clusters, original = np.unique(partition.assignments[testable] - 1, return_inverse=True)
+    if len(clusters) < 2:
+        raise InputError(
+            "The sequences are too short to test: in two clusters, half of one must hold a transition."
+        )
     try:
-        labels = _matched(partition.refit(first, options.seed), partition.assignments - 1, partition.k)
+        labels = _matched(
+            partition.refit(strings.only(~second).take(testable), len(clusters), options.seed), original
+        )
     except InputError as error:
         raise InputError(f"Half of the events cannot be clustered, so there is no test. {error}") from None
-    members = {name: np.flatnonzero(steps & (labels == at)) for at, name in enumerate(partition.names)}
+    members = {name: testable[clusters[labels] == at] for at, name in enumerate(partition.names)}
     tests = {
         f"{a} vs {b}": _pair(partition, held_out, {a: members[a], b: members[b]}, shuffling)
         for a, b in combinations([name for name in members if len(members[name])], 2)
     }
     if not tests:
-        raise InputError("Only one cluster has transitions in its held-out events, so there is no test.")
+        raise InputError("Half of the events show only one kind, so there is no test.")
     raw = np.stack([test.p_values for test in tests.values()])
-    adjusted, agreement = adjust(raw, options.adjust), float((labels == partition.assignments - 1).mean())
+    adjusted, agreement = adjust(raw, options.adjust), float((labels == original).mean())
     tests = {
         name: replace(test, p_adjusted=own) for (name, test), own in zip(tests.items(), adjusted, strict=True)
     }
 
     notes = [
-        f"{name} has no held-out transition, and is not tested."
-        for name, own in members.items()
-        if not len(own)
+        f"{name} has nothing held out, and is not tested." for name, own in members.items() if not len(own)
     ]
-    if ((raw <= 1 / (options.iterations + 1)) & (adjusted >= options.alpha)).any():
+    if ((raw <= 1 / (shuffling.iterations + 1)) & (adjusted >= options.alpha)).any():
         needed = math.ceil(np.isfinite(raw).sum() / options.alpha)
-        notes.append(
-            f"Some edge beat every permutation, but a lone difference takes {needed:,} iterations to show."
-        )
+        notes.append(f"An edge beat every permutation, but alone it takes {needed:,} iterations to show.")
     if untested := sum(int(np.isnan(test.p_values[test.edges()]).sum()) for test in tests.values()):
         notes.append(
             f"{untested:,} edges have no p-value: one side's held-out events never leave the source."
@@ -110,13 +136,32 @@ def _split(
             "Actors have several sequences, so these are differences between kinds of sequence, and a few actors "
             "may account for them. To speak of kinds of actor, cluster with the unit actor."
         )
-    return ClusterComparison(tests, options=options, agreement=agreement, notes=tuple(notes))
+    networks = _networks(partition.units, second, members)
+    return ClusterComparison(
+        tests, options=options, networks=networks, agreement=agreement, notes=tuple(notes)
+    )
 
 
-def _matched(labels: Ints, original: Ints, k: int) -> Ints:
+def _networks(units: Units, held_out: Bools, members: Mapping[str, Ints]) -> dict[str, Network]:
+    """The relative network of some units' held-out symbols."""
+    events = units.origins()[held_out & (units.strings.symbols < units.strings.size)]
+    codes = np.full_like(units.sequences.codes, MISSING)
+    codes[events] = units.sequences.codes[events]
+    sequences, whole = units.sequences.with_codes(codes), replace(units.network, estimator=_RELATIVE)
+    return {
+        name: recast(
+            network_of(whole, sequences.select(np.isin(units.of_sequence, own)), name), ClusterNetwork
+        )
+        for name, own in members.items()
+        if len(own)
+    }
+
+
+def _matched(labels: Ints, original: Ints) -> Ints:
     """The same partition, with each cluster numbered as the original that it overlaps."""
     from scipy.optimize import linear_sum_assignment
 
+    k = int(original.max()) + 1
     overlap = np.bincount(labels * k + original, minlength=k * k).reshape(k, k)
     return np.asarray(linear_sum_assignment(overlap, maximize=True)[1][labels])
 
@@ -126,7 +171,7 @@ def _pair(
 ) -> Permutation:
     (name_a, a), (name_b, b) = members.items()
     tally = held_out.take(np.append(a, b)).transitions()
-    sample, sides = Sample(tally, Estimator(EstimatorOptions())), np.repeat([0, 1], [len(a), len(b)])
+    sample, sides = Sample(tally, _RELATIVE), np.repeat([0, 1], [len(a), len(b)])
     sums = sample.binned(sides.astype(np.uint8)[None], 2)
     observed, weights = _evidence(sums, tally.cells // tally.size)[0], sample.finish(sums)[0]
     plan = sample, sides, observed

@@ -130,7 +130,7 @@ def relate(
         )
 
     profiles = pd.concat(
-        [_profile(column, clusters[labels]) for _, column in columns.items()], ignore_index=True
+        [_profile(column, clusters[labels], actors) for _, column in columns.items()], ignore_index=True
     )
     tests = pd.DataFrame(_test(column, labels, actors) for _, column in columns.items())
     tests["p_adjusted"] = adjust(tests["p"].to_numpy(), "bh")
@@ -157,14 +157,17 @@ def _indicators(column: "pd.Series[Any]") -> pd.DataFrame:
     return pd.get_dummies(column, prefix=str(column.name), prefix_sep="=", drop_first=True, dtype=float)
 
 
-def _profile(column: "pd.Series[Any]", clusters: Ints) -> pd.DataFrame:
+def _profile(column: "pd.Series[Any]", clusters: Ints, actors: Ints | None) -> pd.DataFrame:
+    who = np.arange(len(column)) if actors is None else actors
+    rows = pd.DataFrame({"cluster": clusters, "level": column.array, "actor": who})
+    counts = {"count": ("actor", "size"), "actors": ("actor", "nunique")}
     if _levelled(column):
-        table = pd.crosstab(clusters, column.to_numpy(), rownames=["cluster"], colnames=["level"])
-        frame = pd.DataFrame({"count": table.stack(), "share": table.div(table.sum(axis=1), axis=0).stack()})
+        frame = rows.groupby(["cluster", "level"], observed=False).agg(**counts).reset_index()
+        frame["share"] = frame["count"] / frame.groupby("cluster")["count"].transform("sum")
+        frame["level"] = frame["level"].astype("str")
     else:
-        frame = column.groupby(clusters).agg(count="size", mean="mean", sd="std", median="median")
-        frame = frame.rename_axis("cluster")
-    frame = frame.reset_index()
+        moments = {"mean": ("level", "mean"), "sd": ("level", "std"), "median": ("level", "median")}
+        frame = rows.groupby("cluster").agg(**counts, **moments).reset_index()
     frame.insert(0, "covariate", str(column.name))
     return frame
 

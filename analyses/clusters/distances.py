@@ -24,7 +24,7 @@ Metric = Callable[[Ints, Ints], Floats]
 MAX_STEPS = 3e11
 """Some minutes of one core."""
 _EDITS = {"lv": Levenshtein, "osa": OSA, "dl": DamerauLevenshtein, "lcs": Indel}
-_BLOCK_ROWS, _BLOCK_VALUES = 192, 1 << 19
+_BLOCK_ROWS, _BLOCK_VALUES = 128, 1 << 18
 
 
 def measure_for(strings: Strings, options: DissimilarityOptions) -> Measure:
@@ -95,7 +95,7 @@ class _Grams:
         if measure != "qgram":
             # A string too short for a gram is its own feature: at 0 from its like, and at 1 from the rest.
             bare = np.flatnonzero(np.bincount(owner, minlength=len(strings)) == 0)
-            own = pd.factorize(np.array(strings.take(bare).texts(), dtype=object))[0]
+            own = pd.factorize(np.array(strings.take(bare).texts(), dtype=object))[0].astype(np.int32)
             owner, gram = np.append(owner, bare), np.append(gram, own + gram.max(initial=-1) + 1)
         width = int(gram.max(initial=0)) + 1
         features = csr_array((np.ones(len(gram)), (owner, gram)), shape=(len(strings), width))
@@ -128,8 +128,10 @@ def _grams(strings: Strings, q: int) -> tuple[Ints, Ints]:
     gram = np.zeros(count, dtype=np.int64)
     for step in range(q):
         whole &= ~strings.breaks[step : step + count]
-        gram = pd.factorize(gram * (strings.size + 2) + strings.symbols[step : step + count])[0]
-    return strings.owner[:count][whole], gram[whole]
+        gram *= strings.size + 2
+        gram += strings.symbols[step : step + count]
+        gram = pd.factorize(gram, size_hint=1024)[0]
+    return strings.owner[:count][whole], gram.astype(np.int32)[whole]
 
 
 def _block(metric: Metric, block: tuple[Ints, Ints]) -> Floats:
@@ -146,7 +148,7 @@ def square(metric: Metric, among: Ints) -> Floats:
     return matrix
 
 
-def to_all(metric: Metric, rows: Ints, count: int) -> Iterator[Floats]:
+def to_all(metric: Metric, rows: Ints, count: int) -> Iterator[tuple[Ints, Floats]]:
     """The distances from a few strings to all `count` of them, some columns at a time."""
     parts = np.array_split(np.arange(count), -(-count * len(rows) // _BLOCK_VALUES))
-    return spread(_block, metric, [(rows, part) for part in parts], "Assigning")
+    return zip(parts, spread(_block, metric, [(rows, part) for part in parts], "Assigning"), strict=True)

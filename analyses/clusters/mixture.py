@@ -56,9 +56,9 @@ class Mixture(Partition):
     def n_sequences(self) -> int:
         return len(self.units.sequences)
 
-    def refit(self, strings: Strings, seed: int) -> Ints:
+    def refit(self, strings: Strings, k: int, seed: int) -> Ints:
         chains = Chains.of(strings, self.options.but(seed=seed))
-        return np.asarray(chains.posterior(chains.fit(self.k)).argmax(axis=1))
+        return np.asarray(chains.posterior(chains.fit(k)).argmax(axis=1))
 
     def headline(self) -> str:
         options = self.options

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -18,7 +18,7 @@ from pathloom.analyses.events import Events
 from pathloom.analyses.network.build import build, network_of
 from pathloom.analyses.network.model import Network
 from pathloom.analyses.options.network import NetworkOptions
-from pathloom.analyses.result import Grouped, Result, for_each, grouped, warned
+from pathloom.analyses.result import Grouped, Result, for_each, grouped, text_table, warned
 from pathloom.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
     from pathloom.analyses.plots.drawing import Drawing
 
-Plot = Literal["distribution", "index", "networks", "selection", "covariates"]
+Plot = Literal["sequences", "index", "distribution", "networks", "selection", "covariates"]
 Subject = Network | Events | Mapping[str, Network]
 
 MOST_POSITIONS, MOST_ROWS = 120, 250
@@ -42,9 +42,11 @@ class Partition(Result):
     selection: pd.DataFrame
     """A row for each k that was tried."""
     covariates: Covariates | None
+    comparison: Result | None = field(default=None, kw_only=True)
+    """What `compare_clusters` found, where a job has run it too."""
 
     @abstractmethod
-    def refit(self, strings: Strings, seed: int) -> Ints:
+    def refit(self, strings: Strings, k: int, seed: int) -> Ints:
         """The clusters, from 0, that the same method finds in other strings."""
 
     @property
@@ -68,14 +70,13 @@ class Partition(Result):
     def cluster_frame(self) -> pd.DataFrame:
         """A row for each cluster. `mean_length` is in events for each unit."""
         units, of_sequence = self.units, self.assignments[self.units.of_sequence] - 1
-        pairs = np.unique(units.actors.astype(np.int64) * self.k + of_sequence)
         events = np.bincount(self.assignments - 1, units.n_events, self.k)
         return pd.DataFrame(
             {
                 "cluster": np.arange(1, self.k + 1),
                 "size": self.sizes,
                 "share": self.sizes / len(units),
-                "actors": np.bincount(pairs % self.k, minlength=self.k),
+                "actors": _distinct(units.actors, of_sequence, self.k),
                 "mean_length": divide(events, self.sizes, empty=np.nan),
             }
         )
@@ -84,7 +85,13 @@ class Partition(Result):
         return self.cluster_frame()
 
     def summary(self) -> str:
-        return super().summary() + (f"\n\n{self.covariates.summary()}" if self.covariates else "")
+        parts = [super().summary(), text_table(self.selection) if len(self.selection) > 1 else ""]
+        parts += [part.summary() for part in (self.covariates, self.comparison) if part is not None]
+        return "\n\n".join(filter(None, parts))
+
+    def facts(self) -> dict[str, Any]:
+        parts = {"covariates": self.covariates, "comparison": self.comparison}
+        return super().facts() | {"clusters": self.cluster_frame(), "selection": self.selection} | parts
 
     @property
     def _width(self) -> int:
@@ -92,17 +99,22 @@ class Partition(Result):
         return int(np.clip(np.quantile(self.units.strings.lengths, 0.95), 2, MOST_POSITIONS))
 
     def distribution(self) -> pd.DataFrame:
-        """How many units of each `cluster` are in each `state` at each `position`, from 1."""
-        strings = self.units.strings
+        """The `count` of each `cluster`, `position` (from 1) and `state`, and the `actors` who get there."""
+        units, strings, width = self.units, self.units.strings, self._width
         positions = strings.positions
-        shown = (positions < self._width) & (strings.symbols < strings.size)
-        shape = (self.k, self._width, strings.size)
-        at = self.assignments[strings.owner[shown]] - 1, positions[shown], strings.symbols[shown]
-        cells, counts = np.unique(np.ravel_multi_index(at, shape), return_counts=True)
-        cluster, position, state = np.unravel_index(cells, shape)
-        states = pd.Index(self.units.states).take(state)
+        shown = (positions < width) & (strings.symbols < strings.size)
+        spot = (self.assignments[strings.owner[shown]] - 1) * width + positions[shown]
+        cells, counts = np.unique(spot * strings.size + strings.symbols[shown], return_counts=True)
+        spots, state = np.divmod(cells, strings.size)
+        actor = units.actors[units.sequences.owner[units.origins()[shown]]]
         return pd.DataFrame(
-            {"cluster": cluster + 1, "position": position + 1, "state": states, "count": counts}
+            {
+                "cluster": spots // width + 1,
+                "position": spots % width + 1,
+                "state": pd.Index(units.states).take(state),
+                "count": counts,
+                "actors": _distinct(actor, spot, self.k * width)[spots],
+            }
         )
 
     def _index(self) -> dict[int, Ints]:
@@ -116,14 +128,21 @@ class Partition(Result):
             grids[int(number)] = grid[np.lexsort(grid.T[::-1])]
         return grids
 
-    def drawing(self, kind: Plot = "distribution") -> "Drawing":
+    def drawing(self, kind: Plot = "sequences") -> "Drawing":
         from pathloom.analyses.plots import clusters as plots
 
-        kinds: dict[str, Callable[[], Drawing]] = {
-            "distribution": lambda: plots.draw_distribution(self.distribution(), self.cluster_frame()),
-            "index": lambda: plots.draw_index(
+        def index() -> "Drawing":
+            return plots.draw_index(
                 self._index(), self.units.states, self.distribution(), self.cluster_frame()
-            ),
+            )
+
+        def distribution() -> "Drawing":
+            return plots.draw_distribution(self.distribution(), self.cluster_frame())
+
+        kinds: dict[str, Callable[[], Drawing]] = {
+            "sequences": lambda: plots.stacked(index(), distribution()),
+            "index": index,
+            "distribution": distribution,
             "networks": lambda: self.networks.drawing(),
             "selection": lambda: plots.draw_selection(self.selection),
         }
@@ -133,9 +152,14 @@ class Partition(Result):
             raise unknown("plot", kind, kinds)
         return kinds[kind]()
 
-    def plot(self, kind: Plot = "distribution") -> "Figure":
-        """The states at each position, the sequences themselves (index), or one of the other kinds."""
+    def plot(self, kind: Plot = "sequences") -> "Figure":
+        """The index plot above the distribution of the states, or the one kind that is named."""
         return self.drawing(kind).figure()
+
+
+def _distinct(actors: Ints, groups: Ints, count: int) -> Ints:
+    """How many different actors each of so many groups has."""
+    return np.bincount(np.unique(actors.astype(np.int64) * count + groups) % count, minlength=count)
 
 
 def on_networks(name: str, data: Subject, analyse: Callable[[Network], Result]) -> Any:

@@ -43,8 +43,8 @@ def search(strings: Strings, options: ClusterOptions) -> list[Found]:
     if n <= (options.k or 2):
         raise InputError(f"{options.k or 2} clusters need more units than that, and there are only {n}.")
     drawn = np.arange(n)
-    if n > options.sample_size:
-        drawn = np.sort(generator(options.seed).choice(n, options.sample_size, replace=False))
+    if n > options.drawn(n):
+        drawn = np.sort(generator(options.seed).choice(n, options.drawn(n), replace=False))
     assigned = 0 if n == len(drawn) else n * DELEGATES * (options.k or options.max_k)
     metric = metric_of(strings, options, len(drawn) ** 2 // 2 + assigned)
     space = _Space(metric, square(metric, drawn), drawn, n)
@@ -79,7 +79,9 @@ class _Space:
                 medoids, np.argsort(pam.swap_costs(matrix, medoids), axis=0, kind="stable")[:each]
             )
             candidates = self.drawn[rows]
-            matrix = np.hstack(list(to_all(self.metric, candidates, self.n)))
+            matrix = np.empty((len(rows), self.n))
+            for columns, block in to_all(self.metric, candidates, self.n):
+                matrix[:, columns] = block
             medoids = pam.improved(matrix, np.searchsorted(rows, medoids))
         distances = matrix[medoids]
         nearest = distances.min(axis=0)
@@ -104,7 +106,7 @@ class _Space:
             rows = np.concatenate([mixed[cut[mixed] == cluster][:DELEGATES] for cluster in range(k)])
             means = rownorm(np.eye(k)[cut[rows]].T)
             blocks = to_all(self.metric, self.drawn[rows], self.n)
-            labels = np.concatenate([(means @ block).argmin(axis=0) for block in blocks])
+            labels = np.concatenate([(means @ block).argmin(axis=0) for _, block in blocks])
             labels[self.drawn] = cut
             labels = number_by_first_member(labels)
         return Found(labels, *self._widths(labels), heights=heights)

@@ -81,15 +81,14 @@ class Strings:
         whole = (self.symbols + 1).astype("<u4").tobytes().decode("utf-32-le")
         return [whole[start:end] for start, end in pairwise(self.offsets.tolist())]
 
-    def halves(self) -> tuple["Strings", "Strings"]:
-        """Each string in two parts that share no event: alternate sequences, or the halves of a lone one."""
+    def second_half(self) -> Bools:
+        """The symbols of every other sequence of a string, or of the latter half of a lone one."""
         breaks = self.count(self.breaks)
         sequence = np.cumsum(self.breaks) - offsets_of(breaks)[self.owner]
         late = 2 * self.positions >= self.lengths[self.owner]
-        second = np.where(breaks[self.owner] > 0, sequence % 2 == 1, late)
-        return self._only(~second), self._only(second)
+        return np.where(breaks[self.owner] > 0, sequence % 2 == 1, late)
 
-    def _only(self, keep: Bools) -> "Strings":
+    def only(self, keep: Bools) -> "Strings":
         return Strings(self.symbols[keep], offsets_of(self.count(keep)), self.size)
 
     def transitions(self) -> Tally:

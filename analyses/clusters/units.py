@@ -21,13 +21,10 @@ class Units:
     name: str
     of_sequence: Ints
     """The unit of each sequence, from 0."""
-    states: tuple[str, ...]
-    """The states of `strings`: the network's, less a Start or an End that it added."""
-    strings: Strings
 
     @staticmethod
     def of(network: Network, unit: str, *, keep_empty: bool = True) -> "Units":
-        sequences, options = network.sequences, network.estimator.options
+        sequences = network.sequences
         if sequences.events.indicators:
             raise InputError("One-hot data has several states at a time, so it has no sequences to cluster.")
         filled = sequences.count(sequences.codes >= 0) > 0
@@ -35,14 +32,28 @@ class Units:
             raise InputError("Every state is missing, so there is nothing to cluster.")
         if not keep_empty:
             sequences = sequences.select(filled)
-        states = network.states[options.start : len(network.states) - options.end]
-        codes, owner = sequences.codes, sequences.owner
-        if options.start or options.end:
-            own = (codes < 0) | ((codes >= options.start) & (codes < options.start + len(states)))
-            codes, owner = np.maximum(codes[own] - options.start, -1), owner[own]
-        numbers = sequences.units(unit)
-        return Units(
-            network, sequences, unit, numbers, states, Strings.of(codes, owner, numbers, len(states))
+        return Units(network, sequences, unit, sequences.units(unit))
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        """The states of `strings`: the network's, less a Start or an End that it added."""
+        options = self.network.estimator.options
+        return self.network.states[options.start : len(self.network.states) - options.end]
+
+    @cached_property
+    def strings(self) -> Strings:
+        return self._strung(self.sequences.codes - self.network.estimator.options.start, len(self.states))
+
+    def origins(self) -> Ints:
+        """For each symbol of `strings` that is a state, the number of its event."""
+        count = len(self.sequences.events)
+        return self._strung(np.arange(count, dtype=np.int32), count).symbols
+
+    def _strung(self, values: Ints, size: int) -> Strings:
+        codes, start = self.sequences.codes, self.network.estimator.options.start
+        own = (codes < 0) | ((codes >= start) & (codes < start + len(self.states)))
+        return Strings.of(
+            np.where(codes < 0, -1, values)[own], self.sequences.owner[own], self.of_sequence, size
         )
 
     def __len__(self) -> int:
@@ -71,9 +82,17 @@ class Units:
         totals = np.bincount(self.of_sequence, lengths).astype(np.int64)
         return Sequences(events, offsets_of(totals), np.arange(len(self)))
 
+    def sequence_frame(self) -> pd.DataFrame:
+        """Each sequence's `actor`, and its `index` in time among that actor's in the network, from 0."""
+        whole = self.network.sequences
+        times, actors = whole.events.time_us, whole.units("actor")
+        starts = np.zeros(len(whole)) if times is None else times[whole.offsets[:-1]]
+        index = pd.Series(starts).groupby(actors).rank(method="first").to_numpy(dtype=np.int64) - 1
+        kept = np.isin(whole.numbers, self.sequences.numbers)
+        return pd.DataFrame({"actor": self.sequences.actor.to_list(), "index": index[kept]})
+
     def frame(self, **columns: Any) -> pd.DataFrame:
-        """A row for each unit: who it is, and these columns. `index` counts an actor's sequences from 0."""
-        if (labels := self.sequences.unit_labels(self.name)) is not None:
-            return pd.DataFrame({self.name: labels.names, **columns})
-        index = pd.Series(self.actors).groupby(self.actors).cumcount().to_numpy()
-        return pd.DataFrame({"actor": self.sequences.actor.to_list(), "index": index, **columns})
+        """A row for each unit: who it is, and these columns."""
+        if (labels := self.sequences.unit_labels(self.name)) is None:
+            return self.sequence_frame().assign(**columns)
+        return pd.DataFrame({"actor" if self.name == "actor" else "unit": labels.names, **columns})

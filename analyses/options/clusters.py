@@ -4,10 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pathloom.analyses.options.base import Iterations, Options, RandomOptions, Several
+from pathloom.analyses.options.base import MAX_ITERATIONS, Options, RandomOptions, Several
 from pathloom.analyses.options.validation import Share
 
 MAX_K = 50
+SAMPLE, FULL_MATRIX, MAX_MATRIX = 2_000, 4_000, 20_000
 Measure = Literal["hamming", "lv", "osa", "dl", "lcs", "qgram", "cosine", "jaccard", "jw"]
 Linkage = Literal["ward.D2", "ward.D", "complete", "average", "single", "mcquitty", "median", "centroid"]
 
@@ -57,13 +58,17 @@ class ClusterOptions(RandomOptions, CovariateOptions, DissimilarityOptions):
     method: Literal["pam", Linkage] = Field(
         default="pam", description="Partitioning around medoids, or a hierarchical method."
     )
-    sample_size: int = Field(
-        default=3_000,
+    sample_size: int | None = Field(
+        default=None,
         ge=100,
-        le=20_000,
+        le=MAX_MATRIX,
         description="The most units in the distance matrix. With more, a random sample of this many finds "
-        "the clusters, and then all are assigned.",
+        f"the clusters, and then all are assigned. Default: all of up to {FULL_MATRIX:,}, else {SAMPLE:,}.",
     )
+
+    def drawn(self, units: int) -> int:
+        """How many of so many units go into the matrix."""
+        return min(units, self.sample_size or (units if units <= FULL_MATRIX else SAMPLE))
 
 
 class MixtureOptions(RandomOptions, CovariateOptions):
@@ -86,7 +91,12 @@ class ClusterTestOptions(RandomOptions):
         description="split clusters half of each unit's events and tests the other half. circular tests the "
         "data that made the clusters, as the R packages do, and finds differences where there are none.",
     )
-    iterations: Iterations = 2000
+    iterations: int | None = Field(
+        default=None,
+        ge=2,
+        le=MAX_ITERATIONS,
+        description="How many permutations. Default: 2,000 to 20,000, so that a lone difference can show.",
+    )
     adjust: Literal["bh", "holm", "bonferroni", "none"] = Field(
         default="bh", description="How p-values allow for many edges; bh is Benjamini-Hochberg."
     )

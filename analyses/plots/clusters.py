@@ -68,6 +68,15 @@ def draw_index(
     return _by_cluster(clusters, counts, fill, "Members, sorted")
 
 
+def stacked(upper: Drawing, lower: Drawing) -> Drawing:
+    def draw(canvas: Canvas) -> None:
+        parts = canvas.subfigures(2, 1, squeeze=False, height_ratios=(upper.height, lower.height))
+        upper.draw(parts[0, 0])
+        lower.draw(parts[1, 0])
+
+    return Drawing(max(upper.width, lower.width), upper.height + lower.height, draw)
+
+
 def _palette(counts: pd.DataFrame) -> dict[str, str]:
     """A colour for each of the most frequent states."""
     frequent = counts.groupby("state")["count"].sum().nlargest(len(_COLOURS))
@@ -143,8 +152,9 @@ def draw_odds(coefficients: pd.DataFrame, baseline: int | None) -> Drawing:
         axes.set_yticks(range(len(variables)), [plain(name) for name in variables])
         axes.set_ylim(len(variables) - 0.5, -0.5)
         low, high = axes.get_xlim()
+        multiples = (1, 1.5, 2, 3, 5, 7) if high / low < 20 else (1, 2, 5) if high / low < 500 else (1,)
         axes.xaxis.set_major_locator(
-            MaxNLocator(6) if high / low < 8 else LogLocator(subs=(1, 2, 5) if high / low < 500 else (1,))
+            MaxNLocator(6, steps=(1, 2, 5, 10)) if high / low < 3 else LogLocator(subs=multiples)
         )
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())

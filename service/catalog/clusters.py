@@ -1,0 +1,45 @@
+"""Jobs that find the kinds of learner."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from pathloom.analyses.options.clusters import ClusterOptions, ClusterTestOptions, MixtureOptions
+from pathloom.service.catalog import Job
+
+
+class Testing(ClusterTestOptions):
+    """The clusters are compared in the same job, which still holds what made them."""
+
+    test: Literal["split", "circular", "none"] = Field(  # type: ignore[assignment]
+        default="split",
+        description=f"How clusters are compared. {ClusterTestOptions.model_fields['test'].description}",
+    )
+
+
+class ClusterJobOptions(Testing, ClusterOptions):
+    pass
+
+
+class MixtureJobOptions(Testing, MixtureOptions):
+    pass
+
+
+JOBS = [
+    Job(
+        "cluster",
+        "Cluster sequences or actors, and test how the clusters differ.",
+        ClusterJobOptions,
+        "clusters:clusters",
+        sections=("clusters:clusters",),
+        place=27,
+    ),
+    Job(
+        "mixture",
+        "Find how many kinds there are, with a mixture of Markov chains.",
+        MixtureJobOptions,
+        "clusters:mixture",
+        sections=("clusters:mixture",),
+        place=28,
+    ),
+]

@@ -1,0 +1,173 @@
+"""Cluster a stored network, and store who is in which cluster, the clusters' networks and their tests."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.clusters.clustering import cluster
+from pathloom.analyses.clusters.comparison import ClusterComparison, compare
+from pathloom.analyses.clusters.covariates import Covariates
+from pathloom.analyses.clusters.mixture import fit_mixture
+from pathloom.analyses.clusters.partition import Partition
+from pathloom.analyses.network.model import Network
+from pathloom.analyses.options.clusters import ClusterOptions, ClusterTestOptions, MixtureOptions
+from pathloom.cypher.database import Row
+from pathloom.cypher.findings import Findings, Links, Nodes
+from pathloom.cypher.networks import MAX_EDGES, Graph
+from pathloom.errors import InputError
+from pathloom.service.catalog.clusters import ClusterJobOptions, MixtureJobOptions, Testing
+from pathloom.service.catalog.networks import DEFAULT_NETWORK, BuildOptions
+from pathloom.service.jobs.building import graph_of
+from pathloom.service.jobs.comparing import comparison_graph
+from pathloom.service.jobs.context import New, Outcome, findings_of
+from pathloom.service.jobs.targets import Target
+
+
+def clusters(target: Target, options: ClusterJobOptions) -> Outcome:
+    result = cluster(_storable(target, options.unit), options.only(ClusterOptions))
+    values = {"clusters": result.k, "cluster_silhouette": result.silhouette}
+    details = {"dissimilarity": result.options.dissimilarity, "drawn": options.drawn(len(result.units))}
+    return _outcome("cluster", target, result, options, values, details)
+
+
+def mixture(target: Target, options: MixtureJobOptions) -> Outcome:
+    result = fit_mixture(_storable(target, options.unit), options.only(MixtureOptions))
+    values = {"mixture_k": result.k, "mixture_bic": result.bic}
+    return _outcome("mixture", target, result, options, values, {})
+
+
+def _storable(target: Target, unit: str) -> Network:
+    network = target.network()
+    if unit != "actor" and network.n_sequences > MAX_EDGES:
+        raise InputError(
+            f"The memberships of at most {MAX_EDGES:,} sequences are stored, and there are "
+            f"{network.n_sequences:,}. Use the unit actor, or a network of part of the log."
+        )
+    return network
+
+
+def _outcome(
+    job: str, target: Target, result: Partition, options: Testing, values: Row, details: Row
+) -> Outcome:
+    comparison = None
+    if options.test != "none" and result.k > 1:
+        try:
+            comparison = compare(result, options.only(ClusterTestOptions))
+        except InputError as error:
+            result = replace(result, notes=(*result.notes, f"The clusters are not compared. {error}"))
+
+    family = _Family(job, target, options)
+    graphs = {name: family.graph(network) for name, network in result.networks.items() if result.k > 1}
+    new = [New(graph, [Findings(f"{job}-network", {})]) for graph in graphs.values()]
+    details = {**details, "units": len(result.units), "summary": result.headline()}
+    if comparison is not None:
+        new += family.comparisons(comparison)
+        details |= {"compared": True, "agreement": comparison.agreement}
+    table = result.cluster_frame().assign(
+        analysis=job,
+        network=target.owner.name,
+        own_network=[graphs[n].name if n in graphs else None for n in result.names],
+    )
+    nodes = [
+        Nodes("Cluster", table, [Links("MEMBER_OF", "actor", _members(result))]),
+        Nodes("ClusterChoice", result.selection),
+        Nodes("ClusterStep", _steps(result, graphs)),
+    ]
+    if result.covariates:
+        nodes += _covariates(result.covariates)
+        details |= {f"covariate_{name}": value for name, value in result.covariates.facts().items()}
+    findings = findings_of(job, result, options, values=values, nodes=nodes, details=details)
+    return Outcome(replace(result, comparison=comparison), [findings], new, family.obsolete(new))
+
+
+class _Family:
+    """The networks and comparisons that one job derives from one network. They go when that is rebuilt."""
+
+    def __init__(self, job: str, target: Target, options: Testing) -> None:
+        self.job, self.parent, self.owners = job, target.owner.name, target.snapshot.owners
+        word = "clusters" if job == "cluster" else job
+        self.split = word if self.parent == DEFAULT_NETWORK else f"{self.parent.replace('/', ' ')} {word}"
+        self.values = {"job": job, "options": options.model_dump_json(), "derived_from": self.parent}
+        self.link: tuple[str, str, Row] = ("DERIVED_FROM", self.parent, {})
+
+    def graph(self, network: Network) -> Graph:
+        number = int(str(network.group).split()[-1])
+        graph = graph_of(network, f"{self.split}/{number}", BuildOptions(), number - 1, expanded=False)
+        own = {
+            "split": self.split,
+            "group_by": self.split.capitalize(),
+            "filter": self.owners[self.parent].properties.get("filter"),
+        }
+        return replace(graph, values={**graph.values, **self.values, **own}, links=[self.link])
+
+    def comparisons(self, comparison: ClusterComparison) -> list[New]:
+        sides, new = {name: self.graph(network) for name, network in comparison.networks.items()}, []
+        split, notes = f"compare {self.split}", [comparison.method(), *comparison.notes]
+        for position, (pair, test) in enumerate(comparison.items()):
+            values = self.values | {"split": split, "position": position, "test": comparison.options.test}
+            graph = comparison_graph(f"{split}/{pair}", test, [sides[name] for name in test.names], values)
+            links = [
+                ("COMPARES", sides[name].name, {"side": side})
+                for side, name in zip("ab", test.names, strict=True)
+            ]
+            findings = findings_of(self.job, test, test.options, details={"units": test.n_units})
+            new.append(New(replace(graph, links=[*links, self.link]), [replace(findings, notes=notes)]))
+        return new
+
+    def obsolete(self, new: list[New]) -> list[str]:
+        """What an earlier run made and this one does not. Nothing else may be replaced."""
+        mine = {
+            name
+            for name, owner in self.owners.items()
+            if (owner.properties.get("job"), owner.properties.get("derived_from")) == (self.job, self.parent)
+        }
+        names = {made.graph.name for made in new}
+        if taken := sorted((names & self.owners.keys()) - mine):
+            raise InputError(
+                f"A cluster is stored as {taken[0]!r}, which is taken. Drop or rename that first."
+            )
+        return sorted(mine - names)
+
+
+def _members(result: Partition) -> pd.DataFrame:
+    """A row for each actor where whole actors were clustered, and else for each sequence."""
+    units, frame = result.units, result.to_frame()
+    if "unit" in frame:
+        frame = pd.concat(
+            [units.sequence_frame(), frame.iloc[units.of_sequence].reset_index(drop=True)], axis=1
+        )
+    return frame.assign(node=frame["cluster"] - 1).drop(columns="cluster").rename(columns={"actor": "end"})
+
+
+def _steps(result: Partition, graphs: dict[str, Graph]) -> pd.DataFrame:
+    """The states at each step of each cluster, with how many of the cluster's actors ever visit each."""
+    rows = []
+    for number, own in result.distribution().groupby("cluster"):
+        if graph := graphs.get(f"Cluster {number}"):
+            visitors = own["state"].map(graph.states.set_index("state")["actors"])
+            steps = own.assign(visitors=visitors).groupby("position", as_index=False)
+            lists = {"names": ("state", list), "counts": ("count", list), "visitors": ("visitors", list)}
+            rows.append(steps.agg(actors=("actors", "first"), **lists).assign(cluster=number))
+    return pd.concat(rows).rename(columns={"position": "step"}) if rows else pd.DataFrame()
+
+
+def _covariates(found: Covariates) -> list[Nodes]:
+    nodes = [Nodes("ClusterProfile", found.profiles), Nodes("CovariateTest", found.tests)]
+    if found.coefficients is not None:
+        terms = found.coefficients.replace(np.inf, np.nan)
+        actors = [_fewest(found, *term) for term in terms[["cluster", "variable"]].to_numpy()]
+        nodes.append(Nodes("ClusterEffect", terms.assign(actors=actors)))
+    return nodes
+
+
+def _fewest(found: Covariates, number: int, variable: str) -> int:
+    """The actors in the smallest of the cells that an odds ratio compares, so that reports can hide it."""
+    cells = found.profiles[found.profiles["cluster"].isin([number, found.baseline])]
+    levels = cells.reindex(columns=["level"])["level"]
+    named = cells["covariate"] + "=" + levels.fillna("").astype("str") == variable
+    if not named.any():
+        return int(cells.groupby(["covariate", "cluster"])["actors"].sum().min())
+    own = cells["covariate"] == cells.loc[named, "covariate"].iloc[0]
+    counts = cells.loc[own & (named | (levels == levels[own].iloc[0])), "actors"]
+    return int(counts[counts > 0].min()) if counts.any() else 0

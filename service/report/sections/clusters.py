@@ -1,0 +1,100 @@
+"""The kinds of learner. There is no index plot here, as each of its rows is one person's trace."""
+
+import pandas as pd
+
+from pathloom.analyses.plots import clusters as plots
+from pathloom.analyses.validation.engine import plural
+from pathloom.cypher.database import Row
+from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.view import View
+
+_LOGITS = {"multinom": "a multinomial logit", "firth": "a multinomial logit with Firth's penalty"}
+_TESTS = {
+    "split": " To compare the clusters, they were found again in half of each unit's events, and their "
+    "transition probabilities were tested by likelihood ratios on the other half, adjusted over all pairs.",
+    "circular": " The clusters were compared on the data that made them, which is circular.",
+}
+
+
+def clusters(view: View) -> Section | None:
+    if view.owner.kind != "Network" or (run := view.runs.get("cluster")) is None:
+        return None
+    method = (
+        f"{plural(run['units'], run['option_unit'])} were clustered by {run['option_method']} on the "
+        f"{run['dissimilarity']} dissimilarity"
+        + (f", from a random {run['drawn']:,} (seed {run['seed']})" if run["drawn"] < run["units"] else "")
+        + ("." if "option_k" in run else ", with k chosen by the mean silhouette.")
+    )
+    own, criteria = ("silhouette", "mean_within"), ("silhouette", "cost", "length_explained")
+    return _section(view, run, "Clusters", method, own, criteria)
+
+
+def mixture(view: View) -> Section | None:
+    if view.owner.kind != "Network" or (run := view.runs.get("mixture")) is None:
+        return None
+    method = (
+        f"A mixture of first-order Markov chains was fitted to {plural(run['units'], run['option_unit'])} by "
+        f"EM from {run['option_n_starts']:,} random starts (seed {run['seed']})"
+        + ("." if "option_k" in run else ", with k chosen by BIC from 1 upward.")
+    )
+    criteria = ("log_likelihood", "n_params", "aic", "bic", "icl", "avepp", "converged")
+    return _section(view, run, "How many kinds there are", method, ("mixing", "avepp"), criteria)
+
+
+def _section(
+    view: View, run: Row, title: str, method: str, own: tuple[str, ...], criteria: tuple[str, ...]
+) -> Section:
+    job = run["analysis"]
+    table = columns(view.nodes("Cluster", job), "cluster", "size", "share", "actors", "mean_length", *own)
+    choice = columns(view.nodes("ClusterChoice", job), "k", *criteria, "chosen").dropna(axis=1, how="all")
+    k = int(choice.loc[choice["chosen"], "k"].iloc[0])
+    parts: list[Part] = [run["summary"]]
+    if len(choice) > 1:
+        parts += [
+            Figure(plots.draw_selection(choice), "The ring marks the k in use."),
+            Table(f"{job}-choice", choice),
+        ]
+    if k > 1:
+        parts.append(Table(f"{job}-sizes", table))
+    if hidden := k - len(table):
+        parts.append(
+            f"Left out as resting on fewer than {view.min_actors} actors: {hidden} of the {k} clusters."
+        )
+    if len(counts := _counts(view, job)):
+        caption = "The states at each position, among the sequences that last so long."
+        parts.append(Figure(plots.draw_distribution(counts, table), caption))
+    if estimator := run.get("covariate_estimator"):
+        parts += _covariates(view, run)
+        logit = f", and together by {_LOGITS[estimator]}" if estimator in _LOGITS else ""
+        method += f" Covariates were tested one by one by chi-square or Kruskal-Wallis{logit}."
+    if run.get("compared"):
+        method += _TESTS[run["option_test"]]
+    return Section(title, parts, view.notes(job), method)
+
+
+def _counts(view: View, job: str) -> pd.DataFrame:
+    """Without the steps that few actors reach, and the states that few of a cluster visit."""
+    steps = columns(view.nodes("ClusterStep", job), "cluster", "step", "names", "counts", "visitors")
+    counts = steps.explode(["names", "counts", "visitors"])
+    counts = counts[counts["visitors"] >= view.min_actors].astype({"counts": int})
+    return counts.rename(columns={"step": "position", "names": "state", "counts": "count"})
+
+
+def _covariates(view: View, run: Row) -> list[Part]:
+    job = run["analysis"]
+    described = ("covariate", "cluster", "level", "count", "share", "mean", "sd", "median")
+    profiles = columns(view.nodes("ClusterProfile", job), *described).dropna(axis=1, how="all")
+    tested = ("covariate", "test", "statistic", "df", "effect_size", "p", "p_adjusted")
+    estimated = ("cluster", "variable", "estimate", "std_error", "odds_ratio", "ci_lower", "ci_upper", "p")
+    effects = columns(view.nodes("ClusterEffect", job), *estimated)
+    parts: list[Part] = [Table(f"{job}-covariate-tests", columns(view.nodes("CovariateTest", job), *tested))]
+    if len(profiles):
+        caption = f"Who is in each cluster. Levels of fewer than {view.min_actors} actors are left out."
+        parts += [Figure(plots.draw_profiles(profiles), caption), Table(f"{job}-profiles", profiles, shown=0)]
+    if len(effects):
+        caption = f"All covariates together. McFadden's R² is {run['covariate_mcfadden_r2']:.3f}."
+        parts += [
+            Figure(plots.draw_odds(effects, run["covariate_baseline"]), caption),
+            Table(f"{job}-effects", effects),
+        ]
+    return parts
