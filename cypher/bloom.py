@@ -1,4 +1,4 @@
-"""What a Bloom perspective needs from the graph: the shape of one dataset, and the Cypher of search phrases."""
+"""What a Bloom perspective needs: the shape of one dataset, and the Cypher of search phrases."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ _OWNERS = 30
 
 @dataclass(frozen=True, slots=True)
 class Schema:
-    """Each label's and each relationship type's properties with their Cypher types, and what links to what."""
+    """The properties of labels and relationship types, with their Cypher types, and what links to what."""
 
     labels: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
     types: defaultdict[str, dict[str, str]] = field(default_factory=lambda: defaultdict(dict))
@@ -30,7 +30,7 @@ class Phrase:
 
 
 def sample_schema(database: Database, dataset: str, owners: Sequence[Owner]) -> Schema:
-    """From a few relationships of each type around the dataset and its networks, so any size takes as long."""
+    """From a few relationships of each type around the dataset and its networks."""
     schema, seen = Schema(), set[str]()
     # The groups of a split are alike, so one stands for all.
     unlike = {(o.properties.get("split", o.name), o.kind): o.handle for o in owners}

@@ -10,11 +10,13 @@ from pathloom.cypher.adhoc import read_only
 from pathloom.cypher.database import Database, Row
 from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.library.headers import Query, query_named
+from pathloom.cypher.library.parameters import Parameter
 from pathloom.cypher.networks import Owner, list_owners
 from pathloom.errors import DatabaseError, InputError, PathloomWarning, listing, unknown
 
 TIMEOUT = 300.0
 _ATTEMPTS = 3
+_EDGES = {"transitions": "TRANSITION", "differences": "DIFFERS"}
 _COMMANDS = {"events": "expand --events"}
 """Where the command that runs an analysis has another name."""
 
@@ -72,11 +74,12 @@ def _subjects(database: Database, query: Query, values: Row) -> list[Owner]:
     """The network, comparison or model that the query is about, or the groups of its split."""
     for name, parameter in query.parameters.items():
         if parameter.type in ("network", "comparison", "model", "split"):
-            return _named(list_owners(database, values["dataset"]), parameter.type, values[name])
+            return _named(list_owners(database, values["dataset"]), parameter, values[name])
     return []
 
 
-def _named(owners: list[Owner], kind: str, name: str) -> list[Owner]:
+def _named(owners: list[Owner], parameter: Parameter, name: str) -> list[Owner]:
+    kind = parameter.type
     owners = [owner for owner in owners if owner.kind.lower() == kind.replace("split", "network")]
     key = "split" if kind == "split" else "name"
     if found := [owner for owner in owners if owner.properties.get(key) == name]:
@@ -86,14 +89,15 @@ def _named(owners: list[Owner], kind: str, name: str) -> list[Owner]:
             raise InputError(f"{name!r} is split into groups. Choose one of {listing(parts)}.")
         raise InputError(f"Give the split without /*, as {name.removesuffix('/*')!r}.")
     known = dict.fromkeys(owner.properties[key] for owner in owners if key in owner.properties)
-    makers = {"network": "network", "split": "network --by COLUMN", "comparison": "compare"}
-    hint = f"Make one with `pathloom {makers[kind]}`." if kind in makers else "This dataset has none."
-    raise unknown(kind, name, known, "" if known else hint)
+    if "`pathloom" in parameter.description:
+        raise unknown(kind, name, known, f"It must be {parameter.description.replace('A', 'a', 1)}")
+    raise unknown(kind, name, known, "" if known else "Build one with `pathloom network`.")
 
 
 def _check(database: Database, query: Query, values: Row, dataset: Row, owners: list[Owner]) -> None:
     held = database.read("library/contents", handles=[owner.handle for owner in owners])[0]
-    for need in query.needs:
+    chosen = [values[name] for name, parameter in query.parameters.items() if parameter.type == "clustering"]
+    for need in (*query.needs, *chosen):
         if (lack := _lack(need, dataset, owners, held["analyses"])) is not None:
             raise InputError(f"{query.name} {lack}")
     for name, parameter in query.parameters.items():
@@ -121,10 +125,9 @@ def _lack(need: str, dataset: Row, owners: list[Owner], analyses: list[str]) -> 
         one_hot = f"follows one state at a time, and {dataset['name']!r} is one-hot: it has several at once."
         return one_hot if dataset.get("indicators") else None
     name, own = owners[0].name, owners[0].properties
-    if need == "transitions":
-        return (
-            None if own["edge_type"] == "TRANSITION" else f"needs transitions, and {name!r} has other edges."
-        )
+    if need in _EDGES:
+        fits = own["edge_type"] == _EDGES[need]
+        return None if fits else f"needs {_EDGES[need]} edges, and {name!r} has none."
 
     def run(command: str) -> str:
         job, *flags = command.split()
@@ -139,6 +142,7 @@ def _lack(need: str, dataset: Row, owners: list[Owner], analyses: list[str]) -> 
         return (
             None if own.get("expanded") else f"needs sequences, and {name!r} is not expanded. {run('expand')}"
         )
-    if need in analyses:
+    either = need.split(" or ")
+    if not set(either).isdisjoint(analyses):
         return None
-    return f"reads the results of {need}, and {name!r} has none. {run(_COMMANDS.get(need, need))}"
+    return f"reads the results of {need}, and {name!r} has none. {run(_COMMANDS.get(need, either[0]))}"

@@ -1,6 +1,6 @@
 // Who is in which block of a contact model?
 // $dataset dataset: The dataset.
-// $model model = "expsbm": The fit.
+// $model model = "expsbm": A fit made by `pathloom expsbm`.
 // $limit count = 1000000: The most rows to return.
 // Needs: expsbm
 // Names actors.

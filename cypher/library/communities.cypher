@@ -5,7 +5,7 @@
 // Needs: communities
 MATCH (n:Network {dataset: $dataset, name: $network})-[:HAS_STATE]->(s)
 CALL (n, s) {
-  MATCH (s)-[e]-(t:State) WHERE type(e) = n.edge_type AND (startNode(e) = s OR NOT n.directed)
+  MATCH (s)-[e:TRANSITION|CO_OCCURS|ASSOCIATED]-(t:State) WHERE startNode(e) = s OR NOT n.directed
   WITH DISTINCT e, t.community = s.community AS within
   RETURN sum(abs(e.weight)) AS leaving, sum(CASE WHEN within THEN abs(e.weight) ELSE 0.0 END) AS staying
 }

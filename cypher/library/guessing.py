@@ -2,14 +2,18 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 from pathloom.errors import unknown
 
-_TEXT = r"\b(?:id|name|dataset|network|group|split|state|states|actions|file|(?:attr|key|event)_[^\s`]+?)`?"
+_TEXT = (
+    r"(?:`(?:attr|key|event)_[^`]*`"
+    r"|\b(?:id|name|dataset|network|group|split|states?|actions|file|(?:attr|key)_\w+|event_(?!nodes)\w+)\b)"
+)
 """The properties that hold text, however much like a number it looks."""
 _ELEMENT, _COMPARED = r"(?:\[[^\]]*\])?", r"\s*(?:=|<>|<=?|>=?|IN\b)\s*"
-_LITERAL = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?(?:e-\d+)?|-?\.\d+|true|false")
+_LITERAL = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?(?:e-\d+)?|-?\.\d+|true|false", re.ASCII)
 
 
 def guessed(cypher: str, name: str, text: str) -> Any:
@@ -21,20 +25,25 @@ def guessed(cypher: str, name: str, text: str) -> Any:
     if name not in used:
         raise unknown("parameter of this query", name, used)
     own = rf"\${re.escape(name)}\b"
-    as_text = (
+
+    def has(*patterns: str) -> bool:
+        return any(re.search(pattern, cypher, re.IGNORECASE) for pattern in patterns)
+
+    is_text = has(
         rf"{_TEXT}\s*:\s*{own}",
-        rf"\.`?{_TEXT}{_ELEMENT}{_COMPARED}(?:\[[^\]]*)?{own}",
-        rf"{own}{_COMPARED}\w+\.`?{_TEXT}(?!\w)",
+        rf"\.{_TEXT}{_ELEMENT}{_COMPARED}(?:\[[^\]]*)?{own}",
+        rf"{own}{_COMPARED}\w+\.{_TEXT}",
         rf"(?:\bCONTAINS|\b(?:STARTS|ENDS)\s+WITH|=~|\b(?:date|datetime|toLower|toUpper)\()\s*{own}",
     )
-    is_text = any(re.search(pattern, cypher, re.IGNORECASE) for pattern in as_text)
-    if text.startswith("["):
-        try:
+    is_list = has(rf"\b(?:IN|UNWIND)\s+{own}", rf"\.(?:states|actions)(?:\[[^\]]*\.\.[^\]]*\])?\s*=\s*{own}")
+    if text.startswith("[") and (is_list or not is_text):
+        with suppress(ValueError):
             return json.loads(text, parse_int=str, parse_float=str) if is_text else json.loads(text)
-        except ValueError:
-            return text
-    if is_text and re.search(rf"\bIN\s+{own}", cypher, re.IGNORECASE):
-        return [part.strip() for part in text.split(",")]
-    if is_text or not _LITERAL.fullmatch(text):
+    convert = str if is_text else _literal
+    return [convert(part.strip()) for part in text.split(",")] if is_list else convert(text)
+
+
+def _literal(text: str) -> Any:
+    if not _LITERAL.fullmatch(text):
         return text
     return float(text) if "." in text else json.loads(text)

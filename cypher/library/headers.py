@@ -30,7 +30,7 @@ class Query:
     text: str
     parameters: Mapping[str, Parameter]
     needs: tuple[str, ...]
-    """`transitions`, `expansion`, `order` (one state at a time), `times`, or an analysis to have run."""
+    """transitions, differences, expansion, order (one state at a time), times, or an analysis."""
     names_actors: bool
     """Whether its rows or its parameters identify people."""
 

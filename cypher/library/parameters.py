@@ -41,6 +41,12 @@ def _number(value: Any) -> float:
     return float(value)
 
 
+def _clustering(value: Any) -> str:
+    if value not in ("cluster", "mixture"):
+        raise ValueError
+    return str(value)
+
+
 def _whole(most: int) -> _Type:
     def convert(value: Any) -> int:
         if not (_number(value).is_integer() and 1 <= float(value) <= most):
@@ -54,6 +60,7 @@ _NAMES = ("dataset", "network", "comparison", "split", "model", "state", "measur
 TYPES = {
     **dict.fromkeys(_NAMES, _Type(_text, str, "text")),
     "states": _Type(_texts, list, 'a list of states, such as read,quiz or ["read", "quiz"]'),
+    "clustering": _Type(_clustering, str, "cluster or mixture"),
     "number": _Type(_number, float, "a number"),
     "count": _whole(1_000_000),
     "few": _whole(100),

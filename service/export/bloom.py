@@ -26,7 +26,7 @@ _CAPTIONS = {
     "Actor": "id", "Event": "state", "Sequence": "index", "Cluster": "cluster", "Block": "block",
     "Clique": "states", "Coefficient": "name", "Position": "network", "Verdict": "level",
 }  # fmt: skip
-"""The labels that get a category, in Bloom's order of matching. Other nodes are bookkeeping, and are hidden."""
+"""The labels that get a category, in the order in which Bloom tries them. Other nodes are hidden."""
 _HIDDEN_TYPES = ("VISITED", "IN_STATE", "USES")
 """Expanding a state or a network would otherwise bring in every actor, event or sequence."""
 _HIDDEN_PROPERTIES = {"stamp", "options", "estimator", "reading", "key_fingerprint", "offsets_us", "draws"}
