@@ -77,6 +77,12 @@ class EntropyPosterior(Result):
         """The mean contribution of the credible edges, and 0 elsewhere."""
         return np.asarray(self.contribution.mean * self.credible)
 
+    def facts(self) -> dict[str, Any]:
+        found = {"credible_edges": int(self.credible.sum())}
+        for name in MEASURES:
+            found |= getattr(self, name).columns(f"{name}_")
+        return found
+
     def headline(self) -> str:
         options, rate = self.options, self.entropy_rate
         units = units_of(self.n_units, options.unit)
@@ -142,6 +148,9 @@ class EntropyPosteriors(Grouped[EntropyPosterior]):
     def differences(self) -> pd.DataFrame:
         frames = [self.difference(*pair) for pair in self.pairs()]
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+
+    def facts(self) -> dict[str, Any]:
+        return {"differences": self.differences}
 
     def preview(self) -> pd.DataFrame:
         return self.differences if len(self) > 1 else super().preview()

@@ -1,7 +1,7 @@
 """The entropy rate, taken apart edge by edge."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -48,6 +48,9 @@ class EntropyNetwork(Result):
     @property
     def production_rate(self) -> float | None:
         return None if np.isnan(self.production).any() else float(self.production.sum())
+
+    def facts(self) -> dict[str, Any]:
+        return {"production_rate": self.production_rate, "n_oneway_pairs": self.n_oneway_pairs}
 
     def headline(self) -> str:
         if self.production_rate is None:

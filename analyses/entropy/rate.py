@@ -1,7 +1,7 @@
 """How uncertain the next state is: for each state, and on average."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -72,6 +72,17 @@ class Entropy(Result):
             if self.redundancy and self.stationary_entropy
             else self.redundancy
         )
+
+    def facts(self) -> dict[str, Any]:
+        derived = (
+            "entropy_rate_norm",
+            "stationary_entropy_norm",
+            "redundancy",
+            "redundancy_norm",
+            "max_entropy",
+        )
+        names = ("entropy_rate", "stationary_entropy", *derived)
+        return {name: getattr(self, name) for name in names} | {"entropy_weighting": self.weighting}
 
     def headline(self) -> str:
         return describe_rate(self.entropy_rate, self.max_entropy, self.redundancy_norm, self.base)

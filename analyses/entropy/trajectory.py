@@ -50,6 +50,9 @@ class Trajectory(Result):
         found = {"mean": values.mean(), "sd": values.std(), "min": values.min(), "max": values.max()}
         return {"windows": len(values), **found, "change": float(self.entropy[-1] - self.entropy[0])}
 
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | self.statistics()
+
     def headline(self) -> str:
         mean = f"{self.entropy.mean():.3f} {unit_of(self.options.base)}"
         if len(self.entropy) == 1:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -42,6 +42,9 @@ class PathNetwork(Result):
     @property
     def n_edges(self) -> int:
         return len(self.edges)
+
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | {"n_nodes": self.n_nodes, "n_edges": self.n_edges}
 
     def to_frame(self) -> pd.DataFrame:
         return self.edges.copy()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -51,6 +51,10 @@ class OrderTest(Result):
     def at_least(self) -> bool:
         """Whether the next order was not tested, so that the memory may be longer."""
         return bool(np.isnan(np.append(self.p_permutation, np.nan)[self.optimal_order]))
+
+    def facts(self) -> dict[str, Any]:
+        chosen = {"aic_order": self.fit.aic_order, "bic_order": self.fit.bic_order}
+        return {"optimal_order": self.optimal_order, "at_least": self.at_least, **chosen}
 
     def headline(self) -> str:
         return (

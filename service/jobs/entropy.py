@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.entropy.bayes import (
-    MEASURES,
     EntropyPosteriors,
     density,
     estimate_entropies,
@@ -35,17 +34,12 @@ from pathloom.service.jobs.context import New, Outcome, Snapshot, findings_of
 from pathloom.service.jobs.targets import Target
 
 MAX_WINDOWS = 200_000
-_OF_THE_RATE = (
-    "entropy_rate", "entropy_rate_norm", "stationary_entropy", "stationary_entropy_norm",
-    "redundancy", "redundancy_norm", "max_entropy",
-)  # fmt: skip
 
 
 def entropy(target: Target, options: EntropyOptions) -> Outcome:
     result = measure_entropy(target.weights_only(), options)
-    values = {name: getattr(result, name) for name in _OF_THE_RATE} | {"entropy_weighting": result.weighting}
     states = result.to_frame().rename(columns={"row_entropy": "entropy", "row_entropy_norm": "entropy_norm"})
-    return Outcome(result, [findings_of("entropy", result, options, values=values, states=states)])
+    return Outcome(result, [findings_of("entropy", result, options, values=result.facts(), states=states)])
 
 
 def entropy_network(target: Target, options: EntropyNetworkOptions) -> Outcome:
@@ -54,7 +48,7 @@ def entropy_network(target: Target, options: EntropyNetworkOptions) -> Outcome:
             "An edge's entropy has a direction, and these edges have none. Use a transition network."
         )
     result = split_entropy(target.weights_only(), options)
-    values = {"production_rate": result.production_rate, "n_oneway_pairs": result.n_oneway_pairs}
+    values = result.facts()
     names = {name: f"entropy_{name}" for name in ("contribution", "share", "production")}
     edges = result.to_frame().drop(columns="probability").rename(columns=names)
     return Outcome(result, [findings_of("entropy-network", result, options, values=values, edges=edges)])
@@ -103,15 +97,12 @@ def passage(target: Target, options: PassageOptions) -> Outcome:
 
 def bayes(target: Target, options: BayesOptions) -> Outcome:
     result = estimate_entropy(target.network(), options)
-    values = {"credible_edges": result.credible.sum()}
-    for name in MEASURES:
-        values |= getattr(result, name).columns(f"{name}_")
     states = result.state_frame().rename(columns=lambda name: name.removeprefix("row_"))
     edges = result.to_frame()
     edges = edges[result.network.weights[result.network.counts > 0] > 0].drop(columns="count")
     edges = edges.rename(columns=lambda name: f"entropy_{name}" if "_" in name else name)
     nodes = [_posteriors([{"of": "rate", **density(result.draws["entropy_rate"], options.ci)}])]
-    parts = {"values": values, "states": states, "edges": edges, "nodes": nodes}
+    parts = {"values": result.facts(), "states": states, "edges": edges, "nodes": nodes}
     return Outcome(
         result, [findings_of("entropy-bayes", result, options, details={"units": result.n_units}, **parts)]
     )
