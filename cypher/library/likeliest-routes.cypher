@@ -13,8 +13,8 @@ WITH goal, COLLECT { MATCH (n)-[:HAS_STATE]->(s) RETURN s ORDER BY s.index } AS 
 // rounds[k][i] holds the best paths of k steps to state i.
 WITH goal, reduce(rounds = [[s IN states | CASE s.name WHEN $source THEN [{names: [s.name], p: 1.0}] ELSE [] END]],
                   step IN range(1, $steps) | rounds + [[t IN states | COLLECT {
-  MATCH (s)-[e:TRANSITION]->(t)
-  WHERE s <> t AND (s <> goal OR step = 1) AND (t.name <> $source OR t = goal)
+  WITH t WHERE t = goal OR (step < $steps AND t.name <> $source)
+  MATCH (s)-[e:TRANSITION]->(t) WHERE s <> t AND (s <> goal OR step = 1)
   WITH rounds[-1][s.index] AS paths, coalesce(toFloat(e.count) / s.count_out, e.weight) AS chance
   UNWIND paths AS path
   WITH path, path.p * chance AS p ORDER BY p DESC LIMIT $limit

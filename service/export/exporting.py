@@ -97,7 +97,7 @@ def _check_formats(formats: Sequence[str], out: Path | None) -> None:
 
 def _chosen(owners: list[Owner], names: tuple[str, ...]) -> list[Owner]:
     """Those that have states: a model has none."""
-    graphs = [owner for owner in owners if "n_states" in owner.properties]
+    graphs = [owner for owner in owners if owner.kind == "Network" or "n_states" in owner.properties]
     for name in names:
         if named(owners, name) and not named(graphs, name):
             raise InputError(f"{name!r} has no states or edges to export. The report has its tables.")

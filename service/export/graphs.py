@@ -31,7 +31,7 @@ def tables(view: View) -> dict[str, pd.DataFrame]:
 
 
 def _ordered(frame: pd.DataFrame, first: list[str]) -> pd.DataFrame:
-    return frame[[name for name in first if name in frame] + sorted(set(frame) - set(first))]
+    return frame[[name for name in first if name in frame] + sorted(set(frame.columns) - set(first))]
 
 
 def _defined(frame: pd.DataFrame) -> list[Row]:

@@ -15,7 +15,7 @@ RENAMED = {
 
 @pytest.fixture(scope="session")
 def log():
-    """A real log with labels that look like code, ids that are easy to search for, and one person's own state."""
+    """A real log, with labels like code, ids that are easy to search for, and one person's own state."""
     real = moodle_log()
     private = real.tail(2).assign(event="Diagnosis uploaded")
     both = pd.concat([real, private], ignore_index=True)

@@ -7,7 +7,6 @@ import networkx as nx
 import pandas as pd
 import pytest
 from defusedxml import ElementTree
-from pytest import approx
 
 from pathloom.errors import InputError, PathloomWarning
 from pathloom.loaders.csv_out import unguarded
@@ -29,7 +28,7 @@ def test_networkx_leaves_out_the_few_and_says_how_many(course, truth, shown):
     states, edges = sum(n < 5 for n in truth.actors(1).values()), len(truth.counts) - len(shown)
     with pytest.warns(PathloomWarning, match=f"states: {states}, edges: {edges}"):
         graph = course.export("networkx", network="default").graphs["default"]
-    assert nx.get_edge_attributes(graph, "weight") == approx(shown)
+    assert nx.get_edge_attributes(graph, "weight") == pytest.approx(shown)
     assert dict(graph.nodes(data="count")) == {
         s: truth.visits[s] for (s,), n in truth.actors(1).items() if n >= 5
     }
@@ -48,7 +47,7 @@ def test_graphml_is_well_formed_and_keeps_text_and_types(course, shown, tmp_path
     ids = [node.get("id") for node in ElementTree.parse(file).iterfind(".//{*}node")]
     assert {"=1+1", '<b>x</b> & "y"', "007", r"größe\x01"} <= set(ids)
     graph = nx.relabel_nodes(nx.read_graphml(file), {r"größe\x01": "größe\x01"})
-    assert nx.get_edge_attributes(graph, "weight") == approx(shown)
+    assert nx.get_edge_attributes(graph, "weight") == pytest.approx(shown)
     own = graph.edges["=1+1", "007"]
     assert [type(own[name]) for name in ("count", "ci_lower", "stable")] == [int, float, bool]
 
@@ -57,9 +56,9 @@ def test_csv_holds_no_formula(course, shown, tmp_path):
     course.export("csv", out=tmp_path, network="default")
     with (tmp_path / "default.edges.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert {(unguarded(r["source"]), unguarded(r["target"])): float(r["weight"]) for r in rows} == approx(
-        shown
-    )
+    assert {
+        (unguarded(r["source"]), unguarded(r["target"])): float(r["weight"]) for r in rows
+    } == pytest.approx(shown)
     assert "'=1+1" in {row["source"] for row in rows}
     assert not any(cell.startswith("=") for row in rows for cell in row.values())
 
@@ -68,7 +67,7 @@ def test_py2neo(course, shown, monkeypatch):
     subgraph = course.export("py2neo", network="default").graphs["default"]
     assert {
         (r.start_node["name"], r.end_node["name"]): r["weight"] for r in subgraph.relationships
-    } == approx(shown)
+    } == pytest.approx(shown)
     assert (subgraph.labels(), subgraph.types()) == ({"State"}, {"TRANSITION"})
     monkeypatch.setitem(sys.modules, "py2neo", None)
     with pytest.raises(InputError, match=r"pathloom\[py2neo\]"):

@@ -11,7 +11,7 @@ OWN = {"gap": "5m", "where": "action!=User profile viewed", "states": RENAMED}
 
 @pytest.fixture(scope="session")
 def courses(db):
-    """Two datasets that share their actors' ids and their networks' and states' names, but not their numbers."""
+    """Two datasets with the same names for actors, networks and states, but other numbers."""
     whole = moodle_log()
     early = whole[whole["time"] < "2010-10-15"]
     made = {}

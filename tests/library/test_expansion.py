@@ -42,7 +42,8 @@ def held(database, dataset):
         database,
         """RETURN COUNT { (:Actor {dataset: $dataset})-[:HAS_SEQUENCE]->() } AS sequences,
         COUNT { (:Actor {dataset: $dataset})-[:VISITED]->() } AS visits,
-        COUNT { (:Event {dataset: $dataset}) } AS events, COUNT { (:PathloomStaged {dataset: $dataset}) } AS staged""",
+        COUNT { (:Event {dataset: $dataset}) } AS events,
+        COUNT { (:PathloomStaged {dataset: $dataset}) } AS staged""",
         dataset=dataset,
     )[0]
 
@@ -52,7 +53,8 @@ def assert_expanded(database, dataset, truth):
         database,
         """MATCH (:Network {dataset: $dataset, name: 'default', expanded: true})
         MATCH (a:Actor {dataset: $dataset})
-        RETURN a.id AS actor, COLLECT { MATCH (a)-[:HAS_SEQUENCE]->(q) RETURN q.states ORDER BY q.index } AS states,
+        RETURN a.id AS actor,
+               COLLECT { MATCH (a)-[:HAS_SEQUENCE]->(q) RETURN q.states ORDER BY q.index } AS states,
                COLLECT { MATCH (a)-[v:VISITED]->(s) RETURN [s.name, v.count] ORDER BY s.name } AS visits
         ORDER BY actor""",
         dataset=dataset,

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 
 import pytest
-from pytest import approx
 
 from support.oracle import Counted
 
@@ -37,7 +36,7 @@ def test_paths_to_state(net):
 def test_last_states(net):
     ends, rows = Counter(states[-1] for _, states, _ in net.truth.sequences), net.ask("last-states")
     assert column(rows, "state", "sequences") == ends
-    assert column(rows, "state", "rate") == approx(
+    assert column(rows, "state", "rate") == pytest.approx(
         {state: n / net.truth.visits[state] for state, n in ends.items()}
     )
 
@@ -59,7 +58,9 @@ def test_time_to_next(net):
                 pauses[b].append((after - before).total_seconds())
     rows = net.ask("time-to-next", state=PAGE)
     for name, summary in (("median_seconds", statistics.median), ("mean_seconds", statistics.mean)):
-        assert column(rows, "target", name) == approx({state: summary(own) for state, own in pauses.items()})
+        assert column(rows, "target", name) == pytest.approx(
+            {state: summary(own) for state, own in pauses.items()}
+        )
 
 
 def test_who_visits_and_who_never_does(net):
@@ -93,7 +94,8 @@ def test_nothing_joins_across_the_events_of_another_group(db, courses):
     asked = {"dataset": course.name, "network": f"halves/before {cut}"}
     truth = Counted.of(log[log["time"] < cut])
     course.expand(network=asked["network"], events=True)
-    holes = "MATCH (:Network {dataset: $dataset, name: $network})-[:USES]->(q) WHERE '' IN q.states RETURN q.index"
+    holes = """MATCH (:Network {dataset: $dataset, name: $network})-[:USES]->(q)
+        WHERE '' IN q.states RETURN q.index"""
     assert len(db.query(holes, **asked))
 
     rows = db.query("common-patterns", length=2, limit=1000, **asked).to_dict("records")

@@ -8,7 +8,6 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from pytest import approx
 
 import pathloom
 from support.contacts import planted_contacts
@@ -27,7 +26,7 @@ def assert_falls(rows, column):
 
 def test_strongest_edges(net):
     rows = net.ask("strongest-edges", limit=1000)
-    assert by_edge(rows, "weight") == approx(net.truth.chances)
+    assert by_edge(rows, "weight") == pytest.approx(net.truth.chances)
     assert by_edge(rows, "actors") == net.truth.actors(2)
     assert_falls(rows, "weight")
     assert net.ask("strongest-edges", limit="3") == rows[:3]
@@ -40,15 +39,15 @@ def test_leads_to_and_comes_next(net):
         assert {row[other]: row["count"] for row in rows} == {
             k: net.truth.counts[e] for k, e in edges.items()
         }
-        assert {row[other]: row["probability"] for row in rows} == approx(
+        assert {row[other]: row["probability"] for row in rows} == pytest.approx(
             {state: net.truth.chances[edge] for state, edge in edges.items()}
         )
 
 
 def assert_are_the_likeliest(rows, paths, truth):
     best = sorted(filter(None, map(truth.chance, paths)), reverse=True)[:10]
-    assert [row["probability"] for row in rows] == approx(best)
-    assert [truth.chance(row["path"]) for row in rows] == approx(best)
+    assert [row["probability"] for row in rows] == pytest.approx(best)
+    assert [truth.chance(row["path"]) for row in rows] == pytest.approx(best)
     assert len({tuple(row["path"]) for row in rows} & set(paths)) == len(rows)
 
 
@@ -70,7 +69,9 @@ def test_probabilities_survive_scaling_and_a_threshold(db, courses):
     course.network(name="cut", method="frequency", scaling="max", threshold=0.1)
     rows = db.query("comes-next", dataset=course.name, network="cut", state=HOME)
     assert 0 < len(rows) < sum(source == HOME for source, _ in truth.counts)
-    assert rows["probability"].tolist() == approx([truth.chances[HOME, target] for target in rows["target"]])
+    assert rows["probability"].tolist() == pytest.approx(
+        [truth.chances[HOME, target] for target in rows["target"]]
+    )
 
 
 def test_one_way_edges(net):
@@ -86,7 +87,7 @@ def test_central_states_equal_networkx(net):
     )
     rows = net.ask("central-states")
     expected = nx.betweenness_centrality(graph, weight="cost", normalized=False)
-    assert {row["state"]: row["value"] for row in rows} == approx(expected)
+    assert {row["state"]: row["value"] for row in rows} == pytest.approx(expected)
     assert_falls(rows, "value")
     assert {
         row["state"]: row["value"] for row in net.ask("central-states", measure="count")
@@ -100,7 +101,7 @@ def test_communities(net):
     for row in rows:
         leaving = {edge: p for edge, p in net.truth.chances.items() if edge[0] in row["states"]}
         staying = sum(p for edge, p in leaving.items() if edge[1] in row["states"])
-        assert row["kept"] == approx(staying / sum(leaving.values()))
+        assert row["kept"] == pytest.approx(staying / sum(leaving.values()))
         assert row["events"] == sum(net.truth.visits[state] for state in row["states"])
 
 
@@ -119,7 +120,7 @@ def test_stable_edges_and_runs(net):
     net.run("bootstrap", seed=11, iterations=200)
     edges = pathloom.bootstrap_network(in_memory(net.truth), seed=11, iterations=200).to_frame()
     stable = edges[edges["stable"]].to_dict("records")
-    assert by_edge(net.ask("stable-edges"), "ci_lower") == approx(by_edge(stable, "ci_lower"))
+    assert by_edge(net.ask("stable-edges"), "ci_lower") == pytest.approx(by_edge(stable, "ci_lower"))
     runs = [(row["seed"], row["iterations"]) for row in net.ask("runs") if row["analysis"] == "bootstrap"]
     assert runs == [(11, 200)]
 
@@ -129,7 +130,7 @@ def test_verdicts_and_markov_order(net):
     expected = assessed.to_frame()[["level", "verdict", "claim"]].to_numpy().tolist()
     assert [[row["level"], row["verdict"], row["claim"]] for row in net.ask("verdicts")] == expected
     rows = net.ask("markov-order")
-    assert [row["bic"] for row in rows] == approx(assessed.order.to_frame()["bic"].tolist())
+    assert [row["bic"] for row in rows] == pytest.approx(assessed.order.to_frame()["bic"].tolist())
     assert [row["order"] for row in rows if row["chosen"]] == [assessed.order.optimal_order]
 
 
@@ -138,7 +139,9 @@ def test_unpredictable_states(net):
     bits = Counter()
     for (source, _), p in net.truth.chances.items():
         bits[source] -= p * math.log2(p)
-    assert {row["state"]: row["entropy"] for row in net.ask("unpredictable-states")} == approx(dict(bits))
+    assert {row["state"]: row["entropy"] for row in net.ask("unpredictable-states")} == pytest.approx(
+        dict(bits)
+    )
 
 
 def test_steps_to_state_solve_the_first_step_equations(net):
@@ -147,7 +150,9 @@ def test_steps_to_state_solve_the_first_step_equations(net):
     onward = [[net.truth.chances.get((a, b), 0) * (b != UPLOAD) for b in states] for a in states]
     steps = np.linalg.solve(np.eye(len(states)) - onward, np.ones(len(states)))
     rows = net.ask("steps-to-state", state=UPLOAD)
-    assert {row["source"]: row["steps"] for row in rows} == approx(dict(zip(states, steps, strict=True)))
+    assert {row["source"]: row["steps"] for row in rows} == pytest.approx(
+        dict(zip(states, steps, strict=True))
+    )
 
 
 def test_history_matters(net):
@@ -157,10 +162,10 @@ def test_history_matters(net):
     for row in rows:
         a, b = row["history"].split(" -> ")
         assert row["count"] == triples[a, b, row["next_state"]] >= 2
-        assert row["probability"] == approx(
+        assert row["probability"] == pytest.approx(
             row["count"] / sum(n for t, n in triples.items() if t[:2] == (a, b))
         )
-        assert row["without_memory"] == approx(net.truth.chances[b, row["next_state"]])
+        assert row["without_memory"] == pytest.approx(net.truth.chances[b, row["next_state"]])
     assert_falls([{"by": abs(row["probability"] - row["without_memory"])} for row in rows], "by")
 
 
@@ -173,7 +178,7 @@ def test_group_differences_and_edge_by_group(db, courses, label):
     odd, even = (Counted.of(log[log["parity"] == parity]).chances for parity in ("odd", "even"))
     asked = {"dataset": course.name, "comparison": "compare by parity"}
     rows = db.query("group-differences", alpha=1, **asked).to_dict("records")
-    assert by_edge(rows, "diff") == approx(
+    assert by_edge(rows, "diff") == pytest.approx(
         {edge: odd.get(edge, 0) - even.get(edge, 0) for edge in odd | even}
     )
     assert 0 < len(db.query("group-differences", alpha=0.3, **asked)) == (tested["p_adjusted"] < 0.3).sum()
@@ -183,7 +188,7 @@ def test_group_differences_and_edge_by_group(db, courses, label):
             "edge-by-group", dataset=course.name, split="by parity", source=edge[0], target=edge[1]
         )
         assert len(rows) == 2
-        assert dict(rows[["group", "weight"]].to_numpy()) == approx(
+        assert dict(rows[["group", "weight"]].to_numpy()) == pytest.approx(
             {"odd": odd.get(edge, 0), "even": even.get(edge, 0)}
         )
 
@@ -196,16 +201,16 @@ def test_an_undirected_edge_is_found_from_either_end(db, courses):
     }
     for source, target in ((HOME, PAGE), (PAGE, HOME)):
         rows = db.query("edge-by-group", dataset=course.name, split="together", source=source, target=target)
-        assert dict(rows[["group", "weight"]].to_numpy()) == approx(expected)
+        assert dict(rows[["group", "weight"]].to_numpy()) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("unit", ["actor", "sequence"])
 def test_clusters_and_their_members(db, net, unit):
     members = net.run("cluster", k=2, unit=unit, test="none", seed=1).to_frame()
     shares = members.groupby("actor")["cluster"].value_counts(normalize=True).to_dict()
-    assert {(row["actor"], row["cluster"]): row["share"] for row in net.ask("cluster-members")} == approx(
-        shares
-    )
+    assert {
+        (row["actor"], row["cluster"]): row["share"] for row in net.ask("cluster-members")
+    } == pytest.approx(shares)
     rows = net.ask("clusters")
     assert {row["cluster"]: row["size"] for row in rows} == members["cluster"].value_counts().to_dict()
     together = Counter()
@@ -238,7 +243,7 @@ def test_coefficients(db, dataset):
     fit = course.hlsm(seed=1, chains=2, iterations=100, max_iterations=100, warmup=50)
     rows = db.query("coefficients", dataset=dataset).set_index("parameter")
     draws = course.draws(model="hlsm").posterior
-    assert rows["median"].to_dict() == approx({name: np.median(own) for name, own in draws.items()})
+    assert rows["median"].to_dict() == pytest.approx({name: np.median(own) for name, own in draws.items()})
     assert set(rows["converged"]) == {fit.converged}
 
 
@@ -260,7 +265,7 @@ def test_weekly_activity_and_inactive_actors(db, courses, label):
     silent = (log["time"].max() - log.groupby("student")["time"].max()) / pd.Timedelta(days=1)
     rows = db.query("inactive-actors", dataset=name, days="2.5")
     assert 0 < len(rows) < len(silent)
-    assert dict(rows[["actor", "silent_days"]].to_numpy()) == approx(silent[silent >= 2.5].to_dict())
+    assert dict(rows[["actor", "silent_days"]].to_numpy()) == pytest.approx(silent[silent >= 2.5].to_dict())
 
 
 def test_networks_loads_and_stale(db, courses, dataset):
