@@ -108,8 +108,17 @@ class Algorithms:
     def sweep(self) -> None:
         self._database.read("gds/sweep", prefix=self._prefix)
 
-    def project(self, network: Owner, *, loops: bool, invert: bool = True, merge: bool = False) -> Projection:
-        given = {"handle": network.handle, "loops": loops, "invert": invert, "merge": merge}
+    def project(
+        self, network: Owner, *, loops: bool, invert: bool = True, merge: bool = False, negative: bool = True
+    ) -> Projection:
+        """A `negative` edge is projected with its size as its weight, or else not at all."""
+        given = {
+            "handle": network.handle,
+            "loops": loops,
+            "invert": invert,
+            "merge": merge,
+            "negative": negative,
+        }
         graph, _ = self._gds.graph.project.cypher(
             statement("gds/project"), name=self._prefix + uuid4().hex, **given
         )

@@ -53,7 +53,7 @@ def read_each(
 def digest_of(texts: object, *arrays: NDArray[Any]) -> str:
     digest = hashlib.sha256(json.dumps(texts).encode())
     for array in arrays:
-        digest.update(np.ascontiguousarray(array))
+        digest.update(np.ascontiguousarray(array).data)
     return digest.hexdigest()
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pathloom.analyses.events import Events
 from pathloom.analyses.network.build import build
+from pathloom.analyses.options.association import METHODS as ASSOCIATION_METHODS
 from pathloom.analyses.options.base import document
 from pathloom.analyses.options.network import DEFAULT_WINDOW, NetworkOptions
 from pathloom.analyses.result import warn, warned
@@ -39,8 +40,15 @@ def build_network(data: Events | Source, method: str = "relative", **options: An
     """Build a `Network` from events, or with `by` a mapping of one for each group.
 
     `data` is what `read_events` returned, or else a file or a frame, with the options of `read_events`.
+
+    The methods glasso, pcor and cor build an `AssociationNetwork` from a survey. They take the options of
+    `read_survey`, and gamma, correlation, refit, threshold, variables, where and by.
     """
     options = spelled_out(options)
+    if str(method).lower() in ASSOCIATION_METHODS:
+        from pathloom.service.tables import association_network
+
+        return association_network(data, options | {"method": method})
     for name in options:
         if name not in NetworkOptions.model_fields and name not in ReadOptions.model_fields:
             raise unknown("option", name, [*NetworkOptions.model_fields, *ReadOptions.model_fields])

@@ -1,30 +1,97 @@
 """The network that every verb accepts."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pathloom.analyses.arrays import Floats, Ints
+from pathloom.analyses.arrays import Bools, Floats, Ints
 from pathloom.analyses.network.estimator import Estimator
 from pathloom.analyses.result import Grouped, Result
 from pathloom.analyses.sequences import Sequences
 from pathloom.errors import InputError
 
 if TYPE_CHECKING:
+    from pathloom.analyses.association.survey import Survey
     from pathloom.analyses.plots.drawing import Drawing
+    from pathloom.analyses.validation.engine import Sample
+    from pathloom.analyses.validation.pooling import Dealing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Network(Result):
-    """States and the weights between them. In `weights`, row = from and column = to."""
+class BaseNetwork(Result):
+    """States and the weights between them: all that centralities, communities and resampling ask for."""
+
+    signed: ClassVar[bool] = False
+    """Whether weights may be negative."""
+    node: ClassVar[str] = "state"
+    """What its states are called in a sentence."""
 
     states: tuple[str, ...]
     weights: Floats
+    group: str | None = field(default=None, kw_only=True)
+    node_types: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    """In a heterogeneous network, the type of actor behind each state."""
+
+    @property
+    @abstractmethod
+    def method(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def directed(self) -> bool: ...
+
+    @property
+    @abstractmethod
+    def cases(self) -> "Sequences | Survey":
+        """What it was estimated from, which resampling deals out in units."""
+
+    @property
+    def cells(self) -> Bools:
+        """The cells of `weights` that are compared and tested."""
+        return np.ones(self.weights.shape, dtype=bool)
+
+    @abstractmethod
+    def sample(self, unit: str) -> "Sample": ...
+
+    @abstractmethod
+    def pooled_with(self, other: Self, dealing: "Dealing") -> tuple["Sample", tuple[str, ...]]:
+        """One sample of the cases of both, and the states that its weights are over."""
+
+    @abstractmethod
+    def with_edges(self, kept: Bools) -> Self: ...
+
+    @abstractmethod
+    def drawing(self, states: pd.DataFrame | None = None, edges: pd.DataFrame | None = None) -> "Drawing": ...
+
+    def fitted_measures(self) -> dict[str, Floats]:
+        """The centralities that come from the fit, and not from the weights."""
+        return {}
+
+    def edges(self) -> tuple[Ints, Ints]:
+        """The rows and columns of the non-zero cells; for an undirected network, those with row ≤ column."""
+        rows, columns = np.nonzero(self.weights if self.directed else np.triu(self.weights))
+        return rows, columns
+
+    def edge_frame(self, **matrices: NDArray[Any]) -> pd.DataFrame:
+        """A row for each edge: its ends, its weight, and its entry in each of these K × K matrices."""
+        return cell_frame(self.states, self.edges(), weight=self.weights, **matrices)
+
+    def state_frame(self, **columns: NDArray[Any]) -> pd.DataFrame:
+        """A row for each state: its name, its type if it has one, and these columns."""
+        types = {"type": [self.node_types.get(state) for state in self.states]} if self.node_types else {}
+        return pd.DataFrame({"state": self.states, **types, **columns})
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network(BaseNetwork):
+    """A network of sequences. In `weights`, row = from and column = to."""
+
     initial: Floats
     """The share of sequences that begin in each state."""
     counts: Floats
@@ -32,9 +99,6 @@ class Network(Result):
     estimator: Estimator
     n_sequences: int
     gap: float | None = None
-    group: str | None = None
-    node_types: Mapping[str, str] = field(default_factory=dict)
-    """In a heterogeneous network, the type of actor behind each state."""
     source: Sequences | None = None
     """What was counted. It is absent where only the weights were read from the graph."""
 
@@ -52,25 +116,31 @@ class Network(Result):
             raise InputError("This analysis needs the network's sequences, and it holds only weights.")
         return self.source
 
+    @property
+    def cases(self) -> Sequences:
+        return self.sequences
+
+    def sample(self, unit: str) -> "Sample":
+        from pathloom.analyses.validation.engine import Sample
+
+        return Sample.of(self, unit)
+
+    def pooled_with(self, other: "Network", dealing: "Dealing") -> tuple["Sample", tuple[str, ...]]:
+        from pathloom.analyses.validation.pooling import pooled_sequences
+
+        return pooled_sequences(self, other, dealing)
+
+    def with_edges(self, kept: Bools) -> Self:
+        """Resampling keeps the same edges."""
+        return replace(
+            self, weights=self.weights * kept, estimator=replace(self.estimator, kept=kept), notes=()
+        )
+
     @cached_property
     def edge_actors(self) -> Ints:
         """How many actors each cell rests on."""
         tally = self.estimator.tally(self.sequences, self.sequences.units("actor"))
         return tally.dense(tally.support()).astype(np.int64)
-
-    def edges(self) -> tuple[Ints, Ints]:
-        """The rows and columns of the non-zero cells; for an undirected network, those with row ≤ column."""
-        rows, columns = np.nonzero(self.weights if self.directed else np.triu(self.weights))
-        return rows, columns
-
-    def edge_frame(self, **matrices: NDArray[Any]) -> pd.DataFrame:
-        """A row for each edge: its ends, its weight, and its entry in each of these K × K matrices."""
-        return cell_frame(self.states, self.edges(), weight=self.weights, **matrices)
-
-    def state_frame(self, **columns: NDArray[Any]) -> pd.DataFrame:
-        """A row for each state: its name, its type if it has one, and these columns."""
-        types = {"type": [self.node_types.get(state) for state in self.states]} if self.node_types else {}
-        return pd.DataFrame({"state": self.states, **types, **columns})
 
     def headline(self) -> str:
         kind = self.method.replace("_", "-").capitalize()
@@ -114,6 +184,15 @@ class MixedNetwork(Grouped[Network]):
             for network in self.values()
         ]
         return draw_network(self.transition.state_frame(initial=self.transition.initial), pd.concat(edges))
+
+
+NOT_TRANSITIONS = "This analysis takes a network of transitions, and this is one of associations in a survey."
+
+
+def of_transitions(network: BaseNetwork) -> Network:
+    if not isinstance(network, Network):
+        raise InputError(NOT_TRANSITIONS)
+    return network
 
 
 def cell_frame(states: tuple[str, ...], cells: tuple[Ints, Ints], **matrices: NDArray[Any]) -> pd.DataFrame:

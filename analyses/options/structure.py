@@ -20,16 +20,18 @@ Measure = Literal[
     "pagerank",
 ]
 MEASURES: tuple[str, ...] = get_args(Measure)
+SIGNED_MEASURES = ("strength", "expected_influence", "closeness", "betweenness", "predictability")
+"""Those of an association network."""
 
 
 def _measures(value: Any) -> tuple[str, ...]:
     """Accepts the R packages' spelling (InStrength), names joined by commas, and "all"."""
-    by_letters = {name.replace("_", ""): name for name in MEASURES}
+    by_letters = {name.replace("_", ""): name for name in (*MEASURES, *SIGNED_MEASURES)}
     chosen: list[str] = []
     for name in filter(None, (value if isinstance(value, str) else ",".join(value or ())).split(",")):
         letters = name.strip().lower().replace("_", "").replace("-", "")
         if letters != "all" and letters not in by_letters:
-            raise unknown("centrality", name, MEASURES)
+            raise unknown("centrality", name, by_letters.values())
         chosen += MEASURES if letters == "all" else [by_letters[letters]]
     return tuple(dict.fromkeys(chosen))
 
@@ -46,7 +48,7 @@ class CentralityOptions(PathOptions):
     measures: Measures = Field(
         default=(),
         description=f"Any of {', '.join(MEASURES)}, or all. Default: all but out_strength where rows sum to "
-        "1.",
+        f"1. An association network has {', '.join(SIGNED_MEASURES)}.",
     )
     normalize: bool = Field(default=False, description="Rescale each measure to run from 0 to 1.")
 
@@ -54,6 +56,12 @@ class CentralityOptions(PathOptions):
 class CommunityOptions(RandomOptions):
     method: Literal["auto", "optimal", "fast_greedy", "louvain", "leiden"] = Field(
         default="auto", description="auto is optimal up to 14 states, and fast_greedy beyond."
+    )
+    negative: Literal["absolute", "ignore"] = Field(
+        default="absolute",
+        description="In an association network, a negative edge ties as a positive one of its size does, or "
+        "is "
+        "left out.",
     )
     resolution: float = Field(default=1.0, gt=0, description="A higher one gives smaller communities.")
     seed: int = Field(default=0, ge=0, lt=2**63, description="Orders the moves of Louvain and Leiden.")

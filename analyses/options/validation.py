@@ -65,7 +65,7 @@ class StabilityOptions(DropOptions, PathOptions):
     measures: Measures = Field(
         default=(),
         description="Centralities to check, or all. Default: in_strength, betweenness, and out_strength "
-        "unless rows sum to 1.",
+        "unless rows sum to 1; of an association network, strength and expected_influence.",
     )
 
 

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.arrays import Floats
-from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.model import BaseNetwork, Network
 from pathloom.analyses.options.base import document
-from pathloom.analyses.options.structure import MEASURES, CentralityOptions
+from pathloom.analyses.options.structure import MEASURES, SIGNED_MEASURES, CentralityOptions
 from pathloom.analyses.result import Grouped, Result, verb
 from pathloom.analyses.structure.measures import Measurer, is_constant, reachable
+from pathloom.errors import InputError, listing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,11 +23,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Centralities(Result):
-    network: Network
+    network: BaseNetwork
     values: Mapping[str, Floats]
 
     def headline(self) -> str:
-        return f"Centralities of {len(self.network.states):,} states."
+        return f"Centralities of {len(self.network.states):,} {self.network.node}s."
 
     def to_frame(self) -> pd.DataFrame:
         return self.network.state_frame(**self.values)
@@ -40,33 +41,54 @@ class Centralities(Result):
         return draw_centralities(self.to_frame())
 
 
+def every_measure(network: BaseNetwork) -> tuple[str, ...]:
+    return SIGNED_MEASURES if network.signed else MEASURES
+
+
+def measures_of_replicates(
+    network: BaseNetwork, asked: Sequence[str], default: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """As `chosen_measures`, of those that weights alone give."""
+    measures, notes = chosen_measures(network, asked, default)
+    if fitted := [name for name in asked if name in network.fitted_measures()]:
+        raise InputError(f"Only the bootstrap resamples {fitted[0]}. Choose another measure.")
+    return [name for name in measures if name not in network.fitted_measures()], notes
+
+
 def chosen_measures(
-    network: Network, asked: Sequence[str], default: Sequence[str]
+    network: BaseNetwork, asked: Sequence[str], default: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     """The measures to compute, and notes on those that would mislead on this network."""
-    stochastic = network.estimator.stochastic
-    measures = list(asked) or [name for name in default if not (stochastic and name == "out_strength")]
+    offered = every_measure(network)
+    asked = offered if tuple(asked) == MEASURES else asked
+    if foreign := [name for name in asked if name not in offered]:
+        raise InputError(f"This network has no {foreign[0]}. Choose from {listing(offered)}.")
+    stochastic = isinstance(network, Network) and network.estimator.stochastic
+    measures = list(asked) or [
+        name for name in default if name in offered and not (stochastic and name == "out_strength")
+    ]
     notes = []
     if stochastic and "out_strength" in measures:
         notes.append(
             "Each row of this network sums to 1, so out_strength is 1 minus the self-loop. It does not "
             "measure activity: use a frequency network for that."
         )
-    if any(name.startswith("closeness") for name in measures) and not reachable(network.weights).all():
+    if any(name.startswith("closeness") for name in measures) and not reachable(network.weights != 0).all():
         notes.append(
-            "Some states cannot reach others. Closeness ignores what a state cannot reach, so it favours "
-            "states that reach few."
+            f"Some {network.node}s cannot reach others. Closeness ignores what a {network.node} cannot "
+            f"reach, so "
+            f"it favours {network.node}s that reach few."
         )
     return measures, notes
 
 
 def measure_centralities(
-    network: Network, options: CentralityOptions, known: Mapping[str, Floats] | None = None
+    network: BaseNetwork, options: CentralityOptions, known: Mapping[str, Floats] | None = None
 ) -> Centralities:
     """The chosen measures. Those that are already `known`, from GDS, are taken as they are."""
-    measures, notes = chosen_measures(network, options.measures, MEASURES)
-    measurer = Measurer(network.weights[None], options, directed=network.directed)
-    known = known or {}
+    measures, notes = chosen_measures(network, options.measures, every_measure(network))
+    measurer = Measurer(network.weights[None], options, directed=network.directed, signed=network.signed)
+    known = {**network.fitted_measures(), **(known or {})}
     values = {name: known[name] if name in known else measurer.measure([name])[name][0] for name in measures}
     if "diffusion" in values and np.isnan(values["diffusion"]).all():
         notes.append(
@@ -86,7 +108,7 @@ def _rescaled(scores: Floats) -> Floats:
 _measure = verb("centralities", measure_centralities, CentralityOptions)
 
 
-def centralities(network: Network | Grouped[Network], **options: Any) -> pd.DataFrame:
+def centralities(network: BaseNetwork | Grouped[BaseNetwork], **options: Any) -> pd.DataFrame:
     """Centralities by state, as a frame: in_strength, betweenness and so on. NaN is undefined.
 
     Self-loops are left out, and an edge's length is 1/weight, unless the options say otherwise.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.arrays import Floats, Ints
-from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.model import Network, of_transitions
 from pathloom.analyses.options.structure import CliqueOptions
 from pathloom.analyses.result import Result, verb
 from pathloom.errors import InputError
@@ -64,7 +64,7 @@ class Cliques(Result):
 
 def find_cliques(network: Network, options: CliqueOptions) -> Cliques:
     """Every set of exactly `size` states in which each pair is linked. Self-loops play no part."""
-    edge = (network.weights > 0) & (network.weights >= options.threshold)
+    edge = (of_transitions(network).weights > 0) & (network.weights >= options.threshold)
     later = np.triu(edge | edge.T if options.either_direction else edge & edge.T, 1)
     members, candidates = np.arange(len(later))[:, None], later
     for lacking in range(min(options.size, len(later) + 1) - 1, 0, -1):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.arrays import Floats, Ints, number_by_first_member
-from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.options.structure import CommunityOptions
 from pathloom.analyses.parallel import generator
 from pathloom.analyses.result import Result, verb
@@ -24,7 +24,7 @@ WEAK_MODULARITY = 0.3
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Communities(Result):
-    network: Network
+    network: BaseNetwork
     method: str
     membership: Ints
     """Each state's community, numbered from 1 in the order of the states."""
@@ -61,11 +61,18 @@ def modularity(matrix: Floats, membership: Ints, resolution: float = 1.0) -> flo
     return float(modularity_matrix(matrix, resolution)[membership[:, None] == membership].sum())
 
 
-def find_communities(network: Network, options: CommunityOptions) -> Communities:
+def tying_weights(network: BaseNetwork, negative: str) -> Floats:
+    """Modularity needs weights that are not negative."""
+    return np.abs(network.weights) if negative == "absolute" else network.weights.clip(0)
+
+
+def find_communities(network: BaseNetwork, options: CommunityOptions) -> Communities:
     """Partition the states by modularity, on the weights added to their transpose."""
-    if not network.weights.any():
-        raise InputError("The network has no edges, so it has no communities.")
-    both = network.weights + network.weights.T
+    ties = tying_weights(network, options.negative)
+    if not ties.any():
+        kind = "positive edges" if network.weights.any() else "edges"
+        raise InputError(f"The network has no {kind}, so it has no communities.")
+    both = ties + ties.T
     gain, size = modularity_matrix(both, options.resolution), len(network.states)
     method = options.method
     if method == "auto":
@@ -80,13 +87,24 @@ def find_communities(network: Network, options: CommunityOptions) -> Communities
         labels = partitions.fast_greedy(gain, both > 0)
     else:
         labels = partitions.louvain(gain, generator(options.seed), refine=method == "leiden")
-    return score_partition(network, labels, method, options.resolution)
+    return score_partition(network, labels, method, options.resolution, options.negative)
 
 
-def score_partition(network: Network, labels: Ints, method: str, resolution: float) -> Communities:
-    membership, weights = number_by_first_member(labels) + 1, network.weights
+def score_partition(
+    network: BaseNetwork, labels: Ints, method: str, resolution: float, negative: str = "absolute"
+) -> Communities:
+    membership, weights = number_by_first_member(labels) + 1, tying_weights(network, negative)
     both, directed = (modularity(matrix, membership, resolution) for matrix in (weights + weights.T, weights))
-    return Communities(network, method, membership, both, directed)
+    notes = []
+    if count := np.count_nonzero(network.weights[network.edges()] < 0):
+        how = (
+            "count by their size, as a reversed item belongs with its scale"
+            if negative == "absolute"
+            else "are left out"
+        )
+        other = "ignore" if negative == "absolute" else "absolute"
+        notes.append(f"The {count:,} negative edges {how}. For the other way, set negative to {other}.")
+    return Communities(network, method, membership, both, directed, notes=tuple(notes))
 
 
 communities = verb("communities", find_communities, CommunityOptions)

@@ -12,19 +12,28 @@ PATH_TOLERANCE = 1e-10
 """Path lengths within this relative distance are equal."""
 DAMPING = 0.85
 _RSP_BETA = 0.01
+SIGNED_FROM_WEIGHTS = ("strength", "expected_influence", "closeness", "betweenness")
 
 
 class Measurer:
     """Each measure is a method that returns replicates × states, with NaN where it is undefined."""
 
-    def __init__(self, weights: Floats, options: PathOptions, *, directed: bool) -> None:
+    def __init__(
+        self, weights: Floats, options: PathOptions, *, directed: bool, signed: bool = False
+    ) -> None:
+        """If `signed`, every measure but expected influence reads the sizes of the weights."""
         self.size = weights.shape[-1]
         self.off_diagonal = ~np.eye(self.size, dtype=bool)
-        self.weights = weights if options.loops else weights * self.off_diagonal
+        self.with_signs = weights if options.loops else weights * self.off_diagonal
+        self.weights = np.abs(self.with_signs) if signed else self.with_signs
+        self.unfitted = np.isnan(weights).any(axis=(1, 2))[:, None] if signed else None
         self.invert, self.directed = options.invert, directed
 
     def measure(self, names: Sequence[str]) -> dict[str, Floats]:
-        return {name: getattr(self, name)() for name in names}
+        found = {name: getattr(self, name)() for name in names}
+        if self.unfitted is None:
+            return found
+        return {name: np.where(self.unfitted, np.nan, scores) for name, scores in found.items()}
 
     @cached_property
     def lengths(self) -> Floats:
@@ -41,6 +50,12 @@ class Measurer:
 
     def out_strength(self) -> Floats:
         return np.asarray(np.einsum("bij->bi", self.weights))
+
+    def strength(self) -> Floats:
+        return self.out_strength()
+
+    def expected_influence(self) -> Floats:
+        return np.asarray(np.einsum("bij->bi", self.with_signs))
 
     def closeness_in(self) -> Floats:
         return closeness(self.distances.mT)

@@ -1,18 +1,16 @@
 """Thin a network to its main edges."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from pathloom.analyses.arrays import Bools, Floats, rownorm
-from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.model import Network, of_transitions
 from pathloom.analyses.options.structure import PruneOptions
 from pathloom.analyses.result import verb
 
 
 def prune_network(network: Network, options: PruneOptions) -> Network:
     """The network without its light edges. Rows are not renormalised, and resampling keeps the same edges."""
-    weights, edge = network.weights, network.weights > 0
+    weights, edge = of_transitions(network).weights, network.weights > 0
     if options.method == "disparity":
         kept = np.minimum(_disparity(weights), _disparity(weights.T).T) < options.alpha
     elif options.method == "lowest" and edge.any():
@@ -23,13 +21,7 @@ def prune_network(network: Network, options: PruneOptions) -> Network:
     if options.connected:
         spared = _bridges(weights, kept)
         kept |= spared if network.directed else spared | spared.T
-    return with_edges(network, kept)
-
-
-def with_edges(network: Network, kept: Bools) -> Network:
-    return replace(
-        network, weights=network.weights * kept, estimator=replace(network.estimator, kept=kept), notes=()
-    )
+    return network.with_edges(kept)
 
 
 def _disparity(weights: Floats) -> Floats:

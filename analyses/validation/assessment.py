@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.memory.order_test import OrderTest, run_order_test
-from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.model import BaseNetwork, Network
 from pathloom.analyses.options.memory import OrderOptions
 from pathloom.analyses.options.validation import (
     AssessOptions,
@@ -85,7 +85,7 @@ class Assessment(Result):
         return draw_verdicts(self.to_frame())
 
 
-def assess_network(network: Network, options: AssessOptions) -> Assessment:
+def assess_network(network: BaseNetwork, options: AssessOptions) -> Assessment:
     """Check the whole network (split-half), its edge ranks and node ranks (case-dropping), and its order."""
     reliability = split_half(network, options.only(ReliabilityOptions))
     casedrop, edges = _checked(
@@ -98,21 +98,22 @@ def assess_network(network: Network, options: AssessOptions) -> Assessment:
         "node ranks",
         f"CS > {STABLE_CS}",
         lambda: drop_for_states(network, options.only(StabilityOptions)),
-        _nodes,
-    )
-    order, model = _checked(
-        "model",
-        "order 1",
-        lambda: run_order_test(network, OrderOptions(seed=options.seed, max_order=options.max_order)),
-        _model,
+        lambda stability: _nodes(stability, network.node),
     )
     whole = Verdict("whole network", f"r > {RELIABLE_CORRELATION}", *_whole(reliability))
+    order, verdicts = None, [whole, edges, nodes]
+    if isinstance(network, Network):  # only sequences have an order
+        order, model = _checked(
+            "model",
+            "order 1",
+            lambda: run_order_test(network, OrderOptions(seed=options.seed, max_order=options.max_order)),
+            _model,
+        )
+        verdicts.append(model)
     notes = [
         note for part in (reliability, casedrop, stability, order) if part is not None for note in part.notes
     ]
-    return Assessment(
-        options, reliability, casedrop, stability, order, (whole, edges, nodes, model), notes=tuple(notes)
-    )
+    return Assessment(options, reliability, casedrop, stability, order, tuple(verdicts), notes=tuple(notes))
 
 
 Finding = tuple[float | None, bool | None, str]
@@ -163,19 +164,19 @@ def _edges(casedrop: Casedrop) -> Finding:
     )
 
 
-def _nodes(stability: CentralityStability) -> Finding:
+def _nodes(stability: CentralityStability, node: str) -> Finding:
     """The level passes only if every measure that has an order keeps it."""
     assessed = {name.replace("_", " "): cs for name, cs in stability.cs.items() if cs is not None}
     if not assessed:
-        return None, None, "States cannot be ranked: no centrality differs between them."
+        return None, None, f"{node.capitalize()}s cannot be ranked: no centrality differs between them."
     good, bad = (
         ", ".join(f"{name} (CS {cs:.2f})" for name, cs in assessed.items() if (cs > STABLE_CS) == stable)
         for stable in (True, False)
     )
     if good:
-        claim = f"States may be ranked by {good}" + (f", but not by {bad}." if bad else ".")
+        claim = f"{node.capitalize()}s may be ranked by {good}" + (f", but not by {bad}." if bad else ".")
     else:
-        claim = f"Do not rank states by {bad}: the order depends on who is in the data."
+        claim = f"Do not rank {node}s by {bad}: the order depends on who is in the data."
     return min(assessed.values()), not bad, claim
 
 

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.arrays import Bools, Floats, Ints
-from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.options.validation import BootstrapOptions
 from pathloom.analyses.result import Result, verb
-from pathloom.analyses.structure.pruning import with_edges
 from pathloom.analyses.validation.engine import ROUNDING, Block, Sample, monte_carlo_p, plural
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ _SORT_VALUES = 1 << 22
 class Bootstrap(Result):
     """K × K matrices, where row = from."""
 
-    network: Network
+    network: BaseNetwork
     options: BootstrapOptions
     n_units: int
     mean: Floats
@@ -51,9 +50,9 @@ class Bootstrap(Result):
         return (self.instability < self.options.alpha) & (self.weights > 0)
 
     @property
-    def pruned(self) -> Network:
+    def pruned(self) -> BaseNetwork:
         """The network of the stable edges."""
-        return with_edges(self.network, self.stable)
+        return self.network.with_edges(self.stable)
 
     def headline(self) -> str:
         stable = self.stable[self.network.edges()]
@@ -90,7 +89,7 @@ class _Plan:
 
 
 def _draw(plan: _Plan, block: Block) -> tuple[Floats, Floats, Floats, Ints]:
-    weights = plan.sample.redrawn(block)
+    weights = plan.sample.finish(plan.sample.drawn(block))
     errors = weights - plan.estimate
     hits = ((weights <= plan.low) | (weights >= plan.high)).sum(axis=0)
     return weights, errors.sum(axis=0), np.einsum("bc,bc->c", errors, errors), hits
@@ -126,9 +125,18 @@ class _Tails:
         return lower, upper
 
 
-def bootstrap(network: Network, options: BootstrapOptions) -> Bootstrap:
+def few_units(count: int, unit: str) -> list[str]:
+    note = f"With only {plural(count, unit)}, the intervals are narrower than they should be."
+    return [note] if count < FEW_UNITS else []
+
+
+def bootstrap(network: BaseNetwork, options: BootstrapOptions) -> Bootstrap:
     """Resample whole units with replacement, for an interval and an instability for every edge."""
-    sample = Sample.of(network, options.unit)
+    if network.signed:
+        from pathloom.analyses.validation.signed import signed_bootstrap  # which builds on this module
+
+        return signed_bootstrap(network, options)
+    sample = network.sample(options.unit)
     estimate, replicates = sample.estimate(), options.iterations
     edge_threshold = None
     if options.inference == "stability":
@@ -152,12 +160,8 @@ def bootstrap(network: Network, options: BootstrapOptions) -> Bootstrap:
     if options.ci_method == "basic":
         lower, upper = 2 * estimate - upper, 2 * estimate - lower
 
-    dense, n_units = sample.tally.dense, sample.tally.n_units
-    notes = []
-    if n_units < FEW_UNITS:
-        notes.append(
-            f"With only {plural(n_units, options.unit)}, the intervals are narrower than they should be."
-        )
+    dense, n_units = sample.dense, sample.tally.n_units
+    notes = few_units(n_units, options.unit)
     if (1 + replicates) * options.alpha <= 1:
         notes.append(f"{replicates} replicates are too few for any edge to be found stable.")
     return Bootstrap(

@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from pathloom.analyses.arrays import Bools, Floats, Ints, divide
-from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.options.validation import CasedropOptions, DropOptions, StabilityOptions
 from pathloom.analyses.result import Result, verb
-from pathloom.analyses.structure.centrality import chosen_measures
+from pathloom.analyses.structure.centrality import measures_of_replicates
 from pathloom.analyses.structure.measures import Measurer, is_constant
 from pathloom.analyses.validation.agreement import METRICS, agreement, correlate, mean_and_sd
 from pathloom.analyses.validation.engine import ROUNDING, Block, Sample, plural
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from pathloom.analyses.plots.drawing import Drawing
 
 DEFAULT_MEASURES = ("in_strength", "out_strength", "betweenness")
+SIGNED_DEFAULT_MEASURES = ("strength", "expected_influence")
 EDGES = "edges"
 
 
@@ -137,7 +138,7 @@ def _subsample(plan: _Plan, block: Block) -> Floats:
     sums = plan.sample.dealt(block, plan.bins)
     for number in range(1, sums.shape[1] - 1):
         sums[:, number] += sums[:, number - 1]
-    weights = plan.sample.tally.dense(plan.sample.finish(sums[:, plan.levels]))
+    weights = plan.sample.dense(plan.sample.finish(sums[:, plan.levels]))
     return plan.score(weights.reshape(-1, *weights.shape[2:])).reshape(block.replicates, len(plan.levels), -1)
 
 
@@ -150,10 +151,25 @@ def _drop_units(
     kept = {share: max(n_units - count, 1) for share, count in dropped.items() if count}
     if not kept:
         raise InputError(f"None of the shares {options.drop} drops any of the {n_units} units.")
+    kept = {share: count for share, count in kept.items() if count >= sample.least_units}
+    if not kept:
+        raise InputError(
+            f"The network needs {sample.least_units:,} units, so none of its {n_units:,} can be dropped."
+        )
     sizes, levels = np.unique(list(kept.values()), return_inverse=True)
     plan = _Plan(sample, np.searchsorted(sizes, np.arange(n_units), side="right"), levels, score)
-    blocks = sample.replicate(_subsample, plan, options, "Dropping", values=len(kept) * sample.tally.size**2)
+    blocks = sample.replicate(_subsample, plan, options, "Dropping", values=len(kept) * sample.size**2)
     return np.array(list(kept)), np.concatenate(list(blocks))
+
+
+def _stability(
+    sample: Sample, correlations: Floats, drop: Floats, options: DropOptions, *, constant: bool
+) -> Stability:
+    """Where subsamples can fail, leaving those out would make the weakest networks look the most stable."""
+    if not sample.fallible:
+        return Stability.of(correlations, drop, options, assessable=not constant)
+    counted = Stability.of(np.nan_to_num(correlations), drop, options, assessable=not constant)
+    return replace(counted, n_undefined=np.isnan(correlations).sum(axis=0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,10 +183,10 @@ class _EdgeScore:
         return agreement(cells, self.full[None], self.correlation)
 
 
-def drop_for_edges(network: Network, options: CasedropOptions) -> Casedrop:
+def drop_for_edges(network: BaseNetwork, options: CasedropOptions) -> Casedrop:
     """Drop growing shares of the units, and compare the edge weights with those of the full data."""
-    sample = Sample.of(network, options.unit)
-    compared = ~np.eye(len(network.states), dtype=bool) | options.include_diagonal
+    sample = network.sample(options.unit)
+    compared = network.cells & (~np.eye(len(network.states), dtype=bool) | options.include_diagonal)
     if not compared.any():
         raise InputError("The network has one state, so it has no edges to rank.")
     score = _EdgeScore(compared, network.weights[compared], options.correlation)
@@ -180,7 +196,7 @@ def drop_for_edges(network: Network, options: CasedropOptions) -> Casedrop:
         options=options,
         n_cases=sample.tally.n_units,
         drop=drop,
-        curves={EDGES: Stability.of(draws[..., 0], drop, options, assessable=not constant)},
+        curves={EDGES: _stability(sample, draws[..., 0], drop, options, constant=constant)},
         n_edges=len(score.full),
         **{name: Curve(*mean_and_sd(draws[..., column])) for column, name in enumerate(METRICS) if column},
         notes=("Edge ranks are not assessable: every edge has the same weight.",) if constant else (),
@@ -192,9 +208,12 @@ class _StateScore:
     full: Mapping[str, Floats]
     options: StabilityOptions
     directed: bool
+    signed: bool
 
     def __call__(self, weights: Floats) -> Floats:
-        measured = Measurer(weights, self.options, directed=self.directed).measure(list(self.full))
+        measured = Measurer(weights, self.options, directed=self.directed, signed=self.signed).measure(
+            list(self.full)
+        )
         method = self.options.correlation
         return np.column_stack(
             [correlate(_tied(measured[name]), _tied(full), method) for name, full in self.full.items()]
@@ -207,20 +226,24 @@ def _tied(scores: Floats) -> Floats:
     return np.asarray(np.ldexp(np.rint(fraction * 2.0**40), exponent - 40))
 
 
-def drop_for_states(network: Network, options: StabilityOptions) -> CentralityStability:
+def drop_for_states(network: BaseNetwork, options: StabilityOptions) -> CentralityStability:
     """Drop growing shares of the units, and compare each centrality with that of the full data."""
-    sample = Sample.of(network, options.unit)
-    measures, notes = chosen_measures(network, options.measures, DEFAULT_MEASURES)
-    full = Measurer(network.weights[None], options, directed=network.directed).measure(measures)
-    drop, draws = _drop_units(sample, _StateScore(full, options, network.directed), options)
+    sample = network.sample(options.unit)
+    default = SIGNED_DEFAULT_MEASURES if network.signed else DEFAULT_MEASURES
+    measures, notes = measures_of_replicates(network, options.measures, default)
+    full = Measurer(network.weights[None], options, directed=network.directed, signed=network.signed).measure(
+        measures
+    )
+    drop, draws = _drop_units(sample, _StateScore(full, options, network.directed, network.signed), options)
     curves = {}
     for column, (name, scores) in enumerate(full.items()):
         constant = bool(is_constant(scores)[0])
-        curves[name] = Stability.of(draws[..., column], drop, options, assessable=not constant)
+        curves[name] = _stability(sample, draws[..., column], drop, options, constant=constant)
         if constant:
             why = "undefined" if np.isnan(scores).all() else "the same"
             notes.append(
-                f"{name} is not assessable: it is {why} for every state, so there is no order to keep."
+                f"{name} is not assessable: it is {why} for every {network.node}, so there is no order to "
+                f"keep."
             )
     return CentralityStability(options, sample.tally.n_units, drop, curves, notes=tuple(notes))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, TypeVar
+from typing import ClassVar, Protocol, TypeVar
 
 import numpy as np
 
@@ -50,6 +50,10 @@ class Block:
 class Sample:
     """The units of a network. Weights come as a row for each replicate and a column for each tallied cell."""
 
+    signed: ClassVar[bool] = False
+    fallible: ClassVar[bool] = False
+    """Whether a replicate may lose every edge, or fail to fit and be NaN. It then agrees with nothing."""
+
     tally: Tally
     estimator: Finisher
 
@@ -62,21 +66,49 @@ class Sample:
             raise InputError("The network has no transitions, so there is nothing to resample.")
         return Sample(tally, network.estimator)
 
+    @property
+    def size(self) -> int:
+        return self.tally.size
+
+    @property
+    def n_cells(self) -> int:
+        return len(self.tally.cells)
+
+    @property
+    def least_units(self) -> int:
+        """Fewer cannot give a network that means anything."""
+        return 1
+
+    @property
+    def drawn_values(self) -> int:
+        """The numbers that it takes to draw one replicate."""
+        return self.tally.n_units // 2
+
+    def dense(self, by_cell: Floats | Ints, fill: float = 0.0) -> Floats:
+        """Spread values for the cells, or a stack of them, over the K × K matrix."""
+        return self.tally.dense(by_cell, fill)
+
     @cached_property
     def _rows(self) -> tuple[Ints, Ints, Floats, int]:
         return self.tally.offsets, self.tally.columns, self.tally.values, len(self.tally.cells)
 
     def finish(self, sums: Floats) -> Floats:
-        """Weights from sums of any shape whose last axis is the cells."""
-        return self.estimator.finish(sums.reshape(-1, sums.shape[-1]), self.tally).reshape(sums.shape)
+        """Weights from sums of any shape whose last axis is the tally's."""
+        return self.estimator.finish(sums.reshape(-1, sums.shape[-1]), self.tally).reshape(
+            *sums.shape[:-1], -1
+        )
+
+    def fitted(self, sums: Floats) -> tuple[Floats, dict[str, Floats]]:
+        """The weights, and the `fitted_measures` of each replicate."""
+        return self.finish(sums), {}
 
     def estimate(self) -> Floats:
         return self.finish(self.tally.total())
 
-    def redrawn(self, block: Block) -> Floats:
-        """The weights of samples drawn with replacement."""
+    def drawn(self, block: Block) -> Floats:
+        """The sums of samples drawn with replacement."""
         counts = kernels.multiplicities(block.bits(self.tally.n_units))
-        return self.finish(np.ascontiguousarray(kernels.weighted_sums(counts, *self._rows).T))
+        return np.ascontiguousarray(kernels.weighted_sums(counts, *self._rows).T)
 
     def dealt(self, block: Block, bins: Ints, strata: Ints | None = None) -> Floats:
         """The sums of each bin, once the units' `bins` are shuffled within `strata` (offsets)."""
@@ -98,7 +130,7 @@ class Sample:
         values: int,
     ) -> Iterator[T]:
         """Run `work` on every block. The `values` that one replicate holds bound a block's size."""
-        width = int(np.clip(_BLOCK_VALUES // max(values, self.tally.n_units // 2), 1, _BLOCK_REPLICATES))
+        width = int(np.clip(_BLOCK_VALUES // max(values, self.drawn_values), 1, _BLOCK_REPLICATES))
         starts = range(0, options.iterations, width)
         blocks = [Block(options.seed, n, min(width, options.iterations - at)) for n, at in enumerate(starts)]
         return spread(work, plan, blocks, label)
@@ -115,4 +147,4 @@ def monte_carlo_p(hits: Floats | Ints, replicates: Floats | Ints | int) -> Float
 
 
 def plural(count: int, unit: str) -> str:
-    return f"{count:,} {unit}s" if unit in ("actor", "sequence") else f"{count:,} units ({unit})"
+    return f"{count:,} {unit}s" if unit in ("actor", "sequence", "row") else f"{count:,} units ({unit})"

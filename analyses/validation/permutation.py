@@ -11,11 +11,12 @@ import pandas as pd
 
 from pathloom.analyses.arrays import Bools, Floats, Ints, divide
 from pathloom.analyses.clusters.networks import refuse_circular
-from pathloom.analyses.network.model import Network, cell_frame
+from pathloom.analyses.network.model import BaseNetwork, Network, cell_frame
 from pathloom.analyses.options.base import document
 from pathloom.analyses.options.structure import PathOptions
 from pathloom.analyses.options.validation import PermutationOptions
 from pathloom.analyses.result import Grouped, Result, grouped, warned
+from pathloom.analyses.structure.centrality import measures_of_replicates
 from pathloom.analyses.structure.measures import Measurer
 from pathloom.analyses.validation.adjustment import adjust
 from pathloom.analyses.validation.engine import ROUNDING, Block, monte_carlo_p, plural
@@ -67,7 +68,7 @@ class Permutation(Result):
 
     def edges(self) -> tuple[Ints, Ints]:
         """The cells that are an edge on either side."""
-        either = self.weights_a + self.weights_b
+        either = (self.weights_a != 0) | (self.weights_b != 0)
         rows, columns = np.nonzero(either if self.directed else np.triu(either))
         return rows, columns
 
@@ -125,10 +126,10 @@ class _Statistic:
         sample = self.pooled.sample
         parts = [sample.finish(sums)]
         if self.measures:
-            stack = sample.tally.dense(parts[0].reshape(2 * len(sums), -1))
-            measured = Measurer(stack, PathOptions(), directed=sample.estimator.directed).measure(
-                self.measures
-            )
+            stack = sample.dense(parts[0].reshape(2 * len(sums), -1))
+            measured = Measurer(
+                stack, PathOptions(), directed=sample.estimator.directed, signed=sample.signed
+            ).measure(self.measures)
             parts += [scores.reshape(len(sums), 2, -1) for scores in measured.values()]
         return np.hstack([part[:, 0] - part[:, 1] for part in parts])
 
@@ -146,15 +147,19 @@ def _shuffle(plan: tuple[_Statistic, Floats], block: Block) -> Floats:
     )
 
 
-def compare_two(x: Network, y: Network, options: PermutationOptions, names: tuple[str, str]) -> Permutation:
-    refuse_circular(x, y)
+def compare_two(
+    x: BaseNetwork, y: BaseNetwork, options: PermutationOptions, names: tuple[str, str]
+) -> Permutation:
+    if isinstance(x, Network) and isinstance(y, Network):
+        refuse_circular(x, y)
     # Pooling in the order of the names makes the p-values the same whichever side is given first.
     flipped = names[0] > names[1]
     pooled = pool(*((y, x) if flipped else (x, y)), options)
     sample, size, sign = pooled.sample, len(pooled.states), -1 if flipped else 1
+    options = options.but(measures=measures_of_replicates(x, options.measures, ())[0])
     statistic = _Statistic(pooled, options.measures)
     sums = sample.binned(pooled.sides.astype(np.uint8)[None], 2)
-    observed, n_cells = statistic(sums)[0], len(sample.tally.cells)
+    observed, n_cells = statistic(sums)[0], sample.n_cells
     values = 2 * (size**2 if options.measures else n_cells)
     blocks = sample.replicate(_shuffle, (statistic, observed), options, "Permuting", values=values)
     defined, hits, total, squares = sum(blocks, np.zeros((4, len(observed))))
@@ -170,8 +175,11 @@ def compare_two(x: Network, y: Network, options: PermutationOptions, names: tupl
         adjusted = adjust(p_values[at], options.adjust)
         centralities[name] = Difference(sign * observed[at] + 0.0, p_values[at], adjusted, effect[at])
 
-    weights = sample.tally.dense(sample.finish(sums)[0])[::sign]
-    edge_p = sample.tally.dense(p_values[:n_cells], fill=1.0)
+    weights = sample.dense(sample.finish(sums)[0])[::sign]
+    edge_p = sample.dense(p_values[:n_cells], fill=1.0)
+    tested = x.cells if x.states == pooled.states else np.ones(edge_p.shape, dtype=bool)
+    adjusted_p = np.ones(edge_p.shape)
+    adjusted_p[tested] = adjust(edge_p[tested], options.adjust)
     return Permutation(
         options=options,
         names=names,
@@ -183,10 +191,10 @@ def compare_two(x: Network, y: Network, options: PermutationOptions, names: tupl
         weights_a=weights[0],
         weights_b=weights[1],
         p_values=edge_p,
-        p_adjusted=adjust(edge_p, options.adjust),
-        effect_size=sample.tally.dense(effect[:n_cells]),
+        p_adjusted=np.where(tested, adjusted_p, adjusted_p.T),
+        effect_size=sample.dense(effect[:n_cells]),
         centralities=centralities,
-        notes=(*pooled.notes, *_too_coarse(edge_p, pooled, options)),
+        notes=(*pooled.notes, *_too_coarse(edge_p[tested], pooled, options)),
     )
 
 
@@ -206,7 +214,7 @@ def _too_coarse(p_values: Floats, pooled: Pool, options: PermutationOptions) -> 
 
 
 def compare_groups(
-    groups: Mapping[str, Network], options: PermutationOptions
+    groups: Mapping[str, BaseNetwork], options: PermutationOptions
 ) -> Permutation | Grouped[Permutation]:
     """The test of two groups, or of every pair of more, named "A vs B"."""
     if len(groups) < 2:
@@ -223,7 +231,7 @@ def compare_groups(
 
 
 def permutation(
-    x: Network | Mapping[str, Network], y: Network | None = None, **options: Any
+    x: BaseNetwork | Mapping[str, BaseNetwork], y: BaseNetwork | None = None, **options: Any
 ) -> Permutation | Grouped[Permutation]:
     """Test the differences `x - y` by shuffling units between them, or those of every pair of groups in `x`.
 
@@ -233,7 +241,7 @@ def permutation(
     chosen = PermutationOptions(**options)
     if isinstance(x, Mapping) and y is None:
         return warned(compare_groups(x, chosen))
-    if not (isinstance(x, Network) and isinstance(y, Network)):
+    if not (isinstance(x, BaseNetwork) and isinstance(y, BaseNetwork)):
         raise InputError("permutation takes two networks, or the groups that build_network gives with by.")
     names = (x.group, y.group) if x.group and y.group and x.group != y.group else ("x", "y")
     return warned(compare_two(x, y, chosen, names))

@@ -6,9 +6,11 @@ import numpy as np
 
 from pathloom.analyses.arrays import Ints, offsets_of, owners, run_starts, to_offsets
 from pathloom.analyses.coded import Coded
-from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.model import BaseNetwork, Network
 from pathloom.analyses.network.tally import Tally
+from pathloom.analyses.options.base import Options
 from pathloom.analyses.options.validation import PermutationOptions
+from pathloom.analyses.sequences import Sequences
 from pathloom.analyses.validation.engine import Sample, plural
 from pathloom.errors import InputError
 
@@ -26,9 +28,17 @@ class Pool:
     notes: list[str]
 
 
-def pool(x: Network, y: Network, options: PermutationOptions) -> Pool:
-    _require_alike(x, y)
-    states = _union(x, y)
+@dataclass(frozen=True, slots=True, eq=False)
+class Dealing:
+    """For each side: the row of each of its cases, and where each of those rows comes in the pool."""
+
+    rows: list[Ints]
+    row_of: list[Ints]
+
+
+def pool(x: BaseNetwork, y: BaseNetwork, options: PermutationOptions) -> Pool:
+    if isinstance(x, Network) != isinstance(y, Network):
+        raise InputError("A network of transitions and one of associations cannot be compared.")
     units = _unit_numbers(x, y, options.unit)
     distinct = [np.unique(side) for side in units]
     n_units, shared = (len(distinct[0]), len(distinct[1])), len(np.intersect1d(distinct[0], distinct[1]))
@@ -43,9 +53,10 @@ def pool(x: Network, y: Network, options: PermutationOptions) -> Pool:
         scheme, strata = "paired", _pairs(n_units, shared, options.unit)
     elif shared:
         scheme, strata, rows = "within", units, [np.arange(len(side)) for side in units]
+        cases = "sequences" if isinstance(x, Network) else "responses"
         alone = sum(n_units) - 2 * shared
         notes.append(
-            f"{plural(shared, options.unit)} are on both sides, so sequences were shuffled within each."
+            f"{plural(shared, options.unit)} are on both sides, so {cases} were shuffled within each."
             + (f" The other {alone:,} stay on their side, and add nothing to the evidence." if alone else "")
         )
     else:
@@ -53,7 +64,15 @@ def pool(x: Network, y: Network, options: PermutationOptions) -> Pool:
 
     sides, stratum = np.repeat([0, 1], [len(part) for part in strata]), np.concatenate(strata)
     order = np.argsort(stratum, kind="stable")
-    row_of = np.split(np.argsort(order), [len(strata[0])])
+    sample, states = x.pooled_with(y, Dealing(rows, np.split(np.argsort(order), [len(strata[0])])))
+    if any(isinstance(side, Network) and side.estimator.kept is not None for side in (x, y)):
+        notes.append("The networks are compared as they were before pruning.")
+    return Pool(sample, states, sides[order], to_offsets(run_starts(stratum[order])), scheme, n_units, notes)
+
+
+def pooled_sequences(x: Network, y: Network, dealing: Dealing) -> tuple[Sample, tuple[str, ...]]:
+    require_alike(x.estimator.options, y.estimator.options)
+    states, rows, row_of = _union(x, y), dealing.rows, dealing.row_of
     tallies = [
         network.estimator.tally(network.sequences, row) for network, row in zip((x, y), rows, strict=True)
     ]
@@ -66,19 +85,16 @@ def pool(x: Network, y: Network, options: PermutationOptions) -> Pool:
     by_row = np.argsort(entry_rows, kind="stable")
     pooled = Tally.of_rows(
         len(states),
-        offsets_of(np.bincount(entry_rows, minlength=len(order))),
+        offsets_of(np.bincount(entry_rows, minlength=sum(map(len, row_of)))),
         np.concatenate(cells)[by_row],
         np.concatenate([tally.values for tally in tallies])[by_row],
     )
-    if x.estimator.kept is not None or y.estimator.kept is not None:
-        notes.append("The networks are compared as they were before pruning.")
-    sample = Sample(pooled, replace(x.estimator, kept=None))
-    return Pool(sample, states, sides[order], to_offsets(run_starts(stratum[order])), scheme, n_units, notes)
+    return Sample(pooled, replace(x.estimator, kept=None)), states
 
 
-def _require_alike(x: Network, y: Network) -> None:
-    theirs = dict(y.estimator.options)
-    for name, value in x.estimator.options:
+def require_alike(ours: Options, others: Options) -> None:
+    theirs = dict(others)
+    for name, value in ours:
         if value != theirs[name]:
             raise InputError(
                 f"The networks must be built alike, but {name} is {value!r} and {theirs[name]!r}."
@@ -104,14 +120,15 @@ def _cells_on(states: tuple[str, ...], network: Network, tally: Tally) -> Ints:
     return np.asarray(moved[rows] * len(states) + moved[columns])[tally.columns]
 
 
-def _unit_numbers(x: Network, y: Network, unit: str) -> list[Ints]:
+def _unit_numbers(x: BaseNetwork, y: BaseNetwork, unit: str) -> list[Ints]:
     """The unit of each sequence of each side, numbered so that a unit on both sides has one number."""
-    a, b = x.sequences, y.sequences
+    a, b = x.cases, y.cases
     related = a.family is b.family
     first, second = a.unit_labels(unit), b.unit_labels(unit)
     if first is None or second is None:
         return [a.numbers, b.numbers if related else b.numbers + a.numbers.max() + 1]
-    if unit == "actor" and not related and (a.events.anonymous or b.events.anonymous):
+    anonymous = any(isinstance(cases, Sequences) and cases.events.anonymous for cases in (a, b))
+    if unit == "actor" and not related and anonymous:
         return [first.codes, second.codes + len(first.labels)]
     return np.split(Coded.concat([first, second]).in_natural_order().codes, [len(first)])
 

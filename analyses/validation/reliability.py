@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.arrays import Floats, Ints
-from pathloom.analyses.network.model import Network
+from pathloom.analyses.arrays import Bools, Floats, Ints
+from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.options.validation import ReliabilityOptions
 from pathloom.analyses.result import Result, verb
+from pathloom.analyses.structure.measures import is_constant
 from pathloom.analyses.validation.agreement import METRICS, agreement, mean_and_sd
 from pathloom.analyses.validation.engine import Block, Sample, plural
 
@@ -68,29 +69,34 @@ class Reliability(Result):
         return draw_reliability(self.histograms())
 
 
-def _split(plan: tuple[Sample, Ints], block: Block) -> Floats:
-    sample, sides = plan
-    halves = sample.tally.dense(sample.finish(sample.dealt(block, sides))).reshape(block.replicates, 2, -1)
+def _split(plan: tuple[Sample, Ints, Bools], block: Block) -> Floats:
+    sample, sides, cells = plan
+    halves = sample.dense(sample.finish(sample.dealt(block, sides))).reshape(block.replicates, 2, -1)
+    halves = halves if cells.all() else np.compress(cells.ravel(), halves, axis=2)
     return agreement(halves[:, 0], halves[:, 1], "pearson")
 
 
-def split_half(network: Network, options: ReliabilityOptions) -> Reliability:
+def split_half(network: BaseNetwork, options: ReliabilityOptions) -> Reliability:
     """Split the units at random many times, and compare the two networks over all their cells."""
-    sample = Sample.of(network, options.unit)
+    sample = network.sample(options.unit)
     n_units = sample.tally.n_units
     first = min(max(round(n_units * options.split), 1), n_units - 1)
     sides = np.repeat([0, 1], [first, n_units - first])
-    blocks = sample.replicate(_split, (sample, sides), options, "Splitting", values=2 * network.weights.size)
+    blocks = sample.replicate(
+        _split, (sample, sides, network.cells), options, "Splitting", values=2 * network.weights.size
+    )
     draws = np.concatenate(list(blocks))
+    undefined, notes = np.isnan(draws[:, 0]), []
+    if undefined.any() and sample.fallible and not is_constant(network.weights[network.cells]):
+        draws[undefined, 0] = 0
+        notes.append(
+            f"In {undefined.sum():,} splits a half had no edges or no fit, which counts as no agreement."
+        )
+    elif undefined.any():
+        notes.append(f"{undefined.sum():,} splits have no correlation, as all cells of one half were equal.")
     spreads = {
         name: Spread(float(m), float(s)) for name, m, s in zip(METRICS, *mean_and_sd(draws), strict=True)
     }
-    undefined = int(np.isnan(draws[:, 0]).sum())
-    notes = (
-        [f"{undefined:,} splits have no correlation, as all cells of one half were equal."]
-        if undefined
-        else []
-    )
     return Reliability(options, n_units, **spreads, draws=draws, notes=tuple(notes))
 
 

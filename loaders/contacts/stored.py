@@ -76,11 +76,11 @@ def shards(ids: Sequence[str], pairs: Sequence[int]) -> list[list[str]]:
 def pull_records(database: Database, dataset: str, layout: str, ids: Sequence[str]) -> Records:
     row = pull_contacts(database, dataset, layout, ids)
     pair = np.repeat(np.arange(len(row["first"])), np.fromiter(map(len, row["first"]), np.int64))
-    first, second = (
+    lists: list[NDArray[Any]] = [
         np.fromiter(chain.from_iterable(row[name]), kind, len(pair))
         for name, kind in zip(("first", "second"), _TYPES[layout], strict=True)
-    )
-    return Records(Coded.of(row["source"]).take(pair), Coded.of(row["target"]).take(pair), first, second)
+    ]
+    return Records(Coded.of(row["source"]).take(pair), Coded.of(row["target"]).take(pair), *lists)
 
 
 def packed(records: Records, layout: str, nodes: NDArray[np.object_]) -> Iterator[Row]:

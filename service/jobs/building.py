@@ -1,10 +1,16 @@
 """Build networks from a dataset's events, and describe them for the graph."""
 
+from collections.abc import Collection, Iterable, Sequence
+from typing import TypeVar
+
 import numpy as np
 
 from pathloom.analyses.arrays import divide
 from pathloom.analyses.network.build import build
-from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.model import BaseNetwork, Network
+from pathloom.analyses.options.base import Options
+from pathloom.analyses.result import Grouped
+from pathloom.cypher.database import Row
 from pathloom.cypher.datasets import check_name
 from pathloom.cypher.networks import Graph
 from pathloom.errors import InputError
@@ -12,26 +18,15 @@ from pathloom.service.catalog.networks import EXPANDED_BY_DEFAULT, BuildOptions
 from pathloom.service.jobs.context import New, Outcome, Snapshot, findings_of
 from pathloom.service.jobs.expansion import Expanding, Expansion, packed, visits
 
+Built = TypeVar("Built", bound=BaseNetwork)
+
 
 def build_networks(snapshot: Snapshot, options: BuildOptions) -> Outcome:
     """A network that is stored with these options, and is not stale, is left as it is, with its results."""
-    if "/" in check_name("network", options.name):
-        raise InputError(
-            f"A network's name cannot hold a slash, which marks its groups; got {options.name!r}."
-        )
     built = build(snapshot.events, options)
-    members = (
-        {options.name: built}
-        if isinstance(built, Network)
-        else {f"{options.name}/{g}": n for g, n in built.items()}
-    )
-    stored = [snapshot.owners.get(name) for name in members]
-    if all(
-        owner
-        and not owner.stale
-        and owner.properties.get("options") == options.model_dump_json()
-        and (owner.properties["expanded"] or not options.expand)
-        for owner in stored
+    members = named_members(options.name, built)
+    if already_stored(snapshot, members, options) and (
+        not options.expand or all(snapshot.owners[name].properties["expanded"] for name in members)
     ):
         return Outcome(built)
 
@@ -44,11 +39,36 @@ def build_networks(snapshot: Snapshot, options: BuildOptions) -> Outcome:
         new.append(New(graph, findings, list(packed(network.sequences)) if at_once else ()))
         if options.expand and not at_once:
             later.append(Expansion(name, network.sequences, findings))
-    earlier = [
-        name for name, owner in snapshot.owners.items() if owner.properties.get("split") == options.name
-    ]
-    dropped = [] if isinstance(built, Network) else [name for name in earlier if name not in members]
+    dropped = obsolete_groups(snapshot, options.name, members)
     return Expanding(built, new=new, dropped=dropped, expansions=later)
+
+
+def named_members(name: str, built: Built | Grouped[Built]) -> dict[str, Built]:
+    """A network under its name, or the groups of a split under theirs."""
+    if "/" in check_name("network", name):
+        raise InputError(f"A network's name cannot hold a slash, which marks its groups; got {name!r}.")
+    if isinstance(built, Grouped):
+        return {f"{name}/{group}": network for group, network in built.items()}
+    return {name: built}
+
+
+def already_stored(snapshot: Snapshot, names: Iterable[str], options: Options) -> bool:
+    return all(
+        owner and not owner.stale and owner.properties.get("options") == options.model_dump_json()
+        for owner in map(snapshot.owners.get, names)
+    )
+
+
+def obsolete_groups(snapshot: Snapshot, name: str, members: Collection[str]) -> list[str]:
+    """The stored groups of this split that it no longer has."""
+    earlier = [own for own, owner in snapshot.owners.items() if owner.properties.get("split") == name]
+    return [] if name in members else [own for own in earlier if own not in members]
+
+
+def split_values(name: str, group: str | None, by: Sequence[str], position: int) -> Row:
+    if group is None:
+        return {}
+    return {"split": name, "group": group, "group_by": ", ".join(by) or None, "position": position}
 
 
 def graph_of(network: Network, name: str, options: BuildOptions, position: int, *, expanded: bool) -> Graph:
@@ -81,14 +101,8 @@ def graph_of(network: Network, name: str, options: BuildOptions, position: int, 
             np.flatnonzero(sequences.codes >= 0)[[counted.argmin(), counted.argmax()]]
         )
         values |= dict(zip(("first_day", "last_day"), span.local_times().date, strict=True))
-    if network.group is not None:
-        by = [*options.by, *["period"] * bool(options.split_at)]
-        values |= {
-            "split": options.name,
-            "group": network.group,
-            "group_by": ", ".join(by) or None,
-            "position": position,
-        }
+    by = [*options.by, *["period"] * bool(options.split_at)]
+    values |= split_values(options.name, network.group, by, position)
     counts = network.counts.astype(np.int64) if whole else network.counts
     edges = network.edge_frame(
         distance=divide(1.0, network.weights, empty=np.nan),

@@ -16,7 +16,15 @@ from pathloom.errors import InputError, unknown
 from pathloom.service.catalog import Job, job_named
 from pathloom.service.catalog.networks import DEFAULT_NETWORK, BuildOptions, CompareOptions
 from pathloom.service.jobs.context import New, Outcome, Snapshot, findings_of
-from pathloom.service.jobs.targets import RebuildFirst, Target, find_targets, networks_named, recipe
+from pathloom.service.jobs.targets import (
+    RebuildFirst,
+    Target,
+    find_targets,
+    implied,
+    meant,
+    networks_named,
+    recipe,
+)
 
 
 def compare(snapshot: Snapshot, options: CompareOptions) -> Outcome:
@@ -29,7 +37,7 @@ def compare(snapshot: Snapshot, options: CompareOptions) -> Outcome:
         raise InputError(
             "A comparison needs two sides. Name a column with by, a date with split_at, or two networks."
         )
-    networks = {group: target.network() for group, target in sides.items()}
+    networks = {group: target.any_network() for group, target in sides.items()}
     result = compare_groups(networks, options.only(PermutationOptions))
 
     name = check_name("comparison", options.name or f"compare {subject}")
@@ -69,7 +77,7 @@ def _sides(snapshot: Snapshot, options: CompareOptions) -> tuple[dict[str, Targe
             "/", " "
         )
 
-    [name] = options.network
+    name = meant(snapshot, options.network[0])
     if options.by or options.split_at:
         name = _split(snapshot, name, options)
     targets = find_targets(
@@ -81,9 +89,10 @@ def _sides(snapshot: Snapshot, options: CompareOptions) -> tuple[dict[str, Targe
 def recipe_like(snapshot: Snapshot, base: str) -> tuple[Job, Options]:
     """How `base` was built, for building its groups or periods in the same way."""
     owners = networks_named(snapshot, base)
-    if not owners and base != DEFAULT_NETWORK:
+    by_default = implied(snapshot, base)
+    if not owners and not by_default and base != DEFAULT_NETWORK:
         find_targets(snapshot, base)  # raises the error for a name that is not known
-    job, like = recipe(owners[0]) if owners else (job_named("network"), BuildOptions())
+    job, like = recipe(owners[0]) if owners else by_default or (job_named("network"), BuildOptions())
     if "by" not in type(like).model_fields:
         raise InputError(f"{base!r} is derived from another network, so it has no groups. Compare that one.")
     return job, like
@@ -92,6 +101,8 @@ def recipe_like(snapshot: Snapshot, base: str) -> tuple[Job, Options]:
 def _split(snapshot: Snapshot, base: str, options: CompareOptions) -> str:
     """The name of the groups to compare, which are built like `base` and stored as networks of their own."""
     job, like = recipe_like(snapshot, base)
+    if options.split_at and "split_at" not in type(like).model_fields:
+        raise InputError(f"{base!r} has no times, so split_at does not apply. Name a column with by.")
     by = " ".join([*options.by, *options.split_at]).replace("/", " ")
     name = f"by {by}" if base == DEFAULT_NETWORK else f"{base.replace('/', ' ')} by {by}"
     changes = {"name": name, "by": options.by, "split_at": options.split_at, "expand": False}
@@ -108,6 +119,7 @@ def comparison_graph(name: str, test: Permutation, sides: list[Graph], values: R
     values = values | {
         "method": sides[0].values["method"],
         "directed": test.directed,
+        "signed": sides[0].values.get("signed"),
         "scheme": test.scheme,
         "n_states": len(states),
         "significant_edges": edges["significant"].sum(),

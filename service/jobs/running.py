@@ -20,7 +20,7 @@ from pathloom.service.catalog import Job
 from pathloom.service.catalog.networks import DEFAULT_NETWORK
 from pathloom.service.jobs.context import Context, Outcome, Snapshot
 from pathloom.service.jobs.expansion import Expanding, write_expansions
-from pathloom.service.jobs.targets import RebuildFirst, find_targets
+from pathloom.service.jobs.targets import RebuildFirst, find_targets, meant
 
 _ATTEMPTS = 5
 Writes = list[tuple[Owner | None, Outcome]]
@@ -42,7 +42,7 @@ def run_job(
 
     def work(snapshot: Snapshot) -> tuple[Result, Writes]:
         if job.takes == "network":
-            return _on_networks(snapshot, network, function, options)
+            return _on_networks(snapshot, meant(snapshot, network), function, options)
         outcome = function(snapshot, options)
         return outcome.result, [(None, outcome)]
 

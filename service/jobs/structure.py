@@ -6,17 +6,21 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.arrays import Floats
-from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.options.structure import (
-    MEASURES,
     CentralityOptions,
     CliqueOptions,
     CommunityOptions,
     PruneOptions,
 )
-from pathloom.analyses.structure.centrality import chosen_measures, measure_centralities
+from pathloom.analyses.structure.centrality import chosen_measures, every_measure, measure_centralities
 from pathloom.analyses.structure.cliques import find_cliques
-from pathloom.analyses.structure.communities import Communities, find_communities, score_partition
+from pathloom.analyses.structure.communities import (
+    Communities,
+    find_communities,
+    score_partition,
+    tying_weights,
+)
 from pathloom.analyses.structure.measures import DAMPING, Measurer, closeness, has_equal_paths
 from pathloom.analyses.structure.pruning import prune_network
 from pathloom.cypher import gds
@@ -31,9 +35,10 @@ _GDS_STATES = 300
 
 
 def centrality(target: Target, options: CentralityOptions) -> Outcome:
-    network, database = target.weights_only(), target.snapshot.database
-    wanted = set(chosen_measures(network, options.measures, MEASURES)[0])
+    network, database = target.any_weights(), target.snapshot.database
+    wanted = set(chosen_measures(network, options.measures, every_measure(network))[0])
     by_cypher = gds.strengths(database, target.owner, loops=options.loops)
+    by_cypher["strength"] = by_cypher["out_strength"]
     by_gds, notes = {}, []
     if not gds.has_gds(database):
         notes.append(_NO_GDS.format("the same values"))
@@ -50,7 +55,7 @@ def centrality(target: Target, options: CentralityOptions) -> Outcome:
 
 
 def _measure_by_gds(
-    target: Target, network: Network, wanted: set[str], options: CentralityOptions
+    target: Target, network: BaseNetwork, wanted: set[str], options: CentralityOptions
 ) -> dict[str, Floats]:
     found, small = {}, len(network.states) <= _GDS_STATES
     with gds.algorithms(target.snapshot.database, target.snapshot.name) as algorithms:
@@ -60,7 +65,9 @@ def _measure_by_gds(
         if small and wanted & _FROM_PATHS:
             distances = projection.distances()
             found |= {"closeness_out": closeness(distances), "closeness_in": closeness(distances.T)}
-            lengths = Measurer(network.weights[None], options, directed=network.directed).lengths[0]
+            lengths = Measurer(
+                network.weights[None], options, directed=network.directed, signed=network.signed
+            ).lengths[0]
             if "betweenness" in wanted and not has_equal_paths(lengths, distances):
                 found["betweenness"] = projection.betweenness() / (1 if network.directed else 2)
         if small and "closeness" in wanted:
@@ -84,22 +91,24 @@ def communities(target: Target, options: CommunityOptions) -> Outcome:
 
 
 def _partition(target: Target, options: CommunityOptions) -> tuple[Communities, str]:
-    network, database = target.weights_only(), target.snapshot.database
+    network, database = target.any_weights(), target.snapshot.database
     # GDS's Louvain has no resolution.
     suits_gds = options.method == "leiden" or (options.method == "louvain" and options.resolution == 1)
-    if not suits_gds or not network.weights.any():
+    if not suits_gds or not tying_weights(network, options.negative).any():
         return find_communities(network, options), "pathloom"
     if not gds.has_gds(database):
         result = find_communities(network, options)
         return replace(result, notes=(_NO_GDS.format(options.method.capitalize()), *result.notes)), "pathloom"
     with gds.algorithms(database, target.snapshot.name) as algorithms:
-        projection = algorithms.project(target.owner, loops=True, merge=True)
+        projection = algorithms.project(
+            target.owner, loops=True, merge=True, negative=options.negative != "ignore"
+        )
         labels = (
             projection.louvain()
             if options.method == "louvain"
             else projection.leiden(options.resolution, options.seed)
         )
-    return score_partition(network, labels, options.method, options.resolution), "gds"
+    return score_partition(network, labels, options.method, options.resolution, options.negative), "gds"
 
 
 def cliques(target: Target, options: CliqueOptions) -> Outcome:

@@ -1,6 +1,7 @@
 """The stored network that a job works on, as the object that analyses take."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,17 +10,18 @@ import pandas as pd
 
 from pathloom.analyses.network.build import build
 from pathloom.analyses.network.estimator import Estimator
-from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.model import NOT_TRANSITIONS, BaseNetwork, Network, of_transitions
 from pathloom.analyses.network.states import MAX_STATES
 from pathloom.analyses.options.base import Options
 from pathloom.analyses.options.network import EstimatorOptions
-from pathloom.analyses.result import Grouped
 from pathloom.cypher.networks import Owner, named
 from pathloom.cypher.views import read_graph
 from pathloom.errors import InputError, unknown
 from pathloom.service.catalog import Job, job_named
+from pathloom.service.catalog.association import SURVEY_NETWORK, GlassoOptions
 from pathloom.service.catalog.networks import DEFAULT_NETWORK, BuildOptions
 from pathloom.service.jobs.context import Snapshot
+from pathloom.service.jobs.responses import networks_of_survey
 
 
 class RebuildFirst(Exception):
@@ -43,8 +45,10 @@ class _Family:
     owner: Owner
 
     @cached_property
-    def built(self) -> Network | Grouped[Network]:
+    def built(self) -> BaseNetwork | Mapping[str, BaseNetwork]:
         _, options = recipe(self.owner)
+        if isinstance(options, GlassoOptions):
+            return networks_of_survey(self.snapshot, options)
         if not isinstance(options, BuildOptions):
             raise InputError(
                 f"{self.owner.name!r} is derived from another network, and has no sequences of its own."
@@ -62,14 +66,23 @@ class Target:
     def group(self) -> str:
         return str(self.owner.properties.get("group", self.owner.name))
 
-    def network(self) -> Network:
-        """With its sequences, which the workers pull."""
+    def any_network(self) -> BaseNetwork:
+        """Of transitions or of associations, with the sequences or the responses, which the workers pull."""
         built = self.family.built
-        return built if isinstance(built, Network) else built[self.group]
+        return built if isinstance(built, BaseNetwork) else built[self.group]
+
+    def network(self) -> Network:
+        return of_transitions(self.any_network())
+
+    def any_weights(self) -> BaseNetwork:
+        """An association network is fitted again, as its weights do not tell all of its fit."""
+        return self.any_network() if self.owner.properties.get("signed") else self.weights_only()
 
     def weights_only(self) -> Network:
         """From the stored states and edges, without touching the events."""
         own = self.owner.properties
+        if own.get("signed"):
+            raise InputError(NOT_TRANSITIONS)
         states, edges = read_graph(self.snapshot.database, self.owner)
         if len(states) > MAX_STATES:
             raise InputError(
@@ -99,11 +112,30 @@ def networks_named(snapshot: Snapshot, name: str) -> list[Owner]:
     return named((owner for owner in snapshot.owners.values() if owner.kind == "Network"), name)
 
 
+def meant(snapshot: Snapshot, name: str) -> str:
+    """In a dataset with a survey and no log, the default network is the survey's."""
+    only_survey = snapshot.dataset.get("survey") and not snapshot.dataset.get("events")
+    return (
+        SURVEY_NETWORK
+        if name == DEFAULT_NETWORK and only_survey and not networks_named(snapshot, name)
+        else name
+    )
+
+
+def implied(snapshot: Snapshot, name: str) -> tuple[Job, Options] | None:
+    """How a network is built that exists as soon as a job needs it."""
+    if name == DEFAULT_NETWORK and snapshot.dataset.get("events"):
+        return job_named("network"), BuildOptions()
+    if name == SURVEY_NETWORK and snapshot.dataset.get("survey"):
+        return job_named("glasso"), GlassoOptions()
+    return None
+
+
 def find_targets(snapshot: Snapshot, name: str) -> list[Target]:
     """What a job on `name` works on. It must be current, and the default network is built if need be."""
     owners = networks_named(snapshot, name)
-    if not owners and name == DEFAULT_NETWORK and snapshot.dataset.get("events"):
-        raise RebuildFirst(job_named("network"), BuildOptions())
+    if not owners and (made_by_default := implied(snapshot, name)):
+        raise RebuildFirst(*made_by_default)
     if not owners:
         known = [owner.name for owner in snapshot.owners.values() if owner.kind == "Network"]
         raise unknown("network", name, known, "" if known else "Build one with `pathloom network`.")

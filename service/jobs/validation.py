@@ -12,33 +12,40 @@ from pathloom.analyses.validation.agreement import METRICS
 from pathloom.analyses.validation.assessment import assess_network
 from pathloom.analyses.validation.dropping import Dropping, drop_for_edges, drop_for_states
 from pathloom.analyses.validation.reliability import Reliability, split_half
+from pathloom.analyses.validation.signed import SignedBootstrap
 from pathloom.cypher.findings import Findings, Nodes
 from pathloom.service.jobs.context import Outcome, findings_of
 from pathloom.service.jobs.targets import Target
 
 
 def bootstrap(target: Target, options: BootstrapOptions) -> Outcome:
-    result = edge_bootstrap.bootstrap(target.network(), options)
+    result = edge_bootstrap.bootstrap(target.any_network(), options)
     edges = result.to_frame()
     values = {"stable_edges": edges["stable"].sum()}
     details = {"units": result.n_units, "edge_threshold": result.edge_threshold}
+    states = result.state_frame() if isinstance(result, SignedBootstrap) else None
     return Outcome(
-        result, [findings_of("bootstrap", result, options, values=values, edges=edges, details=details)]
+        result,
+        [
+            findings_of(
+                "bootstrap", result, options, values=values, states=states, edges=edges, details=details
+            )
+        ],
     )
 
 
 def reliability(target: Target, options: ReliabilityOptions) -> Outcome:
-    result = split_half(target.network(), options)
+    result = split_half(target.any_network(), options)
     return Outcome(result, [_reliability_findings(result)])
 
 
 def casedrop(target: Target, options: CasedropOptions) -> Outcome:
-    result = drop_for_edges(target.network(), options)
+    result = drop_for_edges(target.any_network(), options)
     return Outcome(result, [_dropping_findings("casedrop", result)])
 
 
 def stability(target: Target, options: StabilityOptions) -> Outcome:
-    result = drop_for_states(target.network(), options)
+    result = drop_for_states(target.any_network(), options)
     return Outcome(result, [_dropping_findings("stability", result)])
 
 
@@ -46,7 +53,7 @@ def assess(target: Target, options: AssessOptions) -> Outcome:
     """Each of the four checks is stored as if it had run by itself, beside the verdicts."""
     from pathloom.service.jobs.memory import order_findings
 
-    result = assess_network(target.network(), options)
+    result = assess_network(target.any_network(), options)
     parts = [_reliability_findings(result.reliability)]
     for analysis, dropping in (("casedrop", result.casedrop), ("stability", result.stability)):
         parts += [_dropping_findings(analysis, dropping)] if dropping else []

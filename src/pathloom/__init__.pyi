@@ -44,3 +44,4 @@ from .service.notebook import inspect as inspect
 from .service.notebook import read_events as read_events
 from .service.notebook import wtna as wtna
 from .service.tables import read_contacts as read_contacts
+from .service.tables import read_survey as read_survey

@@ -4,7 +4,7 @@
 MATCH (n)-[:HAS_STATE]->(s) WHERE elementId(n) = $handle
 CALL (n, s) {
   OPTIONAL MATCH (s)-[edge]-(t:State)
-  WHERE type(edge) = n.edge_type AND ($loops OR t <> s)
+  WHERE type(edge) = n.edge_type AND ($loops OR t <> s) AND ($negative OR edge.weight > 0)
     AND CASE WHEN $merge THEN s.index <= t.index ELSE NOT n.directed OR startNode(edge) = s END
   WITH t, abs(edge.weight) AS weight
   RETURN t, toFloat(sum(weight)) AS weight, min(CASE WHEN $invert THEN 1.0 / weight ELSE toFloat(weight) END) AS length

@@ -15,7 +15,7 @@ _ADJUSTED = {
 _SCHEMES = {
     "between": "dealt out whole between the two sides",
     "paired": "swapped in pairs",
-    "within": "each with its sequences shuffled between the two sides",
+    "within": "each with its own records shuffled between the two sides",
 }
 
 
@@ -68,10 +68,10 @@ def differences(view: View) -> Section | None:
     )
     if len(found):
         top = found.iloc[int(found["diff"].abs().argmax())]
-        text += (
-            f" The largest difference is from {top['source']} to {top['target']}: {top['weight_a']:.3g} "
-            f"against {top['weight_b']:.3g}."
+        edge = ("from {} to {}" if view["directed"] else "between {} and {}").format(
+            top["source"], top["target"]
         )
+        text += f" The largest difference is {edge}: {top['weight_a']:.3g} against {top['weight_b']:.3g}."
     parts: list[Part] = [
         text,
         Figure(

@@ -3,6 +3,7 @@
 import json
 
 from pathloom.analyses.options.network import EstimatorOptions
+from pathloom.analyses.plots.association import draw_associations
 from pathloom.analyses.plots.network import draw_cliques, draw_network
 from pathloom.analyses.plots.states import draw_centralities
 from pathloom.analyses.structure.communities import describe_communities
@@ -15,6 +16,10 @@ _WEIGHTS = {
     "attention": "how often one state precedes the other, counting nearer pairs for more",
     "co_occurrence": "how often the two states occur together",
 }
+_SIGNED_CAPTION = (
+    "Strength adds up the sizes of a variable's edges, and expected influence their signed weights. "
+    "Betweenness counts the strongest routes between other variables that pass through it."
+)
 _MAIN_MEASURES = ("in_strength", "out_strength", "betweenness", "pagerank", "closeness")
 
 
@@ -67,12 +72,20 @@ def centralities(view: View) -> Section | None:
         "In-strength adds up the edges into a state. Betweenness counts the strongest routes between other "
         "states that pass through it."
     )
+    if view["signed"]:
+        main = [name for name in measures if name != "closeness"] or measures
+        shown, caption = columns(view.states, "state", *main), _SIGNED_CAPTION
     parts: list[Part] = [Figure(draw_centralities(shown), caption), Table("centralities", frame)]
     loops, length = (
         "included" if run["option_loops"] else "excluded",
         "the inverse of " * run["option_invert"],
     )
     method = f"Centralities {loops} self-loops, and took {length}an edge's weight as its length."
+    if view["signed"]:
+        method = f"Centralities took {length}an edge's absolute weight as its length."
+        return (
+            Section("Central variables", parts, view.notes("centrality"), method) if len(view.edges) else None
+        )
     return Section("Central states", parts, view.notes("centrality"), method)
 
 
@@ -80,16 +93,22 @@ def communities(view: View) -> Section | None:
     if (run := view.runs.get("communities")) is None:
         return None
     members = view.states.groupby("community")["state"].agg(", ".join).reset_index(name="states")
+    draw = draw_associations if view["signed"] else draw_network
+    weights = "symmetrised"
+    if view["signed"]:
+        weights = "absolute" if run["option_negative"] == "absolute" else "positive"
     parts: list[Part] = [
         describe_communities(view["communities"], view["community_method"], view["modularity"]),
         Figure(
-            draw_network(view.states, view.edges.drop(columns="stable", errors="ignore"), size=6),
-            "States of one colour lead to each other more than chance would have it.",
+            draw(view.states, view.edges.drop(columns="stable", errors="ignore"), size=6),
+            f"{'Variables of one colour go with' if view['signed'] else 'States of one colour lead to'} "
+            f"each other "
+            "more than chance would have it.",
         ),
         Table("communities", members),
     ]
     method = (
-        f"Communities maximised modularity on the symmetrised weights (method {view['community_method']}, "
+        f"Communities maximised modularity on the {weights} weights (method {view['community_method']}, "
         f"resolution {run['option_resolution']:g})."
     )
     return Section("Communities", parts, view.notes("communities"), method)

@@ -30,6 +30,8 @@ def verdict(view: View) -> Section | None:
 def intervals(view: View) -> Section | None:
     if (run := view.runs.get("bootstrap")) is None:
         return None
+    if view["signed"]:
+        return _signed_intervals(view, run)
     edges = columns(
         view.edges,
         "source",
@@ -63,6 +65,26 @@ def intervals(view: View) -> Section | None:
     return Section("Edges and their intervals", parts, view.notes("bootstrap"), method)
 
 
+def _signed_intervals(view: View, run: Row) -> Section:
+    edges = columns(view.edges, "source", "target", "weight", "ci_lower", "ci_upper", "inclusion", "stable")
+    level = f"{100 * (1 - run['option_alpha']):g}%"
+    shrunk = " The lasso shrinks weights, so these intervals show stability, and are no test of significance."
+    parts: list[Part] = [
+        f"{edges['stable'].sum():,.0f} of these {len(edges):,} edges are stable: the {level} interval of "
+        f"each "
+        f"excludes zero. Inclusion is the share of resamples that have the "
+        f"edge.{shrunk * (view['method'] == 'glasso')}",
+        Figure(draw_intervals(edges.assign(directed=False)), f"Weights with their {level} intervals."),
+        Table("intervals", edges.sort_values("weight", ascending=False, key=abs)),
+        Table("centrality-intervals", columns(view.states, "state", *run["state_properties"]), shown=0),
+    ]
+    method = (
+        f"{level} {run['option_ci_method']} intervals came from {_draws(run, 'bootstrap resamples')} (seed "
+        f"{run['seed']}), each fitted afresh."
+    )
+    return Section("Edges and their intervals", parts, view.notes("bootstrap"), method)
+
+
 def reliability(view: View) -> Section | None:
     if (run := view.runs.get("reliability")) is None:
         return None
@@ -91,7 +113,12 @@ def casedrop(view: View) -> Section | None:
 
 
 def stability(view: View) -> Section | None:
-    return _dropping(view, "stability", "Stability of the order of states", "centralities")
+    return _dropping(
+        view,
+        "stability",
+        f"Stability of the order of {'variables' if view['signed'] else 'states'}",
+        "centralities",
+    )
 
 
 def _dropping(view: View, analysis: str, title: str, what: str) -> Section | None:

@@ -1,0 +1,1 @@
+"""Networks of the associations between the variables of a survey."""

@@ -1,0 +1,235 @@
+"""Build one association network, or one for each group, from a survey or a correlation matrix."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pathloom.analyses.arrays import Floats
+from pathloom.analyses.association.correlation import REDUNDANT, correlations, is_singular, redundancies
+from pathloom.analyses.association.estimator import Estimate, estimate
+from pathloom.analyses.association.model import AssociationNetwork
+from pathloom.analyses.association.survey import MOST_VARIABLES, CorrelationMatrix, Survey
+from pathloom.analyses.coded import Coded
+from pathloom.analyses.network.selection import MAX_GROUPS, _group_name, _has_value
+from pathloom.analyses.options.association import AssociationEstimatorOptions, AssociationOptions
+from pathloom.analyses.result import Grouped, for_each
+from pathloom.errors import InputError, listing, unknown
+
+_LARGEST = 1e150
+"""Beyond this, or its inverse, squares leave the range of a float."""
+
+
+def build_associations(
+    data: Survey | CorrelationMatrix, options: AssociationOptions
+) -> AssociationNetwork | Grouped[AssociationNetwork]:
+    estimator = options.only(AssociationEstimatorOptions)
+    if isinstance(data, CorrelationMatrix):
+        if options.by or options.where:
+            raise InputError(
+                "A correlation matrix has no rows to group or filter. Load the responses instead."
+            )
+        chosen = _places(data.variables, options.variables)
+        names = tuple(data.variables[place] for place in chosen)
+        _require_variables(names, {})
+        return _network(names, data.matrix[np.ix_(chosen, chosen)], data.n, estimator)
+
+    survey = _filtered(data, options.where)
+    by = [survey.column(name) for name in options.by]
+    if options.variables or options.by:
+        grouping = {survey.name_of(name) for name in options.by if name != "actor"}
+        chosen = [
+            p for p in _places(survey.variables, options.variables) if survey.variables[p] not in grouping
+        ]
+        others = {name: survey.column(name) for name in grouping}
+        survey = replace(
+            survey,
+            variables=tuple(survey.variables[place] for place in chosen),
+            values=survey.values[:, chosen],
+            columns={**survey.columns, **others},
+        )
+    if not by:
+        return _of_responses(survey, estimator, None)
+    groups = _groups(survey, by, options.by)
+    return for_each(
+        {name: name for name in groups}, lambda name: _of_responses(groups[name], estimator, name)
+    )
+
+
+def _filtered(survey: Survey, conditions: Sequence[str]) -> Survey:
+    if not conditions:
+        return survey
+    parts = [[part.strip() for part in condition.split("=", 1)] for condition in conditions]
+    keep = np.ones(len(survey), dtype=bool)
+    for name in dict.fromkeys(name for name, _ in parts):
+        values = [value for other, value in parts if other == name]
+        keep &= _has_value(survey.column(name.removesuffix("!").strip()), values, name) != name.endswith("!")
+    return survey.take(keep)
+
+
+def _places(variables: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    for name in wanted:
+        if name not in variables:
+            raise unknown("variable", name, variables)
+    return [variables.index(name) for name in dict.fromkeys(wanted or variables)]
+
+
+def _groups(survey: Survey, columns: Sequence[Coded], names: Sequence[str]) -> dict[str, Survey]:
+    """In order of first appearance."""
+    for name, column in zip(names, columns, strict=True):
+        if lacking := np.count_nonzero(column.codes < 0):
+            raise InputError(
+                f"{lacking:,} responses have no {name}, so they belong to no group. Leave them out with the "
+                f"filter {name}!= or give them a value."
+            )
+    codes = Coded.tuples(columns).codes
+    first = np.sort(np.unique(codes, return_index=True)[1])
+    if not 0 < len(first) <= MAX_GROUPS:
+        raise InputError(f"That makes {len(first):,} groups, and from 1 to {MAX_GROUPS:,} are allowed.")
+    values = zip(*(column.take(first).to_list() for column in columns), strict=True)
+    return {
+        _group_name(own): survey.take(codes == codes[row]) for own, row in zip(values, first, strict=True)
+    }
+
+
+def _of_responses(
+    survey: Survey, options: AssociationEstimatorOptions, group: str | None
+) -> AssociationNetwork:
+    """Drop empty columns, then incomplete rows, then constant columns."""
+    whole, missing, notes = len(survey), np.isnan(survey.values), []
+    dropped: dict[str, str] = {}
+    if missing.any():
+        gaps = missing.sum(axis=0)
+        empty = gaps == whole
+        dropped |= {name: "empty" for name, gone in zip(survey.variables, empty, strict=True) if gone}
+        worst = int(np.where(empty, -1, gaps).argmax())
+        survey = survey.take(missing[:, ~empty].sum(axis=1) == 0)
+        if len(survey) < whole:
+            notes.append(
+                f"{whole - len(survey):,} of {whole:,} responses are incomplete, and are left out: "
+                f"{survey.variables[worst]!r} lacks the most answers, {gaps[worst]:,}."
+            )
+    if len(survey) < 3:
+        raise InputError(
+            " ".join([f"A network needs 3 complete responses, and there are {len(survey)}.", *notes])
+        )
+    by_variable = np.ascontiguousarray(survey.values.T)
+    low, high = by_variable.min(axis=1), by_variable.max(axis=1)
+    constant = high - low <= 1e-14 * np.abs(high)
+    if dropped or constant.any():
+        dropped |= {name: "constant" for name, same in zip(survey.variables, constant, strict=True) if same}
+        used = np.array([name not in dropped for name in survey.variables])
+        names = tuple(name for name in survey.variables if name not in dropped)
+        survey, low, high = (
+            replace(survey, variables=names, values=survey.values[:, used]),
+            low[used],
+            high[used],
+        )
+        for why in dict.fromkeys(dropped.values()):
+            notes.append(f"Left out as {why}: {listing(name for name in dropped if dropped[name] == why)}.")
+    _require_variables(survey.variables, {**survey.dropped, **dropped})
+    if (extreme := (high - low > _LARGEST) | (high - low < 1 / _LARGEST)).any():
+        raise InputError(
+            f"The values of {survey.variables[extreme.argmax()]!r} are too extreme. Rescale them."
+        )
+    if survey.n_actors < len(survey):
+        notes.append(
+            f"The {len(survey):,} responses come from {survey.n_actors:,} actors, and the network takes "
+            f"them as "
+            "independent. Build one for each wave with by."
+        )
+    s = correlations(survey.values, options.correlation)
+    return _network(
+        survey.variables,
+        s,
+        len(survey),
+        options,
+        notes,
+        survey,
+        group,
+        {**survey.dropped, **dropped},
+        whole - len(survey),
+    )
+
+
+def _require_variables(variables: Sequence[str], dropped: Mapping[str, str]) -> None:
+    if len(variables) < 2:
+        why = "".join(f" {name!r} is {reason}." for name, reason in list(dropped.items())[:8])
+        raise InputError(
+            f"A network needs 2 variables, and there {'is 1' if variables else 'are none'}.{why}"
+        )
+    if len(variables) > MOST_VARIABLES:
+        raise InputError(
+            f"There are {len(variables):,} variables. Name at most {MOST_VARIABLES} with variables."
+        )
+
+
+def _network(
+    variables: tuple[str, ...],
+    s: Floats,
+    n: int,
+    options: AssociationEstimatorOptions,
+    notes: Sequence[str] = (),
+    source: Survey | None = None,
+    group: str | None = None,
+    dropped: Mapping[str, str] = {},
+    n_incomplete: int = 0,
+) -> AssociationNetwork:
+    eigenvalues, blame = np.linalg.eigvalsh(s), ""
+    if n <= len(s):
+        blame = f"There are {len(s):,} variables and only {n:,} complete responses."
+    elif eigenvalues[0] < REDUNDANT and (clauses := redundancies(s, variables)):
+        blame = f"Some variables are redundant: {'; '.join(clauses[:8])}. Leave those out."
+    found = estimate(s, n, options)
+    if np.isnan(found.weights).any():
+        what, fix = (
+            ("unshrunk weights", "leave refit off")
+            if options.refit
+            else ("partial correlations", "use glasso")
+        )
+        cause = (
+            "The correlation matrix is singular" if is_singular(eigenvalues) else "The fit does not converge"
+        )
+        parts = [f"{cause}, so there are no {what}.", blame, f"To go on with all variables, {fix}.", *notes]
+        raise InputError(" ".join(filter(None, parts)))
+    return AssociationNetwork(
+        states=variables,
+        weights=found.weights,
+        options=options,
+        n=n,
+        correlations=s,
+        theta=found.theta,
+        predictability=found.predictability,
+        dropped=dropped,
+        n_incomplete=n_incomplete,
+        penalty=found.penalty,
+        source=source,
+        group=group,
+        notes=tuple(filter(None, (*notes, blame, *_doubts(found, s, n, options)))),
+    )
+
+
+def _doubts(found: Estimate, s: Floats, n: int, options: AssociationEstimatorOptions) -> list[str]:
+    notes, penalty = [], found.penalty
+    if not found.weights.any():
+        largest = np.abs(s - np.eye(len(s))).max()
+        unthresholded = np.count_nonzero(found.theta) > len(s) or not penalty
+        if options.threshold and unthresholded:
+            notes.append(f"The network is empty: no weight reaches the threshold, {options.threshold:g}.")
+        else:
+            lower = " A lower gamma asks for less evidence." if penalty and options.gamma else ""
+            notes.append(
+                f"The network is empty, which is a finding: the largest correlation is {largest:.3f}, and "
+                f"{n:,} responses are too little evidence for any edge.{lower}"
+            )
+    if penalty and penalty.index == len(penalty.lambdas) - 1:
+        notes.append(
+            "The smallest penalty was chosen, so the network may be dense and its faint edges spurious. "
+            "Compare "
+            "it with pcor, or lower lambda_min_ratio."
+        )
+    if penalty and not penalty.converged:
+        notes.append(
+            "The lasso did not converge, as the variables are nearly redundant. The weights are rough."
+        )
+    return notes

@@ -1,0 +1,2 @@
+MATCH (:Dataset {name: $dataset})-[:HAS_SURVEY]->(survey)
+RETURN properties(survey) AS survey

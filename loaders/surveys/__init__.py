@@ -1,0 +1,1 @@
+"""Surveys: a table of responses, or a correlation matrix."""

@@ -1,0 +1,73 @@
+"""Tell the columns of a survey that hold answers from those that hold ids or text."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pathloom.analyses.arrays import Floats
+from pathloom.loaders.people import PeopleTable
+from pathloom.loaders.roles import OBVIOUS
+from pathloom.loaders.tables.numbers import to_numbers
+from pathloom.loaders.tables.table import folded
+
+RESPONDENT = {*OBVIOUS["actor"], "id", "respondent", "respondentid", "responseid"}
+_ID = re.compile(r"(?i:[\W_]id)$|[a-z]I[dD]$|^Unnamed: \d+$|^\(column 1\)$")
+_NO_ANSWER = ("na", "nan", "n/a", "#n/a", "null", "#null!", "-", "–", ".")
+_NUMERIC = r"^[-+]?[\d.,'’\s\x{a0}\x{202f}]*\d[.,]?(e[-+]?\d+)?$"
+_LEAST_COUNTED, _LEAST_SUMMED, _SUMMARY_ROWS = 30, 5, 3
+
+
+def is_id_name(name: str) -> bool:
+    return bool(_ID.search(name)) or folded(name) in RESPONDENT
+
+
+def counts_rows(values: Floats) -> bool:
+    """Whether a column only numbers the rows."""
+    return (
+        len(values) >= _LEAST_COUNTED
+        and values[-1] - values[0] == len(values) - 1
+        and bool((np.diff(values) == 1).all())
+    )
+
+
+def total_row(values: Floats) -> int | None:
+    """The place of a row near the end that only adds up the rows above it, as a spreadsheet's may."""
+    for place in range(max(len(values) - _SUMMARY_ROWS, _LEAST_SUMMED), len(values)):
+        row, above = values[place], values[:place]
+        if abs(row[0] - np.nansum(above[:, 0])) <= 1e-3 * abs(row[0]) and row.any():
+            summed = np.allclose(row, np.nansum(above, axis=0), rtol=1e-3)
+            if summed and np.abs(row).max() > np.nanmax(np.abs(above)):
+                return place
+    return None
+
+
+def read_answers(people: PeopleTable, name: str, missing: Sequence[str], *, demanded: bool) -> Floats | None:
+    """A column as numbers, with NaN for no answer; or None if it is mostly text and is not `demanded`."""
+    column = people.table.column(name)
+    if (
+        pa.types.is_integer(column.type)
+        or pa.types.is_floating(column.type)
+        or pa.types.is_boolean(column.type)
+    ):
+        values = np.asarray(column.cast(pa.float64(), safe=False).fill_null(np.nan))
+        wrong = np.isinf(values)
+    else:
+        cells = people.table.text(name)
+        labels = pc.replace_substring(pc.utf8_lower(cells.labels), "−", "-")
+        labels = pc.replace_substring_regex(pc.replace_substring_regex(labels, "^true$", "1"), "^false$", "0")
+        marks = pa.array([*_NO_ANSWER, *(mark.lower() for mark in missing)], pa.large_string())
+        answered = cells.lookup(~np.asarray(pc.is_in(labels, value_set=marks)), False) & people.ledger.kept
+        numeric = pc.match_substring_regex(labels, _NUMERIC)
+        if not demanded and 2 * (cells.lookup(np.asarray(numeric), False) & answered).sum() < answered.sum():
+            return None
+        numbers = to_numbers(pc.if_else(numeric, labels, None), people.where(name))
+        values = np.where(answered, cells.lookup(numbers, np.nan), np.nan)
+        wrong = answered & np.isnan(values)
+        if not demanded and 2 * wrong.sum() > answered.sum():  # dates such as 31.01.2024
+            return None
+    people.unreadable(wrong, name, "a finite number. If it means no answer, add it to missing")
+    codes = [float(mark) for mark in missing if re.fullmatch(r"[-+]?\d+(\.\d*)?", mark)]
+    return np.where(np.isin(values, codes), np.nan, values)

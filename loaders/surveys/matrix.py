@@ -1,0 +1,60 @@
+"""Check a correlation or covariance matrix, given whole or as one triangle."""
+
+import numpy as np
+
+from pathloom.analyses.arrays import Floats
+from pathloom.analyses.association.correlation import unit_diagonal
+from pathloom.analyses.association.survey import CorrelationMatrix, Survey
+from pathloom.errors import InputError
+from pathloom.loaders.options import option
+
+_ROUNDING = 1e-8
+
+
+def _mirrored(values: Floats) -> Floats:
+    return np.where(np.isnan(values), values.T, values)
+
+
+def looks_like_matrix(values: Floats) -> bool:
+    if values.shape[0] != values.shape[1] or len(values) < 2:
+        return False
+    whole = _mirrored(values)
+    return bool(
+        np.allclose(whole, whole.T, rtol=1e-6, atol=0, equal_nan=True) and not (whole.diagonal() <= 0).any()
+    )
+
+
+def correlation_matrix(table: Survey, n: int) -> CorrelationMatrix:
+    names, where = table.variables, table.origin.name
+    if len(table) != len(names) or len(names) < 2:
+        raise InputError(
+            f"With {option('n')}, {where} must be a square matrix, but it has {len(table):,} rows and "
+            f"{len(names):,} numeric columns. For a table of responses, leave n out."
+        )
+    for labels in (column.to_list() for column in table.columns.values()):
+        if set(labels) == set(names) and tuple(labels) != names:
+            raise InputError(f"The rows of {where} are in another order than its columns. Sort both alike.")
+    matrix = _mirrored(table.values)
+    if np.isnan(matrix.diagonal()).all():
+        np.fill_diagonal(matrix, 1)
+
+    def refuse(wrong: np.ndarray, fault: str) -> None:
+        if wrong.any():
+            i, j = np.argwhere(wrong)[0]
+            raise InputError(f"In {where}, the entry for {names[i]!r} and {names[j]!r} {fault}.")
+
+    refuse(np.isnan(matrix), "is missing. Fill in at least one triangle")
+    refuse(
+        np.diag(matrix.diagonal() <= 0), "is a variance, and must be above zero. Remove a constant variable"
+    )
+    matrix = unit_diagonal(matrix)
+    refuse(np.abs(matrix - matrix.T) > _ROUNDING, "differs from its mirror image. Make the matrix symmetric")
+    refuse(np.abs(matrix) > 1 + _ROUNDING, "makes a correlation beyond 1 or -1. Correct it")
+    matrix = (matrix + matrix.T) / 2
+    if (least := np.linalg.eigvalsh(matrix)[0]) < -_ROUNDING:
+        raise InputError(
+            f"No data could give the correlations in {where}: an eigenvalue is {least:.2g}. Compute them "
+            f"from "
+            "the complete rows, not pair by pair, and keep more decimals."
+        )
+    return CorrelationMatrix(names, matrix, n, table.origin)

@@ -1,0 +1,28 @@
+"""The options for reading a survey. The command line imports this, so it imports no numerics."""
+
+from pydantic import Field
+
+from pathloom.loaders.options import Columns
+from pathloom.loaders.table_options import TableOptions
+
+
+class SurveyOptions(TableOptions):
+    actor: Columns = Field(
+        default=(),
+        description="The column that says who answered, or none. Default: one with an obvious name.",
+    )
+    columns: Columns = Field(
+        default=(),
+        description="The variables: names, Q1:Q20 or Q*. Default: every numeric column that is no id.",
+    )
+    keep: Columns = Field(default=(), description="Columns to keep for grouping, such as a cohort or a wave.")
+    missing: Columns = Field(
+        default=(),
+        description="What means no answer, such as -99, besides an empty cell, NA, N/A, NULL, - and .",
+    )
+    n: int | None = Field(
+        default=None,
+        ge=3,
+        le=10**12,
+        description="The table is a correlation or covariance matrix of this many responses.",
+    )

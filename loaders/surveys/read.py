@@ -1,0 +1,147 @@
+"""Read a survey from a file or a frame."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.association.survey import CorrelationMatrix, Survey
+from pathloom.analyses.coded import Coded
+from pathloom.analyses.events import Origin
+from pathloom.errors import InputError, listing
+from pathloom.loaders.formats.state_columns import named_columns
+from pathloom.loaders.ledger import EMPTY
+from pathloom.loaders.options import ReadOptions, option
+from pathloom.loaders.owners import identifiers
+from pathloom.loaders.people import PeopleTable
+from pathloom.loaders.pseudonyms import KeySource
+from pathloom.loaders.surveys.answers import RESPONDENT, counts_rows, is_id_name, read_answers, total_row
+from pathloom.loaders.surveys.matrix import correlation_matrix, looks_like_matrix
+from pathloom.loaders.surveys.options import SurveyOptions
+from pathloom.loaders.tables.sources import Source
+from pathloom.loaders.tables.table import folded
+
+_MOST_RESPONSES_EACH = 20
+
+
+def read_survey_table(
+    source: Source, options: SurveyOptions, *, key: KeySource, spare: bool = False
+) -> Survey | CorrelationMatrix:
+    """With `spare`, the columns that are no variables are all kept for grouping."""
+    if isinstance(source, np.ndarray) and source.ndim == 2:
+        source = pd.DataFrame(source, columns=[f"V{place + 1}" for place in range(source.shape[1])])
+    survey = _plain(source, options) or _read(source, options, key, spare=spare or bool(options.n))
+    if options.n:
+        return correlation_matrix(survey, options.n)
+    if looks_like_matrix(survey.values):
+        raise InputError(
+            f"{survey.origin.name} is a symmetric matrix, and no table of responses. Set {option('n')} to "
+            f"the "
+            "number of responses behind it."
+        )
+    return survey
+
+
+@cache
+def _frame_origin() -> Origin:
+    return Origin("the frame", "survey")
+
+
+def _plain(source: Source, options: SurveyOptions) -> Survey | None:
+    """A frame of nothing but answers, taken whole: column by column costs more than a small network does."""
+    if not isinstance(source, pd.DataFrame) or options.model_fields_set - {"n"} or any(source.index.names):
+        return None
+    names, values = tuple(str(name).strip() for name in source.columns.tolist()), source.to_numpy()
+    if values.dtype.kind not in "fi" or not values.size or len({*names, ""}) <= len(names):
+        return None
+    values = values.astype(np.float64)
+    if not np.isfinite(values).all() or any(map(is_id_name, names)) or any(map(counts_rows, values.T)):
+        return None
+    if total_row(values) is not None:
+        return None
+    return Survey(names, values, np.arange(len(values)), _frame_origin())
+
+
+def _read(source: Source, options: SurveyOptions, key: KeySource, *, spare: bool) -> Survey:
+    people = PeopleTable(source, options.only(ReadOptions))
+    table = people.table
+    if not table.names:
+        raise InputError(f"{table.name} has no columns.")
+    ledger = people.fetch(table.names)
+    who = _respondent_columns(people, options)
+    keep = [table.find(name, "keep") for name in options.keep]
+    others = [name for name in table.names if name not in who and name not in keep]
+    asked = named_columns(table, options.columns, [*who, *keep]) if options.columns else []
+
+    answers, dropped = {}, {}
+    for name in asked or others:
+        if not asked and is_id_name(name):
+            dropped[name] = "identifier"
+        elif (values := read_answers(people, name, options.missing, demanded=bool(asked))) is None:
+            dropped[name] = "not numeric"
+        else:
+            answers[name] = values
+    if not answers:
+        spaces = f" If spaces separate its cells, set {option('delimiter', 'space')}." * (
+            len(table.names) == 1
+        )
+        raise InputError(f"{table.name} has no numeric columns. Code the answers as numbers.{spaces}")
+    unanswered = np.isfinite(list(answers.values())).sum(axis=0) == 0
+    for name in dropped if options.n else ():  # a triangle without its diagonal has a row with only a name
+        unanswered &= table.text(name).codes < 0
+    ledger.set_aside(unanswered, "no answers" if dropped or who else EMPTY)
+    actor = Coded.tuples([identifiers(table, name) for name in who]) if who else None
+    if actor is not None:
+        ledger.set_aside(actor.codes < 0, "no actor")
+    rows = np.flatnonzero(ledger.kept)
+    if not len(rows):
+        why = f"every row was set aside ({ledger.summary()})" if table.length else "it has no rows"
+        raise InputError(f"There are no responses in {table.name}: {why}.")
+    complete = [values[rows] for values in answers.values() if not np.isnan(values[rows[-1]])]
+    if not options.n and (place := total_row(np.array(complete).T)) is not None:
+        ledger.set_aside(rows[place:], "total or summary")
+        rows = rows[:place]
+    for name, values in answers.items():
+        if np.isnan(values[rows]).all() and (not options.n or name.startswith("(column ")):
+            dropped[name] = "empty"
+        elif not asked and counts_rows(values[rows]):
+            dropped[name] = "identifier"
+    variables = tuple(name for name in answers if name not in dropped)
+    for reason in dict.fromkeys(dropped.values()) if not options.n else ():
+        named = [name for name, why in dropped.items() if why == reason and not name.startswith("(column ")]
+        if named:
+            people.notes.append(f"These columns are no variables ({reason}): {listing(named)}.")
+    kept = [*keep, *(name for name in others if spare and name not in variables)]
+    people.facts |= {"actor": who, "keep": keep}
+    return Survey(
+        variables=variables,
+        values=np.array([answers[name][rows] for name in variables]).reshape(len(variables), len(rows)).T,
+        numbers=np.arange(len(rows)),
+        actor=None if actor is None else people.named(actor.take(rows).compact(), key),
+        columns={name: table.text(name).take(rows) for name in kept},
+        dropped=dropped,
+        origin=people.origin("survey", rows),
+    )
+
+
+def _respondent_columns(people: PeopleTable, options: SurveyOptions) -> list[str]:
+    table = people.table
+    if options.n or (options.actor == ("none",) and "none" not in table.names):
+        return []
+    if options.actor:
+        return [table.find(name, "actor") for name in options.actor]
+    taken = {folded(name) for name in (*options.keep, *options.columns)}
+    # A column called "subject" with a handful of values names courses, and not people.
+    found = [
+        name
+        for name in table.names
+        if folded(name) in RESPONDENT - taken
+        and len(table.text(name).labels) * _MOST_RESPONSES_EACH >= table.length
+    ]
+    if len(found) > 1:
+        raise InputError(
+            f"The respondent in {table.name} may be any of {listing(found)}. Set {option('actor')}."
+        )
+    if found:
+        people.notes.append(f"Going by its name, column {found[0]!r} says who answered.")
+    return found

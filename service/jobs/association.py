@@ -1,0 +1,90 @@
+"""Load a survey, and build and store its association networks."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from pathloom.analyses.association.model import AssociationNetwork
+from pathloom.analyses.association.survey import CorrelationMatrix, Survey
+from pathloom.analyses.options.structure import CentralityOptions
+from pathloom.analyses.structure.centrality import measure_centralities
+from pathloom.cypher.datasets import find_dataset
+from pathloom.cypher.findings import Findings, Nodes
+from pathloom.cypher.networks import Graph
+from pathloom.loaders.admission import read_each
+from pathloom.loaders.ingest.account import LoadReport
+from pathloom.loaders.surveys.load import load_survey
+from pathloom.loaders.surveys.read import read_survey_table
+from pathloom.service.catalog.association import GlassoOptions, LoadSurveyOptions
+from pathloom.service.home import pseudonym_key
+from pathloom.service.jobs.building import already_stored, named_members, obsolete_groups, split_values
+from pathloom.service.jobs.context import Context, New, Outcome, Snapshot, findings_of
+from pathloom.service.jobs.loading import with_set_aside_file
+from pathloom.service.jobs.responses import networks_of_survey
+from pathloom.service.progress import progress
+
+_PATH_VARIABLES = 120
+"""Up to so many variables, the report shows the whole path. Past that it takes far longer than the fit."""
+
+
+def load(context: Context, sources: Sequence[Any], options: LoadSurveyOptions) -> LoadReport:
+    dataset, read = (
+        find_dataset(context.database, context.dataset),
+        partial(read_survey_table, key=pseudonym_key),
+    )
+    files = read_each(sources, (Survey, CorrelationMatrix), options, dataset, read)
+    return with_set_aside_file(
+        load_survey(
+            context.database,
+            context.dataset,
+            files,
+            conflicts=options.conflicts,
+            key=pseudonym_key,
+            progress=progress,
+        )
+    )
+
+
+def build_networks(snapshot: Snapshot, options: GlassoOptions) -> Outcome:
+    built = networks_of_survey(snapshot, options)
+    members = named_members(options.name, built)
+    if already_stored(snapshot, members, options):
+        return Outcome(built)
+    new = [
+        New(_graph(network, name, options, position), _findings(network, options))
+        for position, (name, network) in enumerate(members.items())
+    ]
+    return Outcome(built, new=new, dropped=obsolete_groups(snapshot, options.name, members))
+
+
+def _graph(network: AssociationNetwork, name: str, options: GlassoOptions, position: int) -> Graph:
+    actors = network.n if network.source is None else network.source.n_actors
+    values = network.facts() | {
+        "job": "glasso",
+        "options": options.model_dump_json(),
+        "method": network.method,
+        "directed": False,
+        "signed": True,
+        "filter": list(options.where),
+        "n_states": len(network.states),
+        "actors": actors,
+        **split_values(options.name, network.group, options.by, position),
+    }
+    edges = network.to_frame().assign(distance=lambda frame: 1 / frame["weight"].abs(), actors=actors)
+    variables = network.state_frame().assign(count=network.n, actors=actors)
+    return Graph(name, values, variables, edges, "ASSOCIATED", state_labels=["Variable"])
+
+
+def _findings(network: AssociationNetwork, options: GlassoOptions) -> list[Findings]:
+    """The centralities are stored as if their job had run."""
+    nodes = []
+    if network.penalty and len(network.states) <= _PATH_VARIABLES:
+        path = {"lambdas": [network.lambda_path.tolist()], "ebic": [network.ebic_path.tolist()]}
+        nodes.append(Nodes("LassoPath", pd.DataFrame(path)))
+    measured = measure_centralities(network, CentralityOptions())
+    return [
+        findings_of("glasso", network, options, nodes=nodes),
+        findings_of("centrality", measured, CentralityOptions(), states=measured.to_frame()),
+    ]
