@@ -116,7 +116,13 @@ def _erase(writer: Writer, names: list[str]) -> ForgetReport:
 
     emptied = tuple(writer.write(erase))
     return ForgetReport(
-        name, len(ids), **lost, emptied=emptied, deleted=len(owners) - len(emptied), out_of_reach=elsewhere
+        name,
+        len(ids),
+        lost["sessions"],
+        lost["events"],
+        emptied,
+        len(owners) - len(emptied),
+        out_of_reach=elsewhere,
     )
 
 

@@ -185,7 +185,7 @@ class AssociationNetwork(BaseNetwork):
 
         states = self.state_frame() if states is None else states
         edges = self.edge_frame() if edges is None else edges
-        return draw_associations(states.assign(predictability=self.predictability), edges)
+        return draw_associations(states.assign(r_squared=self.predictability), edges)
 
     def plot_path(self) -> "Figure":
         """EBIC against the penalty."""

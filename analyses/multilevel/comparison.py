@@ -61,7 +61,8 @@ def _smoothed(_: None, loglik: Floats) -> Floats:
     from arviz_stats.base import array_stats
     from scipy.special import logsumexp
 
-    weights, k = array_stats.psislw(loglik, axis=-1)
+    # A chain that has stood still gives equal values, to which no Pareto tail can be fitted.
+    weights, k = array_stats.psislw(loglik + np.linspace(0, 1e-9, loglik.shape[1]), axis=-1)
     left_out = logsumexp(weights + loglik, axis=1) - logsumexp(weights, axis=1)
     return np.array([left_out, logsumexp(loglik, axis=1) - np.log(loglik.shape[1]), k])
 

@@ -12,7 +12,7 @@ from pathloom.analyses.plots.network import draw_network
 
 
 def draw_associations(variables: pd.DataFrame, edges: pd.DataFrame, *, size: float = 6.8) -> Drawing:
-    """Variables (`state`, `predictability`, perhaps `community`) and the signed edges between them."""
+    """Variables (`state`, `r_squared`, perhaps `community`) and the signed edges between them."""
     key: list[Artist] = [
         Line2D([], [], color=colour, linewidth=2.5, label=label)
         for colour, label, among in (
@@ -21,8 +21,8 @@ def draw_associations(variables: pd.DataFrame, edges: pd.DataFrame, *, size: flo
         )
         if among.any()
     ]
-    if "predictability" in variables and variables["predictability"].notna().any():
-        variables = variables.assign(initial=variables["predictability"])
+    if "r_squared" in variables and variables["r_squared"].notna().any():
+        variables = variables.assign(initial=variables["r_squared"])
         key.append(Patch(color=INK, label="ring: predictability"))
     if edges.empty:
         key.append(Patch(visible=False, label="There are no edges."))

@@ -19,11 +19,12 @@ from pathloom.analyses.events import Origin
 from pathloom.analyses.multilevel.design import MAX_LEVELS
 from pathloom.analyses.multilevel.ties import UNSTATED
 from pathloom.errors import InputError, listing
-from pathloom.loaders.ledger import EMPTY
+from pathloom.loaders.ledger import EMPTY, Ledger
 from pathloom.loaders.options import ReadOptions, option
 from pathloom.loaders.owners import identifiers
 from pathloom.loaders.people import PeopleTable
 from pathloom.loaders.pseudonyms import KeySource
+from pathloom.loaders.tables.cells import among
 from pathloom.loaders.tables.table import folded
 from pathloom.loaders.ties.options import TieOptions
 from pathloom.loaders.ties.records import ACTOR, NETWORK, PAIR, VALUE, Records, keyed
@@ -111,10 +112,11 @@ class _Reader:
         table, roles = self.table, self.roles
         if "sender" in roles and "receiver" in roles:
             return self._part(self._pairs(), "ties")
-        ledger = self.people.fetch(table.names[::-1])
+        ledger = self._fetch(table.names)
         ledger.set_aside(np.all([table.text(name).codes < 0 for name in table.names], axis=0), EMPTY)
         if (matrix := self._matrix()) is not None:
             return self._part(matrix, "matrix")
+        self._skip_headers(table.names)
         if "sender" not in roles and "receiver" not in roles:
             if "node" in roles:
                 return self._part(self._actors(), "nodes")
@@ -128,6 +130,17 @@ class _Reader:
             f"{option('sender')} and {option('receiver')}; for actors, {option('node')}. An adjacency matrix "
             f"needs the same ids along its top and down its side, or {option('header', False)} if it has none."
         )
+
+    def _fetch(self, names: Sequence[str]) -> Ledger:
+        self.table.fetch(names)
+        self.people.ledger = Ledger(self.table, self.people.options)
+        return self.people.ledger
+
+    def _skip_headers(self, names: Sequence[str]) -> None:
+        """Joined files repeat the header. An id may equal its column's name, so every cell must."""
+        if self.people.options.header:
+            repeats = np.all([among(self.table.text(name), [name]) for name in names], axis=0)
+            self.people.ledger.set_aside(repeats, "repeated header")
 
     def _part(self, records: Records, format: str) -> Part:
         return Part(records, self.people.origin(format, np.flatnonzero(self.people.ledger.kept)))
@@ -213,7 +226,8 @@ class _Reader:
         others = [name for name in self._others(*PAIR) if name != tie]
         if options.covariate:
             others = [table.find(options.covariate, "covariate")]
-        ledger = self.people.fetch([*others, *named])
+        ledger = self._fetch([*others, *named])
+        self._skip_headers(named)
         network = self._network(self.network)
         ends = self.people.named(
             Coded.concat([identifiers(table, roles[side]) for side in PAIR[1:]]), self.key

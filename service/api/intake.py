@@ -41,7 +41,9 @@ class Intake:
         try:
             await asyncio.wait([outcome], timeout=self._patience)
             if self._waiting.get(dataset, {}).pop(post, None):
-                raise busy(f"A job is running on {dataset!r}, and this post was not stored. Send it again.")
+                raise busy(
+                    f"{dataset!r} is busy with a job or a load, and this post was not stored. Send it again."
+                )
             receipt: Row | Exception = await asyncio.shield(outcome)
         finally:
             self._room += len(post.body)

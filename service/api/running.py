@@ -24,6 +24,8 @@ from pathloom.service.home import home
 from pathloom.service.jobfile.plan import Plan
 
 MAX_CONNECTIONS = 512
+_KEEP_ALIVE = 75
+"""Longer than clients and proxies keep an idle connection, so that none is closed as they reuse it."""
 _GRACE = 10
 """Seconds for the requests that are open when the service is told to stop."""
 _log = logging.getLogger("pathloom.service.api")
@@ -51,6 +53,7 @@ def run_service(connect: Callable[[], Connection], options: ServeOptions, plans:
                 proxy_headers=False,
                 server_header=False,
                 limit_concurrency=MAX_CONNECTIONS,
+                timeout_keep_alive=_KEEP_ALIVE,
                 timeout_graceful_shutdown=_GRACE,
             )
             _announce(listener, access)

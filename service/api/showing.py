@@ -1,16 +1,15 @@
 """What the graph holds, as a reader may see it: by the report's rule, with no actor named."""
 
 import pkgutil
-import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import pandas as pd
 
 from pathloom.cypher.database import Database, Row
 from pathloom.cypher.datasets import find_dataset, list_datasets
-from pathloom.cypher.networks import list_owners
+from pathloom.cypher.networks import Owner, list_owners
 from pathloom.cypher.values import records
 from pathloom.service.api.refusals import busy, not_found
 from pathloom.service.catalog import jobs
@@ -20,7 +19,7 @@ from pathloom.service.report.view import View
 T = TypeVar("T")
 
 _ATTEMPTS = 5
-# Options and filters are not here: `student!=alice` names someone, and a state map lists rare events.
+# Options are not here: a filter may name someone, and a state map lists rare events.
 _TEXTS = {
     *("name", "job", "method", "edge_type", "derived_from", "at", "first_day", "last_day"),
     *("split", "group", "group_by", "group_a", "group_b", "community_method"),
@@ -40,7 +39,8 @@ class Window:
         """Those that may be shown, by name, and how many may not. A small group's name may be a person's."""
         if find_dataset(self.database, self.dataset) is None:
             raise not_found("dataset", self.dataset, [row["dataset"] for row in list_datasets(self.database)])
-        views = [View(self.database, o, self.min_actors) for o in list_owners(self.database, self.dataset)]
+        owners = map(_without_filter_values, list_owners(self.database, self.dataset))
+        views = [View(self.database, owner, self.min_actors) for owner in owners]
         shown = {view.owner.name: view for view in views if not view.too_small}
         return shown, len(views) - len(shown)
 
@@ -60,6 +60,15 @@ class Window:
         raise busy(f"{self.dataset!r} kept changing while it was read. Ask again.", seconds=1)
 
 
+def _without_filter_values(owner: Owner) -> Owner:
+    """`student!=alice` names someone."""
+    conditions = [
+        f"chosen values of {one.partition('=')[0].rstrip('!')}" if "=" in one else one
+        for one in owner.properties.get("filter", ())
+    ]
+    return replace(owner, properties=owner.properties | {"filter": list(dict.fromkeys(conditions))})
+
+
 def _stamps(views: Mapping[str, View]) -> dict[str, str]:
     return {name: view["stamp"] for name, view in views.items()}
 
@@ -75,10 +84,7 @@ def _plain(properties: Row) -> Row:
 
 
 def summary(view: View) -> Row:
-    filtered_by = dict.fromkeys(
-        re.split("!?=|(?<=^since) |(?<=^until) ", one)[0] for one in view["filter"] or ()
-    )
-    return _plain(view.owner.properties) | {"kind": view.owner.kind, "filtered_by": list(filtered_by)}
+    return _plain(view.owner.properties) | {"kind": view.owner.kind, "filter": view["filter"] or []}
 
 
 def _defined(frame: pd.DataFrame) -> list[Row]:

@@ -120,7 +120,7 @@ function heading(pane) {
     pane.method && words(pane.method),
     pane.actors && counted(pane.actors, "actor"),
     pane.n_sequences && counted(pane.n_sequences, "sequence"),
-    pane.filtered_by.length && `filtered by ${pane.filtered_by.join(", ")}`,
+    ...pane.filter,
   ];
   return html("div", { class: "heading" },
     html("h2", {}, pane.title, pane.stale && html("span", { class: "badge stale" }, "stale")),

@@ -73,7 +73,7 @@ def _graph(network: AssociationNetwork, name: str, options: GlassoOptions, posit
         **split_values(options.name, network.group, options.by, position),
     }
     edges = network.to_frame().assign(distance=lambda frame: 1 / frame["weight"].abs(), actors=actors)
-    variables = network.state_frame().assign(count=network.n, actors=actors)
+    variables = network.state_frame().assign(count=network.n, actors=actors, r_squared=network.predictability)
     return Graph(name, values, variables, edges, "ASSOCIATED", state_labels=["Variable"])
 
 

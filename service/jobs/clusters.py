@@ -88,6 +88,9 @@ class _Family:
         self.job, self.parent, self.owners = job, target.owner.name, target.snapshot.owners
         word = "clusters" if job == "cluster" else job
         self.split = word if self.parent == DEFAULT_NETWORK else f"{self.parent.replace('/', ' ')} {word}"
+        self.label = "Cluster" if job == "cluster" else "Mixture cluster"
+        if self.parent != DEFAULT_NETWORK:
+            self.label = f"{self.parent}, {self.label.lower()}"
         self.values = {"job": job, "options": options.model_dump_json(), "derived_from": self.parent}
         self.link: tuple[str, str, Row] = ("DERIVED_FROM", self.parent, {})
 
@@ -96,7 +99,8 @@ class _Family:
         graph = graph_of(network, f"{self.split}/{number}", BuildOptions(), number - 1, expanded=False)
         own = {
             "split": self.split,
-            "group_by": self.split.capitalize(),
+            "group": str(number),
+            "group_by": self.label,
             "filter": self.owners[self.parent].properties.get("filter"),
         }
         return replace(graph, values={**graph.values, **self.values, **own}, links=[self.link])
@@ -106,7 +110,9 @@ class _Family:
         split, notes = f"compare {self.split}", [comparison.method(), *comparison.notes]
         for position, (pair, test) in enumerate(comparison.items()):
             values = self.values | {"split": split, "position": position, "test": comparison.options.test}
-            graph = comparison_graph(f"{split}/{pair}", test, [sides[name] for name in test.names], values)
+            a, b = (f"{self.label} {sides[name].values['group']}" for name in test.names)
+            titled = replace(test, names=(a, b))
+            graph = comparison_graph(f"{split}/{pair}", titled, [sides[name] for name in test.names], values)
             links = [
                 ("COMPARES", sides[name].name, {"side": side})
                 for side, name in zip("ab", test.names, strict=True)

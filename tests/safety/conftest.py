@@ -7,19 +7,23 @@ from support.servers import empty
 
 @pytest.fixture(scope="package")
 def spare_home(tmp_path_factory):
-    home = tmp_path_factory.mktemp("spare")
-    yield home
-    Server(home).stop()
+    return tmp_path_factory.mktemp("spare")
+
+
+@pytest.fixture(scope="package")
+def spare_server(spare_home):
+    server = Server(spare_home)
+    yield server
+    server.stop()
 
 
 @pytest.fixture
-def own_server(spare_home, monkeypatch):
+def own_server(spare_home, spare_server, monkeypatch):
     """A managed server with an empty graph, which the test may kill or rebuild. Commands use it too."""
     monkeypatch.setenv("PATHLOOM_HOME", str(spare_home))
-    server = Server(spare_home)
-    with Database(server.start()) as database:
+    with Database(spare_server.start()) as database:
         empty(database)
-    return server
+    return spare_server
 
 
 @pytest.fixture

@@ -99,7 +99,7 @@ def test_writers_wait_while_the_graph_is_read_and_readers_do_not(own_database):
         try:
             assert [next(batches).kind, next(batches).kind] == ["schema", "nodes"]
             writes = [pool.submit(writer.write, lambda tx: None), pool.submit(begin_another_dataset)]
-            wait_until(lambda: blocked(own_database) == 2 or any(write.done() for write in writes))
+            wait_until(lambda: len(blocked(own_database)) == 2 or any(write.done() for write in writes))
             assert own_database.read("datasets/list") == []
             assert not any(write.done() for write in writes)
         finally:

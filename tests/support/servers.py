@@ -100,5 +100,6 @@ def empty(database):
 
 
 def blocked(database):
-    """How many transactions are waiting for a lock."""
-    return len(cypher(database, "SHOW TRANSACTIONS YIELD status WHERE status STARTS WITH 'Blocked'"))
+    """The queries that are waiting for a lock."""
+    rows = cypher(database, "SHOW TRANSACTIONS YIELD status, currentQuery WHERE status STARTS WITH 'Blocked'")
+    return [row["currentQuery"] for row in rows]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pathloom.analyses.arrays import Floats
+from pathloom.analyses.arrays import Bools, Floats
 from pathloom.analyses.multilevel.latent import kernels
 from pathloom.analyses.multilevel.latent.langevin import GREEDY, Langevin
 from pathloom.analyses.multilevel.latent.likelihood import WORK_ROWS
@@ -70,7 +70,7 @@ class LatentChain:
         self.tries = np.array(tries, dtype=np.int64)
         actors = len(model.network_of)
         self.walks = {name: Walk(np.full(actors, model.unit), target=0.3) for name in self.actor_moves}
-        self.steps = np.full((actors, len(_MOVES)), model.unit)
+        self.steps = np.full((actors, kernels.STAY + 1), model.unit)
         self.scratch, self.row = model.scratch(), np.zeros((WORK_ROWS, model.grid.widths.max()))
         scopes = [False] * bool(len(model.own) or model.separate) + [True] * (not model.separate)
         self.langevins = [move for pooled in scopes if len((move := Langevin(model, pooled=pooled)).moved)]
@@ -143,11 +143,18 @@ class LatentChain:
             gain.reshape(old.shape) + (old**2 - new**2) / 2 / variance[:, None, None], rng, rate
         )
         state.blocks = symmetric(np.where(taken, new, old), grid)
-        entries = np.flatnonzero(np.tri(model.groups) + grid.directed)
-        columns = model.coefficients
-        if columns.free[0]:  # trade the blocks against the intercept, as `Translation` does the traits
-            pull = state.blocks.reshape(len(old), -1)[:, entries].sum(axis=1) / variance
-            weight, away, prior = len(entries) / variance, state.beta[:, 0] - state.mean[0], state.between[0]
+        self._draw_block_level(model, np.bincount(entry, ~np.isnan(model.y), old.size).reshape(old.shape) > 0)
+
+    def _draw_block_level(self, model: LatentModel, informed: Bools) -> None:
+        """Trade the blocks against the intercept, as `Translation` does the traits, and draw their variance.
+
+        An entry without an observed tie would only slow both, so it is summed out, and then drawn afresh.
+        """
+        state, rng, columns = self.state, self.rng, model.coefficients
+        variance, counts = state.block_variance[model.set_of], informed.sum(axis=(1, 2))
+        if columns.free[0]:
+            pull, weight = (informed * state.blocks).sum(axis=(1, 2)) / variance, counts / variance
+            away, prior = state.beta[:, 0] - state.mean[0], state.between[0]
             if not columns.own[0]:
                 pull, weight = pull.sum(keepdims=True), weight.sum(keepdims=True)
                 away, prior = state.mean[:1] - columns.prior_mean[0], columns.prior_variance[0]
@@ -155,9 +162,10 @@ class LatentChain:
             state.beta[:, 0] += change
             state.mean[0] += 0 if columns.own[0] else change[0]
             state.blocks -= change[:, None, None]
-        squares = model.by_set((state.blocks.reshape(len(old), -1)[:, entries] ** 2).sum(axis=1))
-        count = len(entries) * len(old) / model.sets
-        state.block_variance = inverse_gamma(model.outcome.variance_prior, count, squares, rng)
+        squares = model.by_set((informed * state.blocks**2).sum(axis=(1, 2)))
+        state.block_variance = inverse_gamma(model.outcome.variance_prior, model.by_set(counts), squares, rng)
+        fresh = rng.standard_normal(informed.shape) * np.sqrt(state.block_variance)[:, None, None]
+        state.blocks = symmetric(np.where(informed, state.blocks, fresh), model.grid)
 
     def _move_family(self, model: LatentModel, loglik: Floats, rate: float) -> Floats:
         """A random walk on each of the family's own parameters. Returns the log-likelihood by network."""

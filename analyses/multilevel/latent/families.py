@@ -98,7 +98,8 @@ class Continuous(Binary):
 
     def start(self) -> tuple[float, Floats]:
         mean = float(self.observed.mean()) if len(self.observed) else 0.0
-        spread = (((self.observed - mean) ** 2).sum() + self.variance_prior[1]) / (len(self.observed) + 1)
+        shape, scale = self.variance_prior
+        spread = (scale + ((self.observed - mean) ** 2).sum() / 2) / (shape + len(self.observed) / 2)
         return mean, np.array([np.log(spread), 0])[: len(self.names)]
 
     def log_prior(self, free: Floats) -> Floats:

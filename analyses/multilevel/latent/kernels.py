@@ -1,6 +1,9 @@
 """The two compiled passes over the pairs: the likelihood with its gradient, and moves for every actor.
 
 `work` and `space` are scratch. `space` holds one network's positions, an axis to a row, and a spare column.
+
+`kind` is None for binary ties with no terms but covariates and positions. numba then drops the other branches
+before it compiles, which more than halves the wait on a first run.
 """
 
 import math
@@ -13,17 +16,18 @@ from pathloom.analyses.multilevel.latent.likelihood import (
     BASE,
     DISTANCE,
     ETA,
-    LOGIT,
     LOGLIK,
     MUTUAL,
     MUTUAL_SCORE,
     P2,
     SCORE,
+    SEEN,
     Index,
-    logit_both_ways,
+    Y,
+    logit,
     terms,
 )
-from pathloom.analyses.multilevel.simd import helper, kernel, routine
+from pathloom.analyses.multilevel.simd import exp, helper, kernel, log, routine
 
 Layout = NDArray[np.uint64]
 POSITION, SENDER, RECEIVER, SOCIALITY, LABEL, STAY = range(6)
@@ -31,7 +35,9 @@ POSITION, SENDER, RECEIVER, SOCIALITY, LABEL, STAY = range(6)
 
 @routine
 def _predict(
+    kind: int | None,
     layout: Layout,
+    k: int,
     x: Floats,
     mutual_from: int,
     beta: Floats,
@@ -43,29 +49,27 @@ def _predict(
     space: Floats,
 ) -> None:
     """One network's reciprocity, and its predictor without the distance."""
-    n, width, cell, first = layout[0], layout[1], layout[2], layout[3]
-    for c in range(n * width):
-        work[ETA, c] = 0.0
-    if mutual_from < len(x):
-        for c in range(n * width):
-            work[MUTUAL, c] = 0.0
+    n, width, cell, first = layout[k, 0], layout[k, 1], layout[k, 2], layout[k, 3]
     for p in range(len(x)):
-        weight, target = beta[p], ETA if p < mutual_from else MUTUAL
+        weight, target = beta[k, p], ETA if p < mutual_from else MUTUAL
+        fresh = p == 0 or p == mutual_from
         for c in range(n * width):
-            work[target, c] += weight * x[p, cell + c]
-    stretch = math.exp(beta[len(x)])
-    for i in range(n):
-        for axis in range(len(space)):
+            work[target, c] = weight * x[p, cell + c] + (0.0 if fresh else work[target, c])
+    stretch = math.exp(beta[k, len(x)])
+    for axis in range(len(space)):
+        for i in range(n):
             space[axis, i] = stretch * positions[first + i, axis]
-        if len(traits):
-            for j in range(n):
-                work[ETA, i * width + j] += traits[first + i, 0] + traits[first + j, 1]
-        if len(labels):
-            for j in range(n):
-                work[ETA, i * width + j] += blocks[labels[first + i], labels[first + j]]
+    if kind is not None:
+        for i in range(n):
+            if len(traits):
+                for j in range(n):
+                    work[ETA, i * width + j] += traits[first + i, 0] + traits[first + j, 1]
+            if len(labels):
+                for j in range(n):
+                    work[ETA, i * width + j] += blocks[k, labels[first + i], labels[first + j]]
 
 
-@helper
+@routine
 def _distances(space: Floats, point: Index, width: Index, work: Floats, start: Index) -> None:
     """From one column of `space` to the first `width`."""
     if len(space) == 2:
@@ -74,19 +78,17 @@ def _distances(space: Floats, point: Index, width: Index, work: Floats, start: I
             a, b = space[0, j] - across, space[1, j] - up
             work[DISTANCE, start + j] = math.sqrt(a * a + b * b)
         return
-    for j in range(width):
-        work[DISTANCE, start + j] = 0.0
     for axis in range(len(space)):
-        here = space[axis, point]
+        here, first, last = space[axis, point], axis == 0, axis == len(space) - 1
         for j in range(width):
-            work[DISTANCE, start + j] += (space[axis, j] - here) * (space[axis, j] - here)
-    for j in range(width):
-        work[DISTANCE, start + j] = math.sqrt(work[DISTANCE, start + j])
+            gap = space[axis, j] - here
+            square = gap * gap + (0.0 if first else work[DISTANCE, start + j])
+            work[DISTANCE, start + j] = math.sqrt(square) if last else square
 
 
 @kernel
 def evaluate(
-    kind: int,
+    kind: int | None,
     layout: Layout,
     data: Floats,
     x: Floats,
@@ -108,16 +110,19 @@ def evaluate(
     for k in range(len(layout)):
         n, width, cell = layout[k, 0], layout[k, 1], layout[k, 2]
         size = n * width
-        _predict(layout[k], x, mutual_from, beta[k], positions, traits, labels, blocks[k], work, space)
+        _predict(kind, layout, k, x, mutual_from, beta, positions, traits, labels, blocks, work, space)
         for i in range(n):
             _distances(space, i, width, work, i * width)
         for c in range(size):
             work[ETA, c] -= work[DISTANCE, c]
-        if kind >= P2:
-            for i in range(n):
-                for j in range(n):
-                    work[ETA + 1, i * width + j] = work[ETA, j * width + i]
-        terms(kind, data, cell, size, work, np.int64(0), shape[k])
+        if kind is None:
+            logit(data, cell, size, work, 0, shape)
+        else:
+            if kind >= P2:
+                for i in range(n):
+                    for j in range(n):
+                        work[ETA + 1, i * width + j] = work[ETA, j * width + i]
+            terms(kind, data, cell, size, work, np.int64(0), shape[k])
         for p in range(len(x)):
             slope, score = 0.0, SCORE if p < mutual_from else MUTUAL_SCORE
             for c in range(size):
@@ -128,27 +133,28 @@ def evaluate(
             pull -= work[DISTANCE, c] * work[SCORE, c]
             loglik += work[LOGLIK, c]
         totals[k, len(x)], totals[k, len(x) + 1] = pull, loglik
-        if len(pointwise):
+        for row in range(len(pointwise)):
+            source = (ETA, MUTUAL, LOGLIK)[row]
             for c in range(size):
-                pointwise[0, cell + c], pointwise[1, cell + c] = work[ETA, c], work[MUTUAL, c]
-                pointwise[2, cell + c] = work[LOGLIK, c]
+                pointwise[row, cell + c] = work[source, c]
 
 
 @helper
-def _actor_loglik(kind: int, data: Floats, cell: Index, width: Index, row: Floats, shape: Floats) -> float:
-    if kind == LOGIT:
-        return logit_both_ways(data, cell, width, row)
+def _binary_loglik(data: Floats, cell: Index, width: Index, row: Floats) -> float:
+    """The part of an actor's log-likelihood that its position changes. BASE holds odds at a distance of 0,
+    so that two ties take one exponential and one logarithm.
+    """
     total = 0.0
-    for side in range(2):
-        terms(kind, data, cell, width, row, side, shape)
-        for j in range(width):
-            total += row[LOGLIK, j]
+    for j in range(width):
+        near = exp(-row[DISTANCE, j])
+        total -= (data[Y, cell + j] + data[Y + 1, cell + j]) * row[DISTANCE, j]
+        total -= log((1 + row[BASE, j] * near) * (1 + row[BASE + 1, j] * near))
     return total
 
 
 @kernel
 def sweep(
-    kind: int,
+    kind: int | None,
     layout: Layout,
     data: Floats,
     x: Floats,
@@ -181,59 +187,70 @@ def sweep(
     """
     for k in range(len(layout)):
         n, width, cell, first = layout[k, 0], layout[k, 1], layout[k, 2], layout[k, 3]
-        _predict(layout[k], x, mutual_from, beta[k], positions, traits, labels, blocks[k], work, space)
+        _predict(kind, layout, k, x, mutual_from, beta, positions, traits, labels, blocks, work, space)
+        if kind is None:
+            for c in range(n * width):
+                work[ETA, c] = data[SEEN, cell + c] * exp(work[ETA, c])
         for i in range(n):
             actor, current = first + i, 0.0
+            for j in range(width):
+                row[BASE, j], row[BASE + 1, j] = work[ETA, i * width + j], 0.0
+                if kind is not None:
+                    row[MUTUAL, j] = work[MUTUAL, i * width + j]
             for j in range(n):
-                row[BASE, j], row[BASE + 1, j] = work[ETA, i * width + j], work[ETA, j * width + i]
-                row[MUTUAL, j] = work[MUTUAL, i * width + j]
+                row[BASE + 1, j] = work[ETA, j * width + i]
             for m in range(-1, len(moves)):
-                move = moves[m] if m >= 0 else STAY
-                gain = out = back = 0.0
-                label = 0
+                move, gain = moves[m] if m >= 0 else STAY, 0.0
                 for axis in range(len(space)):
-                    here = space[axis, i]
-                    there = here
+                    here = there = space[axis, i]
                     if move == POSITION:
                         there += steps[actor, POSITION] * (4 * noise[actor, m, axis] - 2)
                     space[axis, width] = there
                     gain += 0.5 * precision[k, 0] * (here * here - there * there)
-                if SENDER <= move <= SOCIALITY:
-                    step = steps[actor, move] * (4 * noise[actor, m, 0] - 2)
-                    out, back = 0.0 if move == RECEIVER else step, 0.0 if move == SENDER else step
-                    s, r = traits[actor, 0], traits[actor, 1]
-                    gain -= precision[k, 1] * out * (s + out / 2) + precision[k, 3] * back * (r + back / 2)
-                    gain -= precision[k, 2] * (s * back + r * out + out * back)
                 _distances(space, width, width, row, np.uint64(0))
-                for j in range(width):
-                    row[ETA, j] = row[BASE, j] + out - row[DISTANCE, j]
-                    row[ETA + 1, j] = row[BASE + 1, j] + back - row[DISTANCE, j]
-                if move == LABEL:
-                    old, groups = labels[actor], blocks.shape[1]
-                    label = (old + 1 + int(noise[actor, m, 0] * (groups - 1))) % groups
-                    for j in range(n):
-                        other = labels[first + j]
-                        row[ETA, j] += blocks[k, label, other] - blocks[k, old, other]
-                        row[ETA + 1, j] += blocks[k, other, label] - blocks[k, other, old]
-                proposed = _actor_loglik(kind, data, cell + i * width, width, row, shape[k])
+                if kind is None:
+                    proposed = _binary_loglik(data, cell + i * width, width, row)
+                else:
+                    out = back = proposed = 0.0
+                    label = 0
+                    if SENDER <= move <= SOCIALITY:
+                        step = steps[actor, move] * (4 * noise[actor, m, 0] - 2)
+                        out, back = 0.0 if move == RECEIVER else step, 0.0 if move == SENDER else step
+                        s, r = traits[actor, 0], traits[actor, 1]
+                        gain -= precision[k, 1] * out * (s + out / 2) + precision[k, 3] * back * (
+                            r + back / 2
+                        )
+                        gain -= precision[k, 2] * (s * back + r * out + out * back)
+                    for j in range(width):
+                        row[ETA, j] = row[BASE, j] + out - row[DISTANCE, j]
+                        row[ETA + 1, j] = row[BASE + 1, j] + back - row[DISTANCE, j]
+                    if move == LABEL:
+                        old, groups = labels[actor], blocks.shape[1]
+                        label = (old + 1 + int(noise[actor, m, 0] * (groups - 1))) % groups
+                        for j in range(n):
+                            other = labels[first + j]
+                            row[ETA, j] += blocks[k, label, other] - blocks[k, old, other]
+                            row[ETA + 1, j] += blocks[k, other, label] - blocks[k, other, old]
+                    for side in range(2):
+                        terms(kind, data, cell + i * width, width, row, side, shape[k])
+                        for j in range(width):
+                            proposed += row[LOGLIK, j]
                 if move != STAY and proposed - current + gain < -slack[actor, m]:
                     continue
                 current = proposed
-                if move == STAY:
-                    continue
                 accepted[actor, move] += 1
-                if move == POSITION:
-                    for axis in range(len(space)):
-                        space[axis, i] = space[axis, width]
-                    continue
-                if move == LABEL:
-                    labels[actor] = label
-                else:
-                    traits[actor, 0] += out
-                    traits[actor, 1] += back
-                for j in range(n):
-                    work[ETA, i * width + j] = row[BASE, j] = row[ETA, j] + row[DISTANCE, j]
-                    work[ETA, j * width + i] = row[BASE + 1, j] = row[ETA + 1, j] + row[DISTANCE, j]
+                for axis in range(len(space)):
+                    space[axis, i] = space[axis, width]
+                if kind is not None:  # noqa: SIM102  # numba prunes only a bare test
+                    if SENDER <= move <= LABEL:
+                        if move == LABEL:
+                            labels[actor] = label
+                        else:
+                            traits[actor, 0] += out
+                            traits[actor, 1] += back
+                        for j in range(n):
+                            work[ETA, i * width + j] = row[BASE, j] = row[ETA, j] + row[DISTANCE, j]
+                            work[ETA, j * width + i] = row[BASE + 1, j] = row[ETA + 1, j] + row[DISTANCE, j]
         squares[k] = 0.0
         for axis in range(len(space)):
             shift = centroids[k, axis] / math.sqrt(n * precision[k, 0])

@@ -124,13 +124,20 @@ class Langevin:
         self.curvature: Floats | None = None
         self.root = np.zeros((len(self.coordinates), len(columns.names) + 1, len(self.moved)))
 
-    def _density(self, model: LatentModel, state: LatentState, squares: Floats) -> Callable[[Floats, Floats], Floats]:
+    def _density(
+        self, model: LatentModel, state: LatentState, squares: Floats
+    ) -> Callable[[Floats, Floats], Floats]:
         """`_target` about this state, as a function of the totals and the change."""
         if self.pooled:
-            away, variance = (state.mean - model.coefficients.prior_mean)[None], model.coefficients.prior_variance
+            away, variance = (
+                (state.mean - model.coefficients.prior_mean)[None],
+                model.coefficients.prior_variance,
+            )
         else:
             away, variance = state.beta[:, :-1] - state.mean, state.between
-        shape, scale = map(float, model.position_prior if self.integrates else (0, state.position_variance[0]))
+        shape, scale = map(
+            float, model.position_prior if self.integrates else (0, state.position_variance[0])
+        )
 
         def density(totals: Floats, change: Floats) -> Floats:
             found = np.empty((len(change), totals.shape[1]))
@@ -139,7 +146,9 @@ class Langevin:
 
         return density
 
-    def learn(self, model: LatentModel, state: LatentState, squares: Floats, scratch: Scratch, memory: float) -> None:
+    def learn(
+        self, model: LatentModel, state: LatentState, squares: Floats, scratch: Scratch, memory: float
+    ) -> None:
         """Measure the curvature by differences of the gradient, which serves every family alike."""
         shape, density = model.shape(state.free), self._density(model, state, squares)
         sizes = 1e-4 * np.append(model.unit / model.largest_values, 1)

@@ -122,14 +122,3 @@ def terms(kind: int, data: Floats, cell: Index, size: Index, work: Floats, side:
         p2(data, cell, size, work, side, shape)
     elif kind == PAIRED_NORMAL:
         paired_gaussian(data, cell, size, work, side, shape)
-
-
-@helper
-def logit_both_ways(data: Floats, cell: Index, size: Index, work: Floats) -> float:
-    """The sum of `logit` over both sides, with one logarithm for two ties and no derivative."""
-    total = 0.0
-    for c in range(size):
-        out, back = min(work[ETA, c], 230.0), min(work[ETA + 1, c], 230.0)
-        norm = (1 + data[SEEN, cell + c] * exp(out)) * (1 + data[SEEN + 1, cell + c] * exp(back))
-        total += data[Y, cell + c] * out + data[Y + 1, cell + c] * back - log(norm)
-    return total

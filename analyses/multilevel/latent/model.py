@@ -11,7 +11,7 @@ from pathloom.analyses.arrays import Bools, Floats, Ints
 from pathloom.analyses.multilevel.alignment import aligned, mean_shares
 from pathloom.analyses.multilevel.latent import kernels
 from pathloom.analyses.multilevel.latent.families import Binary
-from pathloom.analyses.multilevel.latent.likelihood import WORK_ROWS
+from pathloom.analyses.multilevel.latent.likelihood import LOGIT, WORK_ROWS
 from pathloom.analyses.multilevel.model import (
     Chain,
     Given,
@@ -197,7 +197,14 @@ class LatentModel(Model[LatentState]):
     def arguments(self, state: LatentState, beta: Floats, shape: Floats) -> tuple[Any, ...]:
         """What both kernels begin with."""
         columns = self.coefficients
-        fixed = self.outcome.kind, self.grid.layout, self.data, columns.cells, columns.mutual_from
+        plain = self.outcome.kind == LOGIT and not (self.trait_names or self.groups)
+        fixed = (
+            None if plain else self.outcome.kind,
+            self.grid.layout,
+            self.data,
+            columns.cells,
+            columns.mutual_from,
+        )
         return *fixed, beta, state.positions, state.traits, state.labels, state.blocks, shape
 
     def shape(self, free: Floats) -> Floats:

@@ -36,7 +36,9 @@ async def post_events(
 ) -> Response:
     """Store rows, xAPI statements or Caliper events. The answer comes once they are committed, and any post
     may safely be sent again."""
-    given: dict[str, Any] = {name: request.query_params.getlist(name) for name in request.query_params if name != "dataset"}
+    given: dict[str, Any] = {
+        name: request.query_params.getlist(name) for name in request.query_params if name != "dataset"
+    }
     options = PostOptions(
         **{name: values if len(values) > 1 else values[0] for name, values in given.items()}
     )

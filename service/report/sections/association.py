@@ -23,7 +23,7 @@ def network(view: View) -> Section | None:
         f"{view['n']:,} complete responses on {view['n_states']:,} variables give {len(edges):,} edges, "
         f"{(edges['weight'] < 0).sum():,} of them negative.{kept}",
         Figure(
-            draw_associations(columns(view.states, "state", "predictability"), edges),
+            draw_associations(columns(view.states, "state", "r_squared"), edges),
             f"Each edge's weight is {_WEIGHTS[view['method']]}. Predictability is the share of a variable's "
             "variance that the others explain.",
         ),

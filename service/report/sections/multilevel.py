@@ -32,9 +32,10 @@ def fitted(view: View) -> Section | None:
         if view["auc"]
         else ""
     )
+    estimates = Figure(plots.draw_estimates(coefficients), "Posterior means with 95% intervals.")
     parts: Parts = [
         view["summary"] + auc,
-        Figure(plots.draw_estimates(coefficients), "Posterior means with 95% intervals."),
+        *[estimates] * (view["effects"] != "separate"),
         Table(
             "coefficients",
             table.dropna(axis=1, how="all"),

@@ -1,0 +1,141 @@
+"""The compiled likelihoods, against SciPy's distributions and against differences."""
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.special import expit
+
+import pathloom
+from pathloom.analyses.multilevel.models import MODELS, specify
+
+ALL_TERMS = {"sender_effects": True, "receiver_effects": True, "blocks": 3}
+CASES = {
+    "binary": ("hlsm", {}),
+    "binary, undirected, one dimension": ("hlsm", {"directed": False, "dimensions": 1}),
+    "binary, all terms": ("hlsm", ALL_TERMS | {"dimensions": 3}),
+    "continuous": ("hlsm", ALL_TERMS | {"family": "continuous"}),
+    "ordinal": ("hlsm", {"family": "ordinal", "position_variance": 0.3}),
+    "count": ("hlsm", {"family": "count", "exposure": "weeks", "directed": False, "sender_effects": True}),
+    "overdispersed": ("hlsm", {"family": "overdispersed", "dimensions": 0}),
+    "p2": ("p2", {"reciprocity_covariates": "x"}),
+    "srm": ("srm", {}),
+}
+
+
+def modelled(name, options):
+    """A model of simulated ties, a fifth of them missing, and a state drawn from its prior."""
+    options = {"seed": 4} | options
+    ties = pathloom.simulate_ties(name, networks=3, actors=11, **options).ties
+    rng = np.random.default_rng(1)
+    ties.value[rng.random(len(ties.value)) < 0.2] = np.nan
+    model = specify(ties, MODELS[name].options(**options))
+    return model, model.from_prior(rng, {})
+
+
+def latent(case):
+    name, options = CASES[case]
+    return modelled(name, {"covariates": "x", "effects": "separate", "coefficient_variance": 0.5} | options)
+
+
+def predictors(model, state):
+    grid, columns = model.grid, model.coefficients
+    sender, receiver = grid.pairs
+    terms = columns.cells[:, grid.cell].T * state.beta[grid.network, :-1]
+    eta = terms[:, : columns.mutual_from].sum(axis=1)
+    eta -= np.linalg.norm(state.positions[sender] - state.positions[receiver], axis=1)
+    if model.trait_names:
+        eta += state.traits[sender, 0] + state.traits[receiver, 1]
+    if model.groups:
+        eta += state.blocks[grid.network, state.labels[sender], state.labels[receiver]]
+    return eta, terms[:, columns.mutual_from :].sum(axis=1)
+
+
+def textbook(case, model, state):
+    """The log-likelihood of both directions of each pair."""
+    y, back, (eta, mutual) = model.outcome.y, model.grid.back, predictors(model, state)
+    own = model.outcome.values(state.free)[model.grid.network]
+    if case == "p2":
+        weights = {(a, b): np.exp(a * eta + b * eta[back] + a * b * mutual) for a in (0, 1) for b in (0, 1)}
+        allowed = sum(weight * (y != 1 - a) * (y[back] != 1 - b) for (a, b), weight in weights.items())
+        return np.log(allowed / sum(weights.values()))
+    if case in ("continuous", "srm"):
+        each = stats.norm.logpdf(y, eta, np.sqrt(own[:, 0]))
+    elif case == "ordinal":
+        cuts = np.column_stack([np.full(len(y), -np.inf), np.zeros(len(y)), own, np.full(len(y), np.inf)])
+        chances = np.diff(stats.norm.cdf(cuts - eta[:, None]))
+        each = np.log(chances[np.arange(len(y)), np.nan_to_num(y).astype(int)])
+    elif case == "count":
+        each = stats.poisson.logpmf(y, np.exp(eta))
+    elif case == "overdispersed":
+        each = stats.nbinom.logpmf(y, 1 / own[:, 0], 1 / (1 + own[:, 0] * np.exp(eta)))
+    else:
+        each = stats.bernoulli.logpmf(y, expit(eta))
+    each = np.where(np.isnan(y), 0, each)
+    both = each + each[back]
+    if case == "srm":
+        for pair in np.flatnonzero(~np.isnan(y + y[back])):
+            (variance, rho), two = own[pair], [pair, back[pair]]
+            both[pair] = stats.multivariate_normal.logpdf(
+                y[two], eta[two], variance * (rho + np.eye(2) * (1 - rho))
+            )
+    return both
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_each_pair_has_the_textbook_likelihood(case):
+    model, state = latent(case)
+    found = model.predict(state, np.random.default_rng(0)).loglik
+    np.testing.assert_allclose(found + found[model.grid.back], textbook(case, model, state), 1e-7, 1e-8)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_gradient_is_that_of_the_likelihood(case):
+    model, state = latent(case)
+    shape, scratch = model.shape(state.free), model.scratch()
+    gradient = model.evaluate(state, state.beta, shape, scratch)[:, :-1]
+    for column, nudge in enumerate(np.eye(state.beta.shape[1]) * 1e-4):
+        up, down = (model.evaluate(state, state.beta + way * nudge, shape, scratch)[:, -1] for way in (1, -1))
+        np.testing.assert_allclose(gradient[:, column], (up - down) / 2e-4, rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_chain_keeps_track_of_its_likelihood(case):
+    """The moves that come after the last evaluation must leave the likelihood as it was."""
+    model, _ = latent(case)
+    chain = model.start(np.random.default_rng(2))
+    for iteration in range(30):
+        chain.advance(model, iteration, 0.3)
+    assert chain.state.loglik == pytest.approx(textbook(case, model, chain.state).sum() / 2, rel=1e-8)
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_mixed_membership_sums_over_the_roles(directed):
+    model, _ = modelled("hmmsbm", {"directed": directed})
+    chain = model.start(np.random.default_rng(2))
+    for iteration in range(40):
+        chain.advance(model, iteration, 0.3)
+    shares, (sender, receiver) = np.exp(chain.state.log_shares), model.grid.pairs
+    chance = np.einsum(
+        "pg,pgh,ph->p", shares[sender], chain.state.blocks[model.grid.network], shares[receiver]
+    )
+    expected = np.nansum(stats.bernoulli.logpmf(model.y, chance))
+    assert chain.state.loglik == pytest.approx(expected, rel=1e-9)
+    assert model.predict(chain.state, chain.rng).loglik.sum() == pytest.approx(expected, rel=1e-9)
+
+
+@pytest.mark.parametrize("case", ["binary", "ordinal", "overdispersed", "p2", "srm"])
+def test_replicates_have_the_expected_mean_and_reciprocity(case):
+    model, state = latent(case)
+    rng, back = np.random.default_rng(3), model.grid.back
+    expected = model.predict(state, rng).expected
+    errors = np.array([model.predict(state, rng).replicate for _ in range(400)]) - expected
+    totals, products = errors.sum(axis=1), (errors * errors[:, back]).sum(axis=1)
+    covariance = 0
+    if case == "srm":
+        covariance = model.outcome.values(state.free)[model.grid.network].prod(axis=1).sum()
+    if case == "p2":
+        eta, mutual = predictors(model, state)
+        both = np.exp(eta + eta[back] + mutual)
+        covariance = (both / (1 + np.exp(eta) + np.exp(eta[back]) + both) - expected * expected[back]).sum()
+    assert abs(totals.mean()) < 4 * stats.sem(totals)
+    assert abs(products.mean() - covariance) < 4 * stats.sem(products)
