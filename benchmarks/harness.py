@@ -97,7 +97,8 @@ def r_seconds(package, setup, **timed):
 
 def heading(title):
     print(
-        f"\n### {title}\n\n| Work | Pathloom | Fastest peer | Ratio | Target |\n| --- | --- | --- | --- | --- |"
+        f"\n### {title}\n\n| Work | Pathloom | Fastest peer | Ratio | Target |\n| --- | --- | --- | --- | "
+        "--- |"
     )
 
 

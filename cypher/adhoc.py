@@ -8,7 +8,7 @@ import neo4j
 from neo4j.exceptions import ClientError
 
 from pathloom.cypher.database import Database
-from pathloom.cypher.values import native
+from pathloom.cypher.values import native, properties
 from pathloom.errors import InputError
 
 MAX_ROWS = 1_000_000
@@ -21,7 +21,7 @@ def read_only(
 
     @neo4j.unit_of_work(timeout=timeout)
     def work(tx: neo4j.ManagedTransaction) -> tuple[list[str], list[list[Any]]]:
-        result = tx.run(cypher, dict(parameters))
+        result = tx.run(cypher, properties(parameters))
         rows = [[native(value) for value in record] for record in islice(result, MAX_ROWS + 1)]
         if len(rows) > MAX_ROWS:
             raise InputError(

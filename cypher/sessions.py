@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-import pytz  # type: ignore[import-untyped]  # the driver sends only pytz zones by name
+import pytz
 
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.writer import Writer

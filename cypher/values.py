@@ -1,10 +1,13 @@
 """Between NumPy and pandas values and those that Neo4j stores. An undefined value is absent, never NaN."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+import pytz
 from neo4j import graph, spatial, time
 
 from pathloom.cypher.database import Row
@@ -15,6 +18,11 @@ def storable(value: Any) -> Any:
         value = value.tolist()
     if isinstance(value, list | tuple):
         return [storable(item) for item in value]
+    if isinstance(value, dict):
+        return properties(value)
+    if isinstance(value, datetime) and isinstance(value.tzinfo, ZoneInfo):
+        # The driver hands the zone an object that is no datetime, on which ZoneInfo crashes the interpreter.
+        return value.astimezone(pytz.timezone(value.tzinfo.key))
     undefined = value is pd.NA or value is pd.NaT or (isinstance(value, float) and value != value)
     return None if undefined else value
 

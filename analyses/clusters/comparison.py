@@ -133,8 +133,8 @@ def _split(
         )
     if partition.units.nested:
         notes.append(
-            "Actors have several sequences, so these are differences between kinds of sequence, and a few actors "
-            "may account for them. To speak of kinds of actor, cluster with the unit actor."
+            "Actors have several sequences, so these are differences between kinds of sequence, and a few "
+            "actors may account for them. To speak of kinds of actor, cluster with the unit actor."
         )
     networks = _networks(partition.units, second, members)
     return ClusterComparison(

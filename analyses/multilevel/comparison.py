@@ -112,8 +112,8 @@ def ranked(models: Mapping[str, Pointwise], criterion: Criterion) -> ModelCompar
             notes.append(f"{name!r} has not converged, so do not rely on its place.")
         if doubtful > len(elpd) / 100:
             notes.append(
-                f"In {name!r}, {doubtful:,} of {len(elpd):,} pairs have {what} above {limit}, so its criterion "
-                f"is rough.{' PSIS-LOO is more robust.' * (criterion == 'waic')}"
+                f"In {name!r}, {doubtful:,} of {len(elpd):,} pairs have {what} above {limit}, so its "
+                f"criterion is rough.{' PSIS-LOO is more robust.' * (criterion == 'waic')}"
             )
     columns = ["model", "elpd", "se", "parameters", "difference", "difference_se", "doubtful", "converged"]
     return ModelComparison(criterion, pd.DataFrame(rows, columns=columns), notes=tuple(notes))

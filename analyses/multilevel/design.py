@@ -40,8 +40,8 @@ def outcome(grid: Grid, family: str, options: ModelOptions, notes: list[str]) ->
             first = np.flatnonzero(wrong)[0]
             allowed = "0 or 1" if family == "binary" else "a whole number from 0 up"
             raise InputError(
-                f"The tie from {grid.name(first)} is {y[first]:g}, but must be {allowed}. Recode it, leave it "
-                "empty if it is missing, or fit another family: ordinal, count or continuous."
+                f"The tie from {grid.name(first)} is {y[first]:g}, but must be {allowed}. Recode it, leave "
+                "it empty if it is missing, or fit another family: ordinal, count or continuous."
             )
     unlisted = np.isinf(grid.listed(grid.ties.value, "The tie", np.inf)[grid.modelled]).sum()
     if unlisted and options.absent is None and family in ("continuous", "ordinal"):
@@ -55,7 +55,8 @@ def outcome(grid: Grid, family: str, options: ModelOptions, notes: list[str]) ->
     low, high = (extreme.reduceat(y, grid.pair_starts[:-1]) for extreme in (np.fmin, np.fmax))
     if flat := [name for name, varies in zip(grid.ties.networks, low < high, strict=True) if not varies]:
         notes.append(
-            f"The ties of {listing(flat)} do not vary (empty, complete or missing), so they fit through the prior."
+            f"The ties of {listing(flat)} do not vary (empty, complete or missing), so they fit through the "
+            "prior."
         )
     return y
 
@@ -75,8 +76,8 @@ def _numeric(name: str, values: NDArray[Any]) -> Named:
     numbers = pd.to_numeric(pd.Series(levels), errors="coerce").notna().to_numpy()
     if numbers.any() and not numbers.all():
         raise InputError(
-            f"{name!r} mixes numbers with text: {listing(levels[~numbers], 3)}. Correct those cells, or leave "
-            "them empty if they are missing."
+            f"{name!r} mixes numbers with text: {listing(levels[~numbers], 3)}. Correct those cells, or "
+            "leave them empty if they are missing."
         )
     if not 2 <= len(levels) <= MAX_LEVELS:
         raise InputError(
@@ -100,7 +101,8 @@ def pair_covariate(grid: Grid, name: str) -> Named:
         return
     if name in ties.actor_columns and name not in ties.pair_columns:
         raise InputError(
-            f"{name!r} describes actors. Give it to sender_covariates, receiver_covariates, same or difference."
+            f"{name!r} describes actors. Give it to sender_covariates, receiver_covariates, same or "
+            "difference."
         )
     for label, values in _numeric(name, column(ties.pair_columns, name, "tie covariate")):
         yield label, grid.listed(values, repr(label))
@@ -182,8 +184,8 @@ def covariates(grid: Grid, y: Floats, options: ModelOptions, notes: list[str]) -
             values = (values - known.mean()) / known.std()
         elif known.std() > WIDE_SD or abs(known.mean()) > 2 * WIDE_SD:
             notes.append(
-                f"{name!r} has a mean of {known.mean():.3g} and an SD of {known.std():.3g}, and the priors suit "
-                "values near 1. Set standardize, or rescale it."
+                f"{name!r} has a mean of {known.mean():.3g} and an SD of {known.std():.3g}, and the priors "
+                "suit values near 1. Set standardize, or rescale it."
             )
         if _separates(known, y[seen]):
             notes.append(f"{name!r} separates the ties from the other pairs, so the prior bounds its effect.")

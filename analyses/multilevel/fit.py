@@ -118,7 +118,7 @@ class MultilevelFit(Result):
         return self.model.grid.ties.actor_frame(**self.actor_columns, converged=self.converged)
 
     def pairs(self) -> pd.DataFrame:
-        """By pair, also where the tie is missing: its posterior `probability`, or unless binary `expected`."""
+        """By pair, even where the tie is missing: its posterior `probability` if binary, else `expected`."""
         name = "probability" if self.model.family == "binary" else "expected"
         frame = self.model.grid.frame(tie=self.model.y, **{name: self.predictive.expected})
         return frame.assign(converged=self.converged)
@@ -153,7 +153,7 @@ class MultilevelFit(Result):
         return draw_estimates(self.coefficients())
 
     def plot_forest(self, *others: "MultilevelFit") -> "Figure":
-        """Each network's effects against the pooled ones, from this fit and others, such as a separate one."""
+        """Each network's effects against the pooled ones, from this fit and others (a separate one)."""
         from pathloom.analyses.plots.multilevel import draw_forest
 
         fits = labelled([self, *others])
@@ -207,7 +207,8 @@ def fit_model(ties: Ties, options: ModelOptions) -> MultilevelFit:
             f"The chains have not converged after {drawn.iterations:,} iterations, so do not rely on these "
             f"estimates: {table['rhat'].idxmax()!r} has an R-hat of {table['rhat'].max():.3f} (limit "
             f"{options.max_rhat:g}), and {table['ess'].idxmin()!r} an effective sample size of "
-            f"{table['ess'].min():,.0f} (needs {options.min_ess:g}). Raise max_iterations, or simplify the model.",
+            f"{table['ess'].min():,.0f} (needs {options.min_ess:g}). Raise max_iterations, or simplify the "
+            "model.",
         )
     return MultilevelFit(
         model,

@@ -75,6 +75,7 @@ class Ties:
     def __repr__(self) -> str:
         missing = np.isnan(self.value)
         return (
-            f"{np.count_nonzero(self.value[np.isfinite(self.value)]):,} ties among {len(self.ids):,} actors in "
-            f"{len(self.networks):,} networks; {len(missing):,} pairs are listed, {missing.sum():,} as missing."
+            f"{np.count_nonzero(self.value[np.isfinite(self.value)]):,} ties among {len(self.ids):,} actors "
+            f"in {len(self.networks):,} networks; {len(missing):,} pairs are listed, {missing.sum():,} as "
+            "missing."
         )

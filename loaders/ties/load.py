@@ -135,8 +135,8 @@ def _settings(dataset: Row | None, options: TieLoadOptions, parts: Sequence[Part
     hidden = options.model_dump()["pseudonymise"]
     if dataset and dataset.get("tie_pseudonyms", hidden) != hidden:
         raise InputError(
-            f"This dataset's ties were loaded with {option('pseudonymise', not hidden)}. Do the same here, or "
-            "everyone would count twice."
+            f"This dataset's ties were loaded with {option('pseudonymise', not hidden)}. Do the same here, "
+            "or everyone would count twice."
         )
     settings = {"tie_ids": ids, "tie_pseudonyms": hidden}
     for fingerprint in filter(None, (part.origin.key_fingerprint for part in parts)):
@@ -226,8 +226,8 @@ class TieLoadReport(LoadReport):
 def _store(writer: Writer, records: Records, settings: Row, accounts: Sequence[FileAccount]) -> None:
     if len(records.pairs) > MAX_PAIRS:
         raise InputError(
-            f"These networks list {len(records.pairs):,} pairs, and one load stores up to {MAX_PAIRS:,}. Load "
-            "fewer networks at a time."
+            f"These networks list {len(records.pairs):,} pairs, and one load stores up to {MAX_PAIRS:,}. "
+            "Load fewer networks at a time."
         )
     networks, actors = _rows(records, settings["tie_ids"])
     for text in (*records.names, *actors):

@@ -128,7 +128,8 @@ class _Reader:
         raise InputError(
             f"What does {table.name} hold? Its columns are {listing(table.names)}. For ties, set "
             f"{option('sender')} and {option('receiver')}; for actors, {option('node')}. An adjacency matrix "
-            f"needs the same ids along its top and down its side, or {option('header', False)} if it has none."
+            f"needs the same ids along its top and down its side, or {option('header', False)} if it has "
+            "none."
         )
 
     def _fetch(self, names: Sequence[str]) -> Ledger:
@@ -193,8 +194,8 @@ class _Reader:
             copies = frame.set_axis(range(frame.shape[1]), axis=1).reset_index().duplicated().to_numpy()
             for row in np.flatnonzero(again & ~copies)[:1]:
                 raise InputError(
-                    f"{listing(filter(None, frame.index[row]))} comes again in {self.table.place(rows[row])}, with "
-                    f"other values. {fix}"
+                    f"{listing(filter(None, frame.index[row]))} comes again in "
+                    f"{self.table.place(rows[row])}, with other values. {fix}"
                 )
             self.people.ledger.set_aside(rows[again], "duplicate")
         return frame[~again]
@@ -208,8 +209,8 @@ class _Reader:
             return table.find(options.tie, "tie")
         if "tie" not in self.roles and (others := self._others(*PAIR)):
             raise InputError(
-                f"Which column of {table.name} holds the ties? Set {option('tie')} to one of {listing(others)}, "
-                f"or use {option('tie', 'none')} if every row is a tie."
+                f"Which column of {table.name} holds the ties? Set {option('tie')} to one of "
+                f"{listing(others)}, or use {option('tie', 'none')} if every row is a tie."
             )
         return self.roles.get("tie")
 
@@ -325,8 +326,8 @@ def placed(new: Records, known: Records, source: str, notes: list[str]) -> Recor
     members = members[members.isin(actors.index.unique("network"), level="network")]
     if not len(actors) or (len(members) and not actors.index.isin(members).any()):
         raise InputError(
-            f"No actor of {source} has a tie. It has {listing(new.actors.index.unique('id'), 3)}, and the ties "
-            f"{listing(known.actors.index.unique('id'), 3)}."
+            f"No actor of {source} has a tie. It has {listing(new.actors.index.unique('id'), 3)}, and the "
+            f"ties {listing(known.actors.index.unique('id'), 3)}."
         )
     if lacking := int((~members.isin(actors.index)).sum()):
         notes.append(f"{lacking:,} actors of the ties are not in {source}. Check how their ids are spelled.")

@@ -170,8 +170,8 @@ class Draws(Result):
     def headline(self) -> str:
         chains, draws = next(iter(self.posterior.values())).shape
         return (
-            f"{'' if self.converged else UNCONVERGED + '. '}{self.model!r} holds {chains} chains of {draws:,} draws. "
-            "With --json they are under posterior, as ArviZ's from_dict takes them."
+            f"{'' if self.converged else UNCONVERGED + '. '}{self.model!r} holds {chains} chains of "
+            f"{draws:,} draws. With --json they are under posterior, as ArviZ's from_dict takes them."
         )
 
     def facts(self) -> dict[str, Any]:

@@ -119,7 +119,8 @@ def test_clicking_an_edge_shows_its_interval(page, service, course):
     page.mouse.click(
         *page.locator(f'.edge[data-source="{MARKUP}"][data-target="{FORMULA}"] polyline').evaluate(
             """line => {
-                const {x, y} = line.getPointAtLength(line.getTotalLength() * 0.9).matrixTransform(line.getScreenCTM());
+                const point = line.getPointAtLength(line.getTotalLength() * 0.9);
+                const {x, y} = point.matrixTransform(line.getScreenCTM());
                 return [x, y];
             }"""
         )

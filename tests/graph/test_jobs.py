@@ -43,7 +43,8 @@ def run_of(db, dataset, analysis, network="default"):
 def projections(db):
     return one(
         db,
-        "CALL gds.graph.list() YIELD graphName WHERE graphName STARTS WITH 'pathloom' RETURN collect(graphName)",
+        "CALL gds.graph.list() YIELD graphName WHERE graphName STARTS WITH 'pathloom' RETURN "
+        "collect(graphName)",
     )
 
 
@@ -165,16 +166,23 @@ def test_recounting_the_sequences_gives_the_edges_and_visits(db, course, options
     course.network(name="other")
     net = course.network(method="frequency", **options)
     rows = db.rows(
-        "MATCH (:Network {dataset: $d, name: 'default'})-[:USES]->(q:Sequence)<-[:HAS_SEQUENCE]-(a) RETURN a.id, q.states",
+        "MATCH (:Network {dataset: $d, name: 'default'})-[:USES]->(q:Sequence)<-[:HAS_SEQUENCE]-(a) RETURN "
+        "a.id, q.states",
         {"d": course.name},
     )[1]
-    edges = "MATCH (s:State {dataset: $d, network: 'default'})-[e:TRANSITION]->(t) RETURN s.name, t.name, e.count, e.actors"
+    edges = (
+        "MATCH (s:State {dataset: $d, network: 'default'})-[e:TRANSITION]->(t) RETURN s.name, t.name, "
+        "e.count, e.actors"
+    )
     pairs = [(actor, pair) for actor, states in rows for pair in pairwise(states)]
     counts, actors = Counter(pair for _, pair in pairs), Counter(pair for _, pair in set(pairs))
     assert {(a, b): (n, who) for a, b, n, who in db.rows(edges, {"d": course.name})[1]} == {
         pair: (counts[pair], actors[pair]) for pair in counts
     }
-    visits = "MATCH (a:Actor)-[v:VISITED]->(s:State {dataset: $d, network: 'default'}) RETURN a.id, s.name, v.count"
+    visits = (
+        "MATCH (a:Actor)-[v:VISITED]->(s:State {dataset: $d, network: 'default'}) RETURN a.id, s.name, "
+        "v.count"
+    )
     expected = Counter((actor, state) for actor, states in rows for state in states)
     assert {(a, s): n for a, s, n in db.rows(visits, {"d": course.name})[1]} == expected
     assert np.array_equal(net.weights, pathloom.build_network(LOG, "frequency", **ROLES, **options).weights)
@@ -288,7 +296,10 @@ def test_types_cliques_and_pruning_are_stored(db, course):
     types = {state: "talk" if state in ("Post", "Read forum") else "work" for state in LOG["activity"]}
     course.network(method="cna", node_types=types)
     found, pruned = course.cliques(size=3, threshold=300), course.prune(method="lowest", lowest=0.5)
-    cliques = "MATCH (:Network {dataset: $d})-[:HAS_CLIQUE]->(c)-[:INCLUDES]->(s) WITH c, s ORDER BY s.name RETURN c.clique, collect(s.name) ORDER BY c.clique"
+    cliques = (
+        "MATCH (:Network {dataset: $d})-[:HAS_CLIQUE]->(c)-[:INCLUDES]->(s) WITH c, s ORDER BY s.name RETURN "
+        "c.clique, collect(s.name) ORDER BY c.clique"
+    )
     assert [tuple(states) for _, states in db.rows(cliques, {"d": course.name})[1]] == found.cliques != []
     assert np.array_equal(by_edge(db, course.name, "kept") == 1, np.triu(pruned.weights) > 0)
     typed = "MATCH (s:State {dataset: $d})-[:CO_OCCURS]-() RETURN DISTINCT s.name, s.type"

@@ -70,9 +70,10 @@ def test_a_stored_fit_is_the_fit_in_memory(stored, tables, job):
     assert dict(found.to_numpy()) == expected.to_frame()["mean"].to_dict()
     predicted = ask(
         stored,
-        "-[:HAS_ACTOR]->(a)-[:PLACED_AT]->(from)-[p:PREDICTS]->(to)<-[:PLACED_AT]-(b) RETURN a.id AS a, b.id AS b, "
-        "coalesce(p.probability, p.expected) AS value, "
-        "[i IN range(0, size(from.others) - 1) WHERE from.others[i] = to.index | from.expected[i]][0] AS listed",
+        "-[:HAS_ACTOR]->(a)-[:PLACED_AT]->(from)-[p:PREDICTS]->(to)<-[:PLACED_AT]-(b) RETURN a.id AS a, b.id "
+        "AS b, coalesce(p.probability, p.expected) AS value, "
+        "[i IN range(0, size(from.others) - 1) WHERE from.others[i] = to.index | from.expected[i]][0] AS "
+        "listed",
     )
     assert predicted["value"].tolist() == predicted["listed"].tolist()
     assert {(*json.loads(a), json.loads(b)[1]): value for a, b, value, _ in predicted.to_numpy()} == {

@@ -4,7 +4,8 @@ import numpy as np
 
 _SESSIONS = """
 MATCH (:Dataset {name: $dataset})-[:HAS_ACTOR]->(a:Actor)
-RETURN a {.*, dataset: null} AS actor, COLLECT { MATCH (a)-[:HAS_SESSION]->(s) RETURN properties(s) ORDER BY s.index } AS sessions
+RETURN a {.*, dataset: null} AS actor,
+  COLLECT { MATCH (a)-[:HAS_SESSION]->(s) RETURN properties(s) ORDER BY s.index } AS sessions
 ORDER BY a.id
 """
 
@@ -41,7 +42,10 @@ def by_state(db, dataset, name, network="default"):
 def by_edge(db, dataset, name, network="default", absent=0.0):
     """A property of the edges, as a matrix."""
     size = len(by_state(db, dataset, "index", network))
-    cypher = "MATCH (s:State {dataset: $dataset, network: $network})-[e]->(t:State) RETURN s.index, t.index, e[$name]"
+    cypher = (
+        "MATCH (s:State {dataset: $dataset, network: $network})-[e]->(t:State) RETURN s.index, t.index, "
+        "e[$name]"
+    )
     matrix = np.full((size, size), absent)
     for row, column, value in db.rows(cypher, {"dataset": dataset, "network": network, "name": name})[1]:
         matrix[row, column] = np.nan if value is None else value

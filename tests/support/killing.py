@@ -18,7 +18,7 @@ main()
 
 @contextmanager
 def running(*arguments, login=None, **environment):
-    """A `pathloom` command, which is killed at the end if it still runs. With `login`, it uses that server."""
+    """A `pathloom` command, killed at the end if it still runs. With `login`, it uses that server."""
     environment = os.environ | (environment_for(login) if login else {}) | environment
     with subprocess.Popen(
         [sys.executable, "-c", PATHLOOM, *map(str, arguments)],
@@ -57,7 +57,8 @@ def contents(database, dataset):
         database,
         """MATCH (d:Dataset {name: $dataset})
         RETURN d {.revision, .sessions, .events} AS totals,
-          COLLECT { MATCH (d)-[:HAS_LOAD]->(l) RETURN [l.digest, l.added, l.repeated] ORDER BY l.revision } AS loads,
+          COLLECT { MATCH (d)-[:HAS_LOAD]->(l) RETURN [l.digest, l.added, l.repeated]
+                    ORDER BY l.revision } AS loads,
           COUNT { (:Actor {dataset: $dataset}) } AS labelled,
           COLLECT {
             MATCH (d)-[:HAS_ACTOR]->(a)

@@ -39,7 +39,8 @@ class _Draft:
                 raise InputError("Random effects need at least 2 networks. Set effects to fixed.")
             if len(ties.networks) < FEW_NETWORKS:
                 self.notes.append(
-                    f"With only {len(ties.networks)} networks, the prior decides how much effects vary among them."
+                    f"With only {len(ties.networks)} networks, the prior decides how much effects vary among "
+                    "them."
                 )
         self.y = design.outcome(self.grid, family, options, self.notes)
         self.columns = {"intercept": np.ones(len(self.y))}
@@ -70,8 +71,8 @@ class _Draft:
         if options.effects == "separate":
             for name in names[free & network_level & (np.ptp(level, axis=0) > 0)]:
                 raise InputError(
-                    f"{str(name)!r} is constant within each network, so networks fitted separately say nothing "
-                    "of it. Set effects to random or fixed, or leave it out."
+                    f"{str(name)!r} is constant within each network, so networks fitted separately say "
+                    "nothing of it. Set effects to random or fixed, or leave it out."
                 )
         own = {"fixed": False, "separate": True, "intercept": baseline, "random": ~network_level}[
             options.effects

@@ -49,9 +49,9 @@ def fitted(view: View) -> Section | None:
     priors = "; ".join(f"{name}: {prior}" for name, prior in json.loads(run["priors"]).items())
     method = (
         f"The {view['title'][0].lower()}{view['title'][1:]} was fitted by Markov chain Monte Carlo, in "
-        f"{run['option_chains']} chains of {view['n_iter']:,} iterations after {run['option_warmup']:,} of warm-up "
-        f"(seed {run['seed']}), which {'converged' if view['converged'] else 'did not converge'} by the "
-        f"rank-normalised R-hat and the effective sample size. The priors were {priors}."
+        f"{run['option_chains']} chains of {view['n_iter']:,} iterations after {run['option_warmup']:,} of "
+        f"warm-up (seed {run['seed']}), which {'converged' if view['converged'] else 'did not converge'} by "
+        f"the rank-normalised R-hat and the effective sample size. The priors were {priors}."
     )
     title = view["title"] if view["converged"] else f"{view['title']}: {UNCONVERGED}"
     return Section(title, parts, view.notes(view["job"]), method)
