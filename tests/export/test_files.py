@@ -2,11 +2,11 @@
 
 import csv
 import sys
+from xml.etree import ElementTree
 
 import networkx as nx
 import pandas as pd
 import pytest
-from defusedxml import ElementTree
 
 from pathloom.errors import InputError, PathloomWarning
 from pathloom.loaders.csv_out import unguarded
