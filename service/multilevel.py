@@ -12,8 +12,9 @@ from pathloom.analyses.options.base import Options, document
 from pathloom.analyses.options.multilevel import Criterion, SimulationOptions
 from pathloom.analyses.result import warn, warned
 from pathloom.errors import InputError, listing, unknown
+from pathloom.loaders.ties.combine import combined
 from pathloom.loaders.ties.options import TieOptions
-from pathloom.loaders.ties.read import combined, read_parts
+from pathloom.loaders.ties.read import read_parts
 from pathloom.service.home import pseudonym_key
 
 

@@ -26,6 +26,8 @@ from pathloom.loaders.people import PeopleTable
 from pathloom.loaders.pseudonyms import KeySource
 from pathloom.loaders.tables.cells import among
 from pathloom.loaders.tables.table import folded
+from pathloom.loaders.ties.doubts import doubts, stray_text
+from pathloom.loaders.ties.matrix import find_square
 from pathloom.loaders.ties.options import TieOptions
 from pathloom.loaders.ties.records import ACTOR, NETWORK, PAIR, VALUE, Records, keyed
 from pathloom.loaders.ties.values import numbers, stated, typed
@@ -117,6 +119,8 @@ class _Reader:
         if (matrix := self._matrix()) is not None:
             return self._part(matrix, "matrix")
         self._skip_headers(table.names)
+        if not ledger.kept.any():
+            raise InputError(f"{table.name} has no rows.")
         if "sender" not in roles and "receiver" not in roles:
             if "node" in roles:
                 return self._part(self._actors(), "nodes")
@@ -144,6 +148,7 @@ class _Reader:
             self.people.ledger.set_aside(repeats, "repeated header")
 
     def _part(self, records: Records, format: str) -> Part:
+        self.people.notes += doubts(records, self.table.name)
         return Part(records, self.people.origin(format, np.flatnonzero(self.people.ledger.kept)))
 
     def _network(self, absent: str) -> Coded:
@@ -162,6 +167,12 @@ class _Reader:
         self, names: Sequence[str], rows: Bools, *, personal: bool = True
     ) -> dict[str, NDArray[Any]]:
         columns = {name: typed(self.table.text(name).take(rows), self.people.where(name)) for name in names}
+        for name, values in columns.items():
+            if values.dtype == object and (stray := stray_text(values)):
+                self.people.notes.append(
+                    f"Most of {self.people.where(name)} is numbers, but {listing(stray, 3)} makes it text. "
+                    "Correct such cells, or leave them empty if they are missing."
+                )
         if self.keep is None or not personal:
             return columns
         wanted, most = set(map(folded, self.keep)), min(MAX_LEVELS, max(rows.sum() // 2, 2))
@@ -191,10 +202,11 @@ class _Reader:
         """Without the rows that repeat another. `frame` has the rows that the ledger has kept."""
         rows, again = np.flatnonzero(self.people.ledger.kept), frame.index.duplicated()
         if again.any():
+            skip = "network" not in self.roles
             copies = frame.set_axis(range(frame.shape[1]), axis=1).reset_index().duplicated().to_numpy()
             for row in np.flatnonzero(again & ~copies)[:1]:
                 raise InputError(
-                    f"{listing(filter(None, frame.index[row]))} comes again in "
+                    f"{listing(filter(None, frame.index[row][skip:]))} comes again in "
                     f"{self.table.place(rows[row])}, with other values. {fix}"
                 )
             self.people.ledger.set_aside(rows[again], "duplicate")
@@ -260,25 +272,16 @@ class _Reader:
         return Records(pairs, actors[~actors.index.duplicated()])
 
     def _matrix(self) -> Records | None:
-        table, rows = self.table, np.flatnonzero(self.people.ledger.kept)
-        names = [
-            name
-            for name, cell in zip(table.names, table.header, strict=True)
-            if (cell and self.people.options.header) or (table.text(name).codes[rows] >= 0).any()
-        ]
-        if len(rows) < 2 or len(names) - len(rows) not in (0, 1):
+        ledger = self.people.ledger
+        kept, bare = np.flatnonzero(ledger.kept), not self.roles.keys() & {"network", "node"}
+        found = find_square(self.table, kept, header=self.people.options.header, may_be_bare=bare)
+        if found is None:
             return None
-        if len(names) > len(rows):
-            down, names = identifiers(table, names[0]).take(rows).to_list(""), names[1:]
-            if sorted(down) != sorted(names):
-                return None
-        elif self.roles.keys() & {"network", "node"}:
-            return None
-        else:
-            down = names
+        rows, names, down, across = found
+        ledger.set_aside(kept[len(rows) :], "totals")
         cells = np.array([self._values(name)[rows] for name in names]).T
-        ids = self.people.named(Coded.of([*down, *names]), self.key).to_pandas()
-        sender, receiver = np.nonzero(np.not_equal.outer(down, names))
+        ids = self.people.named(Coded.of([*down, *across]), self.key).to_pandas()
+        sender, receiver = np.nonzero(np.not_equal.outer(down, across))
         columns = {VALUE: cells[sender, receiver]}
         if self.options.covariate:
             columns = {VALUE: np.full(len(sender), UNSTATED), self.options.covariate: columns[VALUE]}
@@ -306,39 +309,3 @@ class _Reader:
         if networks.index.has_duplicates and networks.index.nunique() < len(networks) / 2:
             return None
         return Records(networks=self._distinct(networks, "Keep one row for each network."))
-
-
-def placed(new: Records, known: Records, source: str, notes: list[str]) -> Records:
-    """`new`, with actors that name no network put into each in which they are known."""
-    actors, members = new.actors, known.actors.index
-    if len(new.pairs) or not len(actors) or not len(members):
-        return new
-    if ANY_NETWORK in actors.index.unique("network"):
-        if len(known.names) == 1:
-            actors = actors.rename(index={ANY_NETWORK: known.names[0]}, level="network")
-        else:
-            place = actors.index.get_level_values("id").get_indexer(members.get_level_values("id"))
-            if (strangers := len(actors) - len(set(place[place >= 0]))) and (place >= 0).any():
-                notes.append(
-                    f"{strangers:,} actors of {source} have no ties and no network, and are left out."
-                )
-            actors = actors.iloc[place[place >= 0]].set_axis(members[place >= 0])
-    members = members[members.isin(actors.index.unique("network"), level="network")]
-    if not len(actors) or (len(members) and not actors.index.isin(members).any()):
-        raise InputError(
-            f"No actor of {source} has a tie. It has {listing(new.actors.index.unique('id'), 3)}, and the "
-            f"ties {listing(known.actors.index.unique('id'), 3)}."
-        )
-    if lacking := int((~members.isin(actors.index)).sum()):
-        notes.append(f"{lacking:,} actors of the ties are not in {source}. Check how their ids are spelled.")
-    return Records(actors=actors)
-
-
-def combined(parts: Sequence[Part]) -> tuple[Records, list[str]]:
-    """All the parts as one, with their notes."""
-    records, notes = Records(), list[str]()
-    for part in parts:
-        notes += part.origin.notes
-        new = placed(part.records, records, part.origin.name, notes)
-        records = records.merged(new, part.origin.name, "Give each value once.")[0]
-    return records, notes

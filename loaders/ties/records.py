@@ -70,7 +70,7 @@ class Records:
         if unlisted := [name for name in self.names if name not in listed]:
             notes = [
                 *notes,
-                f"{len(unlisted):,} networks list no ties and are left out: {listing(unlisted)}. If one is "
+                f"Networks that list no ties are left out: {listing(unlisted)}. If one is "
                 "truly empty, list one of its pairs with a 0.",
             ]
         pairs, actors, networks = self.of_networks(listed)

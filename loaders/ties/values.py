@@ -14,6 +14,7 @@ from pathloom.loaders.tables.numbers import to_numbers
 
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "?"}
 _TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_NARROW = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 
 
 def stated(cells: Coded) -> Coded:
@@ -23,7 +24,9 @@ def stated(cells: Coded) -> Coded:
 
 def numbers(cells: Coded, where: str) -> Floats:
     """NaN wherever a cell is no number. Yes and no, or true and false, are 1 and 0."""
-    labels = pa.array([_TRUTHS.get(name.casefold(), name) for name in cells.names], pa.string())
+    labels = pa.array(
+        [_TRUTHS.get(name.casefold(), name.translate(_NARROW)) for name in cells.names], pa.string()
+    )
     return cells.lookup(to_numbers(labels, where) if len(labels) else np.zeros(0), np.nan)
 
 

@@ -30,7 +30,7 @@ class CompareOptions(Options):
 
 
 class DrawOptions(Options):
-    model: str = Field(default="hlsm", description="The name of the stored fit.")
+    model: str | None = Field(default=None, description="The name of the stored fit. Default: the only one.")
 
 
 def _fit(name: str, summary: str, options: type[ModelOptions]) -> Job:

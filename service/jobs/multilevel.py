@@ -25,11 +25,13 @@ from pathloom.cypher.datasets import check_name
 from pathloom.cypher.findings import Links, Nodes
 from pathloom.cypher.networks import Graph, Owner
 from pathloom.cypher.views import read_results
-from pathloom.errors import InputError, unknown
+from pathloom.errors import InputError, listing, unknown
 from pathloom.loaders.ingest.account import LoadReport
-from pathloom.loaders.ties.load import actor_ids, load_ties, stored_records
+from pathloom.loaders.options import option
+from pathloom.loaders.ties.load import load_ties
 from pathloom.loaders.ties.options import TieLoadOptions
 from pathloom.loaders.ties.read import read_parts
+from pathloom.loaders.ties.stored import actor_ids, stored_records
 from pathloom.service.catalog.multilevel import CompareOptions, DrawOptions, Storing
 from pathloom.service.home import pseudonym_key
 from pathloom.service.jobs.context import Context, New, Outcome, Snapshot, findings_of
@@ -144,9 +146,11 @@ def stored_criterion(database: Database, owner: Owner, criterion: Criterion) -> 
 
 def _fits(snapshot: Snapshot, names: Sequence[str]) -> list[Owner]:
     fits = {name: owner for name, owner in snapshot.owners.items() if owner.properties.get("job") in MODELS}
+    if not fits:
+        raise InputError(f"{snapshot.name!r} holds no fit of its ties. Make one with `pathloom hlsm`.")
     for name in names or fits:
         if name not in fits:
-            raise unknown("fit", name, fits, "" if fits else "Make one with `pathloom hlsm`.")
+            raise unknown("fit", name, fits)
         if fits[name].stale:
             job = fits[name].properties["job"]
             raise InputError(f"The data have changed since {name!r} was fitted. Run `pathloom {job}` again.")
@@ -171,7 +175,7 @@ class Draws(Result):
         chains, draws = next(iter(self.posterior.values())).shape
         return (
             f"{'' if self.converged else UNCONVERGED + '. '}{self.model!r} holds {chains} chains of "
-            f"{draws:,} draws. With --json they are under posterior, as ArviZ's from_dict takes them."
+            f"{draws:,} draws. With --json they are under posterior, by parameter, chain and draw, for ArviZ."
         )
 
     def facts(self) -> dict[str, Any]:
@@ -193,7 +197,10 @@ def with_draws(coefficients: pd.DataFrame) -> pd.DataFrame:
 
 
 def draws(snapshot: Snapshot, options: DrawOptions) -> Outcome:
-    [owner] = _fits(snapshot, [options.model])
+    owner, *others = _fits(snapshot, [options.model] if options.model else [])
+    if others:
+        names = listing(one.name for one in (owner, *others))
+        raise InputError(f"Which fit's draws? Set {option('model')} to one of {names}.")
     frame = with_draws(stored_nodes(snapshot.database, owner, "Coefficient"))
     posterior = dict(zip(frame["parameter"], frame["draws"], strict=True))
     return Outcome(Draws(owner.name, owner.properties["converged"], posterior))

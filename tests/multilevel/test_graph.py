@@ -79,7 +79,7 @@ def test_a_stored_fit_is_the_fit_in_memory(stored, tables, job):
     assert {(*json.loads(a), json.loads(b)[1]): value for a, b, value, _ in predicted.to_numpy()} == {
         tuple(row[:3]): row[4] for row in expected.pairs().to_numpy()
     }
-    draws = json.loads(to_json(stored.draws(model=job)))
+    draws = json.loads(to_json(stored.draws()))
     assert draws["converged"] is False
     assert draws["posterior"] == {name: values.tolist() for name, values in expected.posterior().items()}
 
@@ -161,6 +161,8 @@ def test_free_text_is_stored_only_if_asked_for(stored, tables):
 
 def test_stored_fits_are_compared_and_reported(stored, tmp_path):
     fits = {name: stored.hlsm(name=name, effects=name, loo=True, **SHORT) for name in ("random", "separate")}
+    with pytest.raises(pathloom.InputError, match="one of 'random', 'separate'"):
+        stored.draws()
     for criterion in ("waic", "loo"):
         expected = pathloom.compare_models(fits, criterion=criterion).to_frame()
         pd.testing.assert_frame_equal(stored.compare_models(criterion=criterion).to_frame(), expected)
@@ -174,4 +176,4 @@ def test_stored_fits_are_compared_and_reported(stored, tmp_path):
     assert HOSTILE not in page
     assert "teacher" not in everything
     assert "tiny-one" not in everything
-    assert all(text in page for text in ("By WAIC", "1 networks of fewer than 5 actors"))
+    assert all(text in page for text in ("By WAIC", "fewer than 5 actors are in the fit, but not shown (1)"))

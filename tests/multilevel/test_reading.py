@@ -37,6 +37,8 @@ def design(ties, **options):
         ",a,b,c\na,0,1,\nb,0,0,1\nc,1,0,0\n",
         "id,c,a,b\nb,1,0,-\na,NA,-,1\nc,-,1,0\n",
         "a,b,c\n0,1,NA\n0,0,1\n1,0,0\n",
+        ",a,b,c\na,0,１,\nb,0,0,1\nc,1,0,0\nTotal,1,1,1\n",
+        "who,a,b,c,Sum\na,0,1,,1\nb,0,0,1,1\nc,1,0,0,1\nSum,1,1,1,3\n",
     ],
 )
 def test_every_form_of_file_gives_the_same_network(write, text):
@@ -50,6 +52,43 @@ def test_matrices_in_memory_and_without_labels(write):
     bare = pathloom.read_ties(write("0,1,\n0,0,1\n1,0,0\n"), header=False)
     for ties in (bare, *map(pathloom.read_ties, (MATRIX, [MATRIX], {"A": labelled}, [MATRIX.tolist()]))):
         np.testing.assert_array_equal(design(ties)[0], BY_PAIR)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"","V1","V2","V3"\n"1",0,1,NA\n"2",0,0,1\n"3",1,0,0\n',
+        "id,X1,X2,X3\n1,0,1,NA\n2,0,0,1\n3,1,0,0\n",
+        ",1,2,3\n1,0,1,\n2,0,0,1\n3,1,0,0\nTOTAL,1,1,1\n",
+    ],
+)
+def test_a_matrix_of_numbered_actors(write, text):
+    ties = pathloom.read_ties(write(text))
+    assert ties.ids == ("1", "2", "3")
+    np.testing.assert_array_equal(design(ties)[0], BY_PAIR)
+
+
+def test_values_that_equal_the_ids_are_not_taken_for_them(write):
+    ties = pathloom.read_ties(write("1,2,3\n0,1,1\n2,0,1\n3,1,0\n"))
+    assert ties.value.tolist() == [1, 1, 2, 1, 3, 1]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("A,B,a,1,up,3", "ids in A.csv look alike, and stay apart: 'B', 'b'"),
+        ("A,ｂ,a,1,up,3", "ids in A.csv look alike"),
+        ("a,b,a,1,up,3", "networks in A.csv look alike"),
+        ("A,b,a,1,Up.,3", "values of 'level' in A.csv look alike"),
+        ("A,b,a,1,up,#DIV/0!", "'hours' of A.csv is numbers, but '#DIV/0!' makes it text"),
+        ("A,b,a,1,up,inf", "'inf' makes it text"),
+    ],
+)
+def test_a_slip_of_typing_is_pointed_out(write, row, message):
+    clean = "school,sender,receiver,tie,level,hours\nA,a,b,1,up,1\nA,b,c,1,down,2\n"
+    assert pathloom.read_ties(write(clean)).notes == ()
+    with pytest.warns(pathloom.PathloomWarning, match=message):
+        pathloom.read_ties(write(clean + row))
 
 
 def test_covariates_of_pairs_actors_and_networks():
@@ -81,7 +120,7 @@ def test_a_pair_that_is_not_listed(write):
 
 def test_isolates_stay_and_ids_stay_text(write):
     nodes = write("school,node,age\nA,007,1\nA,7,2\nA,NA,3\nA,alone,4\nZ,1,5\n", "nodes.csv")
-    with pytest.warns(pathloom.PathloomWarning, match="list no ties and are left out: 'Z'"):
+    with pytest.warns(pathloom.PathloomWarning, match="list no ties are left out: 'Z'"):
         ties = pathloom.read_ties(write("school,sender,receiver\nA,007,7\nA,7,NA\nA,typed,\n"), nodes=nodes)
     assert ties.ids == ("007", "7", "NA", "alone", "typed")
     assert design(ties)[0].sum() == 2
@@ -98,7 +137,11 @@ def test_isolates_stay_and_ids_stay_text(write):
         (EDGES, {"sender": "sendr"}, "Did you mean 'sender'"),
         ("school,asks,asked\nA,a,b\nA,a,c\nA,b,c\nA,c,a\n", {}, "What does A.csv hold"),
         ("0,1,1\n0,0,1\n1,0,0\n", {}, "header=False"),
-        (",a,b,c\na,0,1,0\nb,0,0,1\nd,1,0,0\n", {}, "same ids along its top"),
+        (",a,b,c\na,0,1,0\nb,0,0,1\nd,1,0,0\n", {}, "Only down its side: 'd'. Only along its top: 'c'"),
+        (",A,B,C\na,0,1,0\nb,0,0,1\nc,1,0,0\n", {}, "Only down its side: 'a', 'b', 'c'"),
+        (",1,2,3\n1,0,1,0\n2,0,0,1\n3,1,0,0\n9,1,1,1\n", {}, "Only down its side: '9'"),
+        (",a,b,c\na,0,1,0\nb,0,0,1\nc,1,0,0\nc,1,0,0\n", {}, "Twice down its side: 'c'"),
+        ("school,node,grade\n", {}, "A.csv has no rows"),
         ("sender,receiver\n", {}, "no ties in A.csv"),
     ],
 )
