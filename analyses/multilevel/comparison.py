@@ -100,7 +100,8 @@ def check_comparable(keys: Mapping[str, str]) -> None:
 
 def ranked(models: Mapping[str, Pointwise], criterion: Criterion) -> ModelComparison:
     order = sorted(models, key=lambda name: -models[name].elpd.sum())
-    best, (what, limit), rows, notes = models[order[0]].elpd, _LIMITS[criterion], [], []
+    best, (what, limit) = models[order[0]].elpd, _LIMITS[criterion]
+    rows, notes, rough = [], [], []
     for name in order:
         elpd, penalty, doubt, converged = models[name]
         doubtful = int((doubt > limit).sum())
@@ -111,10 +112,12 @@ def ranked(models: Mapping[str, Pointwise], criterion: Criterion) -> ModelCompar
         if not converged:
             notes.append(f"{name!r} has not converged, so do not rely on its place.")
         if doubtful > len(elpd) / 100:
-            notes.append(
-                f"In {name!r}, {doubtful:,} of {len(elpd):,} pairs have {what} above {limit}, so its "
-                f"criterion is rough.{' PSIS-LOO is more robust.' * (criterion == 'waic')}"
-            )
+            rough.append(name)
+    if rough:
+        notes.append(
+            f"The criterion is rough for {listing(rough)}: more than 1% of the {len(best):,} pairs are "
+            f"doubtful, with {what} above {limit}.{' PSIS-LOO is more robust.' * (criterion == 'waic')}"
+        )
     columns = ["model", "elpd", "se", "parameters", "difference", "difference_se", "doubtful", "converged"]
     return ModelComparison(criterion, pd.DataFrame(rows, columns=columns), notes=tuple(notes))
 

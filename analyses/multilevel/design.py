@@ -63,7 +63,8 @@ def outcome(grid: Grid, family: str, options: ModelOptions, notes: list[str]) ->
 
 def column(columns: Columns, name: str, kind: str) -> NDArray[Any]:
     if name not in columns:
-        raise unknown(kind, name, columns, "" if columns else f"These ties have no {kind}s.")
+        hint = "Give each name by itself, repeating the option." if "," in name else ""
+        raise unknown(kind, name, columns, hint if columns else f"These ties have no {kind}s.")
     return columns[name]
 
 

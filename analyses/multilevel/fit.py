@@ -99,9 +99,7 @@ class MultilevelFit(Result):
         }
 
     def preview(self) -> pd.DataFrame:
-        frame = self.coefficients()
-        frame = frame.sort_values("network", key=pd.Series.notna, kind="stable")
-        return frame[["parameter", "mean", "sd", "q025", "q975", "rhat", "ess"]]
+        return for_reading(self.coefficients())[["parameter", "mean", "sd", "q025", "q975", "rhat", "ess"]]
 
     def coefficients(self) -> pd.DataFrame:
         """`to_frame` with each parameter's term, role and network, and for a logit its odds ratio."""
@@ -185,6 +183,12 @@ class MultilevelFit(Result):
         from pathloom.analyses.plots.multilevel import draw_checks
 
         return draw_checks(self.checks()).figure()
+
+
+def for_reading(coefficients: pd.DataFrame) -> pd.DataFrame:
+    """What holds for all the networks first, and effective sample sizes as whole numbers."""
+    frame = coefficients.sort_values("network", key=pd.Series.notna, kind="stable")
+    return frame.assign(ess=frame["ess"].astype(float).round())
 
 
 def labelled(fits: list[MultilevelFit]) -> dict[str, MultilevelFit]:

@@ -48,7 +48,7 @@ def _mills(t: float) -> float:
     return math.erfc(x / math.sqrt(2)) / 2 * math.exp(x * x / 2)
 
 
-_LN2 = math.log(2)
+LN2 = math.log(2)
 _FAR = 36.0
 _POWER = _fitted(lambda fraction: 2**fraction, 8, -0.5, 0.5)
 _ATANH = _fitted(lambda square: 2 * math.atanh(square**0.5) / square**0.5, 5, 0, 0.0295)
@@ -59,7 +59,7 @@ _ROOT_HALF = int(np.float64(0.5**0.5).view(np.int64))
 @helper
 def exp(x: float) -> float:
     """Held within exp(±230), so that a product of three stays finite."""
-    power = min(max(x, -230.0), 230.0) * (1 / _LN2)
+    power = min(max(x, -230.0), 230.0) * (1 / LN2)
     whole = np.rint(power)
     f, c = power - whole, _POWER
     value = (((c[0] * f + c[1]) * f + c[2]) * f + c[3]) * f + c[4]
@@ -68,15 +68,24 @@ def exp(x: float) -> float:
 
 
 @helper
-def log(x: float) -> float:
-    """Of a positive number."""
+def split(x: float) -> tuple[float, int]:
+    """A positive number as a mantissa from 1/√2 to √2, and a power of two.
+
+    Two thousand mantissas multiply without overflow, so a sum of logarithms can take only one.
+    """
     bits = np.float64(x).view(np.int64)
     whole = (bits - _ROOT_HALF) >> 52
-    mantissa = np.int64(bits - (whole << 52)).view(np.float64)
+    return np.int64(bits - (whole << 52)).view(np.float64), whole  # type: ignore[return-value]
+
+
+@helper
+def log(x: float) -> float:
+    """Of a positive number."""
+    mantissa, whole = split(x)
     ratio, c = (mantissa - 1) / (mantissa + 1), _ATANH
     s = ratio * ratio
     series = ((((c[0] * s + c[1]) * s + c[2]) * s + c[3]) * s + c[4]) * s + c[5]
-    return np.int32(whole) * _LN2 + ratio * series  # type: ignore[no-any-return]
+    return np.int32(whole) * LN2 + ratio * series  # type: ignore[no-any-return]
 
 
 @helper

@@ -103,11 +103,13 @@ def draw_forest(fits: Mapping[str, pd.DataFrame]) -> Drawing:
             axes.set_axis_off()
         _name_rows(grid[0], networks)
         grid[0].set_ylabel("Network")
-        canvas.legend(legend.values(), legend.keys(), loc="outside right upper")
+        canvas.legend(
+            legend.values(), legend.keys(), loc="outside upper center", ncols=min(len(legend), columns + 1)
+        )
 
     height = rows * (0.9 + len(networks) * (0.13 + 0.07 * len(varying)))
     converged = all(fit["converged"].all() for fit in fits.values())
-    return _flagged(2.4 + 2.1 * columns, height, draw, converged, foot + more)
+    return _flagged(1.6 + 2.1 * columns, height + 0.3, draw, converged, foot + more)
 
 
 def draw_spaces(actors: pd.DataFrame, ties: pd.DataFrame) -> Drawing:
@@ -120,7 +122,7 @@ def draw_spaces(actors: pd.DataFrame, ties: pd.DataFrame) -> Drawing:
     reach = 1.08 * float(actors.filter(regex="^z[12]$").abs().max().max())
 
     def draw(canvas: Canvas) -> None:
-        grid = canvas.subplots(rows, columns, squeeze=False).ravel()
+        grid = canvas.subplots(rows, columns, sharey=True, squeeze=False).ravel()
         for axes, network in zip(grid, networks, strict=False):
             own = actors[actors["network"] == network].set_index("actor")
             own = own.assign(z2=reach * np.linspace(-0.9, 0.9, len(own))) if flat else own
@@ -139,7 +141,7 @@ def draw_spaces(actors: pd.DataFrame, ties: pd.DataFrame) -> Drawing:
                 linewidths=0.4,
             )
             axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
-            axes.set_title(f"{plain(network, 18)} ({len(own):,} actors)")
+            axes.set_title(f"{'Network ' * network.isdigit()}{plain(network, 16)}, {len(own):,} actors")
             axes.xaxis.set_major_locator(MaxNLocator(4, symmetric=True, integer=True))
             axes.yaxis.set_major_locator(MaxNLocator(4, symmetric=True, integer=True))
             axes.yaxis.set_visible(not flat)
@@ -166,8 +168,9 @@ def draw_traces(coefficients: pd.DataFrame, names: Sequence[str] = ()) -> Drawin
             shown = np.arange(0, row["draws"].shape[1], -(-row["draws"].shape[1] // _TRACE_POINTS))
             for number, chain in enumerate(row["draws"]):
                 axes.plot(shown, chain[shown], color=hue(number), linewidth=0.5, alpha=0.8)
-            mixing = "" if pd.isna(row["rhat"]) else f"   R-hat {row['rhat']:.3f}, ESS {row['ess']:,.0f}"
-            axes.set_title(plain(name) + mixing, loc="left", fontsize=9)
+            mixing = "" if pd.isna(row["rhat"]) else f"R-hat {row['rhat']:.3f}, ESS {row['ess']:,.0f}"
+            axes.set_title(plain(name, 32), loc="left", fontsize=9)
+            axes.set_title(mixing, loc="right", fontsize=8, color=MUTED)
             axes.margins(x=0)
         for axes in grid[len(names) :]:
             axes.set_axis_off()
@@ -199,7 +202,7 @@ def draw_checks(checks: pd.DataFrame) -> Drawing:
         _name_rows(grid[0], networks)
         grid[0].set_ylabel("Network")
 
-    foot += "Dots are observed, and bars hold 95% of the replicates."
+    foot += "Dots are observed, and bars hold 95% of the networks simulated from the fit."
     return _flagged(
         0.6 + 2.8 * len(panels), 0.9 + 0.19 * len(networks), draw, checks["converged"].all(), foot
     )

@@ -27,7 +27,7 @@ from pathloom.analyses.multilevel.latent.likelihood import (
     logit,
     terms,
 )
-from pathloom.analyses.multilevel.simd import exp, helper, kernel, log, routine
+from pathloom.analyses.multilevel.simd import LN2, exp, helper, kernel, routine, split
 
 Layout = NDArray[np.uint64]
 POSITION, SENDER, RECEIVER, SOCIALITY, LABEL, STAY = range(6)
@@ -142,14 +142,16 @@ def evaluate(
 @helper
 def _binary_loglik(data: Floats, cell: Index, width: Index, row: Floats) -> float:
     """The part of an actor's log-likelihood that its position changes. BASE holds odds at a distance of 0,
-    so that two ties take one exponential and one logarithm.
+    so that two ties take one exponential, and the whole row one logarithm.
     """
-    total = 0.0
+    total, product, twos = 0.0, 1.0, 0
     for j in range(width):
         near = exp(-row[DISTANCE, j])
         total -= (data[Y, cell + j] + data[Y + 1, cell + j]) * row[DISTANCE, j]
-        total -= log((1 + row[BASE, j] * near) * (1 + row[BASE + 1, j] * near))
-    return total
+        mantissa, power = split((1 + row[BASE, j] * near) * (1 + row[BASE + 1, j] * near))
+        product *= mantissa
+        twos += power
+    return total - math.log(product) - twos * LN2
 
 
 @kernel

@@ -5,7 +5,7 @@ import json
 import pandas as pd
 
 from pathloom.analyses.multilevel.comparison import ranked
-from pathloom.analyses.multilevel.fit import UNCONVERGED
+from pathloom.analyses.multilevel.fit import UNCONVERGED, for_reading
 from pathloom.analyses.multilevel.models import MODELS
 from pathloom.analyses.plots import multilevel as plots
 from pathloom.cypher.networks import Owner, list_owners
@@ -21,7 +21,7 @@ def fitted(view: View) -> Section | None:
     if view["job"] not in MODELS or (run := view.runs.get(view["job"])) is None:
         return None
     coefficients = with_draws(view.nodes("Coefficient"))
-    table = columns(coefficients.sort_values("network", key=pd.Series.notna, kind="stable"), *_SHOWN)
+    table = columns(for_reading(coefficients), *_SHOWN)
     peers = [
         owner
         for owner in list_owners(view.database, view["dataset"])
@@ -68,7 +68,10 @@ def _forest(view: View, coefficients: pd.DataFrame, peers: list[Owner]) -> Parts
             other = with_draws(stored_nodes(view.database, owner, "Coefficient"))
             fits[owner.name] = other[enough_actors(other, view.min_actors)]
     return [
-        Figure(plots.draw_forest(fits), "Each network's effect, against the pooled one and its 95% band.")
+        Figure(
+            plots.draw_forest(dict(sorted(fits.items()))),
+            "Each network's effect, against the pooled one and its 95% band.",
+        )
     ]
 
 
@@ -78,7 +81,7 @@ def _networks(view: View) -> Parts:
     parts: Parts = []
     if hidden := positions.loc[small, "network"].nunique():
         parts.append(
-            f"{hidden:,} networks of fewer than {view.min_actors} actors are in the fit, but not shown."
+            f"Networks of fewer than {view.min_actors} actors are in the fit, but not shown ({hidden:,})."
         )
     if "z1" in positions and not small.all():
         actors = positions[~small].rename(columns={"index": "actor"})
@@ -87,7 +90,7 @@ def _networks(view: View) -> Parts:
         caption = "Actors who lie close are likely to be tied. The frames of two networks are unrelated."
         parts.append(Figure(plots.draw_spaces(actors, ties), caption))
     if not checks.empty:
-        caption = "What was observed, against the 95% range of networks simulated from the fit."
+        caption = "A model that suits the networks leaves about one dot in twenty outside its bar."
         if view["family"] != "binary":
             caption += f" A tie is a value above {view['tie_above']:.3g}."
         shown = columns(
