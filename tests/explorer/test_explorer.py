@@ -22,7 +22,8 @@ def service(server, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def course(db):
-    log = simulate_course(students=60, weeks=4).astype({"activity": "str", "group": "str"})
+    """Of the demo's size: among 81 edges, fewer learners do not show the planted difference."""
+    log = simulate_course().astype({"activity": "str", "group": "str"})
     log = log.replace({"Quiz": MARKUP, "Feedback": FORMULA, "Post": SCRIPT, "control": "<i>control</i>"})
     course = db.load(log, dataset=f"test/<u>{uuid4().hex[:8]}</u>?", attr="group")
     course.centrality()
