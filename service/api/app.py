@@ -49,9 +49,8 @@ def create_app(service: Service) -> FastAPI:
         exception_handlers=dict.fromkeys((PathloomError, RequestValidationError, ClientDisconnect), _refuse),
     )
     app.state.service = service
-    for router in (events.router, results.router, jobs.router):
-        app.include_router(router, prefix="/api")
-    app.include_router(status.router)
+    for router in (events.router, results.router, jobs.router, status.router):
+        app.include_router(router)
     app.get("/", include_in_schema=False)(lambda: FileResponse(EXPLORER / "index.html"))
     app.get("/docs", include_in_schema=False)(lambda: FileResponse(EXPLORER / "docs.html"))
     app.mount("/explorer", StaticFiles(directory=EXPLORER))
@@ -67,7 +66,8 @@ def create_app(service: Service) -> FastAPI:
 async def _refuse(_: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         problem = error.errors()[0]
-        return answer({"detail": f"The parameter {problem['loc'][-1]}: {problem['msg']}."}, 400)
+        fault = " is required" if problem["type"] == "missing" else f": {problem['msg']}"
+        return answer({"detail": f"The parameter {problem['loc'][-1]}{fault}."}, 400)
     return answer({"detail": str(error)}, 400 if isinstance(error, InputError | ClientDisconnect) else 503)
 
 

@@ -55,7 +55,8 @@ def _each(rule: Rule, *names: str) -> dict[str, Rule]:
 
 
 _RULES: dict[str, Rule] = {
-    **_each(lambda *_: True, "communities", "loads", "markov-order", "runs", "verdicts", "weekly-activity"),
+    **_each(lambda *_: True, "clusters", "coefficients", "communities", "loads", "markov-order"),
+    **_each(lambda *_: True, "runs", "verdicts", "weekly-activity"),
     **_each(lambda row, shown: row["name"] in shown.names, "networks", "stale"),
     **_each(
         lambda row, shown: row["state"] in shown.states,

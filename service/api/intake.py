@@ -9,8 +9,9 @@ from pathloom.cypher.posts import fold_posts
 from pathloom.errors import PathloomError
 from pathloom.service.api.metrics import Metrics
 from pathloom.service.api.options import ServeOptions
-from pathloom.service.api.posts import Post, store_posts
+from pathloom.service.api.posts import Post
 from pathloom.service.api.refusals import busy
+from pathloom.service.api.storing import store_posts
 from pathloom.service.api.turns import Turns
 
 _BODIES_HELD = 4

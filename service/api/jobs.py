@@ -97,7 +97,7 @@ class JobQueue:
         self._metrics.jobs.labels(entry.job, entry.status).inc()
         why = f": {ticket.error}" if ticket.error else "."
         _log.info(
-            "Job %s, %s on %r, is %s%s",
+            "Job %s, %s on %r, ended as %s%s",
             entry.id,
             entry.schedule or entry.job,
             entry.dataset,

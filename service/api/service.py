@@ -5,10 +5,11 @@ from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Annotated
 
-from fastapi import Depends, HTTPException, Query, Request
+from fastapi import Depends, HTTPException, Query, Request, params
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from pathloom.cypher.datasets import check_name
+from pathloom.errors import unknown
 from pathloom.service.api.access import Access, Role
 from pathloom.service.api.intake import Intake
 from pathloom.service.api.jobs import JobQueue
@@ -76,6 +77,17 @@ Caller = Annotated[Role, Depends(reader)]
 async def writer(role: Caller) -> None:
     if role != "write":
         raise HTTPException(403, "This needs the write token, and the read token was sent.")
+
+
+def taking(*names: str, hint: str = "") -> params.Depends:
+    """Refuses any other parameter: a misspelt `network` would otherwise mean the default one."""
+
+    async def check(request: Request) -> None:
+        for name in request.query_params:
+            if name not in names:
+                raise unknown("parameter", name, names, hint)
+
+    return params.Depends(check)
 
 
 async def _dataset(dataset: Annotated[str, Query(description="The dataset's name.")]) -> str:

@@ -32,7 +32,7 @@ def test_no_token_reaches_the_log_or_the_metrics(service):
     refused(service.writer.get(f"/api/jobs/{token}"), 404)
     refused(service.anyone.get("/api/datasets", headers={"Authorization": "Bearer ää".encode()}), 401)
     metrics = service.reader.get("/metrics").text
-    assert re.search(r'pathloom_request_seconds_count\{route="[^"]*/jobs/\{job_id\}",status="404"', metrics)
+    assert re.search(r'pathloom_request_seconds_count\{route="/api/jobs/\{job_id\}",status="404"', metrics)
     assert not [own for own in service.tokens.values() if own in metrics + service.log.read_text()]
 
 

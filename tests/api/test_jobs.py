@@ -26,8 +26,8 @@ def test_a_job_gives_the_numbers_of_a_notebook(service, course, log):
         )
 
 
-def test_every_job_that_needs_no_file_is_offered_and_documented(service):
-    wanted = {name for name, job in jobs().items() if job.takes != "files"}
+def test_every_job_that_needs_no_file_and_stores_its_results_is_offered_and_documented(service):
+    wanted = {name for name, job in jobs().items() if job.takes != "files"} - {"compare-models", "draws"}
     catalog, paths = service.get("catalog"), ok(service.anyone.get("/openapi.json"))["paths"]
     assert {job["name"] for job in catalog} == wanted
     assert {f"/api/jobs/{name}" for name in wanted} <= paths.keys()
@@ -51,6 +51,9 @@ def test_mistakes_are_refused_before_anything_is_queued(service, course):
     assert "object" in refused(
         service.writer.post("/api/jobs/prune", params={"dataset": course}, json=[1]), 400
     )
+    assert "pathloom draws" in refused(service.submit(course, "draws"), 404)
+    astray = service.writer.post("/api/jobs/bootstrap", params={"dataset": course, "seed": 1})
+    assert "go in the body" in refused(astray, 400)
     assert "no job" in refused(service.reader.get("/api/jobs/0123"), 404)
     assert service.get("jobs") == before
 

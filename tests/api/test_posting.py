@@ -9,10 +9,12 @@ import pytest
 from pathloom.cypher.posts import fold_posts
 from pathloom.cypher.views import read_loads
 from pathloom.errors import InputError
-from pathloom.service.api.posts import Post, PostOptions, store_posts
+from pathloom.service.api.posts import Post, PostOptions
+from pathloom.service.api.storing import store_posts
 from support.crowd import Crowd, as_counts, stored_counts
 from support.servers import cypher, wait_until
 from support.service import ok, refused
+from support.shared import shared
 
 
 def row(action="read", second=0, actor="ann", **more):
@@ -55,7 +57,8 @@ def test_a_retry_adds_nothing_and_a_look_alike_is_kept(service, database, datase
 
 
 def test_an_event_without_any_identity_is_refused(service, database, dataset):
-    assert "Idempotency-Key" in refused(service.post(dataset, [row(event_id="a"), row()]), 400)
+    for nameless in (row(), row(event_id=None), row(event_id=" ")):
+        assert "Idempotency-Key" in refused(service.post(dataset, [row(event_id="a"), nameless]), 400)
     assert actions(database, dataset) == []
 
 
@@ -100,6 +103,21 @@ def test_a_caliper_envelope(service, database, dataset):
     receipt = ok(service.post(dataset, {"sensor": "s", "sendTime": "2026-09-07T10:01:00Z", "data": data}))
     assert receipt["set_aside"] == [{"item": 1, "reason": "not an event"}]
     assert actions(database, dataset) == ["NavigatedTo"] * 2
+
+
+def test_real_caliper_envelopes_without_ids_count_once_however_they_are_sent(service, database, dataset):
+    lines = shared("data/logs/caliper_envelopes.jsonl").read_bytes()
+    for body, stored in ((lines.splitlines()[3], 1), (lines, 10), (lines, 10)):
+        receipt = ok(service.writer.post("/api/events", params={"dataset": dataset}, content=body))
+        assert receipt["stored"] == stored
+    assert len(actions(database, dataset)) == 10
+    broken = service.writer.post("/api/events", params={"dataset": dataset}, content=lines + b"{")
+    assert "Line 11" in refused(broken, 400)
+
+
+def test_advice_names_no_flag_and_only_the_posts_own_fields(service, dataset):
+    reason = refused(service.post(dataset, {"who": "ann", "what": "read"}, "key"), 400)
+    assert reason.endswith("Set action= to one of 'who', 'what'.")
 
 
 def test_fields_are_named_in_the_address(service, database, dataset):

@@ -20,8 +20,10 @@ def analysed(db, log, tmp_path_factory):
     log.to_csv(file := folder / "sent by person-1.csv", index=False)
     course = db.load(file, dataset=f"test-{uuid4().hex[:12]}", attr="group")
     course.network(name="without", where=f"actor!={log['student'][0]}", states={"Rare appeal": ""})
-    for job in ("centrality", "communities", "entropy", "passage_times", "hon"):
+    for job in ("centrality", "communities", "entropy", "passage_times"):
         course.run(job)
+    course.hon(max_order=2)  # the simulation has no memory, so the order test would allow none
+    course.cluster(k=2, seed=1, test="none")
     course.bootstrap(iterations=50)
     course.assess(iterations=20)
     course.compare(by="group", groups=["control", "prompted"], name="pair", iterations=50)
@@ -55,6 +57,8 @@ def test_no_query_names_a_person_or_a_rare_event(service, database, analysed):
     edges = {(edge["source"], edge["target"]) for edge in service.get("network", dataset=analysed)["edges"]}
     would_tell = set()
     for name in (query["name"] for query in service.get("queries")):
+        if "model" in queries()[name].parameters:  # an event log has no ties
+            continue
         found = service.get(f"queries/{name}", **parameters(name, analysed))
         assert found["rows"] or name == "stale", name
         assert not [secret for secret in SECRETS if secret in str(found)], name
@@ -64,6 +68,17 @@ def test_no_query_names_a_person_or_a_rare_event(service, database, analysed):
         everything = to_json(asking.answered(Window(database, analysed, 1), name, parameters(name, analysed)))
         would_tell |= {name for secret in SECRETS if secret.encode() in everything}
     assert {"central-states", "communities", "edge-by-group", "networks", "strongest-edges"} <= would_tell
+
+
+def test_every_query_that_names_nobody_is_served(service):
+    served = {query["name"] for query in service.get("queries")}
+    assert served == {name for name, query in queries().items() if not query.names_actors}
+
+
+def test_a_misspelt_parameter_does_not_mean_the_default_network(service, analysed):
+    for path in ("network", "findings", "queries/strongest-edges"):
+        answer = service.reader.get(f"/api/{path}", params={"dataset": analysed, "netwrk": "without"})
+        assert "Did you mean 'network'" in refused(answer, 400)
 
 
 def test_queries_about_people_are_served_to_no_token(service, analysed):

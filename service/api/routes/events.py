@@ -8,7 +8,7 @@ from pathloom.service.api.bodies import answer, json_body
 from pathloom.service.api.posts import Post, PostOptions
 from pathloom.service.api.service import DatasetName, Served, writer
 
-router = APIRouter(tags=["Events"])
+router = APIRouter(prefix="/api", tags=["Events"])
 
 _OPTIONS = [
     {"name": name, "in": "query", "description": schema.get("description", ""), "schema": schema}
@@ -16,7 +16,8 @@ _OPTIONS = [
 ]
 _EXAMPLE = [{"event_id": "e1", "actor": "s17", "action": "Quiz", "time": "2026-09-07T09:30:00Z"}]
 _BODY = {
-    "description": "One event or a list of them, a page of xAPI statements, or a Caliper envelope.",
+    "description": "One event or a list of them, a page of xAPI statements, "
+    "or a Caliper envelope; or JSON Lines of these.",
     "type": ["array", "object"],
     "examples": [_EXAMPLE],
 }

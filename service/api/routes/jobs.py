@@ -13,16 +13,18 @@ from pathloom.errors import InputError
 from pathloom.service.api.bodies import answer, json_body, parsed
 from pathloom.service.api.jobs import Ticket
 from pathloom.service.api.refusals import not_found
-from pathloom.service.api.service import Caller, Looking, Served, Service, reader, writer
+from pathloom.service.api.service import Caller, Looking, Served, Service, reader, taking, writer
 from pathloom.service.catalog import Job, jobs
 from pathloom.service.catalog.networks import DEFAULT_NETWORK
 from pathloom.service.jobs.context import Context
 from pathloom.service.jobs.running import run_job
 from pathloom.service.spellings import TABLE_OPTIONS, spelled_out
 
-router = APIRouter(tags=["Jobs"], dependencies=[Depends(reader)])
+router = APIRouter(prefix="/api", tags=["Jobs"], dependencies=[Depends(reader)])
 _WRITING = [Depends(writer)]
-_OFFERED = {name: job for name, job in jobs().items() if job.takes != "files"}
+_UNSTORED = ("compare-models", "draws")
+"""These only print, and a job's results are read from the graph."""
+_OFFERED = {name: job for name, job in jobs().items() if job.takes != "files" and name not in _UNSTORED}
 
 
 def _schema(job: Job) -> dict[str, Any]:
@@ -71,7 +73,7 @@ def _add_route(job: Job) -> None:
     router.post(
         f"/jobs/{job.name}",
         status_code=202,
-        dependencies=_WRITING,
+        dependencies=[*_WRITING, taking("dataset", hint="A job's network and options go in the body.")],
         summary=job.summary.rstrip("."),
         operation_id=f"submit_{job.name.replace('-', '_')}",
         openapi_extra=json_body(_schema(job)),
@@ -146,6 +148,8 @@ for _job in _OFFERED.values():
 
 @router.post("/jobs/{name}", dependencies=_WRITING, include_in_schema=False)
 async def refuse_another_job(name: str) -> None:
+    if name in _UNSTORED:
+        raise HTTPException(404, f"{name} stores nothing that could be read here. Use `pathloom {name}`.")
     if name in jobs():
         raise HTTPException(
             404, f"{name} reads files, which the service does not. Post events to /api/events."

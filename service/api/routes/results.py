@@ -7,10 +7,10 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from pathloom.cypher.datasets import list_datasets
 from pathloom.service.api import asking, showing
 from pathloom.service.api.bodies import answer
-from pathloom.service.api.service import Looking, Served, reader
+from pathloom.service.api.service import Looking, Served, reader, taking
 from pathloom.service.catalog.networks import DEFAULT_NETWORK
 
-router = APIRouter(tags=["Results"], dependencies=[Depends(reader)])
+router = APIRouter(prefix="/api", tags=["Results"], dependencies=[Depends(reader)])
 NetworkName = Annotated[str, Query(description="The name of a network, a comparison or a model.")]
 
 
@@ -27,13 +27,13 @@ def list_networks(window: Looking) -> Response:
     return answer({"networks": [showing.summary(view) for view in views.values()], "left_out": left_out})
 
 
-@router.get("/network")
+@router.get("/network", dependencies=[taking("dataset", "network")])
 def read_a_network(window: Looking, network: NetworkName = DEFAULT_NETWORK) -> Response:
     """Its states and edges with every result that is stored on them, and the runs that wrote those."""
     return answer(window.steadily(lambda views: showing.graph(showing.chosen(views, network))))
 
 
-@router.get("/findings")
+@router.get("/findings", dependencies=[taking("dataset", "network", "figures")])
 def read_findings(
     window: Looking,
     network: NetworkName = DEFAULT_NETWORK,
