@@ -29,6 +29,9 @@ class Coded:
         """Encode text, plain or dictionary-encoded. Null and the empty string are missing."""
         if not isinstance(values, pa.Array | pa.ChunkedArray):
             values = pa.array(values, pa.large_string())
+        if isinstance(values, pa.ChunkedArray) and not pa.types.is_dictionary(values.type):
+            # Each encoded chunk would carry every label, which is quadratic to unify.
+            values = values.cast(pa.large_string()).combine_chunks()
         encoded = pc.dictionary_encode(values)
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.unify_dictionaries().combine_chunks()

@@ -80,7 +80,7 @@ class Events:
     @property
     def anonymous(self) -> bool:
         """Whether the source named no actors, so that the ids are only row numbers."""
-        return not self.origin.facts.get("actor", True)
+        return bool(self.origin.facts.get("anonymous"))
 
     def take(self, index: Ints | Bools) -> "Events":
         return replace(

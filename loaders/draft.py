@@ -126,9 +126,16 @@ class Draft:
             self.notes.append(
                 f"{len(set_aside):,} of {table.length:,} rows were set aside ({self.ledger.summary()})."
             )
-        notes = tuple(self.notes)
         origin = Origin(
-            table.name, self.format, table.length, set_aside, self.facts, notes, self.voided, key_fingerprint
+            name=table.name,
+            format=self.format,
+            rows=table.length,
+            set_aside=set_aside,
+            facts=self.facts,
+            notes=tuple(self.notes),
+            voided=self.voided,
+            key_fingerprint=key_fingerprint,
+            row_numbers=table.row_numbers,
         )
         return replace(events, actor=actor, attributes=attributes, origin=origin)
 

@@ -15,10 +15,13 @@ def borrowed(*names: str) -> type[Options]:
     return create_model("Borrowed", __base__=Options, **declared)  # type: ignore[call-overload, no-any-return]
 
 
-_FILE = ("header", "skip_unreadable", "encoding", "delimiter", "sheet", "pseudonymise")
+_SAVED = ("encoding", "delimiter", "sheet")
+_FILE = ("header", "skip_unreadable", *_SAVED, "pseudonymise")
 _CLOCK = ("timezone", "date_order", "time_format", "time_unit", "language")
 if TYPE_CHECKING:
+    SavedOptions = Options
     TableOptions = Options
     TimedTableOptions = Options
 else:
+    SavedOptions = borrowed(*_SAVED)
     TableOptions, TimedTableOptions = borrowed(*_FILE), borrowed(*_FILE, *_CLOCK)

@@ -60,8 +60,7 @@ class CommunityOptions(RandomOptions):
     negative: Literal["absolute", "ignore"] = Field(
         default="absolute",
         description="In an association network, a negative edge ties as a positive one of its size does, or "
-        "is "
-        "left out.",
+        "is left out.",
     )
     resolution: float = Field(default=1.0, gt=0, description="A higher one gives smaller communities.")
     seed: int = Field(default=0, ge=0, lt=2**63, description="Orders the moves of Louvain and Leiden.")

@@ -7,6 +7,7 @@ import numpy as np
 from pathloom.analyses.arrays import Floats, Ints, run_starts, stable_order
 from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Events
+from pathloom.analyses.sessions import cut_sessions
 from pathloom.errors import InputError, listing
 from pathloom.loaders.draft import Draft, Request
 from pathloom.loaders.ledger import EMPTY
@@ -38,16 +39,42 @@ def read_long(table: Table, request: Request) -> Events:
     ]
     if found:
         draft.notes.append(f"Going by the names of the columns, {', '.join(found)}.")
-    if not (roles.time or roles.order or options.time) and (unused := candidates(table, "time")):
+    unused = [] if roles.time or roles.order or options.time else candidates(table, "time")
+    if unused:
         draft.notes.append(
             f"Events are in row order, and no gap applies. To use times, set {option('time', unused[0])}."
+        )
+    if roles.session and not options.actor and (people := set(candidates(table, "actor")) - {*roles.session}):
+        draft.notes.append(
+            f"Each session counts as an actor. To resample whole people, set {option('actor', min(people))}."
         )
     if not roles.actor and not roles.session and not options.one_stream:
         draft.notes.append(
             "No column names the actor, so all rows are one stream, which cannot be resampled. "
             f"Set {option('actor')}."
         )
-    return long_events(draft)
+    events = long_events(draft)
+    if unused:
+        _require_rows_in_time(draft, events, unused[0])
+    return events
+
+
+def _require_rows_in_time(draft: Draft, events: Events, name: str) -> None:
+    """Where a column of times that nobody named contradicts the order of the rows, either may be meant."""
+    table, rows = draft.table, cut_sessions(events, None)
+    assert rows.events.rows is not None
+    try:
+        times = read_times(table.column(name), name, draft.options, {}).micros[rows.events.rows]
+    except InputError:
+        return
+    falls = np.append(False, (times[1:] < times[:-1]) & (times[1:] != UNREADABLE))
+    falls[rows.offsets[:-1]] = False
+    if falls.any():
+        raise InputError(
+            f"The rows are not in the order of column {name!r}, which goes back in "
+            f"{table.place(rows.events.rows[falls].min())}. Set {option('time', name)} to order the events by "
+            f"it, or {option('time', 'none')} to keep the order of the rows."
+        )
 
 
 def name_course(draft: Draft) -> None:

@@ -60,7 +60,7 @@ def read_wide(table: Table, request: Request) -> Events:
 
     numbers = to_coded(pa.array(np.cumsum(draft.ledger.kept)))
     if not roles.actor and not options.one_stream:
-        draft.actor = numbers
+        draft.actor, draft.facts["anonymous"] = numbers, True
     elif len(kept):
         streams = tuple_codes(*(key.codes[kept] for key in (draft.actor, *draft.keys.values())))
         if streams.max() + 1 < len(kept):

@@ -85,8 +85,9 @@ class RecordTable(Table):
     def sample(self, name: str) -> list[str]:
         return [text for record in self.top if (text := cell_text(self._getters[name](record)))]
 
-    def row_numbers(self, positions: Ints) -> Ints:
-        return self._numbers[positions]
+    @property
+    def row_numbers(self) -> Callable[[Ints], Ints]:
+        return self._numbers.take
 
     def _read(self, names: Sequence[str], plain: Collection[str]) -> Iterable[Column]:
         chunks: dict[str, list[pa.Array]] = {name: [] for name in names}

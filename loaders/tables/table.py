@@ -4,7 +4,8 @@ import re
 import unicodedata
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -78,9 +79,10 @@ class Table(ABC):
             self._texts[name] = to_coded(self.column(name))
         return self._texts[name]
 
-    def row_numbers(self, positions: Ints) -> Ints:
-        """Where a person finds these rows: the row in a spreadsheet, or the line or item in JSON."""
-        return positions + self.first_row
+    @property
+    def row_numbers(self) -> Callable[[Ints], Ints]:
+        """From positions to the rows of a spreadsheet, or the lines or items of JSON. It outlives the table."""
+        return partial(np.add, self.first_row)
 
     def place(self, position: int) -> str:
         return f"{self.unit} {self.row_numbers(np.array([position]))[0]} of {self.name}"

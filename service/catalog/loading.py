@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pathloom.analyses.options.base import Options, Several
+from pathloom.analyses.options.base import Several
 from pathloom.loaders.options import ReadOptions
+from pathloom.loaders.table_options import SavedOptions
 from pathloom.service.catalog import Job
 
 
@@ -17,7 +18,7 @@ class LoadOptions(ReadOptions):
     )
 
 
-class ActorOptions(Options):
+class ActorOptions(SavedOptions):
     actor: str | None = Field(default=None, description="The column of actors, as the log names them.")
     columns: Annotated[tuple[str, ...], Several] = Field(
         default=(), description="The columns to keep. Default: all."

@@ -16,6 +16,7 @@ from pathloom.loaders.ingest.load import load_events
 from pathloom.loaders.ingest.shape import Shape, last_reading
 from pathloom.loaders.options import ReadOptions
 from pathloom.loaders.read import read_source
+from pathloom.loaders.table_options import SavedOptions
 from pathloom.service.catalog.loading import ActorOptions, LoadOptions
 from pathloom.service.home import home, pseudonym_key
 from pathloom.service.jobs.context import Context
@@ -35,6 +36,7 @@ def load(context: Context, sources: Sequence[Any], options: LoadOptions) -> Load
                 )
             files.append(source)
             vocabulary = {**vocabulary, **source.origin.facts.get("vocabulary", {})}
+            previous = {**previous, **source.origin.facts}
             advance(1)
         del source
     report = load_events(
@@ -64,8 +66,12 @@ def _as_stored(options: LoadOptions, shape: Shape | None, name: str) -> ReadOpti
 def load_actors(context: Context, sources: Sequence[Any], options: ActorOptions) -> LoadReport:
     from pathloom.loaders.actor_table import read_actor_table
 
+    saved = ReadOptions(**options.model_dump(include=set(SavedOptions.model_fields)))
     tables = [
-        (_name(source), *read_actor_table(source, actor=options.actor, columns=options.columns))
+        (
+            _name(source),
+            *read_actor_table(source, actor=options.actor, columns=options.columns, options=saved),
+        )
         for source in sources
     ]
     return with_set_aside_file(join_attributes(context.database, context.dataset, tables, pseudonym_key))

@@ -31,7 +31,7 @@ ESTIMATORS = [
 @pytest.fixture(scope="module")
 def course():
     return pathloom.read_events(
-        pathloom.simulate_course(students=60, weeks=4), actor="student", action="activity"
+        pathloom.simulate_course(students=60, weeks=4), actor="student", action="activity", time="time"
     )
 
 
@@ -70,7 +70,7 @@ def test_from_and_to_are_not_swapped():
 
 def test_one_learner_is_refused():
     log = log_of("ABC", "ACB").assign(visit=lambda frame: frame["actor"], actor="only")
-    net = pathloom.build_network(log, session="visit")
+    net = pathloom.build_network(log, actor="actor", session="visit")
     with pytest.raises(InputError, match=r"only one unit \(actor\)"):
         pathloom.bootstrap_network(net)
     assert pathloom.bootstrap_network(net, unit="sequence").n_units == 2
@@ -134,6 +134,12 @@ def test_periods_with_different_states_are_compared_over_the_union():
     assert test.significant.tolist() == [[False] * 3, [True, False, True], [False] * 3]
 
 
+def test_rows_of_two_wide_tables_are_different_people():
+    first, second = (pathloom.build_network([list(states)] * 6) for states in ("ABAB", "AABB"))
+    assert pathloom.permutation(first, second, iterations=10).scheme == "between"
+    assert pathloom.permutation(first, second, iterations=10, paired=True).scheme == "paired"
+
+
 def test_p_values_match_the_exact_permutation_distribution():
     counts = [5, 4, 6, 2, 1, 3, 4]
     log = log_of(*("A" * (count + 1) for count in counts), side=list("xxxyyyy"))
@@ -147,8 +153,8 @@ def test_p_values_match_the_exact_permutation_distribution():
 
 
 def test_learners_with_habits_split_at_random_give_five_percent():
-    log = pathloom.simulate_course(students=80)
-    events = pathloom.read_events(log, actor="student", action="activity")
+    log = pathloom.simulate_course(students=80, weeks=16)
+    events = pathloom.read_events(log, actor="student", action="activity", time="time")
     students, rng, rates = log["student"].unique(), np.random.default_rng(1), {"actor": [], "sequence": []}
     for seed in range(40):
         chosen = [f"actor={student}" for student in rng.choice(students, 40, replace=False)]

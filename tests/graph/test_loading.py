@@ -1,5 +1,6 @@
 """Loads into a real Neo4j: what is stored, and that later loads give what one whole load would."""
 
+import json
 from datetime import datetime
 from uuid import uuid4
 from zoneinfo import ZoneInfo
@@ -166,7 +167,7 @@ def test_an_untimed_log_may_grow_but_not_differ(db, dataset):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"time": "none"}, "has times and frame has not"),
+        ({"time": "none"}, "has times and the frame has not"),
         ({"course": "unit"}, "keeps sessions apart by no column"),
         ({"gap": "1h"}, "a gap of 900 s"),
         ({"pseudonymise": True}, "frame has pseudonyms"),
@@ -259,3 +260,44 @@ def test_dropping_leaves_other_datasets_and_the_analysts_own_nodes(db, dataset):
     assert (stored_log(db, kept.name), one(db, nodes, d=kept.name)) == (before, count)
     orphans = "MATCH (n:Session|Sequence|Run|Clique|State) WHERE NOT ()-->(n) RETURN count(n)"
     assert one(db, orphans) == 0
+
+
+@pytest.mark.parametrize("voiding_first", [False, True])
+def test_a_statement_is_voided_by_another_load(db, dataset, tmp_path, voiding_first):
+    def statement(verb, minute, **more):
+        return {
+            "id": f"id-{minute}",
+            "actor": {"mbox": "mailto:ann@example.org"},
+            "verb": {"id": f"http://adlnet.gov/expapi/verbs/{verb}"},
+            "object": {"id": "https://example.org/page"},
+            "timestamp": f"2024-01-31T10:0{minute}:00Z",
+            **more,
+        }
+
+    voiding = statement("voided", 9, object={"objectType": "StatementRef", "id": "id-2"})
+    files = [[statement("A", 1), statement("B", 2)], [statement("C", 3), voiding]]
+    for number, statements in enumerate(files[:: -1 if voiding_first else 1]):
+        (path := tmp_path / f"{number}.jsonl").write_text("\n\n".join(map(json.dumps, statements)))
+        report = db.load(path, dataset=dataset).last_load
+    assert list(stored_actions(db, dataset).values()) == [["AC"]]
+    if voiding_first:
+        assert report.set_aside[["row", "reason"]].to_numpy().tolist() == [[3, "voided statement"]]
+
+
+def test_one_file_settles_the_dates_of_the_next(db, dataset, tmp_path):
+    for name, day in (("first", "31/03/2026"), ("second", "01/04/2026")):
+        (tmp_path / name).write_text(f"actor,action,time\na,{name[0]},{day} 10:00\n")
+    report = db.load(tmp_path / "first", tmp_path / "second", dataset=dataset).last_load
+    assert f"{report.files[1].span[0]:%d %B}" == "01 April"
+
+
+def test_an_actor_table_may_be_in_another_encoding(db, dataset, tmp_path):
+    course = db.load(timed(("Åsa", "A", 0)), dataset=dataset)
+    (tmp_path / "towns.csv").write_text("student;town\nÅsa;Malmö\n", encoding="cp1252")
+    course.load_actors(tmp_path / "towns.csv", encoding="cp1252")
+    assert one(db, "MATCH (a:Actor {dataset: $d}) RETURN a.attr_town", d=dataset) == "Malmö"
+
+
+def test_a_zoned_time_can_be_a_parameter(db):
+    moment = datetime(2026, 3, 29, 4, 30, tzinfo=ZoneInfo("Europe/Helsinki"))
+    assert one(db, "RETURN $given.at", given={"at": moment}) == moment

@@ -252,3 +252,14 @@ def test_date_and_time_in_two_columns(read_log):
         with pytest.raises(InputError, match=r"Date\+Time"):
             read_log(text, **options)
     assert read_log(text, time="Date+Time").sequences == [["A", "B"]]
+
+
+def test_an_unnamed_time_that_contradicts_the_rows_is_refused(read_log):
+    rows = ["who,what,time", "a,A,2024-01-01 10:00", "b,A,2024-01-01 09:00", "a,B,2024-01-01 10:05"]
+    roles = {"actor": "who", "action": "what"}
+    assert read_log("\n".join(rows), **roles).edges == {"A>B": 1}
+    text = "\n".join([*rows, "a,C,2024-01-01 10:01"])
+    with pytest.raises(InputError, match="not in the order of column 'time', which goes back in row 5"):
+        read_log(text, **roles)
+    assert read_log(text, **roles, time="time").edges == {"A>C": 1, "C>B": 1}
+    assert read_log(text, **roles, time="none").edges == {"A>B": 1, "B>C": 1}

@@ -1,0 +1,126 @@
+"""Job files, run as cron would run them."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+import pandas as pd
+import pytest
+
+import pathloom
+from pathloom import InputError, PathloomError
+from pathloom.service.jobfile.plan import read_job_file
+from pathloom.service.jobfile.run import _alone
+from support.cli import run, run_json
+from support.shared import shared
+
+LOG = pathloom.simulate_course(students=30, weeks=2)
+LOAD = (
+    '[load]\nfiles = "exports/*.csv"\nactor = "student"\naction = "activity"\ntime = "time"\nattr = "group"\n'
+)
+
+
+@pytest.fixture
+def job(tmp_path, dataset):
+    """Writes a job file, beside a folder with the first week's export."""
+    (tmp_path / "exports").mkdir()
+    LOG.query("time < '2026-09-14'").to_csv(tmp_path / "exports/1.csv", index=False)
+
+    def write(text):
+        (path := tmp_path / "job.toml").write_text(f'dataset = "{dataset}"\n{text}')
+        return path
+
+    return write
+
+
+def ran(summary):
+    return [done.step for done in summary.steps if done.ran]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[bootstrap]\niteratons = 5", r"\[bootstrap\].*'iteratons'.*'iterations'"),
+        ("[bootstrap]\niterations = 'many'", r"\[bootstrap\]: iterations should be"),
+        ("[bootstrp]", "'bootstrp'.*'bootstrap'"),
+        ("[load]\nactor = 'a'", r"\[load\]: The key files is required"),
+        ("[[network]]\n[[network]]\ngap = '1h'", r"\[\[network\]\] number 2: name"),
+        ("schedule = 'mondays'\n[report]", "schedule is not a cron line"),
+        ("[report]\nmin_actors = 0", r"\[report\]: min_actors"),
+        ("[report", "not TOML"),
+        ("", "nothing to do"),
+    ],
+)
+def test_an_error_names_its_key(job, text, message):
+    with pytest.raises(InputError, match=message):
+        read_job_file(job(text))
+
+
+def test_an_unknown_network_is_found_before_anything_is_loaded(db, job, dataset):
+    with pytest.raises(InputError, match=r"\[bootstrap\] network: .*'other'"):
+        db.run(job(LOAD + "[bootstrap]\nnetwork = 'other'"))
+    assert dataset not in set(db.datasets()["dataset"])
+
+
+def test_only_what_is_stale_runs_again(db, job, tmp_path):
+    networks = "[[network]]\n[[network]]\nname = 'teams'\nby = 'group'\n"
+    path = job(LOAD + networks + "[bootstrap]\niterations = 20\n")
+    everything = ran(db.run(path))
+    assert everything[-2:] == ["[bootstrap] on default", "[bootstrap] on teams/*"]
+    again = db.run(path)
+    assert (again.new_data, ran(again)) == (False, ["[load]"])
+    assert ran(db.run(job(LOAD + networks + "[bootstrap]\niterations = 30\n"))) == [
+        "[load]",
+        *everything[-2:],
+    ]
+    LOG.to_csv(tmp_path / "exports/2.csv", index=False)
+    assert ran(db.run(path)) == everything
+
+
+def test_a_failed_run_keeps_the_last_report(server, job, tmp_path):
+    path, page = job(LOAD + "[report]\n"), tmp_path / "report/report.html"
+    run("run", path)
+    before = page.read_bytes()
+    (tmp_path / "exports/2.csv").write_text("student,activity,time,group\ns1,Quiz,never,control\n")
+    assert "row 2 of 2.csv" in run("run", path, code=2).stderr.lower()
+    assert page.read_bytes() == before
+    (tmp_path / "exports/2.csv").unlink()
+    assert "no new data" in run("run", path).stdout
+    assert "found no new data" in page.read_text()
+
+
+def test_runs_do_not_overlap(db, job):
+    path = job(LOAD)
+    with _alone(path.resolve()), pytest.raises(PathloomError, match="still running"):
+        db.run(path)
+    assert db.run(path).new_data
+
+
+def test_two_moodle_exports_give_a_report_of_the_change(server, job, tmp_path):
+    log = pd.read_csv(shared("data/logs/moodle_report_en.csv"), dtype=str, keep_default_na=False)
+    times = pd.to_datetime(log["Time"], format="%d/%m/%y, %H:%M")
+    later = times >= "2010-11-01"
+    path = job('[load]\nfiles = "exports/*.csv"\n[changes]\nseed = 1\n[report]\nmin_actors = 1\n')
+    log[~later].to_csv(tmp_path / "exports/1.csv", index=False)
+    run("run", path)
+    log[later].to_csv(tmp_path / "exports/2.csv", index=False)
+    assert run_json("run", path)["new_data"]
+
+    def weights(rows):
+        """Counted the plain way: oldest first, for each student, and not across a pause of 15 minutes."""
+        edges = Counter()
+        for _, own in log.assign(at=times)[rows][::-1].groupby("User full name"):
+            for (a, then), (b, now) in pairwise(zip(own["Event name"], own["at"], strict=True)):
+                edges[a, b] += now - then <= pd.Timedelta("15min")
+        counts = pd.Series(+edges)
+        return counts / counts.groupby(level=0).transform("sum")
+
+    tables = tmp_path / "report/report-tables"
+    [differences] = tables.glob("what-changed*differences.csv")
+    reported = pd.read_csv(differences).set_index(["source", "target"])["diff"]
+    assert reported.to_dict() == pytest.approx(weights(later).sub(weights(~later), fill_value=0).to_dict())
+    [periods] = tables.glob("what-changed*periods.csv")
+    assert pd.read_csv(periods)["events"].tolist() == [later.sum(), (~later).sum()]
+    page = (tmp_path / "report/report.html").read_text()
+    assert f"added {later.sum():,} rows" in page
+    assert not re.search(r"Student \d|192\.0\.2", page)
