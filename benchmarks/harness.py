@@ -13,10 +13,13 @@ import sys
 import tempfile
 import time
 import warnings
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pathloom
+from pathloom.service.managed.server import Server
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 SCRATCH = Path(tempfile.gettempdir()) / "pathloom-benchmarks"
@@ -48,25 +51,56 @@ def seconds(work, repeat=5, warm=True):
     return statistics.median(times)
 
 
-def command(*arguments):
-    """Run a command to its end: its wall time in seconds, and its peak memory in GB."""
-    start = time.perf_counter()
-    with tempfile.TemporaryFile() as errors:
-        process = subprocess.Popen([*map(str, arguments)], stdout=subprocess.DEVNULL, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        errors.seek(0)
-        if status:
-            raise RuntimeError(f"{arguments} failed: {errors.read().decode()}")
-    return time.perf_counter() - start, _gigabytes(usage)
+# A child's peak memory starts at its parent's, so a small process stands between the benchmark and the work.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+try:
+    code = subprocess.run(sys.argv[2:], stdout=subprocess.DEVNULL, timeout=float(sys.argv[1])).returncode
+except subprocess.TimeoutExpired:
+    print("inf 0")
+else:
+    print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+    sys.exit(code)
+"""
+
+
+def command(*arguments, limit=3600, **environment):
+    """Run a command: its wall time in seconds, which is infinite past `limit`, and its peak memory in GB."""
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", _LAUNCHER, *map(str, (limit, *arguments))],
+        capture_output=True,
+        text=True,
+        env=os.environ | environment,
+        check=False,
+    )
+    if done.returncode:
+        raise RuntimeError(f"{arguments} failed: {done.stderr}")
+    wall, peak = map(float, done.stdout.split())
+    return wall, _gigabytes(peak)
+
+
+@contextmanager
+def own_server():
+    """A new managed server in a home of its own, for every command and connection made inside."""
+    with tempfile.TemporaryDirectory() as home:
+        own = {name: value for name, value in os.environ.items() if not name.startswith("NEO4J_")}
+        with patch.dict(os.environ, own | {"PATHLOOM_HOME": home}, clear=True):
+            server = Server(Path(home))
+            try:
+                server.start()
+                yield server
+            finally:
+                server.stop()
 
 
 def peak_memory():
     """Of this process so far, in GB."""
-    return _gigabytes(resource.getrusage(resource.RUSAGE_SELF))
+    return _gigabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 
 
-def _gigabytes(usage):
-    return usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+def _gigabytes(peak):
+    return peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
 
 
 @cache

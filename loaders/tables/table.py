@@ -81,7 +81,7 @@ class Table(ABC):
 
     @property
     def row_numbers(self) -> Callable[[Ints], Ints]:
-        """From positions to the rows of a spreadsheet, or the lines or items of JSON. It outlives the table."""
+        """From positions to a spreadsheet's rows, or the lines or items of JSON. It outlives the table."""
         return partial(np.add, self.first_row)
 
     def place(self, position: int) -> str:
