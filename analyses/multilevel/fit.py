@@ -70,6 +70,7 @@ class MultilevelFit(Result):
     def headline(self) -> str:
         ties, mixing, options = self.model.grid.ties, self.sample.mixing, self.options
         effects = f", {effects} effects" if (effects := getattr(options, "effects", None)) else ""
+        effects = effects.replace("intercept effects", "random intercepts")
         return (
             f"{self.model.title} of {len(ties.networks):,} networks with {len(ties.ids):,} actors "
             f"({self.model.family} ties{effects}). {'Converged' if self.converged else UNCONVERGED} in "
@@ -126,7 +127,7 @@ class MultilevelFit(Result):
         return self.predictive.checks.assign(converged=self.converged)
 
     def posterior(self) -> dict[str, Floats]:
-        """Chains × draws for each parameter, as `arviz.from_dict({"posterior": ...})` takes them."""
+        """Chains × draws for each parameter, as ArviZ's `from_dict` takes a posterior."""
         return {name: self.sample.draws[:, :, place].copy() for place, name in enumerate(self.table.index)}
 
     def log_likelihood(self) -> Floats:
@@ -200,20 +201,27 @@ def labelled(fits: list[MultilevelFit]) -> dict[str, MultilevelFit]:
     }
 
 
+def _why_unconverged(table: pd.DataFrame, iterations: int, options: ModelOptions) -> str:
+    rhat, ess, faults = table["rhat"], table["ess"], []
+    if rhat.max() > options.max_rhat:
+        faults.append(f"the R-hat of {rhat.idxmax()!r} is {rhat.max():.3f} (limit {options.max_rhat:g})")
+    if ess.min() < options.min_ess:
+        faults.append(
+            f"the effective sample size of {ess.idxmin()!r} is {ess.min():,.0f} (needs {options.min_ess:g})"
+        )
+    return (
+        f"The chains have not converged after {iterations:,} iterations, so do not rely on these estimates: "
+        f"{', and '.join(faults)}. Raise max_iterations, or simplify the model."
+    )
+
+
 def fit_model(ties: Ties, options: ModelOptions) -> MultilevelFit:
     model = specify(ties, options)
     drawn = sample(model, options)
     table = summarise(drawn.draws, [*model.parameters, LOGLIK], drawn.mixing)
     notes = [*ties.notes, *model.notes]
     if drawn.mixing.shortfall(options) > 1:
-        notes.insert(
-            0,
-            f"The chains have not converged after {drawn.iterations:,} iterations, so do not rely on these "
-            f"estimates: {table['rhat'].idxmax()!r} has an R-hat of {table['rhat'].max():.3f} (limit "
-            f"{options.max_rhat:g}), and {table['ess'].idxmin()!r} an effective sample size of "
-            f"{table['ess'].min():,.0f} (needs {options.min_ess:g}). Raise max_iterations, or simplify the "
-            "model.",
-        )
+        notes.insert(0, _why_unconverged(table, drawn.iterations, options))
     return MultilevelFit(
         model,
         options,

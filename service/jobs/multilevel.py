@@ -169,7 +169,7 @@ class Draws(Result):
     model: str
     converged: bool
     posterior: dict[str, Floats]
-    """Chains × draws for each parameter, as `arviz.from_dict({"posterior": ...})` takes them."""
+    """Chains × draws for each parameter, as ArviZ's `from_dict` takes a posterior."""
 
     def headline(self) -> str:
         chains, draws = next(iter(self.posterior.values())).shape

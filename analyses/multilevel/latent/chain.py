@@ -11,13 +11,13 @@ from pathloom.analyses.multilevel.latent.translation import Translation, normal_
 from pathloom.analyses.multilevel.model import Rng, Walk, inverse_gamma, symmetric
 
 _MOVES = {
-    "positions": (kernels.POSITION, 3),
+    "positions": (kernels.POSITION, 6),
     "sender": (kernels.SENDER, 2),
     "receiver": (kernels.RECEIVER, 2),
     "sociality": (kernels.SOCIALITY, 2),
     "labels": (kernels.LABEL, 1),
 }
-"""Each move of an actor, and how often an iteration tries it."""
+"""Each move of an actor, and how often an iteration tries it. Positions are what mixes slowest."""
 _RELEARN = 25
 _POOLED_EVERY = 4
 """How often random coefficients also move as one, which matters only where the ties say little."""

@@ -233,10 +233,12 @@ def sweep(
                             other = labels[first + j]
                             row[ETA, j] += blocks[k, label, other] - blocks[k, old, other]
                             row[ETA + 1, j] += blocks[k, other, label] - blocks[k, other, old]
-                    for side in range(2):
+                    sides = 1 if kind == P2 else 2  # the two halves of its term for a pair are equal
+                    for side in range(sides):
                         terms(kind, data, cell + i * width, width, row, side, shape[k])
                         for j in range(width):
                             proposed += row[LOGLIK, j]
+                    proposed *= 2 / sides
                 if move != STAY and proposed - current + gain < -slack[actor, m]:
                     continue
                 current = proposed
