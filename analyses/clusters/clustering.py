@@ -128,7 +128,8 @@ def _doubts(units: Units, found: Found, options: ClusterOptions) -> list[str]:
             f"A silhouette of {found.silhouette:.2f} is weak: the clusters overlap. Clustering splits any "
             "data; a mixture can tell whether there is more than one kind."
         )
-    if (share := _explained(units.n_events, found.labels)) > 0.3:
+    share, by_chance = _explained(units.n_events, found.labels), found.labels.max() / (len(units) - 1)
+    if share - by_chance > 0.3:
         other = (
             "" if options.dissimilarity == "cosine" else " The dissimilarity cosine depends less on length."
         )

@@ -11,6 +11,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pathloom.analyses.arrays import Bools, Floats, Ints, divide, run_starts, to_offsets
 from pathloom.analyses.clusters.networks import ClusterNetwork, recast
@@ -59,7 +60,12 @@ class ClusterComparison(Grouped[Permutation]):
         )
 
     def headline(self) -> str:
-        return f"{self.method()}\n{super().headline()}"
+        return "\n".join([self.method(), *(test.headline() for test in self.values())])
+
+    def preview(self) -> pd.DataFrame:
+        """The edges that differ most surely in each pair. Those that may be chance are left to `to_frame`."""
+        frame = super().preview()
+        return frame[frame["significant"]].drop(columns="significant")
 
 
 def compare(partition: Partition, options: ClusterTestOptions) -> ClusterComparison:

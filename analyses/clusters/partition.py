@@ -131,16 +131,16 @@ class Partition(Result):
     def drawing(self, kind: Plot = "sequences") -> "Drawing":
         from pathloom.analyses.plots import clusters as plots
 
-        def index() -> "Drawing":
+        def index(*, legend: bool = True) -> "Drawing":
             return plots.draw_index(
-                self._index(), self.units.states, self.distribution(), self.cluster_frame()
+                self._index(), self.units.states, self.distribution(), self.cluster_frame(), legend=legend
             )
 
         def distribution() -> "Drawing":
             return plots.draw_distribution(self.distribution(), self.cluster_frame())
 
         kinds: dict[str, Callable[[], Drawing]] = {
-            "sequences": lambda: plots.stacked(index(), distribution()),
+            "sequences": lambda: plots.stacked(index(legend=False), distribution()),
             "index": index,
             "distribution": distribution,
             "networks": lambda: self.networks.drawing(),

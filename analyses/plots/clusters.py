@@ -8,7 +8,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import (
+    FuncFormatter,
+    LogLocator,
+    MaxNLocator,
+    NullFormatter,
+    PercentFormatter,
+    StrMethodFormatter,
+)
 
 from pathloom.analyses.arrays import Ints, rownorm
 from pathloom.analyses.plots.drawing import (
@@ -53,7 +60,12 @@ def draw_distribution(counts: pd.DataFrame, clusters: pd.DataFrame) -> Drawing:
 
 
 def draw_index(
-    grids: Mapping[int, Ints], states: Sequence[str], counts: pd.DataFrame, clusters: pd.DataFrame
+    grids: Mapping[int, Ints],
+    states: Sequence[str],
+    counts: pd.DataFrame,
+    clusters: pd.DataFrame,
+    *,
+    legend: bool = True,
 ) -> Drawing:
     """A row for each string. Anything in a grid that is not the number of a state is left blank."""
     colours = _palette(counts)
@@ -65,7 +77,7 @@ def draw_index(
         axes.imshow(inks[np.minimum(grid, len(states))], aspect="auto", interpolation="none", extent=extent)
         axes.set_yticks([])
 
-    return _by_cluster(clusters, counts, fill, "Members, sorted")
+    return _by_cluster(clusters, counts, fill, "Members, sorted", legend=legend)
 
 
 def stacked(upper: Drawing, lower: Drawing) -> Drawing:
@@ -84,13 +96,21 @@ def _palette(counts: pd.DataFrame) -> dict[str, str]:
 
 
 def _by_cluster(
-    clusters: pd.DataFrame, counts: pd.DataFrame, fill: Callable[[Axes, int], None], ylabel: str
+    clusters: pd.DataFrame,
+    counts: pd.DataFrame,
+    fill: Callable[[Axes, int], None],
+    ylabel: str,
+    *,
+    legend: bool = True,
 ) -> Drawing:
     filled = clusters[clusters["size"] > 0]
     shown = filled.head(MOST_PANELS)
-    key = [Patch(color=colour, label=f" {plain(state, 24)}") for state, colour in _palette(counts).items()]
+    colours = _palette(counts)
+    labels = [f" {plain(state, 32)}" for state in colours]
+    key = [Patch(color=colour, label=label) for label, colour in zip(labels, colours.values(), strict=True)]
     if counts["state"].nunique() > len(key):
         key.append(Patch(color=FAINT, label=" other states"))
+    across = min(len(key), 125 // (8 + max(map(len, labels), default=0)), 9) or 1
     columns = 2 if len(shown) == 4 else min(len(shown), 3)
     rows = math.ceil(len(shown) / columns)
 
@@ -106,9 +126,10 @@ def _by_cluster(
         for axes in grid[:, 0]:
             axes.set_ylabel(ylabel)
         title = f"The first {len(shown)} of {len(filled)} clusters" if len(filled) > len(shown) else None
-        canvas.legend(handles=key, loc="outside lower center", ncols=min(len(key), 5), title=title)
+        if legend:
+            canvas.legend(handles=key, loc="outside lower center", ncols=across, title=title)
 
-    return Drawing(9.0, 2.7 * rows + 0.25 * math.ceil(len(key) / 5) + 0.1, draw)
+    return Drawing(9.0, 2.7 * rows + 0.25 * math.ceil(len(key) / across) * legend + 0.1, draw)
 
 
 def draw_selection(selection: pd.DataFrame) -> Drawing:
@@ -123,7 +144,7 @@ def draw_selection(selection: pd.DataFrame) -> Drawing:
         axes.plot(table["k"], table[column], marker="o", markersize=4, color=BLUE)
         axes.scatter(chosen["k"], chosen[column], s=150, facecolors="none", edgecolors=RED, linewidths=1.5)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        axes.ticklabel_format(axis="y", style="plain", useOffset=False)
+        axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
         axes.margins(0.08, 0.12)
         axes.grid(axis="y")
 

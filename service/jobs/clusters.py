@@ -168,12 +168,17 @@ def _covariates(found: Covariates) -> list[Nodes]:
 
 
 def _fewest(found: Covariates, number: int, variable: str) -> int:
-    """The actors in the smallest of the cells that an odds ratio compares, so that reports can hide it."""
-    cells = found.profiles[found.profiles["cluster"].isin([number, found.baseline])]
-    levels = cells.reindex(columns=["level"])["level"]
-    named = cells["covariate"] + "=" + levels.fillna("").astype("str") == variable
+    """The fewest actors that an odds ratio rests on, so that reports can hide it.
+
+    Its name shows a level, which may be rare and yet absent from both of the clusters that it compares.
+    """
+    profiles = found.profiles
+    compared = profiles["cluster"].isin([number, found.baseline])
+    levels = profiles.reindex(columns=["level"])["level"]
+    named = profiles["covariate"] + "=" + levels.fillna("").astype("str") == variable
+    sizes = profiles[compared].groupby(["covariate", "cluster"])["actors"].sum()
     if not named.any():
-        return int(cells.groupby(["covariate", "cluster"])["actors"].sum().min())
-    own = cells["covariate"] == cells.loc[named, "covariate"].iloc[0]
-    counts = cells.loc[own & (named | (levels == levels[own].iloc[0])), "actors"]
-    return int(counts[counts > 0].min()) if counts.any() else 0
+        return int(sizes.min())
+    own = profiles["covariate"] == profiles.loc[named, "covariate"].iloc[0]
+    cells = profiles.loc[compared & own & (named | (levels == levels[own].iloc[0])), "actors"]
+    return int(min([*sizes, *cells[cells > 0], profiles.loc[named, "actors"].max()]))

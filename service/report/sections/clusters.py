@@ -46,7 +46,8 @@ def _section(
 ) -> Section:
     job = run["analysis"]
     table = columns(view.nodes("Cluster", job), "cluster", "size", "share", "actors", "mean_length", *own)
-    choice = columns(view.nodes("ClusterChoice", job), "k", *criteria, "chosen").dropna(axis=1, how="all")
+    choice = columns(view.nodes("ClusterChoice", job), "k", *criteria, "chosen")
+    choice = choice.dropna(axis=1, how="all").infer_objects()
     k = int(choice.loc[choice["chosen"], "k"].iloc[0])
     parts: list[Part] = [run["summary"]]
     if len(choice) > 1:
@@ -92,7 +93,10 @@ def _covariates(view: View, run: Row) -> list[Part]:
         caption = f"Who is in each cluster. Levels of fewer than {view.min_actors} actors are left out."
         parts += [Figure(plots.draw_profiles(profiles), caption), Table(f"{job}-profiles", profiles, shown=0)]
     if len(effects):
-        caption = f"All covariates together. McFadden's R² is {run['covariate_mcfadden_r2']:.3f}."
+        caption = (
+            f"All covariates together. McFadden's R² is {run['covariate_mcfadden_r2']:.3f}. Terms that rest "
+            f"on fewer than {view.min_actors} actors are left out."
+        )
         parts += [
             Figure(plots.draw_odds(effects, run["covariate_baseline"]), caption),
             Table(f"{job}-effects", effects),
