@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from pathloom.errors import InputError, listing, unknown
 
 _LARGEST = 1e150
 """Beyond this, or its inverse, squares leave the range of a float."""
+_MISSING_CODES = {-9, *(sign * code for sign in (1, -1) for code in (66, 77, 88, 98, 99, 888, 999, 9999))}
 
 
 def build_associations(
@@ -132,11 +134,11 @@ def _of_responses(
         raise InputError(
             f"The values of {survey.variables[extreme.argmax()]!r} are too extreme. Rescale them."
         )
+    notes += _missing_codes(survey, {*low.tolist(), *high.tolist()})
     if survey.n_actors < len(survey):
         notes.append(
             f"The {len(survey):,} responses come from {survey.n_actors:,} actors, and the network takes "
-            f"them as "
-            "independent. Build one for each wave with by."
+            "them as independent. Build one for each wave with by."
         )
     s = correlations(survey.values, options.correlation)
     return _network(
@@ -150,6 +152,22 @@ def _of_responses(
         {**survey.dropped, **dropped},
         whole - len(survey),
     )
+
+
+def _missing_codes(survey: Survey, extremes: set[float]) -> list[str]:
+    """A note for each value such as -99 that lies far outside a variable's other answers."""
+    notes = []
+    for code in sorted(extremes & _MISSING_CODES):
+        coded = survey.values == code
+        low = survey.values.min(axis=0, where=~coded, initial=np.inf)
+        high = survey.values.max(axis=0, where=~coded, initial=-np.inf)
+        far = coded.any(axis=0) & (high > low) & (np.maximum(low - code, code - high) > 1.5 * (high - low))
+        if far.any():
+            notes.append(
+                f"{code:g} is far from the other answers to {listing(compress(survey.variables, far))}. "
+                "If it means no answer, add it to missing when the survey is read."
+            )
+    return notes
 
 
 def _require_variables(variables: Sequence[str], dropped: Mapping[str, str]) -> None:
@@ -225,8 +243,7 @@ def _doubts(found: Estimate, s: Floats, n: int, options: AssociationEstimatorOpt
     if penalty and penalty.index == len(penalty.lambdas) - 1:
         notes.append(
             "The smallest penalty was chosen, so the network may be dense and its faint edges spurious. "
-            "Compare "
-            "it with pcor, or lower lambda_min_ratio."
+            "Compare it with pcor, or lower lambda_min_ratio."
         )
     if penalty and not penalty.converged:
         notes.append(

@@ -27,6 +27,14 @@ if TYPE_CHECKING:
 _KINDS = {"glasso": "EBICglasso", "cor": "Correlation", "pcor": "Partial correlation"}
 
 
+def describe_edges(weights: Floats) -> str:
+    """How many of these weights are edges, and how many of those are negative."""
+    count, negative = np.count_nonzero(weights), np.count_nonzero(weights < 0)
+    if count < 2:
+        return f"one {'negative' if negative else 'positive'} edge" if count else "no edges"
+    return f"{count:,} edges, " + (f"{negative:,} of them negative" if negative else "all positive")
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class AssociationNetwork(BaseNetwork):
     """Its `states` are the variables. `weights` are symmetric, with a zero diagonal."""
@@ -168,9 +176,9 @@ class AssociationNetwork(BaseNetwork):
 
     def headline(self) -> str:
         chosen = f" (gamma {self.gamma:g}, lambda {self.lambda_:.3g})" if self.penalty else ""
+        edges = describe_edges(self.weights[self.cells])
         return (
-            f"{_KINDS[self.method]} network of {len(self.states):,} variables and {self.n_edges:,} edges, "
-            f"{np.count_nonzero(self.weights < 0) // 2:,} of them negative, from {self.n:,} "
+            f"{_KINDS[self.method]} network of {len(self.states):,} variables and {edges}, from {self.n:,} "
             f"responses{chosen}."
         )
 

@@ -105,8 +105,7 @@ def pooled_sample(x: "AssociationNetwork", y: "AssociationNetwork", dealing: Dea
     if odd := {*x.variables} ^ {*y.variables}:
         raise InputError(
             f"Only one of the networks has {listing(sorted(odd))}, and every weight depends on which "
-            f"variables "
-            "there are. Name the shared ones with variables."
+            "variables there are. Name the shared ones with variables."
         )
     values = np.concatenate(
         [x.cases.values, y.cases.values[:, [y.variables.index(name) for name in x.variables]]]

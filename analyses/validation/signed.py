@@ -38,11 +38,13 @@ class SignedBootstrap(Bootstrap):
 
     def headline(self) -> str:
         stable = self.stable[self.network.edges()]
-        return (
-            f"{stable.sum():,} of {len(stable):,} edges have an interval that excludes zero, in "
-            f"{len(self.edge_draws):,} resamples of {plural(self.n_units, self.options.unit)} (seed "
-            f"{self.options.seed})."
+        drawn = (
+            f"{len(self.edge_draws):,} resamples of {plural(self.n_units, self.options.unit)} "
+            f"(seed {self.options.seed})"
         )
+        if not len(stable):
+            return f"The network has no edges. No pair has one in over {self.inclusion.max():.0%} of {drawn}."
+        return f"{stable.sum():,} of {len(stable):,} edges have an interval that excludes zero, in {drawn}."
 
     def to_frame(self) -> pd.DataFrame:
         return super().to_frame().assign(inclusion=self.inclusion[self.network.edges()])
@@ -106,8 +108,7 @@ def signed_bootstrap(network: BaseNetwork, options: BootstrapOptions) -> SignedB
     if options.iterations * sample.n_cells > MOST_DRAWS:
         raise InputError(
             f"With {sample.size} variables, at most {MOST_DRAWS // sample.n_cells:,} resamples fit in "
-            f"memory. "
-            "Lower iterations."
+            "memory. Lower iterations."
         )
     blocks = list(sample.replicate(_draw, sample, options, "Resampling", values=sample.size**2))
     draws = np.concatenate([weights for weights, _ in blocks])
@@ -117,8 +118,7 @@ def signed_bootstrap(network: BaseNetwork, options: BootstrapOptions) -> SignedB
     if discarded:
         notes.append(
             f"{discarded:,} of {options.iterations:,} resamples were discarded, as a variable was constant "
-            f"or "
-            "redundant in them."
+            "or redundant in them."
         )
     if len(draws) < 2:
         raise InputError(f"{notes[-1]} Leave out the variables that hardly vary, or use glasso.")

@@ -44,8 +44,7 @@ def load_contacts(
             if layout_of(contacts) != layout:
                 raise InputError(
                     f"{contacts.origin.name} holds {layout_of(contacts)}, which cannot be joined with the "
-                    f"{layout} "
-                    f"of {name!r}. Load it into another dataset."
+                    f"{layout} of {name!r}. Load it into another dataset."
                 )
             gone = load.shut_out(contacts.origin, Coded(np.arange(len(contacts.actors)), contacts.actors))
             shut_out.append(gone[contacts.source] | gone[contacts.target])
@@ -108,8 +107,7 @@ def _latest(records: Records, file: Ints, *, update: bool) -> tuple[Ints, Bools]
         example = records.take(rows[offsets[:-1][differs][:1]])
         raise InputError(
             f"{differs.sum():,} pairs already have other segments, such as {example.source.to_list()[0]!r} "
-            f"and "
-            f"{example.target.to_list()[0]!r}. To replace theirs, set {option('conflicts', 'update')}."
+            f"and {example.target.to_list()[0]!r}. To replace theirs, set {option('conflicts', 'update')}."
         )
     versions = np.flatnonzero(~again | differs)
     last = versions[np.roll(run_starts(pairs[rows[offsets[versions]]]), -1)]
@@ -128,10 +126,8 @@ def _write(load: Admission, records: Records, layout: str, progress: Progress) -
     if len(pairs) > MAX_REPLACED or len(swapped) > _MAX_REWRITTEN:
         raise InputError(
             f"This load writes {len(swapped):,} records of {len(pairs):,} pairs of actors who are already "
-            f"stored, "
-            f"and one load takes at most {_MAX_REWRITTEN:,} of {MAX_REPLACED:,}. Split it by source and "
-            f"load the "
-            "parts, or load everything into a new dataset."
+            f"stored, and one load takes at most {_MAX_REWRITTEN:,} of {MAX_REPLACED:,}. Split it by source "
+            "and load the parts, or load everything into a new dataset."
         )
     new = stage_actors(load.writer, [id_ for id_ in ids if id_ not in existing])
     nodes = np.array([existing.get(id_) or new[id_] for id_ in ids], dtype=object)

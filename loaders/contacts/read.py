@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from pathloom.analyses.arrays import Ints, run_starts
 from pathloom.analyses.blocks.contacts import SECOND, Contacts, Intervals, Segments
@@ -34,7 +35,8 @@ _NAMES = {
     "length": ("length",),
 }
 _LAYOUTS = {"segments": ("interacting", "length"), "intervals": ("start", "end"), "records": ("time",)}
-_ON, _OFF = ("1", "1.0", "true", "True", "TRUE"), ("0", "0.0", "false", "False", "FALSE")
+_SOCIOPATTERNS = ("time", "source", "target")
+_ON, _OFF = ("1", "1.0", "true", "yes"), ("0", "0.0", "false", "no")
 
 
 def read_contact_table(
@@ -49,7 +51,7 @@ def read_contact_table(
     reading = options.only(ReadOptions).but(actor=tuple(filter(None, (options.source, options.target))))
     people = PeopleTable(source, reading)
     table = people.table
-    layout, roles = _roles(table, options)
+    layout, roles = _roles(table, options, header=reading.header)
     ledger = people.fetch(
         roles.values(), plain=[roles[role] for role in _LAYOUTS[layout] if role != "interacting"]
     )
@@ -72,42 +74,61 @@ def read_contact_table(
         why = f"every row was set aside ({ledger.summary()})" if table.length else "it has no rows"
         raise InputError(f"There are no contacts in {table.name}: {why}.")
     kept = np.concatenate([rows, rows + table.length, np.arange(2 * table.length, len(ends))])
-    ends = people.named(ends.take(kept).compact(), key).in_natural_order()
+    ends = ends.take(kept).compact()
+    if alike := _lookalikes(ends):
+        people.notes.append(
+            f"{alike:,} ids differ from another only in letter case, the width of letters or a final full "
+            "stop. They count as different actors."
+        )
+    ends = people.named(ends, key).in_natural_order()
     first, second, _ = np.split(ends.codes, [len(rows), 2 * len(rows)])
     return Contacts(ends.labels, first, second, records, reading.timezone, people.origin(layout, rows))
 
 
-def _roles(table: Table, options: ContactOptions) -> tuple[str, dict[str, str]]:
+def _lookalikes(ids: Coded) -> int:
+    plain = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(ids.labels, "NFKC")), ".")
+    return len(ids.labels) - len(pc.unique(plain))
+
+
+def _roles(table: Table, options: ContactOptions, *, header: bool) -> tuple[str, dict[str, str]]:
     """The layout, and the column for each of its roles."""
     given = {role: table.find(name, role) for role in _NAMES if (name := getattr(options, role))}
+    if not header and not given and options.resolution:
+        given = dict(zip(_SOCIOPATTERNS, table.names, strict=False))
     found = {role: given.get(role) or table.first_of(*names) for role, names in _NAMES.items()}
-    asked = [
-        layout
-        for layout, needs in _LAYOUTS.items()
-        if given.keys() & needs or (layout == "records" and options.resolution)
-    ]
-    if len(asked) > 1:
-        raise InputError(
-            "Give time and resolution, or start and end, or interacting and length: only one pair."
-        )
-    layout = next(
-        iter(asked or [name for name, roles in _LAYOUTS.items() if all(map(found.get, roles))]), "records"
-    )
-    roles: dict[str, str] = {}
+    layout, roles = _layout(given, found, options.resolution), dict[str, str]()
     for role in ("source", "target", *_LAYOUTS[layout]):
         if (name := found[role]) is None:
-            hint = "If it has no header, set " + option("header", False) + " and number the columns from 1"
+            hints = " Intervals take start and end instead." if role == "time" else ""
+            if header and not any(found.values()):
+                hints += f" If it has no header, set {option('header', False)}."
+            if not header and not given:
+                hints += f" If they are time, source and target in turn, set only {option('resolution')}."
             if len(table.names) == 1:
-                hint += f". If spaces separate its cells, set {option('delimiter', 'space')}"
-            others = " Intervals take start and end instead." if role == "time" else ""
+                hints += f" If spaces separate its cells, set {option('delimiter', 'space')}."
             raise InputError(
                 f"Which column of {table.name} is the {role}? Set {option(role)} to one of "
-                f"{listing(table.names)}.{others} {hint}."
+                f"{listing(table.names)}.{hints}"
             )
         if name in roles.values():
             raise InputError(f"Column {name!r} is named for two roles. Set {option(role)} to another column.")
         roles[role] = name
     return layout, roles
+
+
+def _layout(given: Mapping[str, str], found: Mapping[str, str | None], resolution: float | None) -> str:
+    """The one that the options ask for, or else the one of which the table has the most."""
+    asked = [
+        layout
+        for layout, roles in _LAYOUTS.items()
+        if given.keys() & roles or (layout == "records" and resolution)
+    ]
+    if len(asked) > 1:
+        raise InputError(
+            "Give time and resolution, or start and end, or interacting and length: only one pair."
+        )
+    shares = {layout: sum(bool(found[r]) for r in roles) / len(roles) for layout, roles in _LAYOUTS.items()}
+    return asked[0] if asked else max(shares, key=shares.__getitem__) if any(shares.values()) else "records"
 
 
 def _times(people: PeopleTable, name: str, pairs: Ints, previous: Mapping[str, Any]) -> Ints:
@@ -158,6 +179,7 @@ def _intervals(
 
 def _segments(people: PeopleTable, roles: Mapping[str, str], pairs: Ints) -> tuple[Ints, Segments]:
     table, states = people.table, people.table.text(roles["interacting"])
+    states = states.rename(pc.utf8_lower(states.labels))
     on = among(states, _ON)
     people.unreadable(~on & ~among(states, _OFF), roles["interacting"], "0 or 1")
     length = to_numbers(table.column(roles["length"]), people.where(roles["length"]))

@@ -15,7 +15,7 @@ from pathloom.loaders.tables.table import folded
 
 RESPONDENT = {*OBVIOUS["actor"], "id", "respondent", "respondentid", "responseid"}
 _ID = re.compile(r"(?i:[\W_]id)$|[a-z]I[dD]$|^Unnamed: \d+$|^\(column 1\)$")
-_NO_ANSWER = ("na", "nan", "n/a", "#n/a", "null", "#null!", "-", "–", ".")
+_NO_ANSWER = ("na", "nan", "n/a", "#n/a", "null", "#null!", "-", "–", "—", ".")
 _NUMERIC = r"^[-+]?[\d.,'’\s\x{a0}\x{202f}]*\d[.,]?(e[-+]?\d+)?$"
 _LEAST_COUNTED, _LEAST_SUMMED, _SUMMARY_ROWS = 30, 5, 3
 
@@ -56,7 +56,8 @@ def read_answers(people: PeopleTable, name: str, missing: Sequence[str], *, dema
         wrong = np.isinf(values)
     else:
         cells = people.table.text(name)
-        labels = pc.replace_substring(pc.utf8_lower(cells.labels), "−", "-")
+        labels = pc.replace_substring(pc.utf8_lower(pc.utf8_normalize(cells.labels, "NFKC")), "−", "-")
+        labels = pc.replace_substring_regex(labels, r"(\d)\s*\*+$", r"\1")  # stars of significance
         labels = pc.replace_substring_regex(pc.replace_substring_regex(labels, "^true$", "1"), "^false$", "0")
         marks = pa.array([*_NO_ANSWER, *(mark.lower() for mark in missing)], pa.large_string())
         answered = cells.lookup(~np.asarray(pc.is_in(labels, value_set=marks)), False) & people.ledger.kept

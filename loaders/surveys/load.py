@@ -88,8 +88,7 @@ def _load_responses(
         if difference := _difference(survey, described):
             raise InputError(
                 f"{survey.origin.name} does not fit the survey of {load.name!r}: {difference}. {_REPLACE}; "
-                f"or "
-                "load it into another dataset."
+                "or load it into another dataset."
             )
         survey, digest = _identified(survey)
         assert survey.actor is not None
@@ -174,8 +173,7 @@ def _write(
     if (moved := max(sum(id_ in existing for own in holders for id_ in own), replaced or 0)) > MAX_REPLACED:
         raise InputError(
             f"This load adds or replaces {moved:,} responses of actors who are already stored, and one load "
-            f"takes "
-            f"at most {MAX_REPLACED:,}. Load it into a new dataset."
+            f"takes at most {MAX_REPLACED:,}. Load it into a new dataset."
         )
     staged = stage_actors(load.writer, ids)
     with progress("Writing responses", sum(map(len, parts))) as advance:

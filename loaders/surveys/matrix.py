@@ -1,5 +1,8 @@
 """Check a correlation or covariance matrix, given whole or as one triangle."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 
 from pathloom.analyses.arrays import Floats
@@ -24,17 +27,28 @@ def looks_like_matrix(values: Floats) -> bool:
     )
 
 
+def _titles(names: Sequence[str], labels: Sequence[str | None]) -> tuple[str, ...] | None:
+    """The names of the rows, where the columns are only numbered, as in a paper."""
+    titles = tuple(re.sub(r"^\(?\d+[.)]\s*", "", label or "") for label in labels)
+    numbered = [name.strip("().") for name in names] == [str(place + 1) for place in range(len(names))]
+    return titles if numbered and len({*titles, ""}) > len(titles) else None
+
+
 def correlation_matrix(table: Survey, n: int) -> CorrelationMatrix:
     names, where = table.variables, table.origin.name
     if len(table) != len(names) or len(names) < 2:
         raise InputError(
             f"With {option('n')}, {where} must be a square matrix, but it has {len(table):,} rows and "
-            f"{len(names):,} numeric columns. For a table of responses, leave n out."
+            f"{len(names):,} numeric columns. Name its own with {option('columns')}, and remove any other "
+            "rows. For a table of responses, leave n out."
         )
+    values = table.values
     for labels in (column.to_list() for column in table.columns.values()):
-        if set(labels) == set(names) and tuple(labels) != names:
-            raise InputError(f"The rows of {where} are in another order than its columns. Sort both alike.")
-    matrix = _mirrored(table.values)
+        if set(labels) == set(names):
+            values = table.values[[labels.index(name) for name in names]]
+        elif (titles := _titles(names, labels)) is not None:
+            names = titles
+    matrix = _mirrored(values)
     if np.isnan(matrix.diagonal()).all():
         np.fill_diagonal(matrix, 1)
 
@@ -54,7 +68,6 @@ def correlation_matrix(table: Survey, n: int) -> CorrelationMatrix:
     if (least := np.linalg.eigvalsh(matrix)[0]) < -_ROUNDING:
         raise InputError(
             f"No data could give the correlations in {where}: an eigenvalue is {least:.2g}. Compute them "
-            f"from "
-            "the complete rows, not pair by pair, and keep more decimals."
+            "from the complete rows, not pair by pair, and keep more decimals."
         )
     return CorrelationMatrix(names, matrix, n, table.origin)

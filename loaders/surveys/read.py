@@ -1,10 +1,12 @@
 """Read a survey from a file or a frame."""
 
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 import numpy as np
 import pandas as pd
 
+from pathloom.analyses.arrays import Floats, Ints
 from pathloom.analyses.association.survey import CorrelationMatrix, Survey
 from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Origin
@@ -18,6 +20,7 @@ from pathloom.loaders.pseudonyms import KeySource
 from pathloom.loaders.surveys.answers import RESPONDENT, counts_rows, is_id_name, read_answers, total_row
 from pathloom.loaders.surveys.matrix import correlation_matrix, looks_like_matrix
 from pathloom.loaders.surveys.options import SurveyOptions
+from pathloom.loaders.surveys.qualtrics import label_rows, recorded_columns
 from pathloom.loaders.tables.sources import Source
 from pathloom.loaders.tables.table import folded
 
@@ -30,14 +33,15 @@ def read_survey_table(
     """With `spare`, the columns that are no variables are all kept for grouping."""
     if isinstance(source, np.ndarray) and source.ndim == 2:
         source = pd.DataFrame(source, columns=[f"V{place + 1}" for place in range(source.shape[1])])
+    elif options.n and isinstance(source, pd.DataFrame) and set(source.index) == set(source.columns):
+        source = source.loc[source.columns]
     survey = _plain(source, options) or _read(source, options, key, spare=spare or bool(options.n))
     if options.n:
         return correlation_matrix(survey, options.n)
     if looks_like_matrix(survey.values):
         raise InputError(
             f"{survey.origin.name} is a symmetric matrix, and no table of responses. Set {option('n')} to "
-            f"the "
-            "number of responses behind it."
+            "the number of responses behind it."
         )
     return survey
 
@@ -68,24 +72,13 @@ def _read(source: Source, options: SurveyOptions, key: KeySource, *, spare: bool
     if not table.names:
         raise InputError(f"{table.name} has no columns.")
     ledger = people.fetch(table.names)
+    ledger.set_aside(label_rows(table), "question labels")
     who = _respondent_columns(people, options)
     keep = [table.find(name, "keep") for name in options.keep]
     others = [name for name in table.names if name not in who and name not in keep]
     asked = named_columns(table, options.columns, [*who, *keep]) if options.columns else []
+    answers, dropped = _answers(people, asked or others, options.missing, demanded=bool(asked))
 
-    answers, dropped = {}, {}
-    for name in asked or others:
-        if not asked and is_id_name(name):
-            dropped[name] = "identifier"
-        elif (values := read_answers(people, name, options.missing, demanded=bool(asked))) is None:
-            dropped[name] = "not numeric"
-        else:
-            answers[name] = values
-    if not answers:
-        spaces = f" If spaces separate its cells, set {option('delimiter', 'space')}." * (
-            len(table.names) == 1
-        )
-        raise InputError(f"{table.name} has no numeric columns. Code the answers as numbers.{spaces}")
     unanswered = np.isfinite(list(answers.values())).sum(axis=0) == 0
     for name in dropped if options.n else ():  # a triangle without its diagonal has a row with only a name
         unanswered &= table.text(name).codes < 0
@@ -93,14 +86,8 @@ def _read(source: Source, options: SurveyOptions, key: KeySource, *, spare: bool
     actor = Coded.tuples([identifiers(table, name) for name in who]) if who else None
     if actor is not None:
         ledger.set_aside(actor.codes < 0, "no actor")
-    rows = np.flatnonzero(ledger.kept)
-    if not len(rows):
-        why = f"every row was set aside ({ledger.summary()})" if table.length else "it has no rows"
-        raise InputError(f"There are no responses in {table.name}: {why}.")
-    complete = [values[rows] for values in answers.values() if not np.isnan(values[rows[-1]])]
-    if not options.n and (place := total_row(np.array(complete).T)) is not None:
-        ledger.set_aside(rows[place:], "total or summary")
-        rows = rows[:place]
+    rows = _response_rows(people, answers, matrix=bool(options.n))
+
     for name, values in answers.items():
         if np.isnan(values[rows]).all() and (not options.n or name.startswith("(column ")):
             dropped[name] = "empty"
@@ -122,6 +109,43 @@ def _read(source: Source, options: SurveyOptions, key: KeySource, *, spare: bool
         dropped=dropped,
         origin=people.origin("survey", rows),
     )
+
+
+def _answers(
+    people: PeopleTable, names: Sequence[str], missing: Sequence[str], *, demanded: bool
+) -> tuple[dict[str, Floats], dict[str, str]]:
+    """The columns that hold answers, and why each other one does not."""
+    table, answers, dropped = people.table, {}, {}
+    recorded = recorded_columns(table)
+    for name in names:
+        if not demanded and name in recorded:
+            dropped[name] = "recorded by Qualtrics"
+        elif not demanded and is_id_name(name):
+            dropped[name] = "identifier"
+        elif (values := read_answers(people, name, missing, demanded=demanded)) is None:
+            dropped[name] = "not numeric"
+        else:
+            answers[name] = values
+    if not answers:
+        fix = "Code the answers as numbers."
+        if len(table.names) == 1:
+            fix += f" If spaces separate its cells, set {option('delimiter', 'space')}."
+        raise InputError(f"{table.name} has no numeric columns. {fix}")
+    return answers, dropped
+
+
+def _response_rows(people: PeopleTable, answers: Mapping[str, Floats], *, matrix: bool) -> Ints:
+    """The rows that are still kept, down to a spreadsheet's totals."""
+    table, ledger = people.table, people.ledger
+    rows = np.flatnonzero(ledger.kept)
+    if not len(rows):
+        why = f"every row was set aside ({ledger.summary()})" if table.length else "it has no rows"
+        raise InputError(f"There are no responses in {table.name}: {why}.")
+    complete = [values[rows] for values in answers.values() if not np.isnan(values[rows[-1]])]
+    if matrix or (place := total_row(np.array(complete).T)) is None:
+        return rows
+    ledger.set_aside(rows[place:], "total or summary")
+    return rows[:place]
 
 
 def _respondent_columns(people: PeopleTable, options: SurveyOptions) -> list[str]:

@@ -15,8 +15,7 @@ class LoadSurveyOptions(SurveyOptions):
     conflicts: Literal["error", "add", "replace"] = Field(
         default="error",
         description="For rows that may be corrections of stored ones: stop, add them as further responses, "
-        "or "
-        "replace the whole stored survey.",
+        "or replace the whole stored survey.",
     )
 
 

@@ -121,36 +121,6 @@ def test_columns_and_rows_are_dropped_in_order_and_reported():
     assert_allclose(network.weights, build_network(survey.drop(index=3), "pcor").weights)
 
 
-@pytest.mark.parametrize(
-    "save",
-    [
-        lambda frame, path: frame.to_csv(path),
-        lambda frame, path: frame.to_csv(path, sep=";", decimal=",", index=False, na_rep="N/A"),
-        lambda frame, path: frame.to_csv(path, sep="\t", index=False, na_rep="-99"),
-        lambda frame, path: frame.to_excel(path, index=False, startrow=2, engine="openpyxl"),
-        lambda frame, path: frame.assign(day="31.01.2024", why="Fine, 1,234").to_csv(path, index=False),
-    ],
-)
-def test_a_file_as_people_save_it_gives_the_same_network(tmp_path, save):
-    survey = planted_survey(40)
-    survey.loc[5, "avoid"] = np.nan
-    save(survey, tmp_path / "survey.xlsx")
-    network = build_network(tmp_path / "survey.xlsx", "pcor", missing=-99)
-    assert_allclose(network.weights, build_network(survey.dropna(), "pcor").weights)
-
-
-def test_a_matrix_whole_or_as_a_triangle_gives_the_network_of_its_responses(tmp_path):
-    survey = planted_survey()
-    survey.corr().where(np.tri(6, dtype=bool)).to_csv(tmp_path / "lower.csv")
-    survey.corr().where(np.tri(6, k=-1, dtype=bool)).to_csv(tmp_path / "bare.csv")
-    for matrix in (survey.corr(), survey.cov(), tmp_path / "lower.csv", tmp_path / "bare.csv"):
-        network = build_network(matrix, "glasso", n=len(survey))
-        assert network.variables == tuple(NAMES)
-        assert_allclose(network.weights, build_network(survey, "glasso").weights, atol=1e-8)
-    with pytest.raises(InputError, match="cannot be resampled"):
-        pathloom.bootstrap_network(network)
-
-
 def test_groups_and_filters():
     table = two_groups().assign(wave=lambda frame: frame.index % 2)
     groups = build_network(table, "pcor", by="wave", where="cohort=b")

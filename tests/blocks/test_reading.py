@@ -30,6 +30,11 @@ def totals(contacts, **options):
             {"resolution": 20, "header": False, "delimiter": "space", "time": 1, "source": 2, "target": 3},
         ),
         (
+            "1700000020\t007\t7\tA\tA\n1700000040\t7\t007\tA\tA\n1700000100\t7\tNA\tA\tB\n",
+            {"resolution": 20, "header": False},
+        ),
+        ("i,j,interacting,length\n007,7,Yes,40\n7,NA,no,80\n007,7,No,60\n7,NA,TRUE,20\n007,NA,0,100\n", {}),
+        (
             "Badges\n\nFrom;To;Start;End\n007;7;14.11.2023 22:13:20;14.11.2023 22:14:00\n;;;\n"
             "From;To;Start;End\nNA;7;14.11.2023 22:14:40;14.11.2023 22:15:00\n",
             {},
@@ -48,6 +53,14 @@ def test_self_contacts_duplicates_and_nameless_rows_are_counted(read):
     assert len(contacts) == 2
     reasons = [(3, "duplicate"), (4, "self-contact"), (5, "no actor")]
     assert list(contacts.origin.set_aside.itertuples(index=False, name=None)) == reasons
+
+
+def test_ids_that_look_alike_are_counted_but_not_named(read):
+    contacts = read("t,i,j\n20,Bo,Ada\n40,BO,Ada.\n60,Ｂｏ,Cy\n", resolution=20, pseudonymise=True)
+    note = contacts.origin.notes[-1]
+    assert len(contacts.actors) == 6
+    assert note.startswith("3 ids differ from another only in letter case")
+    assert "Ada" not in note
 
 
 def test_a_window_is_read_on_the_clock_of_the_contacts(read):
@@ -74,6 +87,9 @@ def test_a_directed_segment_list_is_not_folded_in_silence(read):
         ("t,i,j\n20,a,b\n40,a,b\n", {}, "--resolution.*20 s apart"),
         ("20 a b\n40 a b\n", {"resolution": 20}, "--no-header.*--delimiter space"),
         ("t,i,j\n20,a,b\n40,a,b\nsoon,a,b\n", {"resolution": 20}, "row 4 .*'soon', not a time"),
+        ("20,a,b\n40,a,b\n", {"header": False}, "time, source and target in turn.*--resolution"),
+        ("i,j,interacting\na,b,1\n", {}, "is the length"),
+        ("i,j,start\na,b,1\n", {}, "is the end"),
         ("i,j,start,end\na,b,9,5\n", {}, "row 2 .*ends before it starts"),
         ("i,j,interacting,length\na,b,2,5\n", {}, "'2', not 0 or 1"),
         ("i,j,interacting,length\na,b,1,-5\n", {}, "'-5', not a length"),

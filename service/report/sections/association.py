@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pathloom.analyses.association.model import describe_edges
 from pathloom.analyses.plots.association import draw_associations, draw_path
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
@@ -20,8 +21,8 @@ def network(view: View) -> Section | None:
     edges = columns(view.edges, "source", "target", "weight", "correlation")
     kept = f" Only responses with {' and '.join(view['filter'])} count." if view["filter"] else ""
     parts: list[Part] = [
-        f"{view['n']:,} complete responses on {view['n_states']:,} variables give {len(edges):,} edges, "
-        f"{(edges['weight'] < 0).sum():,} of them negative.{kept}",
+        f"{view['n']:,} complete responses on {view['n_states']:,} variables give "
+        f"{describe_edges(edges['weight'].to_numpy(float))}.{kept}",
         Figure(
             draw_associations(columns(view.states, "state", "r_squared"), edges),
             f"Each edge's weight is {_WEIGHTS[view['method']]}. Predictability is the share of a variable's "
@@ -36,8 +37,7 @@ def network(view: View) -> Section | None:
         parts.append(Figure(drawing, "A larger penalty leaves fewer edges."))
     method = (
         f"From the {run['option_correlation'].capitalize()} correlations of {view['n']:,} complete "
-        f"responses, "
-        f"each edge was weighted by {_WEIGHTS[view['method']]}."
+        f"responses, each edge was weighted by {_WEIGHTS[view['method']]}."
     )
     if view["method"] == "glasso":
         method += (
