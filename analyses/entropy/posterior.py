@@ -93,6 +93,7 @@ def _shortfall(counts: csr_array, width: int) -> Floats:
 
     The term is concave, so a variance V in p lowers it by V/2p: once in the sample, and again in the draws
     around it. Only the variance beyond that of independent steps counts, so without habits this vanishes.
+    Among n units, V is n/(n - 1) of their scatter in the sample, and n/(n - 3) of it in the widened draws.
     """
     by_row = _summed(counts, width)
     cells, totals = counts.sum(axis=0), np.repeat(by_row.sum(axis=0), width)
@@ -102,6 +103,8 @@ def _shortfall(counts: csr_array, width: int) -> Floats:
         np.bincount(counts.indices, counts.data * other, len(p)) for other in (counts.data, own_totals)
     )
     scatter = squares - 2 * p * products + p * p * np.repeat(by_row.power(2).sum(axis=0), width)
+    n = counts.shape[0]
+    scatter *= (n / (n - 1) + n / (n - 3)) / 2
     return divide(scatter - cells * (1 - p), cells * totals, empty=0.0).reshape(-1, width)
 
 
