@@ -59,4 +59,7 @@ export function clearSpot(points, taken, isLoop, clearance) {
     .find(([x, y]) => taken.every(([u, v]) => Math.abs(x - u) > clearance || Math.abs(y - v) > clearance / 2));
 }
 
+/** How far a path gets from where it starts. */
+export const extent = (points) => Math.max(...points.map((point) => length(from(points[0], point))));
+
 export const listed = (points) => points.map(([x, y]) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" ");

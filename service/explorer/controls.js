@@ -5,10 +5,15 @@ import { heaviest } from "./panes.js";
 import { results } from "./scales.js";
 
 const STEPS = 200;
+const STATE_COUNTS = [10, 20, 40, 100];
+const ALL_UP_TO = 25;
 
 function offers(panes) {
   const [states, edges] = ["states", "edges"].map((part) => panes.flatMap((pane) => pane[part]));
+  const count = new Set(states.map((state) => state.state)).size;
   return {
+    count,
+    states: [...new Set(STATE_COUNTS.map((most) => String(Math.min(most, count))))],
     size: ["", ...results(states, "number").filter((name) => name !== "community")],
     colour: ["", ...results(states, "number", "string", "boolean")],
     width: results(edges, "number"),
@@ -25,6 +30,7 @@ export function resolved(panes, wishes) {
     colour: first("colour", "community", "type"),
     width: first("width", "weight"),
     only: first("only"),
+    states: first("states", offered.count > ALL_UP_TO ? "20" : String(offered.count)),
     least: Number(wishes.least) || 0,
   };
 }
@@ -48,5 +54,6 @@ export function controls(panes, view, choose) {
       html("span", {}, "Least weight ", reading),
       html("input", { id: "least", type: "range", max: STEPS, value: Math.round((STEPS * view.least) / (most || 1)), oninput: slide })),
     list("only", "Show only", "all edges"),
+    offered.states.length > 1 && list("states", "States"),
   ];
 }

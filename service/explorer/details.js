@@ -23,15 +23,18 @@ export function details(panes, view, pick) {
 
 function strongest(panes, view, pick) {
   const [pane] = panes;
-  const edges = passing(pane, placed(panes), view.least, view.only).slice(0, STRONGEST);
+  const all = panes.flatMap((own) => passing(own, placed(panes, view.states), view.least, view.only).slice(0, STRONGEST));
+  const edges = all.sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight))
+    .filter((edge, place) => all.findIndex((one) => isEdge(pane, one, [edge.source, edge.target])) === place)
+    .slice(0, STRONGEST);
   const weights = (ends) => panes.map((own) => own.edges.find((edge) => isEdge(own, edge, ends))?.weight);
   const rows = edges.map(({ source, target }) => [
     html("button", { class: "link", onclick: () => pick([source, target]) }, edgeName(pane, source, target)),
     ...weights([source, target]),
   ]);
   return [
-    html("h2", {}, "Strongest edges"),
-    html("p", { class: "hint" }, "Click an edge for its interval, or a state for its results."),
+    html("h2", {}, pane.signs ? "Largest differences" : "Strongest edges"),
+    html("p", { class: "hint" }, `Click an edge for its ${pane.kind === "Comparison" ? "test" : "interval"}, or a state for its results.`),
     table(["", ...titles(panes)], rows),
   ];
 }

@@ -1,10 +1,8 @@
 // The OpenAPI document as a page.
 
-import { byId, fill, html, table } from "./dom.js";
+import { byId, fill, html, prose, table } from "./dom.js";
 
 const { info, paths } = await (await fetch("openapi.json")).json();
-
-const prose = (text = "") => text.split("`").map((part, i) => (i % 2 ? html("code", {}, part) : part));
 
 function kind(schema) {
   if (schema.anyOf) return schema.anyOf.filter((one) => one.type !== "null").map(kind).join(" or ");

@@ -20,6 +20,9 @@ export const html = (tag, attributes = {}, ...children) =>
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
+/** Text in which backticks mark code. */
+export const prose = (text = "") => text.split("`").map((part, i) => (i % 2 ? html("code", {}, part) : part));
+
 export const byId = (id) => document.getElementById(id);
 
 /** A labelled list. Each choice is [value, text]. */

@@ -1,25 +1,27 @@
 // Networks as SVG: a circle of states, curved arrows, loops, and rings for the initial probabilities.
 
-import { RADIUS, along, arrow, circle, clearSpot, listed, route, scaled } from "./circle.js";
+import { RADIUS, arrow, circle, clearSpot, extent, listed, route, scaled } from "./circle.js";
 import { counted, html, shown, svg, words } from "./dom.js";
+import { labelled } from "./labels.js";
 import { MOST_EDGES, edgeName, isEdge, passing, placed } from "./panes.js";
 import { colours, shares } from "./scales.js";
 
-const MOST_INSIDE = 12;
 const MOST_NUMBERS = 16;
 const RING = 6;
 
-/** `view` has size, colour, width, least, only and picked. `pick` is given [state], [source, target] or []. */
+/** `view` has size, colour, width, least, only, states and picked. `pick` is given [state], [source, target] or []. */
 export function drawPanes(panes, view, pick) {
-  const states = panes.flatMap((pane) => pane.states);
+  const names = placed(panes, view.states);
+  const states = panes.flatMap((pane) => pane.states).filter((state) => names.includes(state.state));
   const style = {
     size: shares(states, view.size),
     colour: colours(states, view.colour),
     width: shares(panes.flatMap((pane) => pane.edges), view.width),
+    pen: Math.min(1, Math.sqrt(12 / names.length)),
     type: panes.length > 1 ? 1.15 : 1,
   };
   const families = new Map(states.toReversed().map((state) => [state.state, String(state.community ?? state.type ?? "")]));
-  const names = placed(panes).sort((a, b) => families.get(a).localeCompare(families.get(b), "en", { numeric: true }));
+  names.sort((a, b) => families.get(a).localeCompare(families.get(b), "en", { numeric: true }));
   return [
     html("div", { class: "panes" }, panes.map((pane) => drawPane(pane, names, style, view, pick))),
     legend(panes, style, view),
@@ -29,10 +31,12 @@ export function drawPanes(panes, view, pick) {
 function drawPane(pane, names, style, view, pick) {
   const { largest, outwards } = circle(names.length);
   const states = new Map(pane.states.map((state) => [state.state, state]));
+  const looped = new Set(pane.edges.filter((edge) => edge.source === edge.target).map((edge) => edge.source));
   const nodes = new Map(names.map((name, place) => {
     const state = states.get(name);
     const radius = largest * (0.45 + 0.55 * Math.sqrt(state ? style.size(state) : 0));
-    return [name, { name, state, radius, outwards: outwards(place), centre: scaled(outwards(place), RADIUS) }];
+    const clearance = (looped.has(name) ? radius + 0.6 * largest + 8 : radius) + 8;
+    return [name, { name, state, radius, clearance, outwards: outwards(place), centre: scaled(outwards(place), RADIUS) }];
   }));
   const edges = passing(pane, names, view.least, view.only).slice(0, MOST_EDGES);
   const inFocus = (edge) => view.picked.length === 2
@@ -40,10 +44,11 @@ function drawPane(pane, names, style, view, pick) {
     : !view.picked.length || edge.source === view.picked[0] || edge.target === view.picked[0];
   const routes = new Map(edges.map((edge) =>
     [edge, route(nodes.get(edge.source), nodes.get(edge.target), largest, pane.directed !== false)]));
-  const inside = names.length <= MOST_INSIDE && names.every((name) => name.length <= 24);
-  const reach = RADIUS + 1.65 * largest + 14 + (inside ? 0 : 8.5 * style.type * Math.min(Math.max(...names.map((name) => name.length)), 24));
+  const labels = labelled([...nodes.values()], style.type);
+  const [wide, high] = [0, 1].map((axis) =>
+    Math.max(RADIUS + 1.65 * largest + 8, ...labels.flatMap((label) => label.corners.map((corner) => Math.abs(corner[axis])))) + 8);
   const picture = svg("svg",
-    { viewBox: `${-reach} ${-reach} ${2 * reach} ${2 * reach}`, "font-size": 15 * style.type, role: "group",
+    { viewBox: `${-wide} ${-high} ${2 * wide} ${2 * high}`, role: "group",
       "aria-label": pane.title, onclick: (event) => event.target === picture && pick([]) },
     // A wide, unseen stroke under all the edges makes the thin ones easy to click.
     edges.toReversed().map((edge) =>
@@ -51,14 +56,14 @@ function drawPane(pane, names, style, view, pick) {
     edges.toReversed().sort((a, b) => inFocus(a) - inFocus(b))
       .map((edge) => drawEdge(pane, edge, routes.get(edge), style, inFocus(edge), view, pick)),
     numbers(edges.filter(inFocus), routes, style, view),
-    [...nodes.values()].map((node) => drawNode(node, largest, inside, style, view, pick)));
+    [...nodes.values()].map((node, place) => drawNode(node, labels[place].element, style, view, pick)));
   return html("figure", {}, heading(pane), picture, html("figcaption", {}, caption(pane, names, edges)));
 }
 
 function drawEdge(pane, edge, points, style, inFocus, view, pick) {
   const share = style.width(edge);
-  const width = 1 + 9 * share;
-  const { shaft, head } = pane.directed === false ? { shaft: points } : arrow(points, 9 + 1.5 * width);
+  const width = (1 + 9 * share) * style.pen;
+  const { shaft, head } = pane.directed === false ? { shaft: points } : arrow(points, 9 * style.pen + 1.5 * width);
   const kinds = { edge: true, negative: edge.weight < 0, unstable: edge.stable === false, significant: edge.significant && !pane.signs };
   const plain = pane.signs && !edge.significant ? 0.15 + 0.3 * share : 0.25 + 0.75 * Math.sqrt(share);
   return svg("g",
@@ -73,7 +78,9 @@ function drawEdge(pane, edge, points, style, inFocus, view, pick) {
 function numbers(edges, routes, style, view) {
   const taken = [];
   const telling = edges.toSorted((a, b) => (b.significant ?? 0) - (a.significant ?? 0) || style.width(b) - style.width(a));
-  return telling.slice(0, MOST_NUMBERS).map((edge) => {
+  // A number would hide a short edge.
+  const roomy = telling.slice(0, MOST_NUMBERS).filter((edge) => extent(routes.get(edge)) > (edge.source === edge.target ? 36 : 50));
+  return roomy.map((edge) => {
     const spot = clearSpot(routes.get(edge), taken, edge.source === edge.target, 44 * style.type);
     const value = edge[view.width];
     if (!spot || value == null) return null;
@@ -85,7 +92,7 @@ function numbers(edges, routes, style, view) {
   });
 }
 
-function drawNode({ name, state, centre: [cx, cy], outwards, radius }, largest, inside, style, view, pick) {
+function drawNode({ name, state, centre: [cx, cy], radius }, label, style, view, pick) {
   const ring = Math.min(RING, radius / 4);
   const around = { cx, cy, r: radius - ring / 2, "stroke-width": ring };
   const choose = () => pick(view.picked.length === 1 && view.picked[0] === name ? [] : [name]);
@@ -96,23 +103,7 @@ function drawNode({ name, state, centre: [cx, cy], outwards, radius }, largest, 
     svg("circle", { ...around, class: "disc", fill: state ? style.colour.of(state) : "white" }),
     state?.initial > 0 && svg("circle",
       { ...around, class: "ring", pathLength: 1, "stroke-dasharray": `${state.initial} 1`, transform: `rotate(-90 ${cx} ${cy})` }),
-    inside ? labelInside(name, cx, cy) : labelOutside(name, along([cx, cy], outwards, 1.65 * largest + 6), outwards));
-}
-
-function labelInside(name, x, y) {
-  const gaps = [...name.matchAll(/[ _]/g)].map((gap) => gap.index + 1);
-  const cut = gaps.sort((a, b) => Math.abs(2 * a - name.length) - Math.abs(2 * b - name.length))[0];
-  const lines = name.length > 9 && cut ? [name.slice(0, cut), name.slice(cut)] : [name];
-  return svg("text", { y, class: "inside" },
-    lines.map((line, i) => svg("tspan", { x, dy: i ? "1.1em" : `${-0.55 * (lines.length - 1)}em` }, line)));
-}
-
-function labelOutside(name, [x, y], [dx, dy]) {
-  const left = dx < -1e-9;
-  const angle = (Math.atan2(dy, dx) * 180) / Math.PI + (left ? 180 : 0);
-  const letters = [...name];
-  return svg("text", { x, y, "text-anchor": left ? "end" : "start", transform: `rotate(${angle} ${x} ${y})` },
-    letters.length > 24 ? `${letters.slice(0, 23).join("")}…` : name);
+    label);
 }
 
 function heading(pane) {

@@ -1,6 +1,6 @@
 // The list of jobs with their progress, and the form that submits one.
 
-import { fill, html, select, words } from "./dom.js";
+import { fill, html, prose, select, words } from "./dom.js";
 
 export const isOpen = (job) => job.status === "queued" || job.status === "running";
 
@@ -16,7 +16,7 @@ export function drawJobs(jobs, cancel) {
       html("strong", {}, job.schedule ?? job.job),
       html("p", { class: "hint" }, `${job.dataset} · ${description ?? time}`),
       job.status === "running" && html("progress", total ? { max: total, value: done } : {}),
-      job.error && html("p", { class: "note" }, job.error),
+      job.error && html("p", { class: "note" }, prose(job.error)),
       cancel && isOpen(job) && html("button", { class: "link", onpointerdown: stop, onclick: stop }, "Cancel"));
   }));
 }

@@ -3,7 +3,7 @@
 import { SignedOut, call, forgetToken, hasToken, keepToken } from "./api.js";
 import { controls, resolved } from "./controls.js";
 import { details } from "./details.js";
-import { byId, counted, fill, html, select } from "./dom.js";
+import { byId, counted, fill, html, prose, select } from "./dom.js";
 import { drawPanes } from "./drawing.js";
 import { drawFindings } from "./findings.js";
 import { drawJobs, isOpen, launcher } from "./jobs.js";
@@ -28,7 +28,7 @@ function wish(changes) {
 }
 
 function complain(message) {
-  byId("problem").textContent = message;
+  fill(byId("problem"), prose(message));
   byId("problem").hidden = !message;
 }
 
@@ -101,7 +101,7 @@ const label = (one) => one.name + (one.stale ? " (stale)" : "");
 function drawPickers() {
   const { datasets, dataset, networks, chosen, other } = scene;
   const choices = (some) => some.map((one) => [one.name, label(one)]);
-  const fresh = { beside: undefined, least: undefined };
+  const fresh = { beside: undefined, least: undefined, states: undefined };
   keepingFocus(() => fill(byId("pickers"),
     dataset && select("dataset", "Dataset", datasets.map((name) => [name, name]), dataset,
       (name) => go({ ...fresh, dataset: name, network: undefined })),
@@ -142,7 +142,7 @@ function drawStage() {
     (chosen?.stale || other?.stale) &&
       html("p", { class: "note" }, "The data have changed since this was computed. Running an analysis on it brings it up to date."),
   ];
-  const hidden = left_out > 0 &&
+  const hidden = chosen && left_out > 0 &&
     html("p", { class: "hint foot" }, `Not listed as resting on fewer than ${access.min_actors} actors: ${counted(left_out, "group")}.`);
   if (!graph?.states.length) {
     fill(byId("stage"), notes, findings ? drawFindings(findings) : html("p", { class: "empty" }, whyEmpty()), hidden);
@@ -161,7 +161,9 @@ function pick(names) {
 
 function whyEmpty() {
   if (!scene.dataset) return "There are no datasets yet. Post some events, or try pathloom demo.";
-  if (!scene.chosen) return "This dataset has no network to show yet. Run the analysis named network.";
+  if (!scene.chosen && scene.left_out) return `No network here rests on ${access.min_actors} or more actors.`;
+  if (!scene.chosen) return "This dataset has no network yet. With the write token, run the analysis named network.";
+  if (scene.chosen.stale && !scene.chosen.n_states) return "Its results were erased. Running an analysis builds it again.";
   return `No state here rests on ${access.min_actors} or more actors.`;
 }
 

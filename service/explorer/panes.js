@@ -2,7 +2,6 @@
 
 import { greatest } from "./scales.js";
 
-export const MOST_STATES = 48;
 export const MOST_EDGES = 300;
 
 export function panesOf(graph, beside, asDifference) {
@@ -30,12 +29,12 @@ function oneSide(row, side) {
 }
 
 /** The states that get a place on the circle: the commonest, in the stored order. */
-export function placed(panes) {
+export function placed(panes, most) {
   const counts = new Map();
   for (const state of panes.flatMap((pane) => pane.states)) {
     counts.set(state.state, (counts.get(state.state) ?? 0) + (state.count ?? 0));
   }
-  const commonest = new Set([...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a)).slice(0, MOST_STATES));
+  const commonest = new Set([...counts.keys()].sort((a, b) => counts.get(b) - counts.get(a)).slice(0, most));
   return [...counts.keys()].filter((name) => commonest.has(name));
 }
 

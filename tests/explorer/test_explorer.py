@@ -1,14 +1,17 @@
 """The explorer in a real browser, against a real service."""
 
+from itertools import combinations
 from urllib.parse import urlencode
 from uuid import uuid4
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 from pathloom.analyses.simulation import simulate_course
 from support.browser import open_page
 from support.service import ok, serving
+from support.shared import shared
 
 MARKUP, FORMULA, SCRIPT = "<b>x</b>", "=1+1", "<img src=x onerror=a()>"
 expect.set_options(timeout=120_000)
@@ -147,6 +150,7 @@ def test_two_groups_stand_side_by_side(page, service, course):
     expect(page.locator(".heading h2")).to_have_text(["<i>control</i>", "prompted"])
     page.get_by_role("button", name="Difference").click()
     expect(page.locator(".heading h2")).to_have_text(["<i>control</i> less prompted"])
+    expect(page.locator("#details h2")).to_have_text("Largest differences")
     page.get_by_label("Show only").select_option("significant")
     assert (MARKUP, FORMULA) in drawn(page)  # the simulation plants this difference
     page.get_by_role("button", name="Findings").click()
@@ -154,6 +158,22 @@ def test_two_groups_stand_side_by_side(page, service, course):
     assert page.locator("#findings img").first.evaluate(
         "image => image.decode().then(() => image.naturalWidth)"
     )
+
+
+def test_many_long_labels_stay_apart_and_more_states_can_be_asked_for(page, service, db, dataset):
+    log = pd.read_csv(shared("data/logs/moodle_logstore.csv"))[["userid", "eventname", "timecreated"]]
+    five = pd.concat(log.assign(userid=f"{copy} " + log["userid"].astype(str)) for copy in range(5))
+    db.load(five, dataset=dataset, actor="userid", action="eventname", time="timecreated").network()
+    sign_in(page, service, "read", dataset=dataset)
+    expect(page.locator("figcaption")).to_contain_text("the 20 commonest of 89 states")
+    assert len(set(page.locator(".state text").all_text_contents())) == 20
+    boxes = page.locator(".state text").evaluate_all("all => all.map(e => e.getBoundingClientRect())")
+    for a, b in combinations(boxes, 2):
+        assert max(a["left"], b["left"]) > min(a["right"], b["right"]) or (
+            max(a["top"], b["top"]) > min(a["bottom"], b["bottom"])
+        )
+    page.locator("#states").select_option("89")
+    expect(page.locator(".state")).to_have_count(89)
 
 
 def test_new_events_mark_it_stale_and_a_job_refreshes_it(page, service, course):
