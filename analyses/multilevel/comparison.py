@@ -40,7 +40,7 @@ class ModelComparison(Result):
     def headline(self) -> str:
         best, second = self.table.iloc[0], self.table.iloc[1]
         verdict = "better than" if -second["difference"] > 2 * second["difference_se"] else "about as well as"
-        warning = "" if self.table["converged"].all() else f"{UNCONVERGED}: see the note. "
+        warning = "" if self.table["converged"].all() else f"{UNCONVERGED}. "
         return (
             f"{warning}By {'WAIC' if self.criterion == 'waic' else 'PSIS-LOO'}, {best['model']!r} predicts "
             f"{verdict} {second['model']!r}: their expected log predictive densities differ by "
@@ -94,7 +94,7 @@ def check_comparable(keys: Mapping[str, str]) -> None:
     if len(set(keys.values())) > 1:
         raise InputError(
             f"The fits {listing(keys)} do not model the same observations. They must share their ties, the "
-            "missing ones and their direction, and be all continuous or none."
+            "missing ones and their direction, and be all continuous or none. Name those to compare."
         )
 
 

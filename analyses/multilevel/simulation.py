@@ -14,13 +14,14 @@ from pathloom.analyses.multilevel.models import specify
 from pathloom.analyses.multilevel.ties import Ties
 from pathloom.analyses.options.multilevel import HlsmOptions, ModelOptions, SimulationOptions
 from pathloom.analyses.parallel import generator
+from pathloom.analyses.result import text_table
 from pathloom.errors import InputError, unknown
 
 _STREAM = 1 << 20
 """Apart from the chains' streams, as one seed often serves a simulation and its fit."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Simulation:
     ties: Ties
     truth: "pd.Series[float]"
@@ -28,6 +29,9 @@ class Simulation:
 
     def to_frame(self) -> pd.DataFrame:
         return self.ties.to_frame()
+
+    def __repr__(self) -> str:
+        return f"{self.ties}\n{text_table(self.truth.rename('truth').reset_index())}"
 
 
 def with_values(grid: Grid, values: Floats) -> Ties:

@@ -16,6 +16,7 @@ from pathloom.analyses.plots.drawing import BLUE, INK, MUTED, RED, Canvas, Drawi
 
 MOST_NETWORKS, MOST_SPACES, MOST_TERMS, MOST_TRACES, MOST_ROWS = 40, 16, 8, 8, 60
 _TRACE_POINTS = 400
+_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 def _flagged(
@@ -103,13 +104,11 @@ def draw_forest(fits: Mapping[str, pd.DataFrame]) -> Drawing:
             axes.set_axis_off()
         _name_rows(grid[0], networks)
         grid[0].set_ylabel("Network")
-        canvas.legend(
-            legend.values(), legend.keys(), loc="outside upper center", ncols=min(len(legend), columns + 1)
-        )
+        canvas.legend(legend.values(), legend.keys(), loc="outside right center")
 
     height = rows * (0.9 + len(networks) * (0.13 + 0.07 * len(varying)))
     converged = all(fit["converged"].all() for fit in fits.values())
-    return _flagged(1.6 + 2.1 * columns, height + 0.3, draw, converged, foot + more)
+    return _flagged(2.4 + 2.1 * columns, height, draw, converged, foot + more)
 
 
 def draw_spaces(actors: pd.DataFrame, ties: pd.DataFrame) -> Drawing:
@@ -125,7 +124,8 @@ def draw_spaces(actors: pd.DataFrame, ties: pd.DataFrame) -> Drawing:
         grid = canvas.subplots(rows, columns, sharey=True, squeeze=False).ravel()
         for axes, network in zip(grid, networks, strict=False):
             own = actors[actors["network"] == network].set_index("actor")
-            own = own.assign(z2=reach * np.linspace(-0.9, 0.9, len(own))) if flat else own
+            if flat:  # scattered by rank: a height by row would tell who is who
+                own = own.assign(z2=reach * (1.8 * (own["z1"].rank() * _GOLDEN % 1) - 0.9))
             points, lines = own[["z1", "z2"]], ties[ties["network"] == network]
             ends = np.stack([points.loc[lines[end].tolist()] for end in ("sender", "receiver")], axis=1)
             axes.add_collection(LineCollection(list(ends), color=MUTED, linewidth=0.5, alpha=0.35, zorder=1))
