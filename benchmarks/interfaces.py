@@ -1,8 +1,8 @@
 """Every analysis with its defaults, through Python, the command line, a job file and HTTP, on untuned inputs.
 
 Python and the peers are timed as new processes that read the file. The others pull from a running database
-and write back. `first` is Python again with nothing compiled. Name `small`, `large` or jobs to run only those,
-and `alone` to leave the peers out.
+and write back. First is Python again with nothing compiled. Name `small`, `large` or jobs to run only
+those, and `alone` to leave the peers out.
 """
 
 import json

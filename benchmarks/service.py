@@ -33,7 +33,8 @@ CREATE (a:BareActor {id: actor.id})
 WITH a, actor UNWIND actor.sessions AS session
 WITH a, session, datetime({epochSeconds: session.start}) AS start
 CREATE (a)-[:HAS_SESSION]->(:BareSession {index: session.index, start: start, length: size(session.actions),
-  end: start + duration({microseconds: session.offsets[-1]}), actions: session.actions, offsets_us: session.offsets})
+  end: start + duration({microseconds: session.offsets[-1]}),
+  actions: session.actions, offsets_us: session.offsets})
 """
 names = (f"benchmark-{number}" for number in count())
 
@@ -51,8 +52,9 @@ def commands(path):
 
 def job_file(path):
     roles = "".join(f'{role} = "{column}"\n' for role, column in ROLES.items())
+    steps = '[centrality]\n[bootstrap]\nunit = "sequence"'
     (job := SCRATCH / "job.toml").write_text(
-        f'dataset = "{next(names)}"\n[load]\nfiles = "{path}"\n{roles}[centrality]\n[bootstrap]\nunit = "sequence"'
+        f'dataset = "{next(names)}"\n[load]\nfiles = "{path}"\n{roles}{steps}'
     )
     return command(PATHLOOM, "run", job)[0]
 
@@ -110,8 +112,8 @@ def million():
 
         bare, whole = seconds(write_bare, 3), seconds(lambda: db.load(path, dataset=next(names), **ROLES), 3)
         print(
-            f"A load from CSV takes {whole:.2f} s, {whole / bare:.2f} times the {bare:.2f} s of a bare batched "
-            "write (target 1.5)."
+            f"A load from CSV takes {whole:.2f} s, {whole / bare:.2f} times the {bare:.2f} s of a bare "
+            "batched write (target 1.5)."
         )
         begun = iter([db.load(most, dataset=next(names), **ROLES) for _ in range(4)])
         more = seconds(lambda: next(begun).load(rest, **ROLES), 3)
@@ -155,9 +157,10 @@ def scale():
             steps = commands(large)
         ten = sum(wall for wall, _ in steps.values())
         print(
-            f"\nTen million events take {ten:.0f} s ({', '.join(f'{k} {v[0]:.0f}' for k, v in steps.items())}), "
-            f"{ten / one:.1f} times the {one:.1f} s of one million (target 12). Python and Neo4j together peak at "
-            f"{peak[0]:.1f} GB, with the page cache of 0.5 GB (target 4 GB without it)."
+            f"\nTen million events take {ten:.0f} s "
+            f"({', '.join(f'{k} {v[0]:.0f}' for k, v in steps.items())}), {ten / one:.1f} times the "
+            f"{one:.1f} s of one million (target 12). Python and Neo4j together peak at {peak[0]:.1f} GB, "
+            "with the page cache of 0.5 GB (target 4 GB without it)."
         )
     short = in_threes(large)
     with own_server() as server, joint_peak(server) as peak, pathloom.connect() as db:
@@ -198,10 +201,12 @@ def demo():
             whole.append(command(PATHLOOM, "demo", "--out", SCRATCH / "demo")[0])
     bare, whole = statistics.median(bare), statistics.median(whole)
     print(
-        f"\nThe demo takes {whole:.1f} s, {whole / bare:.1f} times the server's start of {bare:.1f} s (target 2)."
+        f"\nThe demo takes {whole:.1f} s, {whole / bare:.1f} times the server's start of {bare:.1f} s "
+        "(target 2)."
     )
     print(
-        f"--help takes {statistics.median(command(PATHLOOM, '--help')[0] for _ in range(9)):.2f} s (target 0.3)."
+        f"--help takes {statistics.median(command(PATHLOOM, '--help')[0] for _ in range(9)):.2f} s (target "
+        "0.3)."
     )
 
 

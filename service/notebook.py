@@ -53,7 +53,8 @@ def build_network(data: Events | Source, method: str = "relative", **options: An
         if name not in NetworkOptions.model_fields and name not in ReadOptions.model_fields:
             raise unknown("option", name, [*NetworkOptions.model_fields, *ReadOptions.model_fields])
     reading = {name: options.pop(name) for name in list(options) if name not in NetworkOptions.model_fields}
-    chosen = NetworkOptions(**options | {"method": method})
+    options["method"] = method
+    chosen = NetworkOptions(**options)
     if not isinstance(data, Events):
         data = read_events(data, **reading)
     elif reading:

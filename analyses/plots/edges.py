@@ -29,7 +29,8 @@ def draw_intervals(edges: pd.DataFrame) -> Drawing:
         axes.set_yticks(rows, names)
         axes.tick_params(axis="y", length=0)
         axes.set_xlim(left=min(0, axes.get_xlim()[0]))
-        axes.set_xlabel(f"Weight, with its interval (the heaviest {len(shown)} of {len(edges):,} edges)")
+        which = f" (the heaviest {len(shown)} of {len(edges):,} edges)" * (len(shown) < len(edges))
+        axes.set_xlabel(f"Weight, with its interval{which}")
         axes.grid(axis="x")
         key = [
             Line2D([], [], color=colour, marker="o", markerfacecolor=fill, markersize=4.5, label=label)

@@ -200,13 +200,12 @@ def _model(order: OrderTest) -> Finding:
             False,
             "Do not read the arrows as influence: the next state does not depend on the current one.",
         )
-    steps = f"{'at least ' * order.at_least}{found}"
     return (
         found,
         False,
         (
-            "Read each arrow by itself, and do not chain them into paths: the next state depends on the "
-            f"last {steps} states. A higher-order network shows how."
+            "Read each arrow by itself, and do not chain them into paths: the next state depends on "
+            f"{'at least ' * order.at_least}the last {found} states. A higher-order network shows how."
         ),
     )
 

@@ -57,7 +57,7 @@ def pool(x: BaseNetwork, y: BaseNetwork, options: PermutationOptions) -> Pool:
         alone = sum(n_units) - 2 * shared
         notes.append(
             f"{plural(shared, options.unit)} are on both sides, so {cases} were shuffled within each."
-            + (f" The other {alone:,} stay on their side, and add nothing to the evidence." if alone else "")
+            + (f" Those on one side only ({alone:,}) add nothing to the evidence." if alone else "")
         )
     else:
         scheme, strata = "between", [np.zeros(count, dtype=np.int64) for count in n_units]

@@ -72,8 +72,8 @@ def _require_rows_in_time(draft: Draft, events: Events, name: str) -> None:
     if falls.any():
         raise InputError(
             f"The rows are not in the order of column {name!r}, which goes back in "
-            f"{table.place(rows.events.rows[falls].min())}. Set {option('time', name)} to order the events by "
-            f"it, or {option('time', 'none')} to keep the order of the rows."
+            f"{table.place(rows.events.rows[falls].min())}. Set {option('time', name)} to order the events "
+            f"by it, or {option('time', 'none')} to keep the order of the rows."
         )
 
 

@@ -56,7 +56,8 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
         sources = [step.files(plan.path.parent) for step in plan.steps]
         _check_networks(context, plan)
         before = find_dataset(context.database, check_name("dataset", plan.dataset))
-        done, notes, rebuilt = [], [], False
+        done, rebuilt = [], False
+        notes: dict[str, str] = {}
         for step, files in zip(plan.steps, sources, strict=True):
             # A comparison borrows a network's options, so it is due again when those may have changed.
             due = bool(files) or (rebuilt and step.job.takes == "dataset" and step.job.name != "network")
@@ -70,7 +71,7 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
                 result = run_job(context, step.job, step.options, network=step.network, sources=files)
             rebuilt |= step.job.name == "network"
             done.append(Done(step.label, True, round(time.perf_counter() - start, 3), result.headline()))
-            notes += [f"{step.label} {note}" for note in result.notes]
+            notes |= {note: f"{step.label} {note}" for note in result.notes if note not in notes}
 
         after = find_dataset(context.database, plan.dataset)
         new_data, page = (before or {}).get("revision") != (after or {}).get("revision"), None
@@ -85,7 +86,7 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
                 )
             done.append(Done("[report]", True, round(time.perf_counter() - start, 3), str(written)))
             page = str(written.report)
-    return RunSummary(plan.dataset, new_data, tuple(done), page, notes=tuple(notes))
+    return RunSummary(plan.dataset, new_data, tuple(done), page, notes=tuple(notes.values()))
 
 
 @contextmanager

@@ -174,6 +174,18 @@ def _cell(value: Any) -> str:
     return short_number(float(value)) if isinstance(value, int | float | np.number) else str(value)
 
 
+def _cells(frame: pd.DataFrame) -> list[tuple[str, ...]]:
+    """A column of rounded numbers, such as percentages, keeps its one or two decimals in every row."""
+    shown = []
+    for _, column in frame.items():
+        known = column.dropna() if column.dtype.kind == "f" else None
+        places = None if known is None else next((n for n in range(3) if known.round(n).equals(known)), None)
+        shown.append(
+            [f"{value:,.{places}f}" if places and pd.notna(value) else _cell(value) for value in column]
+        )
+    return list(zip(*shown, strict=True))
+
+
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("pathloom.service.report", "."),
@@ -182,7 +194,7 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters["cell"] = _cell
+    environment.filters |= {"cell": _cell, "cells": _cells}
     environment.tests |= {
         "figure": lambda part: isinstance(part, Figure),
         "numeric": pd.api.types.is_numeric_dtype,

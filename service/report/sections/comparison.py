@@ -86,7 +86,7 @@ def differences(view: View) -> Section | None:
         f"adjusted {_ADJUSTED[run['option_adjust']]}" if run["option_adjust"] in _ADJUSTED else "not adjusted"
     )
     method = (
-        f"{names[0]} and {names[1]} were compared in {run['option_iterations']:,} permutations (seed "
+        f"The networks of {names[0]} and {names[1]} were compared in {run['option_iterations']:,} permutations (seed "
         f"{run['seed']}) of {run['units'][0]:,} and {plural(run['units'][1], run['option_unit'])}, "
         f"{_SCHEMES[view['scheme']]}. P-values were {adjusted}, and judged at {run['option_alpha']:g}."
     )

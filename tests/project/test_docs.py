@@ -1,0 +1,82 @@
+"""The manual's code runs, its links lead somewhere, and its reference is current."""
+
+import os
+import re
+import runpy
+import shlex
+import subprocess
+from pathlib import Path
+
+import click
+import pytest
+
+from pathloom.service.cli.main import pathloom as root
+from pathloom.service.jobfile.plan import read_job_file
+from support.cli import PATHLOOM
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+PAGES = [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+def pages_with(*languages):
+    chosen = [page for page in PAGES if any(language in languages for language, _ in blocks(page))]
+    return pytest.mark.parametrize("page", chosen, ids=[page.name for page in chosen])
+
+
+@pages_with("python")
+def test_its_code_runs(server, page, tmp_path, monkeypatch):
+    """The tutorial's files are saved, and its commands run too."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(PATHLOOM).parent), prepend=os.pathsep)
+    names = {}
+    for language, code in blocks(page):
+        if language == "python":
+            exec(compile(code, page.name, "exec"), names)
+        elif language == "toml" and page.stem == "tutorial":
+            Path(code.splitlines()[0].removeprefix("# ")).write_text(code)
+        elif language == "sh" and page.stem == "tutorial":
+            subprocess.run(["sh", "-ec", code], check=True)
+    assert page.stem != "tutorial" or "What changed" in Path("report/report.html").read_text()
+
+
+@pages_with("sh", "")
+def test_its_commands_have_the_options_that_it_shows(page):
+    code = "\n".join(code for language, code in blocks(page) if language in ("sh", "")).replace("\\\n", "")
+    for line in re.findall(r"^(?:uv run )?pathloom (.*)", code, re.M):
+        words, command = shlex.split(line, comments=True), root
+        while isinstance(command, click.Group):
+            command = command.get_command(click.Context(command), words.pop(0))
+        known = {
+            flag for parameter in command.params for flag in (*parameter.opts, *parameter.secondary_opts)
+        }
+        assert set(re.findall(r"--[a-z][\w-]*", " ".join(words))) <= known, line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=[page.name for page in PAGES])
+def test_its_links_lead_somewhere(page):
+    prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / (file or page.name)
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings], (
+                file
+            )
+
+
+def test_the_example_job_file_is_valid(tmp_path):
+    [text] = [code for language, code in blocks(DOCS / "reports.md") if language == "toml"]
+    (tmp_path / "states.csv").write_text("event,state\nCourse viewed,course\n")
+    (tmp_path / "faculty.toml").write_text(text)
+    steps = [step.label for step in read_job_file(tmp_path / "faculty.toml").steps]
+    assert {"[centrality] on courses/*", "[assess]", "[changes]"} <= set(steps)
+
+
+def test_the_reference_is_current():
+    made = runpy.run_path(str(DOCS / "make_reference.py"))["reference"]()
+    assert (DOCS / "reference.md").read_text(encoding="utf-8") == made, "run docs/make_reference.py"
