@@ -13,23 +13,24 @@ from pathloom.service.client import Connection, Dataset
 OPENING = """\
 # Reference
 
-`docs/make_reference.py` writes this page. A command's options have the same names as keys of a
-[job file](reports.md), in a post to [the service](service.md) and as keywords in Python, where `--date-order` is
+`docs/make_reference.py` writes this page. A command's options have the same names in a
+[job file](reports.md), in a post to [the service](service.md) and in Python, where `--date-order` is
 `date_order=`.
 
 ## Python
 
-Options are keywords, and `help()` lists a function's own. A result is frozen, prints a summary, and has `to_frame()`,
-`plot()` and `notes`. Notes are also raised as a `PathloomWarning`. Bad input raises `InputError`, a server's fault
-`DatabaseError`, and both are a `PathloomError`. An analysis that is given groups gives a result for each.
+Options are keywords, and `help()` lists a function's own. A result is frozen, prints a summary, and has
+`to_frame()`, `plot()` and `notes`. Notes are also raised as a `PathloomWarning`. Bad input raises
+`InputError`, a server's fault `DatabaseError`, and both are a `PathloomError`. An analysis that is given
+groups gives a result for each.
 
 Each command that loads or analyses is also a method of a `Dataset`, such as `course.markov_order(seed=1)`.
 """
 COMMANDS = """
 ## Commands
 
-Each exits with 0 when done, 2 on bad input or usage, and 1 on anything else. An option is described where it first
-appears.
+Each exits with 0 when done, 2 on bad input or usage, and 1 on anything else. An option is described where
+it first appears.
 """
 
 

@@ -8,6 +8,11 @@ from pathlib import Path
 from support.shared import require
 
 ROOT = Path(__file__).resolve().parents[2]
+IMPORT_EVERYTHING = """
+import importlib, pkgutil, pathloom
+for found in pkgutil.walk_packages(pathloom.__path__, "pathloom."):
+    importlib.import_module(found.name)
+"""
 
 
 def call(*arguments, cwd):
@@ -26,7 +31,4 @@ def test_the_demo_runs_from_a_wheel(server, tmp_path):
     said = call(tmp_path / "own/bin/pathloom", "demo", cwd=tmp_path)
     assert "3 communities" in said
     assert "from Quiz to Feedback" in (tmp_path / "pathloom-demo/report.html").read_text()
-    everything = "import importlib, pkgutil, pathloom\n" + (
-        "for found in pkgutil.walk_packages(pathloom.__path__, 'pathloom.'): importlib.import_module(found.name)"
-    )
-    call(tmp_path / "own/bin/python", "-c", everything, cwd=tmp_path)
+    call(tmp_path / "own/bin/python", "-c", IMPORT_EVERYTHING, cwd=tmp_path)

@@ -86,8 +86,9 @@ def differences(view: View) -> Section | None:
         f"adjusted {_ADJUSTED[run['option_adjust']]}" if run["option_adjust"] in _ADJUSTED else "not adjusted"
     )
     method = (
-        f"The networks of {names[0]} and {names[1]} were compared in {run['option_iterations']:,} permutations (seed "
-        f"{run['seed']}) of {run['units'][0]:,} and {plural(run['units'][1], run['option_unit'])}, "
-        f"{_SCHEMES[view['scheme']]}. P-values were {adjusted}, and judged at {run['option_alpha']:g}."
+        f"The networks of {names[0]} and {names[1]} were compared in {run['option_iterations']:,} "
+        f"permutations (seed {run['seed']}) of {run['units'][0]:,} and "
+        f"{plural(run['units'][1], run['option_unit'])}, {_SCHEMES[view['scheme']]}. P-values were "
+        f"{adjusted}, and judged at {run['option_alpha']:g}."
     )
     return Section("Differences", parts, view.notes(view["job"]), method)
