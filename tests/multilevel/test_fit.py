@@ -13,6 +13,7 @@ from pathloom.analyses.multilevel.alignment import aligned, mean_shares
 from pathloom.analyses.multilevel.checks import statistics
 from pathloom.analyses.multilevel.grid import Grid
 from pathloom.analyses.parallel import _on_threads, running_on
+from pathloom.analyses.plots.multilevel import draw_spaces
 
 SHORT = {"chains": 2, "warmup": 100, "iterations": 200, "max_iterations": 200, "seed": 1}
 TRUTH = {"intercept": 1, "x": 2, "position_variance": 2}
@@ -142,6 +143,16 @@ def test_alignment_undoes_frames_and_labels_but_no_distance():
     shares = rng.dirichlet([3, 1, 0.3], 11)
     mean = mean_shares(np.array([shares[:, rng.permutation(3)] for _ in range(6)]), shares, offsets)
     np.testing.assert_allclose(np.sort(np.transpose(list(mean.values()))), np.sort(shares))
+
+
+def test_the_height_of_a_one_dimensional_plot_does_not_give_away_the_order_of_the_actors(dyads):
+    fit = pathloom.fit_hlsm(dyads, dimensions=1, **SHORT)
+    actors, ties = fit.actors(), fit.pairs().query("tie > 0")
+    dots = [
+        sorted(draw_spaces(order, ties).figure().axes[0].collections[1].get_offsets().tolist())
+        for order in (actors.query("network == '1'"), actors.query("network == '1'").iloc[::-1])
+    ]
+    assert dots[0] == dots[1]
 
 
 def test_a_fit_simulates_the_same_actors(fit, dyads):

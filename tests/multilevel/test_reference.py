@@ -15,6 +15,11 @@ COVARIATES = ["same_years_in_school", "same_innovation_attitude", "same_grade"]
 ROLES = {"network": "school", "sender": "sender", "receiver": "receiver", "tie": "advice"}
 
 
+@pytest.fixture
+def one_thread():
+    """Overrides the folder's: networks of this size gain from threads."""
+
+
 @pytest.fixture(scope="module")
 def reference():
     return json.loads(shared("reference/models/hlsm_independent.json").read_text(encoding="utf-8"))
