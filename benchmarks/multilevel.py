@@ -15,7 +15,6 @@ from harness import PATHLOOM, SCRATCH, SHARED, command, has_r, heading, row
 
 import pathloom
 from pathloom.analyses.multilevel.diagnostics import mixing
-from pathloom.analyses.parallel import cores
 
 DYADS = SHARED / "data/schools_dyads.csv"
 COVARIATES = ["same_years_in_school", "same_innovation_attitude", "same_grade"]
@@ -77,14 +76,20 @@ def our_rate(ties, effects, iterations):
 def beside_the_peer():
     theirs = {}
     if has_r("HLSM"):
-        with ThreadPoolExecutor(cores()) as pool:
+        with ThreadPoolExecutor() as pool:
             theirs = dict(zip(STATED, pool.map(peer_rate, STATED), strict=True))
     ties = pathloom.read_ties(DYADS, tie="advice")
     our_rate(ties, "random", 50)  # loads the compiled code
     heading("HLSM on the 15 schools, classic priors: CPU time for 100 effective draws of the slowest effect")
+    ours = {effects: our_rate(ties, effects, 4000) for effects in STATED}
     for effects, stated in STATED.items():
         peers = {"HLSM": 100 / theirs[effects] if theirs else None}
-        row(f"{effects} effects", 100 / our_rate(ties, effects, 4000), peers, 150, ("HLSM", 100 / stated))
+        row(f"{effects} effects", 100 / ours[effects], peers, 150, ("HLSM", 100 / stated))
+    if theirs:
+        ratios = ", ".join(f"{ours[effects] / stated:,.0f}×" for effects, stated in STATED.items())
+        print(
+            f"\nSo short a run gives only a rough rate for HLSM. Against its stated, longer runs: {ratios}."
+        )
 
 
 @contextmanager

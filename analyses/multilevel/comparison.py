@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.arrays import Floats
+from pathloom.analyses.multilevel.diagnostics import arviz
 from pathloom.analyses.multilevel.fit import UNCONVERGED, MultilevelFit
 from pathloom.analyses.options.multilevel import Criterion
 from pathloom.analyses.parallel import spread
@@ -58,11 +59,10 @@ class ModelComparison(Result):
 
 def _smoothed(_: None, loglik: Floats) -> Floats:
     """For pairs × draws: the density left out, the density within the sample, and Pareto's k."""
-    from arviz_stats.base import array_stats
     from scipy.special import logsumexp
 
     # A chain that has stood still gives equal values, to which no Pareto tail can be fitted.
-    weights, k = array_stats.psislw(loglik + np.linspace(0, 1e-9, loglik.shape[1]), axis=-1)
+    weights, k = arviz().psislw(loglik + np.linspace(0, 1e-9, loglik.shape[1]), axis=-1)
     left_out = logsumexp(weights + loglik, axis=1) - logsumexp(weights, axis=1)
     return np.array([left_out, logsumexp(loglik, axis=1) - np.log(loglik.shape[1]), k])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -12,14 +13,17 @@ from pathloom.analyses.multilevel.model import Parameter
 from pathloom.analyses.options.multilevel import ChainOptions
 
 
+def arviz() -> Any:
+    """Its statistics of plain arrays. They are untyped, and slow to import."""
+    return import_module("arviz_stats.base").array_stats
+
+
 def _by_parameter(name: str, draws: Floats, **options: Any) -> Floats:
     """One of arviz's statistics of chains × draws × parameters. It is NaN for what never varies."""
-    from arviz_stats.base import array_stats
-
     found = np.full(draws.shape[2], np.nan)
     varies = np.ptp(draws, axis=(0, 1)) != 0
     if varies.any():
-        found[varies] = getattr(array_stats, name)(
+        found[varies] = getattr(arviz(), name)(
             np.ascontiguousarray(draws.transpose(2, 0, 1)[varies]), **options
         )
     return found

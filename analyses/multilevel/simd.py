@@ -85,7 +85,7 @@ def log(x: float) -> float:
     ratio, c = (mantissa - 1) / (mantissa + 1), _ATANH
     s = ratio * ratio
     series = ((((c[0] * s + c[1]) * s + c[2]) * s + c[3]) * s + c[4]) * s + c[5]
-    return np.int32(whole) * LN2 + ratio * series  # type: ignore[no-any-return]
+    return np.int32(whole) * LN2 + ratio * series
 
 
 @helper

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
@@ -20,7 +21,7 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 def _flagged(
-    width: float, height: float, draw: Callable[[Canvas], None], converged: bool, foot: str = ""
+    width: float, height: float, draw: Callable[[Canvas], None], converged: bool | np.bool, foot: str = ""
 ) -> Drawing:
     def with_notes(canvas: Canvas) -> None:
         draw(canvas)
@@ -86,7 +87,8 @@ def draw_forest(fits: Mapping[str, pd.DataFrame]) -> Drawing:
     columns, rows = min(len(terms), 4), math.ceil(len(terms) / 4)
 
     def draw(canvas: Canvas) -> None:
-        grid, legend = canvas.subplots(rows, columns, sharey=True, squeeze=False).ravel(), {}
+        grid = canvas.subplots(rows, columns, sharey=True, squeeze=False).ravel()
+        legend: dict[str, Artist] = {}
         for axes, term in zip(grid, terms, strict=False):
             axes.axvline(0, color=MUTED, linewidth=0.8)
             for number, (name, fit) in enumerate(effects.items()):
@@ -104,7 +106,7 @@ def draw_forest(fits: Mapping[str, pd.DataFrame]) -> Drawing:
             axes.set_axis_off()
         _name_rows(grid[0], networks)
         grid[0].set_ylabel("Network")
-        canvas.legend(legend.values(), legend.keys(), loc="outside right center")
+        canvas.legend(handles=list(legend.values()), loc="outside right center")
 
     height = rows * (0.9 + len(networks) * (0.13 + 0.07 * len(varying)))
     converged = all(fit["converged"].all() for fit in fits.values())

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,11 @@ def _empty(names: list[str]) -> pd.DataFrame:
     return keyed(names, [[]] * len(names), {VALUE: np.zeros(0)} if names == PAIR else {})
 
 
+def _end(pairs: Any, side: str) -> pd.MultiIndex:
+    """From an index of pairs, the network and the id of each sender, or of each receiver."""
+    return cast(pd.MultiIndex, pairs.droplevel("receiver" if side == "sender" else "sender"))
+
+
 @dataclass(frozen=True, eq=False)
 class Records:
     """Frames indexed by `PAIR`, `ACTOR` and `NETWORK`, whose columns hold floats or text objects."""
@@ -50,7 +55,7 @@ class Records:
 
     def without_actors(self, gone: pd.Index) -> "Records":
         index = self.pairs.index
-        touched = index.droplevel("sender").isin(gone) | index.droplevel("receiver").isin(gone)
+        touched = _end(index, "sender").isin(gone) | _end(index, "receiver").isin(gone)
         return Records(self.pairs[~touched], self.actors[~self.actors.index.isin(gone)], self.networks)
 
     def merged(self, new: "Records", source: str, fix: str) -> tuple["Records", int, set[str]]:
@@ -78,7 +83,7 @@ class Records:
             Coded.of(actors.index.get_level_values(level).tolist()).in_natural_order() for level in ACTOR
         )
         actors = actors.iloc[np.lexsort((ids.codes, network.codes))]
-        sender, receiver = (actors.index.get_indexer(pairs.index.droplevel(other)) for other in PAIR[:0:-1])
+        sender, receiver = (actors.index.get_indexer(_end(pairs.index, side)) for side in PAIR[1:])
         order = np.lexsort((receiver, sender))
         return Ties(
             networks=tuple(network.names),

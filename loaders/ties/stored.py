@@ -68,7 +68,7 @@ def graph_rows(records: Records, ids: str) -> tuple[list[Row], dict[str, Row]]:
     facts = dict(zip(records.networks.index.get_level_values(0), _attributes(records.networks), strict=True))
     pairs_of = records.pairs.groupby(level="network").indices
     members_of = records.actors.groupby(level="network").indices
-    networks, actors = [], {}
+    networks, actors = [], dict[str, Row]()
     for name in records.names:
         pairs, members = (
             records.pairs.iloc[pairs_of.get(name, [])],

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from pathloom.analyses.arrays import Floats
+from pathloom.analyses.arrays import Bools, Floats
 from pathloom.analyses.multilevel.comparison import (
     Pointwise,
     check_comparable,
@@ -107,20 +108,17 @@ def _positions(result: MultilevelFit, ids: str) -> Nodes:
     place = np.arange(len(members)) - ties.offsets[ties.network_of]
     cuts = np.cumsum(ties.sizes[ties.network_of] - 1)[:-1]
     known = ~np.isnan(expected)
+
+    def by_sender(values: NDArray[Any], keep: Bools) -> "pd.Series[Any]":
+        parts = zip(np.split(values, cuts), np.split(keep, cuts), strict=True)
+        return pd.Series([own[kept] for own, kept in parts])
+
     # Lists hold no null, so the pairs whose covariates are missing are left out of both.
     rows = actors.drop(columns="actor").assign(
         index=place,
-        others=[
-            own[keep]
-            for own, keep in zip(np.split(place[receiver], cuts), np.split(known, cuts), strict=True)
-        ],
-        expected=[own[~np.isnan(own)] for own in np.split(expected, cuts)],
-        tied_to=[
-            own[keep]
-            for own, keep in zip(
-                np.split(place[receiver], cuts), np.split(y > result.model.cut, cuts), strict=True
-            )
-        ],
+        others=by_sender(place[receiver], known),
+        expected=by_sender(expected, known),
+        tied_to=by_sender(place[receiver], y > result.model.cut),
     )
     links = [Links("PLACED_AT", "actor", pd.DataFrame({"node": range(len(members)), "end": members}))]
     if (keep := known & grid.modelled).sum() <= MAX_PREDICTIONS:
@@ -192,7 +190,9 @@ def with_draws(coefficients: pd.DataFrame) -> pd.DataFrame:
         np.reshape(own, (chains, -1))
         for own, chains in zip(coefficients["draws"], coefficients["chains"], strict=True)
     ]
-    frame = coefficients.rename(columns={"name": "parameter"}).assign(draws=draws)
+    frame = coefficients.rename(columns={"name": "parameter"}).assign(
+        draws=pd.Series(draws, coefficients.index)
+    )
     return frame.reindex(columns=frame.columns.union(["network", "rhat", "ess"], sort=False))
 
 

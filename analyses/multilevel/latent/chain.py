@@ -87,7 +87,8 @@ class LatentChain:
 
     def advance(self, model: LatentModel, iteration: int, rate: float) -> None:
         state, rng, squares = self.state, self.rng, self.squares
-        precision = np.linalg.inv(state.trait_covariance) if model.trait_names else state.trait_covariance
+        covariance = state.trait_covariance
+        precision = np.asarray(np.linalg.inv(covariance), np.float64) if model.trait_names else covariance
         if self.actor_moves:
             self._move_actors(model, precision, rate)
         if model.groups:

@@ -231,4 +231,4 @@ class Overdispersed(Count):
 
     def _frailty(self, shape: Floats, rng: Rng) -> Floats:
         dispersion = shape[self.grid.network, 0]
-        return rng.gamma(1 / dispersion, dispersion)
+        return np.asarray(rng.gamma(1 / dispersion, dispersion))

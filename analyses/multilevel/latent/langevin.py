@@ -118,7 +118,7 @@ class Langevin:
         self.moved = np.flatnonzero(np.append(columns.free if pooled else columns.own, model.dimensions > 0))
         # Where the move spans all the positions that share a variance, that variance is integrated out.
         self.integrates = model.learns_spread and (pooled or model.separate)
-        coordinates = model.grid.ties.sizes * float(model.dimensions)
+        coordinates = (model.grid.ties.sizes * model.dimensions).astype(np.float64)
         self.coordinates = coordinates.sum(keepdims=True) if pooled else coordinates
         self.walk = Walk(np.ones(len(self.coordinates)), target=0.65)
         self.curvature: Floats | None = None

@@ -106,7 +106,7 @@ def paired_gaussian(data: Floats, cell: Index, size: Index, work: Floats, side: 
 
 
 @routine
-def terms(kind: int, data: Floats, cell: Index, size: Index, work: Floats, side: int, shape: Floats) -> None:
+def terms(kind: int, data: Floats, cell: Index, size: Index, work: Floats, side: Any, shape: Floats) -> None:
     """Fill the rows LOGLIK and SCORE for `size` cells."""
     if kind == LOGIT:
         logit(data, cell, size, work, side, shape)

@@ -151,7 +151,7 @@ class LatentModel(Model[LatentState]):
         """The network-level columns, where they shift the population mean of a random intercept."""
         columns = self.coefficients
         level = ~np.isnan(columns.network_level[0, self.shared]) & (self.shared < columns.mutual_from)
-        return self.shared[level & (0 in self.random)]
+        return self.shared[np.flatnonzero(level & (0 in self.random))]
 
     @cached_property
     def treatment_values(self) -> Floats:
@@ -159,7 +159,7 @@ class LatentModel(Model[LatentState]):
 
     @cached_property
     def largest_values(self) -> Floats:
-        return np.maximum(np.abs(self.coefficients.cells).max(axis=1), 1e-6)
+        return np.asarray(np.abs(self.coefficients.cells).max(axis=1, initial=1e-6))
 
     @cached_property
     def coordinates(self) -> Floats:
@@ -240,7 +240,8 @@ class LatentModel(Model[LatentState]):
     def constant(self, shape: Floats) -> Floats:
         """By network, what `evaluate` leaves out."""
         network, value, times = self.tally
-        return np.bincount(network, times * self.outcome.constant(shape, network, value), len(shape)) + 0.0
+        terms = times * self.outcome.constant(shape, network, value)
+        return np.bincount(network, terms, len(shape)).astype(np.float64)
 
     def predict(self, state: LatentState, rng: Rng) -> Prediction:
         shape = self.shape(state.free)

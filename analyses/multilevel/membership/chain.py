@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from pathloom.analyses.arrays import Floats
+from pathloom.analyses.multilevel.latent.kernels import Layout
 from pathloom.analyses.multilevel.latent.likelihood import SEEN
 from pathloom.analyses.multilevel.membership import kernels
 from pathloom.analyses.multilevel.membership.model import MembershipModel, log_dirichlet, normalised
@@ -49,7 +50,7 @@ class MembershipChain:
         if iteration >= _SETTLING:
             counts = np.zeros((2, *state.blocks.shape))
             kernels.count_roles(
-                *self._arguments(model, state.log_shares), rng.random(model.data.shape[1]), counts
+                *self._arguments(model, state.log_shares), rng.random(len(model.data.T)), counts
             )
             state.blocks = model.draw_blocks(counts, rng)
             self._move_population(model, rate)
@@ -57,9 +58,7 @@ class MembershipChain:
         self._move_shares(model, rate)
         state.loglik = self._loglik(model, state.log_shares)
 
-    def _arguments(
-        self, model: MembershipModel, log_shares: Floats
-    ) -> tuple[kernels.Layout, Floats, Floats, Floats]:
+    def _arguments(self, model: MembershipModel, log_shares: Floats) -> tuple[Layout, Floats, Floats, Floats]:
         return model.grid.layout, model.data, np.exp(log_shares), self.state.blocks
 
     def _loglik(self, model: MembershipModel, log_shares: Floats) -> float:

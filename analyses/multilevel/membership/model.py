@@ -83,8 +83,8 @@ class MembershipModel(Model[MembershipState]):
 
     def from_prior(self, rng: Rng, given: Given) -> MembershipState:
         options, (networks, columns) = self.options, self.covariates.shape
-        alpha = rng.normal(options.coefficient_mean, np.sqrt(options.coefficient_variance), columns)
-        alpha = held(alpha, self.parameters[:columns], given)
+        drawn = rng.normal(options.coefficient_mean, np.sqrt(options.coefficient_variance), int(columns))
+        alpha = held(drawn, self.parameters[:columns], given)
         log_xi = log_dirichlet(np.full((networks, options.groups), options.share_prior), rng)
         blocks = self.draw_blocks(np.zeros((2, networks, *self.within.shape)), rng)
         for name, where in (
