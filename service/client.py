@@ -1,12 +1,13 @@
 """The jobs of the command line, from Python."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from pathloom.analyses.events import Events
 from pathloom.analyses.result import Result, warned
@@ -28,7 +29,9 @@ from pathloom.service.spellings import spelled_out
 from pathloom.service.workers import Workers
 
 if TYPE_CHECKING:
+    from pathloom.service.dumpfile import DumpSummary
     from pathloom.service.export.exporting import Exported
+    from pathloom.service.forget import ForgetReport
     from pathloom.service.jobfile.plan import Plan
     from pathloom.service.jobfile.run import RunSummary
     from pathloom.service.report.writing import Report
@@ -83,11 +86,17 @@ class Connection:
         plan = job_file if isinstance(job_file, Plan) else read_job_file(Path(job_file))
         return run_plan(Context(self.database, plan.dataset, self.workers), plan)
 
-    def dump(self, file: str | os.PathLike[str], *, overwrite: bool = False) -> Any:
+    def dump(self, file: str | os.PathLike[str], *, overwrite: bool = False) -> "DumpSummary":
         """Write the whole graph to a file, with its indexes and constraints."""
         from pathloom.service import backup
 
         return backup.dump(self.database, Path(file), overwrite=overwrite)
+
+    def restore(self, file: str | os.PathLike[str], *, replace: bool = False) -> "DumpSummary":
+        """Fill an empty database from a dump. `replace` first deletes all that the managed one holds."""
+        from pathloom.service import backup
+
+        return backup.restore(self.database, file, replace=replace)
 
     def dataset(self, name: str) -> "Dataset":
         return Dataset(self, name)
@@ -180,6 +189,13 @@ class Dataset:
 
         folder = None if out is None else Path(out)
         return export(self.connection.database, self.name, formats, folder, ExportOptions(**options))
+
+    def forget(self, *actors: str | Iterable[str]) -> "ForgetReport":
+        """Erase people, and keep them out of later loads. The managed database is rebuilt and restarted."""
+        from pathloom.service.forget import forget
+
+        names = [name for given in actors for name in (given if is_list_like(given) else [given])]
+        return forget(self.connection.database, self.name, names)
 
     def drop(self, network: str | None = None) -> list[str]:
         """Delete the dataset, or one network or comparison, or the groups "NAME/*". Returns what went."""

@@ -85,7 +85,7 @@ def test_nothing_of_them_stays_in_the_graph_and_results_are_rebuilt_without_them
     assert any(set_aside_folder("course").iterdir())
     revision = find_dataset(database, "course")["revision"]
 
-    report = forget(database, "course", PERSON)
+    report = course.forget(PERSON)
     assert TRACE not in repr((whole_graph(database), report))
     assert not set_aside_folder("course").exists()
     assert leftovers(database) == 0
@@ -135,10 +135,10 @@ def test_a_mailbox_finds_its_pseudonym_and_a_verb_of_theirs_goes_too(connection,
         for name, verb in [("zoe", TRACE), ("ann", "read"), ("bob", "read")]
     ]
     (tmp_path / "log.json").write_text(json.dumps(statements))
-    connection.load(tmp_path / "log.json", dataset="course")
+    course = connection.load(tmp_path / "log.json", dataset="course")
     ann, bob = (pseudonym(pseudonym_key(), f"{name}@example.org") for name in ("ann", "bob"))
 
-    assert forget(connection.database, "course", ["mailto:Zoe@Example.org", ann]).actors == 2
+    assert course.forget("mailto:Zoe@Example.org", pd.Series([ann])).actors == 2
     assert connection.query("MATCH (a:Actor) RETURN a.id AS id")["id"].tolist() == [bob]
     assert TRACE not in repr(whole_graph(connection.database))
 
@@ -224,13 +224,14 @@ def test_their_bytes_leave_the_disk_and_neither_a_kill_nor_a_writer_loses_anythi
         with running("forget", "course", PERSON) as command:
             reach(command, lambda: len(servers_under(spare_home)) == 2)
             kill_now(command)
-        with Database(own_server.start()) as database:
+        with connect() as connection:
+            database = connection.database
             assert len(servers_under(spare_home)) == 1
             assert TRACE not in repr(whole_graph(database))
             assert files_with_a_trace(spare_home), "deleting alone should have left their bytes"
             course = contents(database, "course")
 
-            assert forget(database, "course", [PERSON]).store_rebuilt
+            assert connection.dataset("course").forget(PERSON).store_rebuilt
             assert files_with_a_trace(spare_home) == []
             assert contents(database, "course") == course
             assert set(others) <= set(whole_graph(database)["nodes"])

@@ -25,8 +25,7 @@ def dumped(own_database, tmp_path):
     )
     with connect() as connection:
         connection.load(log, dataset="course", actor="actor", action="action", time="time").network()
-    with running("db", "dump", tmp_path / "dump", "--json") as command:
-        assert json.loads(output(command))["nodes"] == len(whole_graph(own_database)["nodes"])
+        connection.dump(tmp_path / "dump")
     return tmp_path / "dump", whole_graph(own_database)
 
 
@@ -45,12 +44,16 @@ def test_a_killed_restore_shows_no_dataset_and_can_begin_again(dumped, outside_d
     with pytest.raises(InputError, match="--replace"):
         restore(outside_database, file)
 
-    restore(outside_database, file, replace=True)
+    login = outside_database.login
+    with connect(login.uri, password=login.password) as connection:
+        connection.restore(file, replace=True)
     assert whole_graph(outside_database) == graph
 
 
 def test_a_dump_replaces_a_store_that_cannot_start(dumped, own_server, spare_home):
     file, graph = dumped
+    with running("db", "dump", file, "--overwrite", "--json") as command:
+        assert json.loads(output(command))["nodes"] == len(graph["nodes"])
     uri = own_server.uri()
     own_server.stop()
     for part in Path(own_server.status().data_folder).glob("databases/*/neostore*"):
