@@ -24,6 +24,7 @@ START = "from pathloom.service.managed.locate import find_login; print(find_logi
 def own(tmp_path, monkeypatch):
     home = tmp_path / "a höme"
     monkeypatch.setenv("PATHLOOM_HOME", str(home))
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")  # a short life repays no optimising
     yield Server(home)
     Server(home).stop()
 

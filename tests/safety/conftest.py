@@ -12,8 +12,11 @@ def spare_home(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def spare_server(spare_home):
+    """It is started many times and does little, so Java's optimising compiler would only cost time."""
     server = Server(spare_home)
-    yield server
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+        yield server
     server.stop()
 
 

@@ -71,13 +71,19 @@ def steps(spare_server, spare_home, tmp_path_factory):
 
 
 @contextmanager
-def load_held_at(point, database, dataset, step):
-    """A load that has sent the commit of that point, which the server has not received."""
+def load_bound_for(point, database, dataset, step):
     load(dataset, *step.earlier)
     with (
         Relay(database.login, *POINTS[point]) as relay,
         running("load", step.file, "--dataset", dataset, *FLAGS, login=relay.login) as loader,
     ):
+        yield loader, relay
+
+
+@contextmanager
+def load_held_at(point, database, dataset, step):
+    """A load that has sent the commit of that point, which the server has not received."""
+    with load_bound_for(point, database, dataset, step) as (loader, relay):
         reach(loader, relay.holding)
         yield loader, relay
 
@@ -131,9 +137,11 @@ def test_a_killed_database_leaves_each_load_undone_or_done(steps, own_server, ow
     }
     with ExitStack() as stack:
         held = {
-            name: stack.enter_context(load_held_at(point, own_database, name, steps[kind]))
+            name: stack.enter_context(load_bound_for(point, own_database, name, steps[kind]))
             for name, (kind, point, _) in loads.items()
         }
+        for loader, relay in held.values():
+            reach(loader, relay.holding)
         held["landed"][1].land()
         output(held.pop("landed")[0])
         pid = own_server.status().pid
