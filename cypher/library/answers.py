@@ -17,8 +17,6 @@ from pathloom.errors import DatabaseError, InputError, PathloomWarning, listing,
 TIMEOUT = 300.0
 _ATTEMPTS = 3
 _EDGES = {"transitions": "TRANSITION", "differences": "DIFFERS"}
-_COMMANDS = {"events": "expand --events"}
-"""Where the command that runs an analysis has another name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,13 +134,13 @@ def _lack(need: str, dataset: Row, owners: list[Owner], analyses: list[str]) -> 
 
     if need == "expansion":
         if own["job"] != "network":
-            return (
-                f"needs sequences, and {name!r} has none of its own. Ask about the network that it came from."
-            )
+            return f"needs sequences, and {name!r} has none of its own. Ask about one that `pathloom network` built."
         return (
             None if own.get("expanded") else f"needs sequences, and {name!r} is not expanded. {run('expand')}"
         )
     either = need.split(" or ")
     if not set(either).isdisjoint(analyses):
         return None
-    return f"reads the results of {need}, and {name!r} has none. {run(_COMMANDS.get(need, either[0]))}"
+    if need == "events":
+        return f"reads chains of events, and {name!r} has none. {run('expand --events')}"
+    return f"reads the results of {need}, and {name!r} has none. {run(either[0])}"

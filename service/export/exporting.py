@@ -114,7 +114,10 @@ def _may_be_shown(view: View) -> bool:
 
 def _require_some(views: list[View], shown: list[View], options: ExportOptions) -> None:
     if not views:
-        raise InputError("There is no network to export. Build one with `pathloom network`.")
+        raise InputError(
+            "There is no network to export. Build one with `pathloom network`. A model's tables come "
+            "from `pathloom report`."
+        )
     if shown:
         return
     if all(view.owner.stale and not view["n_states"] for view in views):
