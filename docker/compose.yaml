@@ -1,4 +1,4 @@
-# Run ./make-secrets.sh first. See docs/docker.md.
+# Run ./make-secrets.sh first. See docs/institution.md.
 name: pathloom
 
 x-pathloom: &pathloom

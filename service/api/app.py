@@ -5,6 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
+from fastapi.exception_handlers import http_exception_handler
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
@@ -16,6 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from pathloom.errors import InputError, PathloomError
 from pathloom.service.api.bodies import answer
 from pathloom.service.api.metrics import Metrics
+from pathloom.service.api.refusals import busy
 from pathloom.service.api.routes import events, jobs, results, status
 from pathloom.service.api.service import Service
 
@@ -63,12 +65,14 @@ def create_app(service: Service) -> FastAPI:
     return app
 
 
-async def _refuse(_: Request, error: Exception) -> Response:
+async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, RequestValidationError):
         problem = error.errors()[0]
         fault = " is required" if problem["type"] == "missing" else f": {problem['msg']}"
         return answer({"detail": f"The parameter {problem['loc'][-1]}{fault}."}, 400)
-    return answer({"detail": str(error)}, 400 if isinstance(error, InputError | ClientDisconnect) else 503)
+    if isinstance(error, InputError | ClientDisconnect):
+        return answer({"detail": str(error)}, 400)
+    return await http_exception_handler(request, busy(str(error)))
 
 
 class _Finishing:
