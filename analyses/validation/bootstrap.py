@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
     from pathloom.analyses.plots.drawing import Drawing
 
-FEW_UNITS = 30
+FEW_UNITS = 50
 _SORT_VALUES = 1 << 22
 
 
