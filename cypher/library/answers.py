@@ -134,7 +134,7 @@ def _lack(need: str, dataset: Row, owners: list[Owner], analyses: list[str]) -> 
 
     if need == "expansion":
         if own["job"] != "network":
-            return f"needs sequences, and {name!r} has none of its own. Ask about one that `pathloom network` built."
+            return f"needs sequences, and {name!r} has none. Ask about one that `pathloom network` built."
         return (
             None if own.get("expanded") else f"needs sequences, and {name!r} is not expanded. {run('expand')}"
         )

@@ -5,11 +5,11 @@
 // $limit count = 1000000: The most rows to return.
 // Needs: times
 // Names actors.
-MATCH (:Dataset {name: $dataset})-[:HAS_ACTOR]->(a)-[:HAS_SESSION]->(s)
-WITH a, max(s.end) AS last_seen
-WITH collect({actor: a, last_seen: last_seen}) AS everyone, max(last_seen) AS latest
-UNWIND everyone AS one
-WITH one, (latest.epochMillis - one.last_seen.epochMillis) / 86400000.0 AS silent_days
+MATCH (d:Dataset {name: $dataset})-[:HAS_ACTOR]->()-[:HAS_SESSION]->(s)
+WITH d, max(s.end) AS latest
+MATCH (d)-[:HAS_ACTOR]->(a)-[:HAS_SESSION]->(s)
+WITH a, latest, max(s.end) AS last_seen
+WITH a, last_seen, (latest.epochMillis - last_seen.epochMillis) / 86400000.0 AS silent_days
 WHERE silent_days >= $days
-RETURN one.actor.id AS actor, one.last_seen AS last_seen, silent_days, one.actor.events AS events
+RETURN a.id AS actor, last_seen, silent_days, a.events AS events
 ORDER BY silent_days DESC, actor LIMIT $limit

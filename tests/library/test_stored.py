@@ -288,3 +288,13 @@ def test_networks_loads_and_stale(db, courses, dataset):
     ]
     with pytest.warns(pathloom.PathloomWarning, match="Stale.*'default'"):
         db.query("strongest-edges", dataset=dataset)
+
+
+def test_thousands_of_inactive_actors_fit_in_memory(db, dataset):
+    """Neo4j counts a list once for each row that carries it into a sort."""
+    days = pd.to_timedelta(np.arange(6_000) % 100, "D")
+    log = pd.DataFrame(
+        {"actor": np.arange(6_000), "action": "read", "time": pd.Timestamp("2026-01-05") + days}
+    )
+    db.load(log, dataset=dataset)
+    assert len(db.query("inactive-actors", dataset=dataset)) == 86 * 60
