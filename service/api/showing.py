@@ -41,7 +41,7 @@ class Window:
             raise not_found("dataset", self.dataset, [row["dataset"] for row in list_datasets(self.database)])
         owners = map(_without_filter_values, list_owners(self.database, self.dataset))
         views = [View(self.database, owner, self.min_actors) for owner in owners]
-        shown = {view.owner.name: view for view in views if not view.too_small}
+        shown = {view.owner.name: view for view in views if not view.too_small or _emptied(view)}
         return shown, len(views) - len(shown)
 
     def steadily(self, read: Callable[[Mapping[str, View]], T]) -> T:
@@ -58,6 +58,11 @@ class Window:
                 if _stamps(before) == _stamps(after := self.views()[0]):
                     return found
         raise busy(f"{self.dataset!r} kept changing while it was read. Ask again.", seconds=1)
+
+
+def _emptied(view: View) -> bool:
+    """By `forget`, so that it shows nothing but its name. A group's stays hidden, as its size is unknown."""
+    return view.owner.stale and view["actors"] == 0 and view["group"] is None
 
 
 def _without_filter_values(owner: Owner) -> Owner:

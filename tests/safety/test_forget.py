@@ -14,6 +14,7 @@ from pathloom.cypher.database import Database
 from pathloom.cypher.datasets import find_dataset
 from pathloom.errors import DatabaseError, InputError
 from pathloom.loaders.pseudonyms import pseudonym
+from pathloom.service.api import showing
 from pathloom.service.client import connect
 from pathloom.service.forget import forget
 from pathloom.service.home import pseudonym_key
@@ -96,6 +97,9 @@ def test_nothing_of_them_stays_in_the_graph_and_results_are_rebuilt_without_them
         assert place in str(report)
     assert course.networks()["stale"].tolist() == [True] * 4
     assert edges(connection, "course") == []
+    served, hidden = showing.Window(database, "course", 5).views()
+    assert (list(served), hidden, showing.graph(served["default"])["states"]) == (["default"], 3, [])
+    assert TRACE not in repr(showing.findings(served["default"], figures=True))
 
     never = connection.load(OTHERS, dataset="never", **COLUMNS)
     left, expected = contents(database, "course"), contents(database, "never")
