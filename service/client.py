@@ -194,7 +194,7 @@ class Dataset:
         """Erase people, and keep them out of later loads. The managed database is rebuilt and restarted."""
         from pathloom.service.forget import forget
 
-        names = [name for given in actors for name in (given if is_list_like(given) else [given])]
+        names = [str(name) for given in actors for name in (given if is_list_like(given) else [given])]
         return forget(self.connection.database, self.name, names)
 
     def drop(self, network: str | None = None) -> list[str]:
