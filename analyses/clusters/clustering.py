@@ -136,6 +136,12 @@ def _doubts(units: Units, found: Found, options: ClusterOptions) -> list[str]:
         notes.append(
             f"The clusters are largely about length: they explain {share:.0%} of its variance.{other}"
         )
+    if tiny := int((np.bincount(found.labels) < 0.02 * len(units)).sum()):
+        even = options.method in ("pam", "ward.D", "ward.D2")
+        notes.append(
+            f"{tiny} of the clusters {'has' if tiny == 1 else 'have'} under 2% of the units, and may be only "
+            "outliers." + ("" if even else " The methods pam and ward.D2 give more even sizes.")
+        )
     if found.undecided > 0.05 * len(units):
         notes.append(
             f"{plural(found.undecided, options.unit)} are equally near to several medoids, and joined the "

@@ -93,7 +93,7 @@ def _enough(strings: Strings, clusters: int, alpha: float) -> int:
     """So many permutations that the least p-value survives adjustment, as far as large data can afford."""
     needed = math.comb(clusters, 2) * strings.size**2 / alpha
     affordable = _DEFAULT_STEPS / (len(strings.symbols) * (clusters - 1))
-    return math.ceil(np.clip(min(needed, affordable), 2_000, 20_000))
+    return math.ceil(max(min(needed, affordable, 20_000), 2_000))
 
 
 def _split(
@@ -176,11 +176,14 @@ def _pair(
     partition: Partition, held_out: Strings, members: dict[str, Ints], options: PermutationOptions
 ) -> Permutation:
     (name_a, a), (name_b, b) = members.items()
-    tally = held_out.take(np.append(a, b)).transitions()
-    sample, sides = Sample(tally, _RELATIVE), np.repeat([0, 1], [len(a), len(b)])
+    both = np.append(a, b)
+    openings = _openings(partition.units.strings, held_out, both)
+    order = np.argsort(openings, kind="stable")
+    tally = held_out.take(both[order]).transitions()
+    sample, sides = Sample(tally, _RELATIVE), (order >= len(a)).astype(np.int64)
     sums = sample.binned(sides.astype(np.uint8)[None], 2)
     observed, weights = _evidence(sums, tally.cells // tally.size)[0], sample.finish(sums)[0]
-    plan = sample, sides, observed
+    plan = sample, sides, to_offsets(run_starts(openings[order])), observed
     hits = sum(sample.replicate(_shuffle, plan, options, "Permuting", values=8 * len(observed)), np.zeros(1))
 
     matrices = tally.dense(weights)
@@ -203,9 +206,18 @@ def _pair(
     )
 
 
-def _shuffle(plan: tuple[Sample, Ints, Floats], block: Block) -> Floats:
-    sample, sides, observed = plan
-    evidence = _evidence(sample.dealt(block, sides), sample.tally.cells // sample.tally.size)
+def _openings(whole: Strings, held_out: Strings, units: Ints) -> Ints:
+    """The state in which the held-out half of each lone sequence begins, and -1 for the other units.
+
+    That state follows from the half that was clustered, so only halves that share it are exchangeable.
+    """
+    lone = whole.count(whole.breaks)[units] == 0
+    return np.where(lone, held_out.symbols[held_out.offsets[units]], -1)
+
+
+def _shuffle(plan: tuple[Sample, Ints, Ints, Floats], block: Block) -> Floats:
+    sample, sides, strata, observed = plan
+    evidence = _evidence(sample.dealt(block, sides, strata), sample.tally.cells // sample.tally.size)
     return np.asarray((evidence >= observed - 1e-9 * np.maximum(observed, 1)).sum(axis=0), dtype=np.float64)
 
 

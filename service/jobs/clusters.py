@@ -67,7 +67,7 @@ def _outcome(
     table = result.cluster_frame().assign(
         analysis=job,
         network=target.owner.name,
-        own_network=[graphs[n].name if n in graphs else None for n in result.names],
+        own_network=pd.Series([graphs[n].name if n in graphs else None for n in result.names], dtype=object),
     )
     nodes = [
         Nodes("Cluster", table, [Links("MEMBER_OF", "actor", _members(result))]),

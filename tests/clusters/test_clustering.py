@@ -150,3 +150,9 @@ def test_plots(kind, estimator, shows):
 def test_bad_input_names_its_cause(data, options, message):
     with pytest.raises(pathloom.InputError, match=message):
         pathloom.build_clusters(network(*data) if isinstance(data, tuple) else data, **options)
+
+
+def test_a_cluster_of_outliers_is_pointed_out():
+    result = pathloom.build_clusters(network(*["ABAB", "ABAA"] * 30, "CCCC"), k=2, method="single")
+    assert result.sizes.tolist() == [60, 1]
+    assert any("may be only outliers" in note for note in result.notes)

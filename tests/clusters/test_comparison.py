@@ -54,6 +54,13 @@ def test_the_tested_half_has_no_say_in_the_clusters_that_are_tested():
     assert np.array_equal(test.weights_a, test.weights_b)
 
 
+def test_halves_are_shuffled_only_among_those_that_begin_alike():
+    apart = pathloom.build_clusters(network(*["AAAAACAC", "BBBBBAAA"] * 20), k=2)
+    alike = pathloom.build_clusters(network(*["AAAAACAC", "BBBBAAAA"] * 20), k=2)
+    assert pathloom.compare_clusters(apart, seed=1).to_frame()["p"].min() == 1
+    assert pathloom.compare_clusters(alike, seed=1).to_frame()["p"].min() < 0.001
+
+
 def test_permutation_refuses_clusters_and_the_circular_test_says_what_it_is():
     clusters = pathloom.build_clusters(network_of_kinds(2), k=2)
     for arguments in ([clusters.networks], [dict(clusters.networks)], list(clusters.networks.values())):
