@@ -8,7 +8,7 @@ from pathloom.analyses.arrays import Floats
 from pathloom.analyses.association import kernels
 from pathloom.analyses.association.estimator import Penalty
 
-_SCAN, _SHOWN, _FINAL = 1e-5, 1e-7, 1e-9
+_SCAN, _SHOWN, _FINAL = 3e-5, 1e-7, 1e-9
 """How closely the path is solved when choosing and when it is shown, and how closely the chosen fit is."""
 
 

@@ -10,8 +10,9 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
-from pathloom.analyses.arrays import Floats, Ints, run_starts, to_offsets
+from pathloom.analyses.arrays import Floats, Ints, owners, run_starts, to_offsets
 from pathloom.analyses.clusters.strings import Strings
+from pathloom.analyses.multilevel.simd import exp
 from pathloom.analyses.network.tally import Tally
 from pathloom.analyses.options.clusters import MixtureOptions
 from pathloom.analyses.parallel import generator, spread
@@ -20,6 +21,9 @@ SCREENED_UNITS = 10_000
 """With more units than this, the starts are compared on a random sample and finished on all."""
 _SCREENING_ROUNDS = 25
 _BLOCK_STARTS = 13
+_BLOCK_UNITS = 128
+"""Each unit's total lies between 1 and k, so the product of so many stays finite and takes one logarithm."""
+_FAST = {"reassoc", "contract", "arcp"}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -74,13 +78,15 @@ class Chains:
         offsets, columns = rows.indptr.astype(np.int64), rows.indices.astype(np.int32)
         return Chains(replace(self.tally, offsets=offsets, columns=columns, values=rows.data), self.options)
 
+    @cached_property
+    def _row_of_cell(self) -> Ints:
+        return owners(self._rows)
+
     def logs(self, sums: Floats, mass: Floats) -> tuple[Floats, Floats]:
         """The M step: the logarithms of each cell's probability, and of the mixing weights."""
         smooth, states = self.options.smooth, self.tally.size - 1
         totals = np.add.reduceat(sums, self._rows[:-1]) + states * smooth
-        with np.errstate(divide="ignore"):
-            mixing = np.log(mass / mass.sum(axis=0))
-        return np.log((sums + smooth) / np.repeat(totals, np.diff(self._rows), axis=0)), mixing
+        return np.log((sums + smooth) / totals[self._row_of_cell]), np.log(mass / mass.sum(axis=0))
 
     def posterior(self, fit: Fit) -> Floats:
         cells, mixing = self.logs(fit.sums, fit.mass)
@@ -125,7 +131,7 @@ def _advance(plan: tuple[Chains, int], fits: list[Fit]) -> list[Fit]:
     return fits
 
 
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@njit(cache=True, nogil=True, fastmath=_FAST, error_model="numpy")  # type: ignore[untyped-decorator]
 def _expect(
     offsets: Ints,
     columns: Ints,
@@ -137,36 +143,49 @@ def _expect(
     log_likelihood: Floats,
 ) -> None:
     """The E step, added to the last three. Lane `m * starts + s` is component m of start s."""
-    lanes, starts = len(log_mixing), len(log_likelihood)
-    share, product = np.empty(lanes), np.ones(starts)
-    for unit in range(len(offsets) - 1):
-        first, last = np.uint64(offsets[unit]), np.uint64(offsets[unit + 1])
-        for lane in range(lanes):
-            share[lane] = log_mixing[lane]
-        for entry in range(first, last):
-            cell, count = np.uint32(columns[entry]), values[entry]
+    lanes, units = len(log_mixing), len(offsets) - 1
+    own, shares = np.empty(lanes), np.empty((lanes, _BLOCK_UNITS))
+    for head in range(0, units, _BLOCK_UNITS):
+        size = min(_BLOCK_UNITS, units - head)
+        for unit in range(size):
             for lane in range(lanes):
-                share[lane] += count * log_cells[cell, lane]
-        for start in range(np.uint64(starts)):
-            top, total = -np.inf, 0.0
-            for at in range(start, np.uint64(lanes), np.uint64(starts)):
-                top = max(top, share[at])
-            for at in range(start, np.uint64(lanes), np.uint64(starts)):
-                share[at] = np.exp(share[at] - top)
-                total += share[at]
-            for at in range(start, np.uint64(lanes), np.uint64(starts)):
-                share[at] /= total
-            # Totals lie between 1 and k, so one logarithm serves the product of many.
-            log_likelihood[start] += top
-            product[start] *= total
-            if product[start] > 1e290:
-                log_likelihood[start] += np.log(product[start])
-                product[start] = 1.0
-        for lane in range(lanes):
-            mass[lane] += share[lane]
-        for entry in range(first, last):
-            cell, count = np.uint32(columns[entry]), values[entry]
+                own[lane] = log_mixing[lane]
+            for entry in range(np.uint64(offsets[head + unit]), np.uint64(offsets[head + unit + 1])):
+                cell, count = np.uint32(columns[entry]), values[entry]
+                for lane in range(lanes):
+                    own[lane] += count * log_cells[cell, lane]
             for lane in range(lanes):
-                sums[cell, lane] += count * share[lane]
+                shares[lane, unit] = own[lane]
+        _normalise(shares, size, mass, log_likelihood)
+        for unit in range(size):
+            for lane in range(lanes):
+                own[lane] = shares[lane, unit]
+            for entry in range(np.uint64(offsets[head + unit]), np.uint64(offsets[head + unit + 1])):
+                cell, count = np.uint32(columns[entry]), values[entry]
+                for lane in range(lanes):
+                    sums[cell, lane] += count * own[lane]
+
+
+@njit(nogil=True, fastmath=_FAST, error_model="numpy")  # type: ignore[untyped-decorator]
+def _normalise(shares: Floats, size: int, mass: Floats, log_likelihood: Floats) -> None:
+    """Turn the log-likelihoods of the first `size` units into posteriors, and add up the last two."""
+    lanes, starts = len(shares), len(log_likelihood)
+    top, total = np.empty(size), np.empty(size)
     for start in range(starts):
-        log_likelihood[start] += np.log(product[start])
+        top[:], total[:] = -np.inf, 0.0
+        for lane in range(start, lanes, starts):
+            row = shares[lane]
+            for unit in range(size):
+                top[unit] = max(top[unit], row[unit])
+        for lane in range(start, lanes, starts):
+            row = shares[lane]
+            for unit in range(size):
+                row[unit] = exp(row[unit] - top[unit])
+                total[unit] += row[unit]
+        for lane in range(start, lanes, starts):
+            row, added = shares[lane], 0.0
+            for unit in range(size):
+                row[unit] /= total[unit]
+                added += row[unit]
+            mass[lane] += added
+        log_likelihood[start] += top.sum() + np.log(total.prod())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -20,6 +21,7 @@ _NUMERIC = r"^[-+]?[\d.,'’\s\x{a0}\x{202f}]*\d[.,]?(e[-+]?\d+)?$"
 _LEAST_COUNTED, _LEAST_SUMMED, _SUMMARY_ROWS = 30, 5, 3
 
 
+@lru_cache(maxsize=4096)
 def is_id_name(name: str) -> bool:
     return bool(_ID.search(name)) or folded(name) in RESPONDENT
 
@@ -35,9 +37,12 @@ def counts_rows(values: Floats) -> bool:
 
 def total_row(values: Floats) -> int | None:
     """The place of a row near the end that only adds up the rows above it, as a spreadsheet's may."""
+    if len(values) <= _LEAST_SUMMED:
+        return None
+    running = np.nancumsum(values[:, 0])
     for place in range(max(len(values) - _SUMMARY_ROWS, _LEAST_SUMMED), len(values)):
         row, above = values[place], values[:place]
-        if abs(row[0] - np.nansum(above[:, 0])) <= 1e-3 * abs(row[0]) and row.any():
+        if abs(row[0] - running[place - 1]) <= 1e-3 * abs(row[0]) and row.any():
             summed = np.allclose(row, np.nansum(above, axis=0), rtol=1e-3)
             if summed and np.abs(row).max() > np.nanmax(np.abs(above)):
                 return place
