@@ -145,9 +145,19 @@ class BlockModel(Result):
         return self.block_frame().assign(**means)
 
     def drawing(self) -> "Drawing":
+        from pathloom.analyses.plots.blocks import draw_adjacency, draw_icl, draw_model
+
+        curve = draw_icl(self.curve_frame(), self.k) if len(self.icl_by_k) > 1 else None
+        return draw_model(self._rates_drawing(), draw_adjacency(self.adjacency()), curve)
+
+    def _rates_drawing(self) -> "Drawing":
         from pathloom.analyses.plots.blocks import draw_rates
 
         return draw_rates(self.rate_frame(), self.time_unit, directed=self.options.directed)
+
+    def plot_rates(self) -> "Figure":
+        """The mean lengths of contact and of time apart, for each pair of blocks."""
+        return self._rates_drawing().figure()
 
     def plot_icl(self) -> "Figure":
         """ICL against the number of blocks."""

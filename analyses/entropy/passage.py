@@ -58,7 +58,8 @@ class Passage(Result):
         finite = pairs[np.isfinite(pairs)]
         if not len(finite):
             return "No state is certain to lead to another."
-        times = f"takes {finite.min():,.1f} to {finite.max():,.1f} steps on average"
+        span = " to ".join(dict.fromkeys(f"{steps:,.1f}" for steps in (finite.min(), finite.max())))
+        times = f"takes {span} steps on average"
         if len(finite) == len(pairs):
             return f"Getting from one state to another {times}."
         return f"Arrival is certain for {len(finite):,} of {len(pairs):,} pairs of states, and {times}."

@@ -1,18 +1,25 @@
 """Association networks, and the path along which the lasso's penalty is chosen."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
+from matplotlib.colors import CenteredNorm, LinearSegmentedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from pathloom.analyses.arrays import Floats
-from pathloom.analyses.plots.drawing import BLUE, INK, RED, Canvas, Drawing, message
-from pathloom.analyses.plots.network import draw_network
+from pathloom.analyses.arrays import Floats, run_starts
+from pathloom.analyses.plots.drawing import BLUE, INK, MUTED, RED, Canvas, Drawing, message, plain
+from pathloom.analyses.plots.network import MOST_STATES, draw_network
+
+_SIGNED = LinearSegmentedColormap.from_list("signed", [RED, "white", BLUE])
+_MOST_NAMED = 50
 
 
 def draw_associations(variables: pd.DataFrame, edges: pd.DataFrame, *, size: float = 6.8) -> Drawing:
     """Variables (`state`, `r_squared`, perhaps `community`) and the signed edges between them."""
+    if len(variables) > MOST_STATES:
+        return _draw_matrix(variables, edges, size)
     key: list[Artist] = [
         Line2D([], [], color=colour, linewidth=2.5, label=label)
         for colour, label, among in (
@@ -27,6 +34,38 @@ def draw_associations(variables: pd.DataFrame, edges: pd.DataFrame, *, size: flo
     if edges.empty:
         key.append(Patch(visible=False, label="There are no edges."))
     return draw_network(variables, edges.assign(directed=False), size=size, key=key)
+
+
+def _draw_matrix(variables: pd.DataFrame, edges: pd.DataFrame, size: float) -> Drawing:
+    """Every edge of more variables than a circle holds. The lower triangle keeps only the `stable` ones."""
+    remarks, borders = [], np.zeros(0, dtype=int)
+    if "community" in variables:
+        variables = variables.sort_values("community", kind="stable")
+        borders = np.flatnonzero(run_starts(variables["community"].to_numpy()))[1:]
+        remarks.append("Lines part the communities.")
+    if "stable" in edges:
+        remarks.append("Below the diagonal are only the stable edges.")
+    names = pd.Index(variables["state"])
+    first, second = np.sort([names.get_indexer(pd.Index(edges[end])) for end in ("source", "target")], axis=0)
+    weights = np.zeros((len(names), len(names)))
+    weights[first, second] = edges["weight"]
+    weights[second, first] = edges["weight"] * (edges["stable"].astype(bool) if "stable" in edges else 1)
+    named = range(0, len(names), -(-len(names) // _MOST_NAMED))
+    labels = [plain(names[place], 20) for place in named]
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.add_subplot()
+        norm = CenteredNorm(0, np.abs(weights).max() or 1)
+        image = axes.imshow(weights, cmap=_SIGNED, norm=norm, interpolation="none")
+        for lines in (axes.hlines, axes.vlines):
+            lines(borders - 0.5, -0.5, len(names) - 0.5, color=MUTED, linewidth=0.4)
+        axes.set_xticks(named, labels, rotation=90, fontsize=6.5)
+        axes.set_yticks(named, labels, fontsize=6.5)
+        axes.spines[:].set_visible(True)
+        axes.set_title(" ".join(remarks) if len(edges) else "There are no edges.", color=MUTED, fontsize=8)
+        canvas.colorbar(image, ax=axes, shrink=0.6, label="Weight")
+
+    return Drawing(size + 0.9, size, draw)
 
 
 def draw_path(lambdas: Floats, ebic: Floats, chosen: int) -> Drawing:

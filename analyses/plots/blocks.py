@@ -11,6 +11,7 @@ from pathloom.analyses.plots.drawing import BLUE, FAINT, INK, MUTED, RED, Canvas
 
 _SHADES = LinearSegmentedColormap.from_list("blocks", ["#f3f8fc", "#7fb2d9", BLUE]).with_extremes(bad=FAINT)
 _MOST_WRITTEN = 12
+_SPANS = ((31_557_600, "y"), (86_400, "d"), (3_600, "h"), (60, "m"))
 
 
 def draw_icl(curve: pd.DataFrame, chosen: int) -> Drawing:
@@ -37,12 +38,20 @@ def _brief(value: float) -> str:
     return f"{value:.{3 if value >= 99.5 else 2}g}"
 
 
+def _duration(value: float) -> str:
+    """Of seconds, in the largest unit of which there are at least two."""
+    size, unit = next(((size, unit) for size, unit in _SPANS if value >= 2 * size), (1, "s"))
+    return f"{_brief(value / size)}{unit}"
+
+
 def draw_rates(rates: pd.DataFrame, unit: str, *, directed: bool) -> Drawing:
     """`mean_on` and `mean_off` between each `source` and `target` block. Darker means more contact."""
     if rates.empty:
         return message("There are no blocks to show.")
     blocks = np.union1d(rates["source"], rates["target"])
     rows, columns = (np.searchsorted(blocks, rates[side]) for side in ("source", "target"))
+    timed = unit == "seconds" and len(blocks) <= _MOST_WRITTEN
+    written, units = (_duration, "seconds, minutes, hours, days or years") if timed else (_brief, unit)
     panels = (
         ("mean_on", "Mean length of a contact, 1/μ", _SHADES),
         ("mean_off", "Mean time until a pair meets, 1/ν", _SHADES.reversed()),
@@ -72,12 +81,12 @@ def draw_rates(rates: pd.DataFrame, unit: str, *, directed: bool) -> Drawing:
                 continue
             for (row, column), mean in np.ndenumerate(means):
                 dark = not np.isnan(mean) and sum(shades(norm(mean))[:3]) < 1.6
-                text, colour = "–" if np.isnan(mean) else _brief(mean), "white" if dark else INK
+                text, colour = "–" if np.isnan(mean) else written(mean), "white" if dark else INK
                 size = min(9, 68 / len(blocks))
                 axes.text(
                     column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, fontsize=size
                 )
-        key = f"In {unit}. Darker means more contact, and grey too little to give a rate."
+        key = f"In {units}. Darker means more contact, and grey too little to give a rate."
         canvas.supxlabel(key, color=MUTED, fontsize=8)
 
     return Drawing(8.6, 4.9, draw)
@@ -109,3 +118,19 @@ def draw_adjacency(adjacency: Adjacency) -> Drawing:
             axes.set_title("A dot is a pair that met", color=MUTED, fontsize=8)
 
     return Drawing(6.4, 5.7, draw)
+
+
+def draw_model(rates: Drawing, adjacency: Drawing, curve: Drawing | None) -> Drawing:
+    """The rates above the adjacency, with the ICL curve beside that if there is one."""
+
+    def draw(canvas: Canvas) -> None:
+        upper, lower = canvas.subfigures(2, 1, squeeze=False, height_ratios=(rates.height, 4.2)).flat
+        rates.draw(upper)
+        if curve is None:
+            adjacency.draw(lower)
+            return
+        left, right = lower.subfigures(1, 2, squeeze=False).flat
+        adjacency.draw(left)
+        curve.draw(right)
+
+    return Drawing(rates.width + 1, rates.height + 4.2, draw)

@@ -43,7 +43,8 @@ class SignedBootstrap(Bootstrap):
             f"(seed {self.options.seed})"
         )
         if not len(stable):
-            return f"The network has no edges. No pair has one in over {self.inclusion.max():.0%} of {drawn}."
+            most = self.inclusion.max()
+            return f"The network has no edges. The likeliest pair has one in {most:.0%} of {drawn}."
         return f"{stable.sum():,} of {len(stable):,} edges have an interval that excludes zero, in {drawn}."
 
     def to_frame(self) -> pd.DataFrame:

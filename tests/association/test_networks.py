@@ -170,3 +170,11 @@ def test_analyses_of_sequences_say_that_they_do_not_apply():
 def test_the_path_is_drawn():
     network = build_network(planted_survey(), "glasso")
     assert_array_equal(network.plot_path().axes[0].lines[0].get_ydata(), network.ebic_path)
+
+
+def test_more_variables_than_a_circle_holds_are_drawn_as_a_matrix():
+    network = build_network(np.random.default_rng(1).normal(size=(80, 45)), "cor", threshold=0.25)
+    assert_allclose(network.plot().axes[0].images[0].get_array(), network.weights)
+    bootstrap = pathloom.bootstrap_network(network, iterations=100, seed=1)
+    drawn = bootstrap.plot().axes[0].images[0].get_array()
+    assert_allclose(np.tril(drawn), np.tril(network.weights * bootstrap.stable))

@@ -194,7 +194,10 @@ def test_the_adjacency_counts_every_pair_that_met(planted):
 
 def test_plots(planted):
     model = pathloom.select_expsbm(planted[0], k_max=4, seed=1)
-    assert len(model.plot().axes[0].texts) == 9
+    assert len(model.plot_rates().axes[0].texts) == 9
+    assert all(
+        label in model.drawing().svg() for label in ("Mean length of a contact", "Actors by block", "ICL")
+    )
     assert model.plot_icl().axes[0].lines[0].get_ydata().tolist() == list(model.icl_by_k.values())
     assert [label.get_text() for label in model.plot_adjacency().axes[0].get_xticklabels()] == ["1", "2", "3"]
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from pathloom.analyses.association.model import describe_edges
 from pathloom.analyses.plots.association import draw_associations, draw_path
+from pathloom.analyses.plots.network import MOST_STATES
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
 
@@ -20,13 +21,14 @@ def network(view: View) -> Section | None:
         return None
     edges = columns(view.edges, "source", "target", "weight", "correlation")
     kept = f" Only responses with {' and '.join(view['filter'])} count." if view["filter"] else ""
+    ring = " Predictability is the share of a variable's variance that the others explain."
+    ring *= len(view.states) <= MOST_STATES
     parts: list[Part] = [
         f"{view['n']:,} complete responses on {view['n_states']:,} variables give "
         f"{describe_edges(edges['weight'].to_numpy(float))}.{kept}",
         Figure(
             draw_associations(columns(view.states, "state", "r_squared"), edges),
-            f"Each edge's weight is {_WEIGHTS[view['method']]}. Predictability is the share of a variable's "
-            "variance that the others explain.",
+            f"Each edge's weight is {_WEIGHTS[view['method']]}.{ring}",
         ),
     ]
     if len(edges):

@@ -16,6 +16,13 @@ from pathloom.service.report.section import Figure, Section, Table, columns
 from pathloom.service.report.view import View
 
 _ESTIMATE = ("mean", "sd", "lower", "upper")
+_CAPTIONS = {
+    "contribution": "The contributions of all edges add up to the entropy rate.",
+    "share": "The shares of all edges add up to 100% of the entropy rate.",
+    "surprisal": "A heavy edge is a step that is rare after its source.",
+    "surprisal_chance": "Above 1, a step is rarer than if all states were equally likely.",
+    "production": "A heavy edge is taken far more often than its way back.",
+}
 
 
 def _plain(frame: pd.DataFrame) -> pd.DataFrame:
@@ -61,7 +68,7 @@ def network(view: View) -> Section | None:
     parts: list[str | Figure | Table] = [
         Figure(
             plots.draw_entropy_network(_nodes(view), edges, scaling),
-            "The contributions of all edges add up to the entropy rate.",
+            _CAPTIONS[scaling],
         ),
         Table("entropy-edges", edges.sort_values(scaling, ascending=False), shown=10),
     ]

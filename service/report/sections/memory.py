@@ -31,9 +31,10 @@ def multi_order(view: View) -> Section | None:
     if (run := view.runs.get("mogen")) is None:
         return None
     orders, criterion = columns(view.nodes("MarkovOrder"), *_FIT), run["option_criterion"].upper()
+    chance = " What a longer past changes in it may be chance." * (view["order"] > view["optimal_order"])
     parts: list[str | Figure | Table] = [
         f"{criterion} chooses order {view['optimal_order']} for the network {view['derived_from']}. "
-        f"This is its network of order {view['order']}.",
+        f"This is its network of order {view['order']}.{chance}",
         Figure(draw_criteria(orders), "The ring marks the order that each criterion prefers."),
         Table("orders", orders),
         *_paths(view),
@@ -49,10 +50,14 @@ def higher_order(view: View) -> Section | None:
     if (run := view.runs.get("hon")) is None:
         return None
     parts: list[str | Figure | Table] = [
-        f"The states of the network {view['derived_from']} get a node for each past that changes what "
-        f"follows them: {sum(view['nodes_per_order'][1:]):,} of the {view['n_states']:,} nodes remember.",
-        *_paths(view),
+        f"No past changes what follows a state, so this is the network {view['derived_from']} again."
     ]
+    if remembering := sum(view["nodes_per_order"][1:]):
+        parts = [
+            f"The states of the network {view['derived_from']} get a node for each past that changes what "
+            f"follows them: {remembering:,} of the {view['n_states']:,} nodes remember.",
+            *_paths(view),
+        ]
     why = "" if "option_max_order" in run else f", as the Markov-order test allowed (seed {run['seed']})"
     method = (
         f"A higher-order network (Xu and others, 2016) was grown up to order "
