@@ -99,6 +99,5 @@ if __name__ == "__main__":
     wall, memory = command(sys.executable, "-c", LARGE, large_contacts())
     print(
         f"\n100,000 actors and 2 million contacts, from CSV to 8 blocks with the default starts: {wall:.1f} "
-        f"s and "
-        f"{memory:.2f} GB (target 2 GB{'' if memory <= 2 else ', **missed**'})."
+        f"s and {memory:.2f} GB (target 2 GB{'' if memory <= 2 else ', **missed**'})."
     )

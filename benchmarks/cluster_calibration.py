@@ -1,6 +1,6 @@
 """How often the tests of clusters find something, where there is one kind and where there are two.
 
-python benchmarks/cluster_calibration.py [--runs 200]
+uv run python benchmarks/cluster_calibration.py [--runs 200]
 """
 
 import argparse
@@ -37,7 +37,7 @@ SCENARIOS = (
     Scenario("uneven lengths, cosine"),
     Scenario("uneven lengths, lv", {"k": 2, "dissimilarity": "lv"}),
     Scenario("sticky states, ward.D2, k = 3", {"k": 3, "method": "ward.D2"}, uneven=False, sticky=0.7),
-    Scenario("k chosen by silhouette", {}),
+    Scenario("k up to 4 by silhouette", {"max_k": 4}),
     Scenario("second-order memory", memory=0.4),
     Scenario("whole actors with 5 sessions", {"k": 2, "unit": "actor"}, sessions=5),
     Scenario("mixture forced to k = 2", {"k": 2, "n_starts": 10}, mixture=True),

@@ -41,7 +41,9 @@ def against_nestimate():
 
 
 def large():
-    """Before anything else runs, as a child's peak memory starts from its parent's."""
+    command(
+        sys.executable, "-c", LARGE.format(path=str(synthetic_log(200_000)), call=", pathloom.".join(CALLS))
+    )  # compiles
     print("\n### 50,000 sequences, from the CSV file, in a new process\n")
     print("| Work | Time | Peak memory | 10 s and 0.5 GB |\n| --- | --- | --- | --- |")
     for call in CALLS:
@@ -53,5 +55,5 @@ def large():
 
 
 if __name__ == "__main__":
-    large()
     against_nestimate()
+    large()

@@ -8,10 +8,12 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from harness import heading, peak_memory, row, seconds, synthetic_log
+from harness import SHARED, heading, peak_memory, r_seconds, row, seconds, synthetic_log
 
 import pathloom
 
+REGULATION = SHARED / "data/group_regulation_long.csv.gz"
+CALLS = 500
 STATES, SESSION_LENGTH, RUNS = 6, 20, 400
 SETTINGS = ((0.5, 100, False), (0.5, 20, True), (0.5, 100, True), (1.5, 20, True), (1.5, 100, True))
 UNITS = ("actor", "transition")
@@ -62,13 +64,30 @@ def calibrate():
 
 
 def speed():
+    net = pathloom.build_network(REGULATION, actor="Actor", action="Action", time="Time")
+    calls = {"rate": "transition_entropy(net)", "passage": "passage_time(net)"}
+    peer = r_seconds(
+        "Nestimate",
+        f'net <- build_network(read.csv("{REGULATION}"), "tna", actor="Actor", action="Action", time="Time")',
+        **{name: f"for (i in 1:{CALLS}) {call}" for name, call in calls.items()},
+    )
+    heading("Entropy, on group_regulation_long")
+    for name, title, verb in (
+        ("rate", "Entropy rate", pathloom.transition_entropy),
+        ("passage", "Passage times", pathloom.passage_times),
+    ):
+        theirs = {"Nestimate": peer[name] / CALLS if peer else None}
+        row(title, seconds(partial(verb, net), repeat=CALLS), theirs, None)
+
     heading("Entropy, on a million events")
     for states in (12, 500):
         net = pathloom.build_network(
             synthetic_log(1_000_000, states), actor="student", action="action", time="time"
         )
+        ours = seconds(partial(pathloom.entropy_trajectory, net), repeat=3)
+        verdict = "under 1 s" if ours < 1 else "under 1 s, **missed**"
+        print(f"| Trajectory, {states} states | {ours:.3g} s | | | {verdict} |", flush=True)
         work = {
-            "Trajectory (target: under 1 s)": pathloom.entropy_trajectory,
             "Rate and entropy network": pathloom.entropy_network,
             "Passage times": pathloom.passage_times,
         }
