@@ -46,7 +46,7 @@ def functions():
         }
     yield "| Function | What it does |\n| --- | --- |"
     for name, function in public.items():
-        if inspect.isfunction(function) and function.__doc__:
+        if inspect.isfunction(function):
             yield f"| `{name}` | {cell(inspect.getdoc(function).partition(chr(10) * 2)[0])} |"
 
 

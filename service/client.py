@@ -63,6 +63,7 @@ class Connection:
         self.database, self.workers = database, workers
 
     def close(self) -> None:
+        """Stop the local workers and disconnect. The managed database stays up."""
         self.workers.close()
         self.database.close()
 
@@ -99,9 +100,11 @@ class Connection:
         return backup.restore(self.database, file, replace=replace)
 
     def dataset(self, name: str) -> "Dataset":
+        """The dataset of this name, which its first load creates."""
         return Dataset(self, name)
 
     def datasets(self) -> pd.DataFrame:
+        """A row for each dataset, with its size."""
         columns = ["dataset", "actors", "sessions", "events", "networks", "revision"]
         return pd.DataFrame(datasets.list_datasets(self.database), columns=columns).convert_dtypes()
 

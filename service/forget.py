@@ -47,7 +47,10 @@ class ForgetReport:
     out_of_reach: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        erased = f"{self.actors:,} actors, {self.sessions:,} sessions and {self.events:,} events"
+        erased = (
+            f"{self.actors:,} actor{'s' * (self.actors != 1)}, {self.sessions:,} sessions and "
+            f"{self.events:,} events"
+        )
         lines = [
             f"Erased {erased} from {self.dataset}."
             if self.actors

@@ -152,7 +152,7 @@ def _draw_states(axes: Axes, circle: Circle, states: pd.DataFrame, family: str |
     codes, families = pd.factorize(states[family] if family else pd.Series(0, states.index))
     initial = states["initial"].fillna(0) if "initial" in states else [None] * len(states)
     ring = circle.radius * 0.13
-    for centre, code, share in zip(xy(circle.centres), codes, initial, strict=True):
+    for centre, code, share in zip(xy(circle.centres).tolist(), codes, initial, strict=True):
         at = (centre[0], centre[1])
         axes.add_artist(Disc(at, circle.radius, facecolor=hue(code, PALE), edgecolor="white", zorder=4))
         if share is not None:

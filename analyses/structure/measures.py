@@ -26,7 +26,7 @@ class Measurer:
         self.off_diagonal = ~np.eye(self.size, dtype=bool)
         self.with_signs = weights if options.loops else weights * self.off_diagonal
         self.weights = np.abs(self.with_signs) if signed else self.with_signs
-        self.unfitted = np.isnan(weights).any(axis=(1, 2))[:, None] if signed else None
+        self.unfitted = np.isnan(weights.sum(axis=(1, 2)))[:, None] if signed else None
         self.invert, self.directed = options.invert, directed
 
     def measure(self, names: Sequence[str]) -> dict[str, Floats]:

@@ -35,7 +35,7 @@ def read_long(table: Table, request: Request) -> Events:
     found = [
         f"{name!r} is the {role}"
         for role, name in (("actor", actor), ("action", action), ("time", time))
-        if name
+        if name and name != role
     ]
     if found:
         draft.notes.append(f"Going by the names of the columns, {', '.join(found)}.")

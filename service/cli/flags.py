@@ -12,7 +12,7 @@ from pathloom.analyses.options.base import Options
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_METAVARS = {int: "N", float: "NUMBER", Path: "FILE"}
+_METAVARS = {int: "N", float: "NUMBER", Path: "PATH"}
 
 
 def _bare(annotation: Any) -> Any:

@@ -74,9 +74,7 @@ def to_py2neo(view: View) -> Any:
     try:
         from py2neo import Node, Relationship, Subgraph
     except ModuleNotFoundError:
-        raise InputError(
-            "This export needs py2neo. Install it with `pip install 'pathloom[py2neo]'`."
-        ) from None
+        raise InputError("This export needs py2neo. Install it with `pip install py2neo`.") from None
 
     graph, place = to_networkx(view), {"dataset": view["dataset"], "network": view.owner.name}
     nodes = {state: Node("State", name=state, **place, **own) for state, own in graph.nodes.items()}
