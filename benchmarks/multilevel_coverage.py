@@ -1,7 +1,7 @@
 """How often the 95% intervals of each model of many networks cover the truth.
 
 Each replicate draws the parameters from the priors that its fit uses, so a correct sampler covers 95%.
-Usage: multilevel_coverage.py [REPLICATES]
+Usage: multilevel_coverage.py [REPLICATES [MODEL ...]]
 """
 
 import itertools
@@ -70,14 +70,14 @@ def replicate(model, options, seed):
     return frame.assign(kind=kind, converged=drawn.mixing.shortfall(chosen) <= 1)
 
 
-def main(replicates=60):
-    found = []
+def main(replicates=30, *models):
+    found, replicates = [], int(replicates)
     with running_on(lambda work, shared, blocks, _: (work(shared, block) for block in blocks)):
         for number in range(replicates):
             for place, (name, design) in enumerate(DESIGNS.items()):
-                found.append(
-                    replicate(*design, number * len(DESIGNS) + place).assign(design=name, number=number)
-                )
+                if not models or design[0] in models:
+                    covered = replicate(*design, number * len(DESIGNS) + place)
+                    found.append(covered.assign(design=name, number=number))
             if (number + 1) % 10 == 0 or number + 1 == replicates:
                 show(pd.concat(found), number + 1)
 
@@ -95,4 +95,4 @@ def show(found, replicates):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])
