@@ -6,7 +6,7 @@ their results come back in order. So the workers never change an answer.
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -25,7 +25,7 @@ class Runner(Protocol):
     ) -> Iterator[T]: ...
 
 
-def in_order(submit: Callable[[Block], Future[Any]], blocks: Sequence[Block], ahead: int) -> Iterator[Any]:
+def in_order(submit: Callable[[Block], Future[Any]], blocks: Iterable[Block], ahead: int) -> Iterator[Any]:
     """Each block's result in turn, with at most `ahead` of them waiting, which bounds the memory."""
     waiting: deque[Future[Any]] = deque()
     try:

@@ -3,10 +3,12 @@
 import logging
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
@@ -25,6 +27,8 @@ T = TypeVar("T")
 
 MAX_WORKERS = 256
 _LOOK_UP_EVERY = 0.25
+_TASK_SECONDS, _MOST_BLOCKS = 0.1, 16
+"""Dask spends milliseconds on each task, so one should last longer, without holding many results."""
 
 
 class Workers:
@@ -54,11 +58,11 @@ class Workers:
     def _connect(self) -> "Client":
         from distributed import Client
 
+        logging.getLogger("distributed").setLevel(logging.ERROR)  # it logs tracebacks as it closes
         if not self._scheduler:
             from pathloom.service.local_cluster import local_cluster
 
             return Client(self._open.enter_context(local_cluster(self._count)), set_as_default=False)
-        logging.getLogger("distributed").setLevel(logging.ERROR)
         try:
             client = Client(self._scheduler, timeout=10, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -83,14 +87,26 @@ class Workers:
         else:
             [held] = client.scatter([_Box(shared)], broadcast=True, hash=False)
 
-        def submit(block: Block) -> Any:
-            key = f"{label.lower().replace(' ', '_')}-{uuid4().hex}"
-            return _Task(client.submit(_run, work, held, _Box(block), key=key))
+        batch = 1
 
+        def batches() -> Iterator[list[Block]]:
+            """Quick blocks share a task, as far as the last task's speed shows and every worker has some."""
+            rest = iter(blocks)
+            while chosen := list(islice(rest, batch)):
+                yield chosen
+
+        def submit(chosen: list[Block]) -> Any:
+            key = f"{label.lower().replace(' ', '_')}-{uuid4().hex}"
+            return _Task(client.submit(_run, work, held, _Box(chosen), key=key))
+
+        ahead = 3 * max(sum(client.nthreads().values()), 1)
         with progress(label, len(blocks)) as advance:
-            for result in in_order(submit, blocks, 3 * max(sum(client.nthreads().values()), 1)):
-                advance(1)
-                yield result
+            for results, seconds in in_order(submit, batches(), ahead):
+                batch = max(
+                    int(min(_TASK_SECONDS * len(results) / seconds, len(blocks) / ahead, _MOST_BLOCKS)), 1
+                )
+                advance(len(results))
+                yield from results
 
 
 class _Task:
@@ -130,8 +146,9 @@ def _held(box: _Box) -> _Box:
     return box
 
 
-def _run(work: Callable[[Any, Any], T], shared: _Box, block: _Box) -> T:
-    return work(shared.value, block.value)
+def _run(work: Callable[[Any, Any], T], shared: _Box, blocks: _Box) -> tuple[list[T], float]:
+    start = time.perf_counter()
+    return [work(shared.value, block) for block in blocks.value], time.perf_counter() - start + 1e-6
 
 
 @dataclass(frozen=True, slots=True)

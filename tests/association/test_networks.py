@@ -28,6 +28,7 @@ def test_the_optimality_certificate(p, n, loading, gamma, correlation, seed):
     excess = np.linalg.inv(network.theta) - pd.DataFrame(values).corr(correlation).to_numpy()
     edge = network.weights != 0
     assert network.converged
+    assert network.ebic <= network.ebic_path.min() + 0.05  # stopping early misses no better penalty
     assert np.linalg.eigvalsh(network.theta)[0] > 0
     assert_allclose(excess.diagonal(), 0, atol=1e-6)
     assert_allclose(excess[edge], network.lambda_ * np.sign(network.theta[edge]), atol=1e-6)

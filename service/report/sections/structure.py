@@ -101,7 +101,7 @@ def communities(view: View) -> Section | None:
         describe_communities(view["communities"], view["community_method"], view["modularity"]),
         Figure(
             draw(view.states, view.edges.drop(columns="stable", errors="ignore"), size=6),
-            f"{'Variables of one colour go with' if view['signed'] else 'States of one colour lead to'} "
+            f"{'Variables of one community go with' if view['signed'] else 'States of one colour lead to'} "
             f"each other "
             "more than chance would have it.",
         ),
