@@ -8,8 +8,9 @@ from pathloom.analyses.arrays import Floats
 from pathloom.analyses.association import kernels
 from pathloom.analyses.association.estimator import Penalty
 
-_SCAN, _SHOWN, _FINAL = 3e-5, 1e-7, 1e-9
-"""How closely the path is solved when choosing and when it is shown, and how closely the chosen fit is."""
+_SCAN, _FINAL = 1e-7, 1e-9
+"""How closely the path and the chosen fit are solved. A looser path miscounts edges that are just entering,
+and then chooses the wrong penalty for about one survey in a hundred."""
 
 
 def lambda_grid(s: Floats, count: int, min_ratio: float) -> Floats:
@@ -29,8 +30,8 @@ def _scan(
     ebic, w, b = np.full(len(lambdas), float(n * p)), np.eye(p), np.zeros((p, p))
     if lambdas[0] == 0:
         return ebic, 0, w, b
-    floor, tol = (-np.inf, _SHOWN) if whole else (n * (kernels.log_determinant(s) + p), _SCAN)
-    return ebic, kernels.scan(s, lambdas, float(n), _edge_cost(p, n, gamma), floor, tol, ebic, w, b), w, b
+    floor = -np.inf if whole else n * (kernels.log_determinant(s) + p)
+    return ebic, kernels.scan(s, lambdas, float(n), _edge_cost(p, n, gamma), floor, _SCAN, ebic, w, b), w, b
 
 
 def ebic_path(s: Floats, n: int, lambdas: Floats, gamma: float) -> Floats:

@@ -179,3 +179,11 @@ def test_more_variables_than_a_circle_holds_are_drawn_as_a_matrix():
     bootstrap = pathloom.bootstrap_network(network, iterations=100, seed=1)
     drawn = bootstrap.plot().axes[0].images[0].get_array()
     assert_allclose(np.tril(drawn), np.tril(network.weights * bootstrap.stable))
+
+
+def test_the_chosen_penalty_is_the_lowest_point_of_the_path():
+    rng = np.random.default_rng(1)
+    for _ in range(300):
+        values = rng.normal(size=(1000, 3)) @ rng.normal(size=(3, 20)) + rng.normal(size=(1000, 20))
+        network = build_network(values, "glasso")
+        assert network.lambda_index == network.ebic_path.argmin()
