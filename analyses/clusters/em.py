@@ -12,10 +12,10 @@ from scipy.sparse import csr_array
 
 from pathloom.analyses.arrays import Floats, Ints, owners, run_starts, to_offsets
 from pathloom.analyses.clusters.strings import Strings
-from pathloom.analyses.multilevel.simd import exp
 from pathloom.analyses.network.tally import Tally
 from pathloom.analyses.options.clusters import MixtureOptions
 from pathloom.analyses.parallel import generator, spread
+from pathloom.analyses.simd import exp
 
 SCREENED_UNITS = 10_000
 """With more units than this, the starts are compared on a random sample and finished on all."""

@@ -6,7 +6,8 @@
 // $limit count = 1000000: The most rows to return.
 // Needs: expansion
 // Names actors.
-MATCH (:Actor {dataset: $dataset, id: $actor})-[:HAS_SEQUENCE]->(q)
+MATCH (actor:Actor {dataset: $dataset, id: $actor})-[:HAS_SEQUENCE]->(q)
+USING INDEX SEEK actor:Actor(dataset, id)
 WHERE [(n)-[:USES]->(q) WHERE n.expanded | n.name] = [$network]
 RETURN q.index AS index, q.start AS start, q.states AS states
 ORDER BY index LIMIT $limit

@@ -6,6 +6,7 @@
 // $limit count = 20: The most rows to return.
 // Needs: transitions
 MATCH (s:State {dataset: $dataset, network: $network, name: $state})-[e:TRANSITION]->(t)
+USING INDEX SEEK s:State(dataset, network, name)
 RETURN t.name AS target, e.count AS count, coalesce(toFloat(e.count) / s.count_out, e.weight) AS probability,
        e.actors AS actors
 ORDER BY count DESC, target LIMIT $limit

@@ -8,7 +8,8 @@
 // $limit count = 1000000: The most rows to return.
 // Needs: events
 // Names actors.
-MATCH (:State {dataset: $dataset, network: $network, name: $source})<-[:IN_STATE]-(first:Event)
+MATCH (state:State {dataset: $dataset, network: $network, name: $source})<-[:IN_STATE]-(first:Event)
+USING INDEX SEEK state:State(dataset, network, name)
 MATCH (first) (()-[:NEXT]->(between WHERE NOT between.state IN [$source, $target]))*
       ()-[:NEXT]->(last {state: $target})
 MATCH (a:Actor)-[:HAS_SEQUENCE]->(q)-[:HAS_EVENT]->(first)

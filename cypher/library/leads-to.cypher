@@ -5,7 +5,8 @@
 // $state state: The state that is reached.
 // $limit count = 20: The most rows to return.
 // Needs: transitions
-MATCH (s)-[e:TRANSITION]->(:State {dataset: $dataset, network: $network, name: $state})
+MATCH (s)-[e:TRANSITION]->(state:State {dataset: $dataset, network: $network, name: $state})
+USING INDEX SEEK state:State(dataset, network, name)
 RETURN s.name AS source, e.count AS count, coalesce(toFloat(e.count) / s.count_out, e.weight) AS probability,
        e.actors AS actors
 ORDER BY count DESC, source LIMIT $limit

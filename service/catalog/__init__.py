@@ -26,6 +26,10 @@ class Job:
     """`module:name` under `pathloom.service.report.sections`, of what shows its results."""
     place: int = 50
     """Where it comes in `--help`, in a job file's run and in the report: lowest first."""
+    title: str = "{}"
+    """What a report calls a network or model that it stored, where {} is the name."""
+    stores: bool = True
+    """Whether it leaves its result in the graph, which is where the HTTP API reads results."""
 
 
 @cache

@@ -40,5 +40,6 @@ JOBS = [
         "dataset",
         ("association:network",),
         10,
+        title="Associations: {}",
     ),
 ]

@@ -32,5 +32,6 @@ JOBS = [
         "dataset",
         ("blocks:blocks",),
         70,
+        title="Blocks of contacts: {}",
     ),
 ]

@@ -37,6 +37,7 @@ JOBS = [
         "memory:mogen",
         sections=("memory:multi_order",),
         place=20,
+        title="Multi-order network: {}",
     ),
     Job(
         "hon",
@@ -45,5 +46,6 @@ JOBS = [
         "memory:hon",
         sections=("memory:higher_order",),
         place=21,
+        title="Higher-order network: {}",
     ),
 ]

@@ -35,7 +35,16 @@ class DrawOptions(Options):
 
 def _fit(name: str, summary: str, options: type[ModelOptions]) -> Job:
     stored = create_model(f"Stored{options.__name__}", __base__=(Storing, options))
-    return Job(name, summary, stored, "multilevel:fit", "dataset", ("multilevel:fitted",), place=80)
+    return Job(
+        name,
+        summary,
+        stored,
+        "multilevel:fit",
+        "dataset",
+        ("multilevel:fitted",),
+        place=80,
+        title="Model of ties: {}",
+    )
 
 
 JOBS = [
@@ -58,6 +67,7 @@ JOBS = [
         "multilevel:compare",
         "dataset",
         place=81,
+        stores=False,
     ),
     Job(
         "draws",
@@ -66,5 +76,6 @@ JOBS = [
         "multilevel:draws",
         "dataset",
         place=81,
+        stores=False,
     ),
 ]

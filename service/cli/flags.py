@@ -49,6 +49,7 @@ def _flag(name: str, field: FieldInfo) -> Callable[[Function], Function]:
         metavar = f"[{'|'.join(map(str, get_args(kind)))}]"
     else:
         metavar = "FILE" if get_origin(kind) is dict else _METAVARS.get(kind, "TEXT")
+    metavar = " ".join([metavar] * settings.get("nargs", 1))
     return click.option(f"--{flag}", name, metavar=metavar, help=text, **settings)
 
 

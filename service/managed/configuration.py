@@ -36,11 +36,13 @@ SETTINGS = {
 
 JAVA_OPTIONS = (
     "-XX:+UseParallelGC",
-    # On few cores, the optimising compiler starves a new server. It now waits for code that is really hot.
-    "-XX:Tier4InvocationThreshold=100000",
-    "-XX:Tier4MinInvocationThreshold=20000",
-    "-XX:Tier4CompileThreshold=200000",
-    "-XX:Tier4BackEdgeThreshold=400000",
+    # On few cores, a new server waits on the optimising compiler. It inlines less, and so finishes sooner,
+    # and code that waits for it is not slowed by profiling meanwhile.
+    "-XX:MaxInlineLevel=5",
+    "-XX:FreqInlineSize=100",
+    "-XX:InlineSmallCode=500",
+    "-XX:Tier3DelayOn=2",
+    "-XX:Tier3DelayOff=1",
     # Every jar was checked against its pinned checksum.
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",

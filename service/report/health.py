@@ -51,7 +51,8 @@ def health(loads: list[Row], stale: int, *, nothing_new: bool) -> Section:
         }
         for load in reversed(loads)
     ]
-    parts.append(Table("loads", pd.DataFrame(rows), shown=_RECENT_LOADS if len(rows) > 1 else 0))
+    table = pd.DataFrame(rows).replace("", None).dropna(axis="columns", how="all")
+    parts.append(Table("loads", table, shown=_RECENT_LOADS if len(rows) > 1 else 0))
     notes = (
         [f"{stale:,} of the results below are stale: data have changed since they were computed."]
         if stale

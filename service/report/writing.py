@@ -3,6 +3,7 @@
 import pkgutil
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -72,6 +73,10 @@ def write_report(
         views = [View(database, owner, options.min_actors) for owner in owners]
         shown = [view for view in views if not view.too_small]
         chapters = [_chapter(view) for view in shown]
+        titles = Counter(chapter.title for chapter in chapters)
+        for chapter, view in zip(chapters, shown, strict=True):
+            if titles[chapter.title] > 1:
+                chapter.title += f" ({view['split'] or view.owner.name})"
         loads = read_loads(database, name)
         [totals] = [row for row in list_datasets(database) if row["dataset"] == name]
 
@@ -131,16 +136,23 @@ def _place(owner: Owner) -> tuple[bool, ...]:
 def _chapter(view: View) -> _Chapter:
     places = dict.fromkeys(place for job in jobs().values() for place in job.sections)
     made = [pkgutil.resolve_name(f"pathloom.service.report.sections.{place}")(view) for place in places]
-    title = "All the data" if view.owner.name == DEFAULT_NETWORK and not view["filter"] else view.owner.name
-    if view["job"] == "changes":
-        title = "What changed since the last period"
-    elif view.owner.kind == "Comparison" and view["group_a"]:
-        title = f"{view['group_a']} against {view['group_b']}"
-    elif view["group_by"]:
-        title = f"{view['group_by']}: {view['group']}"
     left_out = _counted(dict(zip(("states", "edges"), view.left_out, strict=True)))
     versions = {run["version"] for run in view.runs.values()}
-    return _Chapter(title, [section for section in made if section], view.owner.stale, left_out, versions)
+    sections = [section for section in made if section]
+    return _Chapter(_title(view), sections, view.owner.stale, left_out, versions)
+
+
+def _title(view: View) -> str:
+    name = view.owner.name
+    if view["job"] == "changes":
+        return "What changed since the last period"
+    if view.owner.kind == "Comparison" and view["group_a"]:
+        return f"{view['group_a']} against {view['group_b']}"
+    if view["group_by"]:
+        name = f"{view['group_by']}: {view['group']}"
+    if view["job"] == "network" and name == DEFAULT_NETWORK and not view["filter"]:
+        return "All the data"
+    return jobs()[view["job"]].title.format(name)
 
 
 def _counted(counts: dict[str, int]) -> str:

@@ -27,7 +27,7 @@ from pathloom.analyses.multilevel.latent.likelihood import (
     logit,
     terms,
 )
-from pathloom.analyses.multilevel.simd import LN2, exp, helper, kernel, routine, split
+from pathloom.analyses.simd import LN2, exp, helper, kernel, routine, split
 
 Layout = NDArray[np.uint64]
 POSITION, SENDER, RECEIVER, SOCIALITY, LABEL, STAY = range(6)

@@ -14,7 +14,7 @@ from pathloom.analyses.arrays import Bools, Floats
 from pathloom.analyses.multilevel.latent.kernels import Layout
 from pathloom.analyses.multilevel.latent.model import LatentModel, LatentState
 from pathloom.analyses.multilevel.model import Rng, Walk
-from pathloom.analyses.multilevel.simd import brief
+from pathloom.analyses.simd import brief
 
 Scratch = tuple[Floats, Floats]
 GREEDY = 20

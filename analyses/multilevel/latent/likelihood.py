@@ -9,7 +9,7 @@ import math
 from typing import Any
 
 from pathloom.analyses.arrays import Floats
-from pathloom.analyses.multilevel.simd import exp, helper, log, normal, routine
+from pathloom.analyses.simd import exp, helper, log, normal, routine
 
 Index = Any
 """An unsigned 64-bit integer."""

@@ -7,7 +7,7 @@ with each actor of one network.
 from pathloom.analyses.arrays import Floats
 from pathloom.analyses.multilevel.latent.kernels import Layout
 from pathloom.analyses.multilevel.latent.likelihood import SEEN, Index, Y
-from pathloom.analyses.multilevel.simd import kernel, log, routine
+from pathloom.analyses.simd import kernel, log, routine
 
 
 @routine

@@ -4,6 +4,7 @@ MATCH (n) WHERE elementId(n) = $handle
 WITH n, COLLECT { MATCH (n)-[:HAS_STATE]->(s) RETURN s ORDER BY s.index } AS states
 UNWIND range(0, size($actors) - 1) AS i
 MATCH (a:Actor {dataset: $dataset, id: $actors[i]})
+USING INDEX SEEK a:Actor(dataset, id)
 CALL (n, a, i) {
   UNWIND range($first[i], $first[i + 1] - 1) AS j
   CREATE (a)-[:HAS_SEQUENCE]->(:Sequence {

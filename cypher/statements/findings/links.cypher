@@ -5,10 +5,12 @@ MATCH (part) WHERE elementId(part) = $starts[i]
 CALL (n, part, i) {
   WITH n WHERE $end = 'actor'
   MATCH (a:Actor {dataset: n.dataset, id: $ends[i]})
+  USING INDEX SEEK a:Actor(dataset, id)
   RETURN a AS source, part AS target
   UNION ALL
   WITH n WHERE $end = 'state'
   MATCH (s:State {dataset: n.dataset, network: n.name, name: $ends[i]})
+  USING INDEX SEEK s:State(dataset, network, name)
   RETURN part AS source, s AS target
   UNION ALL
   WITH n WHERE $end = 'node'

@@ -3,6 +3,7 @@
 // Times leave as integers, which the driver decodes far faster than datetimes.
 UNWIND range(0, size($ids) - 1) AS i
 MATCH (a:Actor {dataset: $dataset, id: $ids[i]})
+USING INDEX SEEK a:Actor(dataset, id)
 CALL (a, i) {
   WITH a, $since_us[i] AS since WHERE since IS NOT NULL
   WITH a, $epoch + duration({microseconds: since}) AS since

@@ -12,6 +12,7 @@ CALL () {
 }
 UNWIND $actors AS row
 MATCH (a:Actor {dataset: $dataset, id: row.id})
+USING INDEX SEEK a:Actor(dataset, id)
 SET a += row.properties
 WITH a, row
 CALL (a, row) {

@@ -8,6 +8,7 @@ WITH n, row
 CALL (n, row) {
   UNWIND row.members AS member
   MATCH (a:Actor {dataset: $dataset, id: member.actor})
+  USING INDEX SEEK a:Actor(dataset, id)
   CREATE (a)-[link:IN_NETWORK]->(n)
   SET link = member.own
   RETURN collect(a) AS actors

@@ -1,7 +1,8 @@
 // Delete one batch of what is staged or dropped: first its parts, then its relationships, then itself.
 // $owned: the relationship types that lead to parts.
 CALL () {
-  MATCH (:PathloomStaged {dataset: $dataset})-[link]->(part)
+  MATCH (staged:PathloomStaged {dataset: $dataset})-[link]->(part)
+  USING SCAN staged:PathloomStaged
   WHERE type(link) IN $owned OR (type(link) STARTS WITH 'HAS_' AND part.produced_by IS NOT NULL)
   WITH part LIMIT $batch
   DETACH DELETE part
@@ -9,7 +10,8 @@ CALL () {
 }
 CALL (parts) {
   WITH parts WHERE parts = 0
-  MATCH (:PathloomStaged {dataset: $dataset})-[link]-()
+  MATCH (staged:PathloomStaged {dataset: $dataset})-[link]-()
+  USING SCAN staged:PathloomStaged
   WITH link LIMIT 4 * $batch
   DELETE link
   RETURN count(*) AS links

@@ -22,9 +22,7 @@ from pathloom.service.spellings import TABLE_OPTIONS, spelled_out
 
 router = APIRouter(prefix="/api", tags=["Jobs"], dependencies=[Depends(reader)])
 _WRITING = [Depends(writer)]
-_UNSTORED = ("compare-models", "draws")
-"""These only print, and a job's results are read from the graph."""
-_OFFERED = {name: job for name, job in jobs().items() if job.takes != "files" and name not in _UNSTORED}
+_OFFERED = {name: job for name, job in jobs().items() if job.takes != "files" and job.stores}
 
 
 def _schema(job: Job) -> dict[str, Any]:
@@ -148,7 +146,7 @@ for _job in _OFFERED.values():
 
 @router.post("/jobs/{name}", dependencies=_WRITING, include_in_schema=False)
 async def refuse_another_job(name: str) -> None:
-    if name in _UNSTORED:
+    if name in jobs() and not jobs()[name].stores:
         raise HTTPException(404, f"{name} stores nothing that could be read here. Use `pathloom {name}`.")
     if name in jobs():
         raise HTTPException(
