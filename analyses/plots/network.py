@@ -154,7 +154,7 @@ def _draw_states(axes: Axes, circle: Circle, states: pd.DataFrame, family: str |
     ring = circle.radius * 0.13
     for centre, code, share in zip(xy(circle.centres).tolist(), codes, initial, strict=True):
         at = (centre[0], centre[1])
-        axes.add_artist(Disc(at, circle.radius, facecolor=hue(code, PALE), edgecolor="white", zorder=4))
+        axes.add_artist(Disc(at, circle.radius, facecolor=hue(int(code), PALE), edgecolor="white", zorder=4))
         if share is not None:
             axes.add_artist(Wedge(at, circle.radius, 0, 360, width=ring, color=FAINT, linewidth=0, zorder=5))
         if share:
