@@ -50,7 +50,7 @@ def test_its_data_are_analysed_again(old):
     stored = one(old, "MATCH (m:Model {dataset: 'contacts'}) RETURN m.elbo")
     assert old.dataset("contacts").expsbm(k=2, seed=1, name="again").elbo == pytest.approx(stored, rel=1e-4)
     short = {"chains": 2, "warmup": 50, "iterations": 50, "max_iterations": 50}
-    assert len(old.dataset("ties").hlsm(name="again", **short).ties.to_frame()) == 60
+    assert len(old.dataset("ties").hlsm(name="again", **short).pairs()) == 60
 
 
 def test_it_takes_a_later_export(old):
