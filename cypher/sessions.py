@@ -78,6 +78,12 @@ def find_actors(database: Database, dataset: str, ids: Sequence[str]) -> list[Ro
     return list(database.read("sessions/find_actors", dataset=dataset, ids=list(ids))[0]["actors"])
 
 
+def ids_like(database: Database, dataset: str, plain: Iterable[str]) -> list[str]:
+    return list(
+        database.read("sessions/ids_like", dataset=dataset, wanted=dict.fromkeys(plain, True))[0]["ids"]
+    )
+
+
 def holders_of(database: Database, dataset: str, event_ids: Iterable[str]) -> list[str]:
     return list(
         database.read("sessions/holders", dataset=dataset, wanted=dict.fromkeys(event_ids, True))[0]["ids"]

@@ -12,13 +12,20 @@ from pathloom.loaders.options import ReadOptions, option
 from pathloom.loaders.owners import identifiers, one_each
 from pathloom.loaders.roles import obvious
 from pathloom.loaders.tables.sources import Source, open_table
+from pathloom.loaders.tables.table import folded
+
+_PERSONAL = re.compile(
+    r"^(full|first|last|sur|given|family|user|student|vor|nach)?name$|mail$|phone|address|birth"
+)
+_MOST_LEVELS = 15
 
 
 def read_actor_table(
     source: Source, *, actor: str | None, columns: Sequence[str] = (), options: ReadOptions | None = None
-) -> tuple[Coded, dict[str, Coded]]:
-    """The distinct actors, and for each of `columns` (default: all others) the value of each actor.
+) -> tuple[Coded, dict[str, Coded], list[str]]:
+    """The distinct actors, and for each of `columns` the value of each actor, and notes.
 
+    By default those are all the columns that do not identify people.
     Rows without an id are left out. `options` may give the encoding, the delimiter or the sheet.
     """
     options = options or ReadOptions()
@@ -43,7 +50,19 @@ def read_actor_table(
     ids = ids.take(rows).compact()
     fix = "Keep one row for each actor."
     values = {column: _with_points(one_each(table, column, ids, rows, fix)) for column in wanted}
-    return Coded(np.arange(len(ids.labels), dtype=np.int32), ids.labels), values
+    personal = [] if columns else [column for column in wanted if _identifies(column, values[column])]
+    note = f"{listing(personal)} may identify people, and stay out unless {option('columns')} names them."
+    if len(personal) == len(wanted):
+        raise InputError(f"{table.name} has nothing to store: {note}")
+    kept = {column: own for column, own in values.items() if column not in personal}
+    return Coded(np.arange(len(ids.labels), dtype=np.int32), ids.labels), kept, [note] * bool(personal)
+
+
+def _identifies(name: str, values: Coded) -> bool:
+    """By its name, or as text that is another for most people."""
+    if _PERSONAL.search(folded(name)) or any("@" in value for value in values.names):
+        return True
+    return sum(any(map(str.isalpha, value)) for value in values.names) > max(len(values) / 2, _MOST_LEVELS)
 
 
 def _with_points(values: Coded) -> Coded:

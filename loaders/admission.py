@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pathloom.analyses.arrays import Bools
@@ -21,7 +20,7 @@ from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError, listing
 from pathloom.loaders.ingest.account import FileAccount, LoadReport
 from pathloom.loaders.ingest.exclusions import forgotten, require_same_key
-from pathloom.loaders.ingest.load import MAX_ACTORS
+from pathloom.loaders.ingest.load import require_storable
 from pathloom.loaders.pseudonyms import KeySource
 
 Chosen = TypeVar("Chosen", bound=Options)
@@ -71,12 +70,7 @@ class Admission:
 
     def shut_out(self, origin: Origin, actors: Coded) -> Bools:
         """Check that these actors can be stored, and mark the values that name a forgotten one."""
-        if len(actors.labels) > MAX_ACTORS:
-            raise InputError(
-                f"{origin.name} has {len(actors.labels):,} actors, and one load takes at most {MAX_ACTORS:,}."
-            )
-        if (longest := pc.max(pc.utf8_length(actors.labels)).as_py() or 0) > datasets.MAX_NAME:
-            raise InputError(f"An actor's id has {longest:,} characters; the limit is {datasets.MAX_NAME:,}.")
+        require_storable(origin.name, actors)
         if origin.key_fingerprint:
             require_same_key(self.dataset, origin.key_fingerprint)
             self.settings |= {"key_fingerprint": origin.key_fingerprint, "pseudonymous_tables": True}

@@ -15,10 +15,10 @@ from pathloom.errors import InputError, listing
 from pathloom.loaders.ledger import EMPTY, Ledger
 from pathloom.loaders.limits import check_states
 from pathloom.loaders.options import ReadOptions, option
-from pathloom.loaders.owners import identifiers, one_each
+from pathloom.loaders.owners import doubt_ids, identifiers, one_each
 from pathloom.loaders.pseudonyms import KeySource, fingerprint, pseudonym
 from pathloom.loaders.roles import Roles
-from pathloom.loaders.tables.cells import among, to_coded
+from pathloom.loaders.tables.cells import among, lookalikes, to_coded
 from pathloom.loaders.tables.table import Spare, Table
 
 ONE_STREAM = "all"
@@ -47,12 +47,13 @@ class Draft:
         *,
         needs: Sequence[str] = (),
         free_text: Sequence[str] = (),
+        looks_at: Sequence[str] = (),
         shareable: Iterable[str] | None = None,
     ) -> None:
-        """The format also reads the columns `needs` and `free_text`. Only `shareable` ones become spare."""
+        """The format also reads `needs`, `free_text` and `looks_at`. Only `shareable` ones become spare."""
         self.format, self.table, self.roles, self.request = format, table, roles, request
         self.options = request.options
-        used = [*roles.columns(), *needs, *free_text]
+        used = [*roles.columns(), *needs, *free_text, *looks_at]
         others = table.names if shareable is None else filter(None, map(table.first_of, shareable))
         taken = {*roles.actor, roles.action, *roles.keep, *roles.attr, *(needs if shareable is None else ())}
         self._spare = [name for name in others if name not in taken] if request.spare else []
@@ -76,10 +77,7 @@ class Draft:
         """Set aside the header where it comes again, as it does in files that were joined end to end."""
         others = [column for column in self.roles.columns() if column != name and column in self.table.names]
         if others and pc.index(values.labels, name).as_py() >= 0:
-            rows = np.flatnonzero(among(values, [name]))
-            for column in others:
-                rows = rows[among(to_coded(self.table.column(column).take(rows)), [column])]
-            self.ledger.set_aside(rows, "repeated header")
+            self.ledger.set_aside_headers(among(values, [name]), others)
 
     def set_aside_ownerless(self) -> None:
         """Set aside the rows that lack an actor or another key."""
@@ -121,18 +119,13 @@ class Draft:
             key = self.request.key()
             actor = Coded(actor.codes, Coded.of([pseudonym(key, name) for name in actor.names]).labels)
             key_fingerprint = fingerprint(key)
-        set_aside = self.ledger.to_frame()
-        if len(set_aside):
-            self.notes.append(
-                f"{len(set_aside):,} of {table.length:,} rows were set aside ({self.ledger.summary()})."
-            )
         origin = Origin(
             name=table.name,
             format=self.format,
             rows=table.length,
-            set_aside=set_aside,
+            set_aside=self.ledger.to_frame(),
             facts=self.facts,
-            notes=tuple(self.notes),
+            notes=(*self.notes, *self.ledger.notes()),
             voided=self.voided,
             key_fingerprint=key_fingerprint,
             row_numbers=table.row_numbers,
@@ -162,12 +155,7 @@ class Draft:
     def _check(self, events: Events) -> None:
         name = self.table.name
         if not len(events) and not self.voided:
-            why = (
-                f"every row was set aside ({self.ledger.summary()})"
-                if self.table.length
-                else "it has no rows"
-            )
-            raise InputError(f"There are no events in {name}: {why}.")
+            raise self.ledger.nothing_left("events")
         where = f"Column {self.roles.action!r} of {name}" if self.roles.action else name
         fix = f"Set {option('action' if self.roles.action else 'columns')} to what holds the states."
         states = events.action.labels
@@ -177,11 +165,9 @@ class Draft:
         if not events.indicators and (missing := np.count_nonzero(events.action.codes < 0)):
             marks = f" or {listing(self.options.missing)}" if self.options.missing else ""
             self.notes.append(f"{missing:,} states are missing (empty{marks}). No transition crosses them.")
-        plain = Coded.of(pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(states, "NFKC")), "."))
-        if alike := states.filter(np.bincount(plain.codes + 1)[plain.codes + 1] > 1).to_pylist():
-            self.notes.append(
-                f"Some states look alike, and stay apart: {listing(sorted(alike, key=str.lower))}."
-            )
+        if alike := [state for group in lookalikes(states) for state in group]:
+            self.notes.append(f"Some states look alike, and stay apart: {listing(alike)}.")
+        self.notes += doubt_ids(events.actor)
 
     def _attribute(self, name: str, events: Events) -> Coded:
         assert events.rows is not None

@@ -1,6 +1,6 @@
 """The account of a table's rows: each either gives an event or is set aside for one reason."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from pathloom.analyses.arrays import Bools, Ints
 from pathloom.errors import InputError
 from pathloom.loaders.options import ReadOptions, option
+from pathloom.loaders.tables.cells import among, to_coded
 from pathloom.loaders.tables.table import Table
 
 EMPTY = "empty row"
@@ -57,7 +58,25 @@ class Ledger:
         reasons = pd.Categorical.from_codes(self._reason[positions] - 1, pd.Index(self._reasons, dtype="str"))
         return pd.DataFrame({"row": self._table.row_numbers(positions), "reason": reasons})
 
-    def summary(self) -> str:
+    def set_aside_headers(self, rows: Bools, names: Iterable[str]) -> None:
+        """Joined files repeat the header. A value may equal its column's name, so all these cells must."""
+        table, positions = self._table, np.flatnonzero(rows)
+        for name in names:
+            if len(positions) and name in table.names and (cell := table.header[table.names.index(name)]):
+                positions = positions[among(to_coded(table.column(name).take(positions)), [cell])]
+        self.set_aside(positions, "repeated header")
+
+    def nothing_left(self, what: str) -> InputError:
+        why = f"every row was set aside ({self._summary()})" if self._table.length else "it has no rows"
+        return InputError(f"There are no {what} in {self._table.name}: {why}.")
+
+    def notes(self) -> list[str]:
+        count = np.count_nonzero(self._reason)
+        return (
+            [f"{count:,} of {self._table.length:,} rows were set aside ({self._summary()})."] if count else []
+        )
+
+    def _summary(self) -> str:
         """Each reason with its count."""
         counts = np.bincount(self._reason)[1:]
         return "; ".join(f"{reason}: {count:,}" for reason, count in zip(self._reasons, counts, strict=True))

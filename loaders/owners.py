@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from pathloom.analyses.arrays import Ints
 from pathloom.analyses.coded import Coded
 from pathloom.errors import InputError
-from pathloom.loaders.tables.cells import among
+from pathloom.loaders.tables.cells import among, lookalikes
 from pathloom.loaders.tables.table import Table
 
 # How a spreadsheet shows a long number, and how `cell_text` shows a float too large to be exact.
@@ -27,6 +27,15 @@ def identifiers(table: Table, name: str) -> Coded:
     if pc.all(pc.ends_with(ids.labels, ".0")).as_py() and ids.numbers() is not None:
         return ids.rename(pc.utf8_slice_codeunits(ids.labels, 0, -2))
     return ids
+
+
+def doubt_ids(ids: Coded) -> list[str]:
+    """A note on ids that may be one person's. It names none of them."""
+    count = sum(len(group) - 1 for group in lookalikes(ids.labels))
+    return [
+        f"{count:,} ids differ from another only in letter case, spacing or a closing mark. They count as "
+        "different actors."
+    ] * bool(count)
 
 
 def one_each(table: Table, name: str, actors: Coded, rows: Ints, fix: str) -> Coded:

@@ -11,7 +11,7 @@ from pathloom.analyses.events import Origin
 from pathloom.loaders.ledger import Ledger
 from pathloom.loaders.options import ReadOptions
 from pathloom.loaders.pseudonyms import KeySource, fingerprint, pseudonym
-from pathloom.loaders.tables.cells import among, decoded, is_text, to_coded
+from pathloom.loaders.tables.cells import among, decoded, is_text
 from pathloom.loaders.tables.sources import Source, open_table
 
 
@@ -32,7 +32,7 @@ class PeopleTable:
         self.ledger = Ledger(table, self.options)
         last = decoded(table.column(names[-1]))
         if is_text(last) and pc.index(last, names[-1]).as_py() >= 0:
-            self.ledger.set_aside(among(table.text(names[-1]), names[-1:]), "repeated header")
+            self.ledger.set_aside_headers(among(table.text(names[-1]), names[-1:]), names)
         return self.ledger
 
     def where(self, name: str) -> str:
@@ -42,8 +42,7 @@ class PeopleTable:
         """Stop at a cell that is not what is `expected`, unless the user lets such rows be set aside."""
 
         def explain(position: int) -> str:
-            text = to_coded(self.table.column(name)[position : position + 1]).to_list()[0]
-            return f"column {name!r} is {'empty' if text is None else repr(text[:80])}, not {expected}."
+            return f"column {name!r} is {self.table.quoted(name, position)}, not {expected}."
 
         self.ledger.unreadable(rows, f"unreadable {name}", explain)
 
@@ -58,11 +57,7 @@ class PeopleTable:
     def origin(self, format: str, rows: Ints) -> Origin:
         """`rows` holds the position in the table of each thing that was read."""
         table, set_aside = self.table, self.ledger.to_frame()
-        notes = [*table.notes, *dict.fromkeys(self.notes)]
-        if len(set_aside):
-            notes.append(
-                f"{len(set_aside):,} of {table.length:,} rows were set aside ({self.ledger.summary()})."
-            )
+        notes = [*table.notes, *dict.fromkeys(self.notes), *self.ledger.notes()]
         facts = {**self.facts, **table.facts}
         numbers = table.row_numbers(rows).__getitem__
         return Origin(

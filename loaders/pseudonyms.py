@@ -1,5 +1,6 @@
 """Keyed digests: they let a person be recognised again without being named."""
 
+import hashlib
 import hmac
 from collections.abc import Callable
 
@@ -14,6 +15,14 @@ def _digest(key: bytes, purpose: str, text: str) -> str:
 def pseudonym(key: bytes, name: str) -> str:
     """The id stored in place of a name or a mailbox."""
     return "p" + _digest(key, "pseudonym", name)[:20]
+
+
+def spellings(name: str) -> set[str]:
+    """What a log may call this person. xAPI gives a mailbox in any letter case, or its SHA-1."""
+    if "@" not in name:
+        return {name}
+    mailbox = name.strip().lower().removeprefix("mailto:")
+    return {name, mailbox, hashlib.sha1(f"mailto:{mailbox}".encode()).hexdigest()}
 
 
 def actor_tombstone(key: bytes, actor_id: str) -> str:

@@ -1,6 +1,5 @@
 """Erasing people from a dataset, and from the managed database's files."""
 
-import hashlib
 import json
 import re
 import shutil
@@ -16,7 +15,7 @@ from pathloom.cypher.writer import Writer
 from pathloom.errors import DatabaseError, InputError, listing
 from pathloom.loaders.ingest.exclusions import require_same_key
 from pathloom.loaders.ingest.shape import last_reading
-from pathloom.loaders.pseudonyms import actor_tombstone, fingerprint, pseudonym
+from pathloom.loaders.pseudonyms import actor_tombstone, fingerprint, pseudonym, spellings
 from pathloom.service.backup import rewrite_store
 from pathloom.service.home import pseudonym_key
 from pathloom.service.jobs.loading import set_aside_folder
@@ -131,7 +130,7 @@ def _erase(writer: Writer, names: list[str]) -> ForgetReport:
 
 def _find(database: Database, dataset: Row, names: list[str], key: bytes) -> dict[str, Row]:
     """The stored actors by id. A name that is neither stored nor forgotten is probably mistyped."""
-    ids_of = {name: [name, *(pseudonym(key, text) for text in _spellings(name))] for name in names}
+    ids_of = {name: [name, *(pseudonym(key, text) for text in spellings(name))] for name in names}
     wanted = [id_ for ids in ids_of.values() for id_ in ids]
     found = {actor["id"]: actor for actor in find_actors(database, dataset["name"], wanted)}
     forgotten = tombstones(database, dataset["name"], "actor")
@@ -146,14 +145,6 @@ def _find(database: Database, dataset: Row, names: list[str], key: bytes) -> dic
             "or the name or mailbox exactly as the log has it."
         )
     return found
-
-
-def _spellings(name: str) -> set[str]:
-    """What a log may call this person. xAPI gives a mailbox in any letter case, or its SHA-1."""
-    if "@" not in name:
-        return {name}
-    mailbox = name.strip().lower().removeprefix("mailto:")
-    return {name, mailbox, hashlib.sha1(f"mailto:{mailbox}".encode()).hexdigest()}
 
 
 def _finder(texts: Iterable[str]) -> Callable[[str], object]:

@@ -13,7 +13,7 @@ from pathloom.errors import InputError, listing
 from pathloom.loaders.contacts.options import ContactOptions
 from pathloom.loaders.ledger import EMPTY
 from pathloom.loaders.options import ReadOptions, option
-from pathloom.loaders.owners import identifiers
+from pathloom.loaders.owners import doubt_ids, identifiers
 from pathloom.loaders.people import PeopleTable
 from pathloom.loaders.pseudonyms import KeySource
 from pathloom.loaders.roles import OBVIOUS
@@ -71,23 +71,13 @@ def read_contact_table(
     else:
         rows, records = _intervals(people, roles, pairs, options.resolution, previous or {})
     if not len(rows):
-        why = f"every row was set aside ({ledger.summary()})" if table.length else "it has no rows"
-        raise InputError(f"There are no contacts in {table.name}: {why}.")
+        raise ledger.nothing_left("contacts")
     kept = np.concatenate([rows, rows + table.length, np.arange(2 * table.length, len(ends))])
     ends = ends.take(kept).compact()
-    if alike := _lookalikes(ends):
-        people.notes.append(
-            f"{alike:,} ids differ from another only in letter case, the width of letters or a final full "
-            "stop. They count as different actors."
-        )
+    people.notes += doubt_ids(ends)
     ends = people.named(ends, key).in_natural_order()
     first, second, _ = np.split(ends.codes, [len(rows), 2 * len(rows)])
     return Contacts(ends.labels, first, second, records, reading.timezone, people.origin(layout, rows))
-
-
-def _lookalikes(ids: Coded) -> int:
-    plain = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(ids.labels, "NFKC")), ".")
-    return len(ids.labels) - len(pc.unique(plain))
 
 
 def _roles(table: Table, options: ContactOptions, *, header: bool) -> tuple[str, dict[str, str]]:

@@ -1,5 +1,7 @@
 """One event a row. Plain tables are read so, and so is every known log once its columns are named."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from pathloom.loaders.ledger import EMPTY
 from pathloom.loaders.options import option
 from pathloom.loaders.owners import identifiers
 from pathloom.loaders.roles import Roles, candidates, obvious, resolve_roles
-from pathloom.loaders.tables.cells import filled, to_coded
+from pathloom.loaders.tables.cells import filled
 from pathloom.loaders.tables.numbers import to_numbers
 from pathloom.loaders.tables.table import Table
 from pathloom.loaders.times.column import read_times
@@ -22,6 +24,7 @@ from pathloom.loaders.times.reading import TIMES_OF_DAY, UNREADABLE
 from pathloom.loaders.times.zones import to_utc
 
 NO_COURSE = "(none)"
+DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}(T00:00:00)?$")
 
 
 def read_long(table: Table, request: Request) -> Events:
@@ -31,7 +34,8 @@ def read_long(table: Table, request: Request) -> Events:
     # Someone who names the action or the order, but no time, means the order of the rows or of that column.
     time = None if options.action or options.order else obvious(table, "time", options)
     roles = resolve_roles(table, options, Roles((actor,) if actor else (), action, time))
-    draft = Draft("long", table, roles, request)
+    course = None if options.course else table.first_of("course", "course_id", "course_name", "course_code")
+    draft = Draft("long", table, roles, request, looks_at=[*filter(None, [course])])
     found = [
         f"{name!r} is the {role}"
         for role, name in (("actor", actor), ("action", action), ("time", time))
@@ -56,7 +60,20 @@ def read_long(table: Table, request: Request) -> Events:
     events = long_events(draft)
     if unused:
         _require_rows_in_time(draft, events, unused[0])
+    if course and course not in roles.columns() and _varies(table.text(course), events):
+        note = (
+            f"Some actors have events in several courses, and their sequences run across them. To keep "
+            f"courses apart, set {option('course', course)}."
+        )
+        events = replace(events, origin=replace(events.origin, notes=(*events.origin.notes, note)))
     return events
+
+
+def _varies(column: Coded, events: Events) -> bool:
+    """Whether any actor has more than one value."""
+    values, one = column.codes[events.rows], np.empty(len(events.actor.labels), dtype=np.int32)
+    one[events.actor.codes] = values
+    return bool((one[events.actor.codes] != values).any())
 
 
 def _require_rows_in_time(draft: Draft, events: Events, name: str) -> None:
@@ -119,19 +136,24 @@ def long_events(
     return draft.finish(rows, draft.states(action).take(rows), time_us=time_us, order=order, **columns)
 
 
-def _value(draft: Draft, name: str, position: int) -> str:
-    text = to_coded(draft.table.column(name)[position : position + 1]).to_list()[0]
-    return "empty" if text is None else repr(text[:80])
-
-
 def _order(draft: Draft, name: str) -> Floats:
     numbers = to_numbers(draft.table.column(name), f"column {name!r} of {draft.table.name}")
     draft.ledger.unreadable(
         np.isnan(numbers),
         "unreadable order",
-        lambda position: f"the order in column {name!r} is {_value(draft, name, position)}, not a number.",
+        lambda position: (
+            f"the order in column {name!r} is {draft.table.quoted(name, position)}, not a number."
+        ),
     )
     return numbers
+
+
+def _date_column(table: Table, time: str) -> str | None:
+    """Another column that holds dates, by its name or its values."""
+    others = [name for name in table.names if name != time]
+    dated = (name for name in others if any(DATE.match(text) for text in table.sample(name)[:3]))
+    named = table.first_of("date", "day")
+    return named if named in others else next(dated, None)
 
 
 def _times(draft: Draft, name: str, newest_first: bool, utc: bool) -> tuple[Ints, Ints]:
@@ -144,14 +166,14 @@ def _times(draft: Draft, name: str, newest_first: bool, utc: bool) -> tuple[Ints
     micros, local = times.micros, False if utc else times.local
 
     def explain(position: int) -> str:
-        value = _value(draft, name, position)
+        value = draft.table.quoted(name, position)
         fix = "" if value == "empty" else f", which is no time. Correct it, or set {option('time_format')}"
         return f"the time in column {name!r} is {value}{fix}."
 
     if (bad := micros == UNREADABLE).any():
         draft.ledger.unreadable(rows[bad], "unreadable time", explain)
         rows, micros, local = rows[~bad], micros[~bad], np.broadcast_to(local, len(bad))[~bad]
-    if times.spelling == TIMES_OF_DAY and (day := table.first_of("date", "day")) not in (None, name):
+    if times.spelling == TIMES_OF_DAY and (day := _date_column(table, name)):
         raise InputError(f"The times in {where} have no date. Use {option('time', f'{day}+{name}')}.")
     draft.notes += times.notes
     if np.any(local) and not np.all(local):
@@ -169,6 +191,11 @@ def _times(draft: Draft, name: str, newest_first: bool, utc: bool) -> tuple[Ints
         draft.notes.append(
             f"The log runs newest first, but its clock goes the other way {rises:,} times. If summer time "
             f"ended then, set {option('timezone')}."
+        )
+    elif newest_first and not reverse and falls + rises < len(micros) - 1:
+        draft.notes.append(
+            "The log has been sorted oldest first. If a spreadsheet did that, events with the same time are "
+            "now backwards: use the file as it was downloaded."
         )
     elif not reverse and falls > 10 * rises and not draft.roles.order and falls + rises < len(micros) - 1:
         draft.notes.append(

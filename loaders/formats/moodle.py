@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from pathloom.analyses.events import Events
 from pathloom.errors import InputError, listing
 from pathloom.loaders.draft import Draft, Request
-from pathloom.loaders.formats.long import long_events, name_course
+from pathloom.loaders.formats.long import DATE, long_events, name_course
 from pathloom.loaders.options import option
 from pathloom.loaders.owners import identifiers
 from pathloom.loaders.roles import Roles, resolve_roles
@@ -43,18 +43,29 @@ def _report_columns(table: Table) -> dict[str, str]:
     if {"time", "actor", "action"} <= set(named):
         return named
     names = table.names
-    for origin in range(7, min(len(names), 10)):
+    for origin in range(7, min(len(names), 11)):
         sample = table.sample(names[origin])
         if sum(value.lower() in _ORIGINS for value in sample) <= len(sample) / 2:
             continue
-        for time in (0, 1):
-            if any(re.search(r"\d\d? ?[:.h時时시] ?\d\d", value) for value in table.sample(names[time])[:3]):
+        for time in reversed(range(origin - 6)):
+            if any(
+                re.search(r"\d\d? ?[:.h時时시] ?\d\d(?![./]\d{4}$)", text)
+                for text in table.sample(names[time])[:3]
+            ):
                 places = (0, time, time + 1, origin - 4, origin - 3, origin - 2, origin - 1, origin)
                 found = dict(zip(_ENGLISH, (names[place] for place in places), strict=True))
-                if not time:
+                if time != 1 or _numbers_or_dates(table.sample(names[0])):
                     del found["course"]
+                if origin - time != 7:
+                    del found["actor"]  # a column was added, and only its name could tell where
                 return found
     return {}
+
+
+def _numbers_or_dates(sample: list[str]) -> bool:
+    """Whether a first column is one that someone added: of row numbers, or of dates split from the times."""
+    counting = all(map(str.isdigit, sample)) and len(set(sample)) == len(sample)
+    return counting or all(map(DATE.match, sample))
 
 
 def is_report(table: Table) -> bool:
@@ -63,12 +74,12 @@ def is_report(table: Table) -> bool:
 
 def read_report(table: Table, request: Request) -> Events:
     options, columns = request.options, _report_columns(table)
-    actor = (columns["actor"],) if columns else ()
+    actor = (columns["actor"],) if "actor" in columns else ()
     usual = Roles(actor, columns.get("action"), columns.get("time"), course=columns.get("course"))
     roles = resolve_roles(table, options, usual)
-    if not columns and not (roles.actor and roles.action and roles.time):
+    if not actor and not (roles.actor and roles.action and roles.time):
         raise InputError(
-            f"{table.name} lacks the columns of a Moodle download: it has {listing(table.names)}. "
+            f"{table.name} has other columns than a Moodle download: it has {listing(table.names)}. "
             f"Set {option('actor')}, {option('action')} and {option('time')}."
         )
     if options.header and columns.get("origin") in _ORIGINS:

@@ -27,7 +27,13 @@ def numbered_runs(names: Sequence[str]) -> list[list[str]]:
     for name in names:
         if match := re.fullmatch(r"(\D*)\d+(\D*)", name.casefold()):
             by_stem[match[1], match[2]].append(name)
-    return [run for stem, run in by_stem.items() if len(run) > 1 and "(column" not in stem[0]]
+    runs = [run for stem, run in by_stem.items() if len(run) > 1 and "(column" not in stem[0]]
+    # Sorted as text, T10 comes before T2.
+    return [sorted(run, key=_number) if run == sorted(run) else run for run in runs]
+
+
+def _number(name: str) -> int:
+    return int(re.sub(r"\D", "", name))
 
 
 def read_wide(table: Table, request: Request) -> Events:

@@ -13,10 +13,10 @@ from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError, listing
 from pathloom.loaders.ingest.account import FileAccount, LoadReport
 from pathloom.loaders.ingest.exclusions import require_same_key
-from pathloom.loaders.pseudonyms import KeySource, fingerprint, pseudonym
+from pathloom.loaders.pseudonyms import KeySource, fingerprint, pseudonym, spellings
 
-ActorTable = tuple[str, Coded, Mapping[str, Coded]]
-"""A file's name, the actor of each row, and the other columns."""
+ActorTable = tuple[str, Coded, Mapping[str, Coded], Sequence[str]]
+"""A file's name, the actor of each row, the other columns, and notes on its reading."""
 
 
 def join_attributes(
@@ -33,8 +33,9 @@ def join_attributes(
         if secret:
             require_same_key(dataset, fingerprint(secret))
         changes: dict[str, dict[str, str]] = {}
-        accounts, notes = [], []
-        for file, actors, columns in tables:
+        accounts, notes = [], list[str]()
+        for file, actors, columns, doubts in tables:
+            notes += doubts
             given = actors.to_list("")
             ids = [_stored_id(id_, stored, secret) for id_ in given]
             if not any(ids):
@@ -70,5 +71,5 @@ def join_attributes(
 
 def _stored_id(given: str, stored: Mapping[str, object], secret: bytes | None) -> str | None:
     """The id itself, or the pseudonym of a name or of a mailbox."""
-    hidden = [pseudonym(secret, text) for text in (given, f"mailto:{given.lower()}")] if secret else []
+    hidden = [pseudonym(secret, text) for text in sorted(spellings(given))] if secret else []
     return next((id_ for id_ in (given, *hidden) if id_ in stored), None)

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from pathloom.analyses.arrays import Bools
+from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Events
 from pathloom.cypher import datasets, sessions
 from pathloom.cypher.database import Database, Row, Transaction
@@ -22,6 +23,7 @@ from pathloom.loaders.ingest.changes import Changes, plan_changes
 from pathloom.loaders.ingest.exclusions import forgotten, require_same_key, void_digest, voided
 from pathloom.loaders.ingest.merge import Known, merge
 from pathloom.loaders.ingest.packing import Pulled, batches, pack, stored_properties, unpack
+from pathloom.loaders.ingest.resaved import doubt_new_ids
 from pathloom.loaders.ingest.shape import Shape, last_reading
 from pathloom.loaders.pseudonyms import KeySource
 
@@ -38,7 +40,7 @@ def load_events(
     """Merge the files in turn with what is stored. `files` is emptied, so that their memory can go early."""
     datasets.check_name("dataset", name)
     for events in files:
-        _require_storable(events)
+        require_storable(events.origin.name, events.actor)
     with Writer(database, name) as writer:
         load = _Load(database, name, key)
         files[:] = [load.admit(events) for events in files]
@@ -55,13 +57,13 @@ def load_events(
     return LoadReport(name, tuple(load.accounts), changed, shown, notes=tuple(dict.fromkeys(load.notes)))
 
 
-def _require_storable(events: Events) -> None:
-    if len(events.actor.labels) > MAX_ACTORS:
+def require_storable(file: str, actors: Coded) -> None:
+    if len(actors.labels) > MAX_ACTORS:
         raise InputError(
-            f"{events.origin.name} has {len(events.actor.labels):,} actors, and one load takes at most "
-            f"{MAX_ACTORS:,}. Split it by actor, and load the parts one after another."
+            f"{file} has {len(actors.labels):,} actors, and one load takes at most {MAX_ACTORS:,}. Split it "
+            "by actor, and load the parts one after another."
         )
-    if (longest := pc.max(pc.utf8_length(events.actor.labels)).as_py() or 0) > datasets.MAX_NAME:
+    if (longest := pc.max(pc.utf8_length(actors.labels)).as_py() or 0) > datasets.MAX_NAME:
         raise InputError(f"An actor's id has {longest:,} characters; the limit is {datasets.MAX_NAME:,}.")
 
 
@@ -172,6 +174,8 @@ class _Load:
             self.existing = {
                 actor["id"]: actor for actor in sessions.find_actors(self.database, self.name, [*since])
             }
+            if not shape.pseudonymous:
+                self.notes += doubt_new_ids(self.database, self.name, since, self.existing)
 
         ids = [id_ for id_, actor in self.existing.items() if actor.get("sessions")]
         properties, parts = stored_properties(shape, whole=True), []

@@ -13,6 +13,7 @@ from pathloom.analyses.arrays import Bools, Ints, run_starts, tuple_codes
 from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Events, concat_events
 from pathloom.errors import InputError
+from pathloom.loaders.ingest.resaved import require_same_precision
 from pathloom.loaders.options import option
 
 FRESH = -1
@@ -43,6 +44,7 @@ def merge(known: Known | None, new: Events, conflicts: str) -> Merged:
     if known is None or not len(known.events):
         return Merged(Known(new, np.full(len(new), FRESH, dtype=np.int32)), len(new), 0)
     both, n_old = concat_events([known.events, new]), len(known.events)
+    require_same_precision(both, n_old, new.origin.name)
     near = np.arange(len(both))
     if both.time_us is not None and new.time_us is not None:
         near = np.flatnonzero((both.time_us >= new.time_us.min()) & (both.time_us <= new.time_us.max()))
@@ -133,9 +135,8 @@ def _with_newer_values(events: Events, old: Ints, twin: Ints) -> tuple[Events, I
         return Coded(codes, column.labels)
 
     columns = {name: newer(column) for name, column in events.columns.items()}
-    return replace(events, columns=columns, ids=None if events.ids is None else newer(events.ids)), old[
-        changed
-    ]
+    ids = None if events.ids is None else newer(events.ids)
+    return replace(events, columns=columns, ids=ids), old[changed]
 
 
 def _placed(moment: Ints, is_old: Bools, old: Ints, twin: Ints) -> Ints:

@@ -23,11 +23,14 @@ _LEAST_COUNTED, _LEAST_SUMMED, _SUMMARY_ROWS = 30, 5, 3
 
 @lru_cache(maxsize=4096)
 def is_id_name(name: str) -> bool:
-    return bool(_ID.search(name)) or folded(name) in RESPONDENT
+    return bool(_ID.search(name)) or re.sub("(number|num|no|nr)$", "", folded(name)) in RESPONDENT
 
 
 def counts_rows(values: Floats) -> bool:
-    """Whether a column only numbers the rows."""
+    """Whether a column only numbers the rows, or the people with a long number each."""
+    if len(values) >= _LEAST_COUNTED and values[0] >= 1e6:
+        alike = values.min() >= 1e6 and values.max() < 10 * values.min() and not (values % 1).any()
+        return bool(alike) and len(np.unique(values)) == len(values)
     return (
         len(values) >= _LEAST_COUNTED
         and values[-1] - values[0] == len(values) - 1

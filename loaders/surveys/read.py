@@ -136,11 +136,10 @@ def _answers(
 
 def _response_rows(people: PeopleTable, answers: Mapping[str, Floats], *, matrix: bool) -> Ints:
     """The rows that are still kept, down to a spreadsheet's totals."""
-    table, ledger = people.table, people.ledger
+    ledger = people.ledger
     rows = np.flatnonzero(ledger.kept)
     if not len(rows):
-        why = f"every row was set aside ({ledger.summary()})" if table.length else "it has no rows"
-        raise InputError(f"There are no responses in {table.name}: {why}.")
+        raise ledger.nothing_left("responses")
     complete = [values[rows] for values in answers.values() if not np.isnan(values[rows[-1]])]
     if matrix or (place := total_row(np.array(complete).T)) is None:
         return rows

@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, time, timedelta
 from typing import TypeAlias
@@ -101,6 +102,17 @@ def among(values: Coded, labels: Sequence[str]) -> Bools:
     """True wherever the value is one of the labels."""
     found = pc.is_in(values.labels, value_set=pa.array(labels, pa.large_string()))
     return values.lookup(found.to_numpy(zero_copy_only=False), False)
+
+
+def lookalikes(labels: pa.Array | Sequence[str]) -> list[list[str]]:
+    """The sets of labels that differ only in letter case, width, spacing or a closing mark."""
+    labels = pa.array(labels, pa.large_string())
+    plain = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(labels, "NFKC")), r"\s+|[.,;:]+$", "")
+    codes = pc.dictionary_encode(plain).indices.to_numpy()
+    shared, groups = np.bincount(codes)[codes] > 1, defaultdict(list)
+    for code, label in zip(codes[shared], labels.filter(shared).to_pylist(), strict=True):
+        groups[code].append(label)
+    return sorted(map(sorted, groups.values()))
 
 
 def filled(values: Coded, label: str) -> Coded:

@@ -5,9 +5,11 @@ from statistics import median_high
 
 from pathloom.errors import InputError
 from pathloom.loaders.options import ReadOptions
+from pathloom.loaders.roles import OBVIOUS
 from pathloom.loaders.tables.table import Table, folded
 
 Row = Sequence[str]
+_TITLE_ROWS = 10
 
 
 class GridTable(Table):
@@ -42,6 +44,14 @@ def named_header(top: Sequence[Row], options: ReadOptions) -> int | None:
     return next(holders, None) if len(named) > 1 else None
 
 
+def _names_roles(row: Row) -> bool:
+    """Whether a row holds no numbers, and the usual names of two roles."""
+    cells = {folded(cell) for cell in row}
+    return sum(not cells.isdisjoint(names) for names in OBVIOUS.values()) > 1 and not any(
+        map(str.isdigit, cells)
+    )
+
+
 def _header_row(top: Sequence[Row], options: ReadOptions) -> int:
     """The row that the options show to be the header, or else the first that is no title."""
     if (named := named_header(top, options)) is not None:
@@ -55,5 +65,6 @@ def _header_row(top: Sequence[Row], options: ReadOptions) -> int:
         set_apart = row[0].startswith("#") or counts[place + 1 : place + 2] == [0]
         narrow = count + unnamed_index < usual and (count <= 2 or count <= usual / 2 or set_apart)
         if not (narrow or (count == 1 and max(counts) > 1)):
-            return place
+            wider = (at for at in range(place + 1, min(place + _TITLE_ROWS, len(top))) if counts[at] > count)
+            return place if _names_roles(row) else next((at for at in wider if _names_roles(top[at])), place)
     return counts.index(max(counts))

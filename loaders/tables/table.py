@@ -63,6 +63,7 @@ class Table(ABC):
         """Add a column of these columns' texts with spaces between them, and give its name."""
         self.fetch(names)
         parts = [pa.array(self.text(name).to_list(), pa.string()) for name in names]
+        parts[0] = pc.replace_substring_regex(parts[0], "[T ]00:00:00$", "")  # a typed date has a midnight
         self._columns["+".join(names)] = pc.binary_join_element_wise(*parts, " ")
         return "+".join(names)
 
@@ -86,6 +87,11 @@ class Table(ABC):
 
     def place(self, position: int) -> str:
         return f"{self.unit} {self.row_numbers(np.array([position]))[0]} of {self.name}"
+
+    def quoted(self, name: str, position: int) -> str:
+        """A cell, for a message."""
+        text = to_coded(self.column(name)[position : position + 1]).to_list()[0]
+        return "empty" if text is None else repr(text[:80])
 
     def first_of(self, *names: str) -> str | None:
         """The first of these columns that the table has, in any letter case."""

@@ -1,22 +1,16 @@
 """Slips of typing that would silently make one actor, network or category into two."""
 
-import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
 from pathloom.errors import listing
+from pathloom.loaders.tables.cells import lookalikes
 from pathloom.loaders.ties.records import Records
 
 
 def _alike(names: Iterable[str]) -> list[str]:
-    """Those that differ from another only in case, width, spacing or a closing mark."""
-    groups = defaultdict(list)
-    for name in names:
-        groups[re.sub(r"\s+|[.,;:]+$", "", unicodedata.normalize("NFKC", name).casefold())].append(name)
-    return [name for group in groups.values() if len(group) > 1 for name in sorted(group)]
+    return [name for group in lookalikes(list(names)) for name in group]
 
 
 def doubts(records: Records, source: str) -> Iterator[str]:

@@ -95,13 +95,8 @@ class _Reader:
     ):
         known = tuple(filter(None, (options.sender, options.receiver)))
         self.people = PeopleTable(source, options.only(ReadOptions).but(actor=known))
-        self.table, self.network, self.options, self.key, self.keep = (
-            self.people.table,
-            name,
-            options,
-            key,
-            keep,
-        )
+        self.table, self.network = self.people.table, name
+        self.options, self.key, self.keep = options, key, keep
         self.roles = {role: found for role in _NAMES if (found := self._find(role))}
 
     def _find(self, role: str) -> str | None:
@@ -142,10 +137,8 @@ class _Reader:
         return self.people.ledger
 
     def _skip_headers(self, names: Sequence[str]) -> None:
-        """Joined files repeat the header. An id may equal its column's name, so every cell must."""
         if self.people.options.header:
-            repeats = np.all([among(self.table.text(name), [name]) for name in names], axis=0)
-            self.people.ledger.set_aside(repeats, "repeated header")
+            self.people.ledger.set_aside_headers(among(self.table.text(names[0]), names[:1]), names)
 
     def _part(self, records: Records, format: str) -> Part:
         self.people.notes += doubts(records, self.table.name)
@@ -256,8 +249,7 @@ class _Reader:
         values = self._values(tie) if tie else np.full(table.length, UNSTATED if options.covariate else 1.0)
         rows = ledger.kept
         if not rows.any():
-            why = f"every row was set aside ({ledger.summary()})" if table.length else "it has no rows"
-            raise InputError(f"There are no ties in {table.name}: {why}.")
+            raise ledger.nothing_left("ties")
         columns = self._columns(others, rows)
         if options.covariate:
             columns = dict.fromkeys([options.covariate], typed(table.text(others[0]).take(rows), others[0]))

@@ -42,6 +42,12 @@ def counted_times(column: Column, where: str, options: ReadOptions, previous: Ma
             return packed
         middle = float(np.median(known[:: max(len(known) // 1001, 1)]))
         unit = "ns" if middle >= 1e17 else "us" if middle >= 1e14 else "ms" if middle >= 1e11 else "s"
+        if 1e11 <= middle < 4e11:
+            raise AmbiguousTimes(
+                f"The times in {where}, such as {known[0]:.0f}, may spell a date or be milliseconds before "
+                f"1983. Set {option('time_format', '%y%m%d%H%M%S')} or {option('time_unit', 'ms')}.",
+                {"time_unit": "ms"},
+            )
         if middle >= _UNIX_FROM:
             # A value in another unit, or a 0 that stands for "never", would land in 1970.
             numbers = np.where(numbers * _UNITS[unit][0] < _UNIX_FROM * SECOND / 2, np.nan, numbers)

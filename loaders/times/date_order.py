@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from pathloom.analyses.arrays import Ints
@@ -96,6 +97,22 @@ def choose_order(
     if earlier:
         notes.append(f"The dates are {ORDER_NAMES[possible[0]]}, unlike those of the dataset's last load.")
     return possible[0]
+
+
+def refuse_half_converted(plain: Ints, numeric: Ints, where: str) -> None:
+    """A spreadsheet that expects the other order swaps day and month where it can, and leaves the other
+    dates as text. Both arguments hold days, or UNREADABLE for those of the other kind."""
+    plain, numeric = plain[plain != UNREADABLE], numeric[numeric != UNREADABLE]
+    converted, left = (pd.DatetimeIndex(days.view("datetime64[us]")) for days in (plain, numeric))
+    if not len(plain) or not len(numeric) or converted.day.max() > 12 or left.day.min() <= 12:
+        return
+    swapped = date_micros(*(np.asarray(part) for part in (converted.year, converted.day, converted.month)))
+    if np.ptp(np.append(swapped, numeric)) < np.ptp(np.append(plain, numeric)):
+        raise InputError(
+            f"A spreadsheet seems to have swapped day and month in part of {where}: those up to the 12th "
+            f"became dates, such as {converted[0]:%d %B %Y}, and the others stayed text. Use the file as it "
+            "was exported."
+        )
 
 
 def _as_moodle_writes(dates: NumericDates, days: Mapping[str, Ints]) -> list[str]:

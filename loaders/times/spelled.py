@@ -17,7 +17,13 @@ from pathloom.analyses.coded import Coded
 from pathloom.loaders.options import ReadOptions
 from pathloom.loaders.tables.cells import Column, to_coded
 from pathloom.loaders.times.calendar import clock_micros, date_micros
-from pathloom.loaders.times.date_order import ORDER_NAMES, NumericDates, choose_order, full_year
+from pathloom.loaders.times.date_order import (
+    ORDER_NAMES,
+    NumericDates,
+    choose_order,
+    full_year,
+    refuse_half_converted,
+)
 from pathloom.loaders.times.reading import SECOND, TIMES_OF_DAY, UNREADABLE, Times
 from pathloom.loaders.times.shapes import Shape, Span, parse_shape
 from pathloom.loaders.times.words import AM, FILLER, PM, Meanings, meanings
@@ -84,6 +90,7 @@ def spelled_times(
     times = Times(days, values.lookup(local, False), "dates in words or year first")
     if numeric.parts:
         chosen = choose_order(numeric, values, where, options, previous, moodle, times.notes)
+        refuse_half_converted(days, numeric.read(chosen), where)
         days = np.maximum(days, numeric.read(chosen))
         times.spelling, times.settled["date_order"] = ORDER_NAMES[chosen], chosen
     if languages:

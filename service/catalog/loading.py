@@ -21,7 +21,7 @@ class LoadOptions(ReadOptions):
 class ActorOptions(SavedOptions):
     actor: str | None = Field(default=None, description="The column of actors, as the log names them.")
     columns: Annotated[tuple[str, ...], Several] = Field(
-        default=(), description="The columns to keep. Default: all."
+        default=(), description="The columns to keep. Default: all but names, addresses and free text."
     )
 
 

@@ -69,9 +69,8 @@ class View:
         """How many states and edges are not shown. A state that no one of a group used hides nothing."""
         states = self._graph[0]
         used = states[[name for name in _ACTOR_COUNTS if name in states]].fillna(0).any(axis=1)
-        return int((used & states["state"].isin(self.hidden_states)).sum()), len(self._graph[1]) - len(
-            self.edges
-        )
+        hidden = used & states["state"].isin(self.hidden_states)
+        return int(hidden.sum()), len(self._graph[1]) - len(self.edges)
 
     @property
     def runs(self) -> dict[str, Row]:

@@ -301,3 +301,26 @@ def test_an_actor_table_may_be_in_another_encoding(db, dataset, tmp_path):
 def test_a_zoned_time_can_be_a_parameter(db):
     moment = datetime(2026, 3, 29, 4, 30, tzinfo=ZoneInfo("Europe/Helsinki"))
     assert one(db, "RETURN $given.at", given={"at": moment}) == moment
+
+
+@pytest.mark.parametrize("resaved_first", [False, True])
+def test_an_export_that_lost_its_seconds_is_refused(db, dataset, resaved_first):
+    exact = timed(("a", "A", 0.2), ("a", "B", 1.4), ("a", "C", 2.6))
+    files = [exact, exact.assign(time=exact["time"].dt.floor("min"))][:: -1 if resaved_first else 1]
+    db.load(files[0], dataset=dataset)
+    with pytest.raises(InputError, match="lost the seconds"):
+        db.load(files[1], dataset=dataset)
+    db.load(timed(("a", "A", 3), ("a", "B", 4), ("a", "C", 5)), dataset=dataset)
+    assert stored_actions(db, dataset) == {"a": ["ABCABC"]}
+
+
+def test_an_export_that_lost_the_zeros_of_its_ids_is_refused(db, dataset):
+    db.load(timed(*((f"00{n}", "A", 0) for n in range(1, 5))), dataset=dataset)
+    with pytest.raises(InputError, match="4 new ids differ from stored ones only in leading zeros"):
+        db.load(timed(*((str(n), "A", 0) for n in range(1, 5))), dataset=dataset)
+    assert "'1 and 001'" in " ".join(db.load(timed(("1", "A", 0)), dataset=dataset).last_load.notes)
+
+
+def test_an_actor_table_finds_a_mailbox_in_any_letter_case(db, dataset):
+    course = db.load(timed(("ann.lee@example.org", "A", 0)), dataset=dataset, pseudonymise=True)
+    assert course.load_actors(pd.DataFrame({"student": ["Ann.Lee@example.org"], "grade": [5]})).added == 1

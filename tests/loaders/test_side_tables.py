@@ -16,7 +16,7 @@ from pathloom.loaders.state_map import read_state_map, suggest_state_map
 
 def test_actor_table(saved):
     path = saved("Grades\nStudent;grade;cohort;\n007;3,5;A;\n7;4;;\n;;;\n007;3,5;A;\nNA;;B;\n")
-    ids, values = read_actor_table(path, actor=None)
+    ids, values, _ = read_actor_table(path, actor=None)
     assert ids.to_list() == ["007", "7", "NA"]
     assert {name: v.to_list() for name, v in values.items()} == {
         "grade": ["3.5", "4", None],
