@@ -53,11 +53,17 @@ class Report:
 
 @dataclass
 class _Chapter:
-    title: str
+    name: str
+    """What its tables are named for."""
     sections: list[Section]
     stale: bool = False
     left_out: str = ""
     versions: set[str] = field(default_factory=set)
+    heading: str = "{}"
+
+    @property
+    def title(self) -> str:
+        return self.heading.format(self.name)
 
     @property
     def method(self) -> str:
@@ -76,7 +82,7 @@ def write_report(
         titles = Counter(chapter.title for chapter in chapters)
         for chapter, view in zip(chapters, shown, strict=True):
             if titles[chapter.title] > 1:
-                chapter.title += f" ({view['split'] or view.owner.name})"
+                chapter.name += f" ({view['split'] or view.owner.name})"
         loads = read_loads(database, name)
         [totals] = [row for row in list_datasets(database) if row["dataset"] == name]
 
@@ -139,20 +145,19 @@ def _chapter(view: View) -> _Chapter:
     left_out = _counted(dict(zip(("states", "edges"), view.left_out, strict=True)))
     versions = {run["version"] for run in view.runs.values()}
     sections = [section for section in made if section]
-    return _Chapter(_title(view), sections, view.owner.stale, left_out, versions)
+    return _Chapter(_name(view), sections, view.owner.stale, left_out, versions, jobs()[view["job"]].title)
 
 
-def _title(view: View) -> str:
+def _name(view: View) -> str:
     name = view.owner.name
     if view["job"] == "changes":
         return "What changed since the last period"
     if view.owner.kind == "Comparison" and view["group_a"]:
         return f"{view['group_a']} against {view['group_b']}"
     if view["group_by"]:
-        name = f"{view['group_by']}: {view['group']}"
-    if view["job"] == "network" and name == DEFAULT_NETWORK and not view["filter"]:
-        return "All the data"
-    return jobs()[view["job"]].title.format(name)
+        return f"{view['group_by']}: {view['group']}"
+    whole = view["job"] == "network" and name == DEFAULT_NETWORK and not view["filter"]
+    return "All the data" if whole else name
 
 
 def _counted(counts: dict[str, int]) -> str:
@@ -170,7 +175,7 @@ def _table_files(chapters: list[_Chapter]) -> dict[Table, str]:
     taken: set[str] = set()
     for chapter, part in _parts(chapters):
         if isinstance(part, Table):
-            stem = re.sub(r"\W+", "-", f"{chapter.title[:50]} {part.name}".lower()).strip("-")
+            stem = re.sub(r"\W+", "-", f"{chapter.name[:50]} {part.name}".lower()).strip("-")
             files[part] = f"{stem}-{len(files)}.csv" if stem in taken else f"{stem}.csv"
             taken.add(stem)
     return files

@@ -70,7 +70,7 @@ def test_py2neo(course, shown, monkeypatch):
     } == pytest.approx(shown)
     assert (subgraph.labels(), subgraph.types()) == ({"State"}, {"TRANSITION"})
     monkeypatch.setitem(sys.modules, "py2neo", None)
-    with pytest.raises(InputError, match=r"pathloom\[py2neo\]"):
+    with pytest.raises(InputError, match="pip install py2neo"):
         course.export("py2neo")
 
 
