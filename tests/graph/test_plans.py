@@ -19,12 +19,12 @@ def operators(plan):
 
 
 def walks(database):
-    """Backups read everything, and this server has no GDS."""
+    """Backups read everything, a writer's statements look nothing up, and this server has no GDS."""
     found = []
     with database.session() as session:
         session.run("CALL db.clearQueryCaches()").consume()
         for path in sorted(files("pathloom.cypher").joinpath("statements").glob("*/*.cypher")):
-            if path.parent.name not in ("schema", "backup", "gds"):
+            if path.parent.name not in ("schema", "backup", "writer", "gds"):
                 plan = session.run(f"EXPLAIN {path.read_text()}").consume().plan
                 found += [
                     (path.parent.name, path.stem, step) for step in operators(plan) if WALKS.search(step)

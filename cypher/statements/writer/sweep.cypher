@@ -1,8 +1,7 @@
 // Delete one batch of what is staged or dropped: first its parts, then its relationships, then itself.
 // $owned: the relationship types that lead to parts.
 CALL () {
-  MATCH (staged:PathloomStaged {dataset: $dataset})-[link]->(part)
-  USING SCAN staged:PathloomStaged
+  MATCH (:PathloomStaged {dataset: $dataset})-[link]->(part)
   WHERE type(link) IN $owned OR (type(link) STARTS WITH 'HAS_' AND part.produced_by IS NOT NULL)
   WITH part LIMIT $batch
   DETACH DELETE part
@@ -10,8 +9,7 @@ CALL () {
 }
 CALL (parts) {
   WITH parts WHERE parts = 0
-  MATCH (staged:PathloomStaged {dataset: $dataset})-[link]-()
-  USING SCAN staged:PathloomStaged
+  MATCH (:PathloomStaged {dataset: $dataset})-[link]-()
   WITH link LIMIT 4 * $batch
   DELETE link
   RETURN count(*) AS links
