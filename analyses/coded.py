@@ -92,8 +92,10 @@ class Coded:
 
     def compact(self) -> "Coded":
         """Without the labels that no value uses."""
-        used = np.zeros(len(self.labels) + 1, dtype=bool)
-        used[self.codes] = True
+        used, start = np.zeros(len(self.labels) + 1, dtype=bool), 0
+        while start < len(self) and not used[:-1].all():  # most often the first values use every label
+            used[self.codes[start : 4 * start + 20_000]] = True
+            start = 4 * start + 20_000
         return self.keep_labels(used[:-1])
 
     def numbers(self) -> NDArray[np.float64] | None:

@@ -47,13 +47,13 @@ def cut_sessions(events: Events, gap: float | None) -> Sessions:
         stream = tuple_codes(*(key.codes for key in reversed([*events.keys.values()])), stream)
 
     order = stable_order(stream)
-    starts = run_starts(stream[order])
-    falls, tied = _steps(events, order, starts)
+    events, stream = events.take(order), stream[order]
+    starts = run_starts(stream)
+    falls, tied = _steps(events, starts)
     if falls:
         clocks = [clock for clock in (events.order, events.time_us) if clock is not None]
-        order = np.lexsort((*clocks, stream))
-        _, tied = _steps(events, order, starts)
-    events = events.take(order)
+        events = events.take(np.lexsort((*clocks, stream)))
+        _, tied = _steps(events, starts)
 
     streams = int(starts.sum())
     if gap is not None and events.time_us is not None:
@@ -61,9 +61,9 @@ def cut_sessions(events: Events, gap: float | None) -> Sessions:
     return Sessions(events, to_offsets(starts), streams, tied)
 
 
-def _steps(events: Events, order: Ints, starts: Bools) -> tuple[bool, int]:
+def _steps(events: Events, starts: Bools) -> tuple[bool, int]:
     """Whether time and order ever fall inside a key in this arrangement, and how often they both tie."""
-    clocks = [clock[order] for clock in (events.time_us, events.order) if clock is not None]
+    clocks = [clock for clock in (events.time_us, events.order) if clock is not None]
     tied = ~starts[1:]
     for clock in clocks:
         if (tied & (clock[1:] < clock[:-1])).any():

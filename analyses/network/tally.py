@@ -34,7 +34,11 @@ class Tally:
         """From single terms, each worth 1 unless `values` are given."""
         bits = (size * size).bit_length()
         keys = unit.astype(np.int64) << bits | flat
-        if values is None:
+        if values is None and n_units << bits <= len(keys):  # counting beats sorting
+            counts = np.bincount(keys)
+            keys = np.flatnonzero(counts)
+            sums = counts[keys].astype(np.float64)
+        elif values is None:
             keys, counts = np.unique(keys, return_counts=True)
             sums = counts.astype(np.float64)
         else:

@@ -71,9 +71,11 @@ def read_long(table: Table, request: Request) -> Events:
 
 def _varies(column: Coded, events: Events) -> bool:
     """Whether any actor has more than one value."""
-    values, one = column.codes[events.rows], np.empty(len(events.actor.labels), dtype=np.int32)
-    one[events.actor.codes] = values
-    return bool((one[events.actor.codes] != values).any())
+    assert events.rows is not None
+    values, actors = column.codes.take(events.rows), events.actor.codes.astype(np.intp)
+    one = np.empty(len(events.actor.labels), dtype=values.dtype)
+    one[actors] = values
+    return bool((one.take(actors) != values).any())
 
 
 def _require_rows_in_time(draft: Draft, events: Events, name: str) -> None:

@@ -80,7 +80,8 @@ def to_coded(column: Column) -> Coded:
     if not (is_text(labels) or pa.types.is_integer(labels.type)):
         labels = pa.array([cell_text(value) for value in labels.to_pylist()], pa.string())
     labels = labels.cast(pa.large_string())
-    coded = Coded(encoded.indices.cast(pa.int32()).fill_null(-1).to_numpy(), labels)
+    codes = encoded.indices.cast(pa.int32())
+    coded = Coded((codes.fill_null(-1) if codes.null_count else codes).to_numpy(), labels)
     trimmed = pc.utf8_trim_whitespace(_composed(labels))
     clean = is_text(encoded.dictionary) or pa.types.is_integer(encoded.dictionary.type)
     if clean and not labels.null_count and trimmed.equals(labels) and pc.index(labels, "").as_py() < 0:
