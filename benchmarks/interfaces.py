@@ -22,7 +22,7 @@ import pathloom
 from pathloom.service.catalog import jobs
 from pathloom.service.managed.instance import free_port
 
-PEER_LIMIT = 30
+PEER_LIMIT = 20
 ROLES = 'actor="student", action="action", time="time"'
 LOADS = {
     "log": ("load", {"actor": "student", "action": "action", "time": "time", "attr": "cohort"}),

@@ -13,6 +13,7 @@ from pathloom.analyses.arrays import Floats
 EDGE = 1e-10
 """A smaller entry of the precision matrix is no edge."""
 _MOST_SWEEPS = 1_000
+_ROUGH = 3e-5
 _FAST = {"reassoc", "contract"}
 
 
@@ -31,7 +32,8 @@ def solve(s: Floats, penalties: Floats, tol: float, w: Floats, b: Floats, theta:
                 if coefficient != 0:
                     for m in range(p):
                         product[m] += coefficient * w[i, m]
-            for _ in range(_MOST_SWEEPS):
+            enough = tol
+            for step_number in range(_MOST_SWEEPS):
                 largest = 0.0
                 for i in range(p):
                     pull = s[j, i] - product[i] + b[j, i]
@@ -42,7 +44,9 @@ def solve(s: Floats, penalties: Floats, tol: float, w: Floats, b: Floats, theta:
                         for m in range(p):
                             product[m] += step * w[i, m]
                 moved = max(moved, largest)
-                if not largest >= tol:
+                if step_number == 0:  # the next sweep changes this problem, so it is solved only roughly
+                    enough = max(tol, min(_ROUGH, largest / 10))
+                if not largest >= enough:
                     break
             product[j] = 1.0
             for i in range(p):
