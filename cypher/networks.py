@@ -14,7 +14,8 @@ from pathloom.errors import InputError
 Kind = Literal["Network", "Comparison", "Model"]
 
 MAX_EDGES = 500_000
-"""A write-back is one transaction, and this keeps it within the managed server's heap."""
+"""A write-back is one transaction, and this keeps it within the managed server's heap. It is for edges with four
+numbers each, and falls as they hold more."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,10 +73,10 @@ def store_graph(tx: Transaction, dataset: str, graph: Graph, existing: Owner | N
         raise InputError(
             f"{graph.name!r} is already the name of a {existing.kind.lower()}. Choose another name."
         )
-    if len(graph.edges) > MAX_EDGES:
+    if len(graph.edges) > (most := _most_edges(graph.edges.drop(columns=["source", "target"]))):
         raise InputError(
-            f"{graph.name!r} has {len(graph.edges):,} edges, and at most {MAX_EDGES:,} are stored. Use "
-            "fewer states, or a threshold."
+            f"{graph.name!r} has {len(graph.edges):,} edges, and at most {most:,} like them are stored. Use "
+            "fewer states, a threshold, or for a network with memory a lower order or a higher min_freq."
         )
     names = pd.Index(graph.states["state"])
     if (longest := max(map(len, (graph.name, *names)))) > MAX_NAME:
@@ -100,6 +101,13 @@ def store_graph(tx: Transaction, dataset: str, graph: Graph, existing: Owner | N
         **own,
     )
     return Owner(handle, graph.kind, values | own | {"stale": False})
+
+
+def _most_edges(values: pd.DataFrame) -> int:
+    """Sixteen characters of text count as one more number."""
+    text = sum(len(cell) for cell in values.head(1_000).to_numpy().ravel() if isinstance(cell, str))
+    numbers = values.shape[1] + text / 16 / max(min(len(values), 1_000), 1)
+    return int(MAX_EDGES * 4 / max(numbers, 4))
 
 
 def delete_owners(tx: Transaction, owners: Iterable[Owner]) -> None:

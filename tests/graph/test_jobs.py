@@ -337,3 +337,12 @@ def test_labels_stay_text_in_cypher(db, dataset):
     course.network(name="n`{", where="a`b}=x'")
     course.centrality(network="n`{")
     assert sorted(one(db, "MATCH (s:State {dataset: $d}) RETURN collect(s.name)", d=dataset)) == sorted(names)
+
+
+def test_edges_that_hold_long_text_reach_the_limit_sooner(db, dataset, monkeypatch):
+    states = [letter * 160 for letter in "ABC"]
+    course = db.load(log_of(*[[*states, states[0]]] * 5), dataset=dataset)
+    monkeypatch.setattr("pathloom.cypher.networks.MAX_EDGES", 6)
+    course.network()
+    with pytest.raises(InputError, match="has 3 edges, and at most 1 like them"):
+        course.hon(max_order=1)
