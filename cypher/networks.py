@@ -14,8 +14,8 @@ from pathloom.errors import InputError
 Kind = Literal["Network", "Comparison", "Model"]
 
 MAX_EDGES = 500_000
-"""A write-back is one transaction, and this keeps it within the managed server's heap. It is for edges with four
-numbers each, and falls as they hold more."""
+"""A write-back is one transaction, and this keeps it within the managed server's heap. It is for edges
+with four numbers each, and falls as they hold more."""
 
 
 @dataclass(frozen=True, slots=True)
