@@ -220,7 +220,11 @@ def table(size, chosen, post, peers):
         if call is not None and size == "small":
             with tempfile.TemporaryDirectory() as empty:
                 first = f"{in_python(kind, path, call, NUMBA_CACHE_DIR=empty)[0]:.1f}"
-        filed = by_job_file(job, dataset, own("file"))  # first, as it skips what has been answered
+        try:
+            filed = by_job_file(job, dataset, own("file"))  # first, as it skips what has been answered
+        except RuntimeError as error:
+            print(f"| {job} | | | | {str(error).rpartition('Error: ')[2].strip()} | | | |", flush=True)
+            continue
         runs += [by_command(job, [dataset], own("command")), filed]
         http = seconds(lambda job=job, dataset=dataset: post(job, dataset, own("http")), 1, warm=False)
         walls = [f"{run[0]:.1f}" if run else "" for run in runs]
