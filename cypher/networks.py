@@ -73,7 +73,8 @@ def store_graph(tx: Transaction, dataset: str, graph: Graph, existing: Owner | N
         raise InputError(
             f"{graph.name!r} is already the name of a {existing.kind.lower()}. Choose another name."
         )
-    if len(graph.edges) > (most := _most_edges(graph.edges.drop(columns=["source", "target"]))):
+    edge_values = graph.edges.drop(columns=["source", "target"])
+    if len(graph.edges) > (most := _most_edges(edge_values)):
         raise InputError(
             f"{graph.name!r} has {len(graph.edges):,} edges, and at most {most:,} like them are stored. Use "
             "fewer states, a threshold, or for a network with memory a lower order or a higher min_freq."
@@ -96,7 +97,7 @@ def store_graph(tx: Transaction, dataset: str, graph: Graph, existing: Owner | N
         state_labels=["State", *graph.state_labels],
         source=names.get_indexer(graph.edges["source"]).tolist(),
         target=names.get_indexer(graph.edges["target"]).tolist(),
-        edges=records(graph.edges.drop(columns=["source", "target"])),
+        edges=records(edge_values),
         edge_type=graph.edge_type,
         **own,
     )

@@ -90,8 +90,9 @@ def spelled_times(
     times = Times(days, values.lookup(local, False), "dates in words or year first")
     if numeric.parts:
         chosen = choose_order(numeric, values, where, options, previous, moodle, times.notes)
-        refuse_half_converted(days, numeric.read(chosen), where)
-        days = np.maximum(days, numeric.read(chosen))
+        numeric_days = numeric.read(chosen)
+        refuse_half_converted(days, numeric_days, where)
+        days = np.maximum(days, numeric_days)
         times.spelling, times.settled["date_order"] = ORDER_NAMES[chosen], chosen
     if languages:
         times.settled["languages"] = " ".join(languages)

@@ -66,7 +66,7 @@ def _as_stored(options: LoadOptions, shape: Shape | None, name: str) -> ReadOpti
 def load_actors(context: Context, sources: Sequence[Any], options: ActorOptions) -> LoadReport:
     from pathloom.loaders.actor_table import read_actor_table
 
-    saved = ReadOptions(**options.model_dump(include=set(SavedOptions.model_fields)))
+    saved = options.only(SavedOptions).only(ReadOptions)
     tables = [
         (
             _name(source),
