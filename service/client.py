@@ -22,6 +22,7 @@ from pathloom.service.catalog import job_named, jobs
 from pathloom.service.catalog.networks import DEFAULT_NETWORK
 from pathloom.service.export.options import ExportOptions
 from pathloom.service.jobs.context import Context
+from pathloom.service.jobs.keeping import KeptEvents
 from pathloom.service.jobs.running import run_job
 from pathloom.service.managed.locate import find_login
 from pathloom.service.report.options import ReportOptions
@@ -60,10 +61,14 @@ class Connection:
     """A graph and the workers that compute on it. Use it in a `with` block, or call `close`."""
 
     def __init__(self, database: Database, workers: Workers) -> None:
-        self.database, self.workers = database, workers
+        self.database, self.workers, self.pulled = database, workers, KeptEvents()
+
+    def _context(self, dataset: str) -> Context:
+        return Context(self.database, dataset, self.workers, self.pulled)
 
     def close(self) -> None:
         """Stop the local workers and disconnect. The managed database stays up."""
+        self.pulled.free()
         self.workers.close()
         self.database.close()
 
@@ -85,7 +90,7 @@ class Connection:
         from pathloom.service.jobfile.run import run_plan
 
         plan = job_file if isinstance(job_file, Plan) else read_job_file(Path(job_file))
-        return run_plan(Context(self.database, plan.dataset, self.workers), plan)
+        return run_plan(self._context(plan.dataset), plan)
 
     def dump(self, file: str | os.PathLike[str], *, overwrite: bool = False) -> "DumpSummary":
         """Write the whole graph to a file, with its indexes and constraints."""
@@ -97,6 +102,7 @@ class Connection:
         """Fill an empty database from a dump. `replace` first deletes all that the managed one holds."""
         from pathloom.service import backup
 
+        self.pulled.free()
         return backup.restore(self.database, file, replace=replace)
 
     def dataset(self, name: str) -> "Dataset":
@@ -127,7 +133,7 @@ class Dataset:
 
     def __init__(self, connection: Connection, name: str) -> None:
         self.connection, self.name = connection, datasets.check_name("dataset", name)
-        self.context = Context(connection.database, name, connection.workers)
+        self.context = connection._context(name)
         self.last_load: Any = None
 
     def __repr__(self) -> str:
@@ -198,7 +204,10 @@ class Dataset:
         from pathloom.service.forget import forget
 
         names = [str(name) for given in actors for name in (given if is_list_like(given) else [given])]
-        return forget(self.connection.database, self.name, names)
+        try:
+            return forget(self.connection.database, self.name, names)
+        finally:
+            self.connection.pulled.free()
 
     def drop(self, network: str | None = None) -> list[str]:
         """Delete the dataset, or one network or comparison, or the groups "NAME/*". Returns what went."""
@@ -206,6 +215,7 @@ class Dataset:
         if network is None:
             self._owners()
             datasets.drop_dataset(database, self.name)
+            self.connection.pulled.free_if_outdated(database)
             return [self.name]
         with Writer(database, self.name) as writer:
             owners = self._owners()

@@ -18,6 +18,9 @@ class Metrics:
             "pathloom_waiting_posts", "Posts that await their turn.", registry=registry
         )
         self.open_jobs = Gauge("pathloom_open_jobs", "Jobs that are queued or running.", registry=registry)
+        self.kept_events = Gauge(
+            "pathloom_kept_events", "Events that are in memory for the next job.", registry=registry
+        )
         self.jobs = Counter("pathloom_jobs", "Jobs that have ended.", ["job", "status"], registry=registry)
         self.last_success = Gauge(
             "pathloom_schedule_last_success_timestamp_seconds",

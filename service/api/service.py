@@ -22,6 +22,8 @@ from pathloom.service.api.turns import Turns
 from pathloom.service.client import Connection
 from pathloom.service.jobfile.plan import Plan
 
+_CHECK_EVERY = 1.0
+
 
 class Service:
     """All of its state belongs to the event loop. Only the work on the graph goes to threads."""
@@ -35,6 +37,7 @@ class Service:
         plans: Mapping[str, Plan],
     ) -> None:
         self.connection, self.options, self.access, self.metrics = connection, options, access, Metrics()
+        self.metrics.kept_events.set_function(lambda: len(connection.pulled))
         turns = Turns()
         self.intake = Intake(connection.database, turns, self.metrics, options)
         self.queue = JobQueue(journal, turns, self.metrics, options.max_queue)
@@ -45,7 +48,8 @@ class Service:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        chores = [self.intake.keep_folding(), *(schedule.keep() for schedule in self.schedules.values())]
+        schedules = [schedule.keep() for schedule in self.schedules.values()]
+        chores = [self.intake.keep_folding(), self._keep_no_outdated_events(), *schedules]
         tasks = [asyncio.create_task(chore) for chore in chores]
         yield
         for task in tasks:
@@ -54,6 +58,11 @@ class Service:
         await self.queue.stopped()
         for schedule in self.schedules.values():
             schedule.settle()
+
+    async def _keep_no_outdated_events(self) -> None:
+        while True:
+            await asyncio.sleep(_CHECK_EVERY)
+            await asyncio.to_thread(self.connection.pulled.free_if_outdated, self.connection.database)
 
 
 async def _service(request: Request) -> Service:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from pathloom.analyses.events import Events
@@ -11,7 +12,7 @@ from pathloom.analyses.result import Result
 from pathloom.cypher.database import Database, Row
 from pathloom.cypher.findings import Findings
 from pathloom.cypher.networks import Graph, Owner
-from pathloom.service.jobs.pulling import pull_events
+from pathloom.service.jobs.keeping import KeptEvents
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +20,7 @@ class Context:
     database: Database
     dataset: str
     runner: Runner
-    pulled: dict[str, Events] = field(default_factory=dict)
-    """The events of the revision that was last pulled, for the next job to use."""
+    pulled: KeptEvents
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Snapshot:
     """The properties of its node."""
     owners: Mapping[str, Owner]
     """Its networks, comparisons and models, by name."""
-    pulled: dict[str, Events]
+    pulled: KeptEvents
     relied_on: list[Owner] = field(default_factory=list)
     """The networks that the job has read."""
 
@@ -40,14 +40,10 @@ class Snapshot:
     def name(self) -> str:
         return str(self.dataset["name"])
 
-    @property
+    @cached_property
     def events(self) -> Events:
         """The event log, which the workers pull."""
-        revision = f"{self.dataset['revision']} {self.dataset['stamp']}"
-        if revision not in self.pulled:
-            self.pulled.clear()
-            self.pulled[revision] = pull_events(self.database, self.dataset)
-        return self.pulled[revision]
+        return self.pulled.of(self.database, self.dataset)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,11 +1,13 @@
 """Submitting, following and cancelling jobs."""
 
 import json
+import re
 
 import pytest
 
 import pathloom
 from pathloom.service.catalog import jobs
+from support.servers import wait_until
 from support.service import ok, refused
 
 
@@ -79,3 +81,14 @@ def test_the_queue_is_bounded_and_jobs_can_be_cancelled(service, course):
     assert names & {"dropped", "kept"} == {"kept"}
     assert "casedrop" not in service.get("network", dataset=course)["runs"]
     assert 'pathloom_jobs_total{job="casedrop",status="cancelled"}' in service.reader.get("/metrics").text
+
+
+def test_events_are_kept_between_jobs_until_another_process_changes_them(service, db, dataset, log):
+    def kept():
+        return float(re.search(r"^pathloom_kept_events (.+)", service.reader.get("/metrics").text, re.M)[1])
+
+    course = db.load(log.head(200), dataset=dataset, actor="student", action="activity", time="time")
+    service.run(dataset, "network")
+    assert kept() == 200
+    course.drop()
+    wait_until(lambda: kept() == 0)

@@ -63,7 +63,7 @@ def _add_route(job: Job) -> None:
         network = str(given.pop("network", DEFAULT_NETWORK)) if job.takes == "network" else DEFAULT_NETWORK
         options = job.options(**given)
         await asyncio.to_thread(window.views)  # refuses a dataset that does not exist
-        context = Context(window.database, window.dataset, service.connection.workers)
+        context = service.connection.dataset(window.dataset).context
         return _accepted(
             service.queue.submit(job.name, window.dataset, partial(_run, context, job, options, network))
         )
