@@ -41,6 +41,11 @@ def records(frame: pd.DataFrame) -> list[Row]:
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)] or [{}] * len(frame)
 
 
+def defined(frame: pd.DataFrame) -> list[Row]:
+    """As `records`, without the values that are undefined."""
+    return [{name: value for name, value in row.items() if value is not None} for row in records(frame)]
+
+
 def native(value: Any) -> Any:
     """A value from the driver as plain Python: nodes become their properties, and times become datetimes."""
     if isinstance(value, graph.Path):

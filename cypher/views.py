@@ -60,6 +60,11 @@ def read_loads(database: Database, dataset: str) -> list[Row]:
     return [native(row["load"]) for row in database.read("views/loads", dataset=dataset)]
 
 
+def read_holdings(database: Database, dataset: str) -> Row:
+    """Its numbers of actors, events, sessions, responses, contacts, and networks with their ties."""
+    return database.read("views/holdings", dataset=dataset)[0]
+
+
 def server_version(database: Database) -> str:
     with database.explained():
         return database.driver.get_server_info().agent.partition("/")[2]

@@ -15,6 +15,7 @@ from pathloom.service.dumpfile import DumpSummary, check_dump, read_dump, write_
 from pathloom.service.managed.locate import managed_server
 from pathloom.service.managed.server import Server
 from pathloom.service.progress import progress
+from pathloom.service.wording import counted
 
 
 def dump(database: Database, path: str | PathLike[str], *, overwrite: bool = False) -> DumpSummary:
@@ -54,7 +55,7 @@ def restore(database: Database, path: str | PathLike[str], *, replace: bool = Fa
             if server
             else "Pathloom does not empty a server that it does not manage: restore into an empty database."
         )
-        raise InputError(f"The database already holds {found.nodes:,} nodes. {advice}")
+        raise InputError(f"The database already holds {counted(found.nodes, 'node')}. {advice}")
     _fill(database, summary)
     return summary
 

@@ -21,6 +21,7 @@ from pathloom.service.home import pseudonym_key
 from pathloom.service.jobs.loading import set_aside_folder
 from pathloom.service.jobs.targets import recipe
 from pathloom.service.managed.locate import managed_server
+from pathloom.service.wording import counted, tally
 
 COPIES = "Dumps, backups, reports and exports made earlier, and the files that were loaded."
 OUTSIDE_FILES = (
@@ -46,17 +47,15 @@ class ForgetReport:
     out_of_reach: tuple[str, ...] = ()
 
     def __str__(self) -> str:
-        erased = (
-            f"{self.actors:,} actor{'s' * (self.actors != 1)}, {self.sessions:,} sessions and "
-            f"{self.events:,} events"
-        )
+        erased = tally({"actors": self.actors, "sessions": self.sessions, "events": self.events})
         lines = [
             f"Erased {erased} from {self.dataset}."
             if self.actors
             else f"{self.dataset} had forgotten them already.",
             "Later loads will leave them out.",
             self.emptied and f"Emptied and marked stale, to be built again: {listing(self.emptied)}.",
-            self.deleted and f"Deleted {self.deleted:,} results that named them or were derived from others.",
+            self.deleted
+            and f"Deleted {counted(self.deleted, 'result')} that named them or derived from others.",
             self.store_rebuilt and "The store was rebuilt, so the database's files hold nothing of them.",
             "Out of Pathloom's reach:",
             *(f"  {place}" for place in self.out_of_reach),
@@ -180,7 +179,7 @@ def _reading_without(dataset: Row, actions: set[str]) -> Row:
 def _elsewhere(beyond: Row, *, mentioned: bool) -> tuple[str, ...]:
     places = [
         beyond["datasets"] and f"Other datasets that have the same id: {listing(beyond['datasets'])}.",
-        beyond["linked_nodes"] and f"{beyond['linked_nodes']:,} nodes of your own that were linked to them.",
+        beyond["linked_nodes"] and f"{counted(beyond['linked_nodes'], 'node')} of your own, linked to them.",
         mentioned and "Other actors' events or attributes, where their id occurs as a value.",
     ]
     return tuple(place for place in places if place)

@@ -7,8 +7,8 @@
 MATCH (n:Network {dataset: $dataset, name: $network, expanded: true})
 WITH n, CASE WHEN EXISTS { (n)-[:HAS_RUN]->({analysis: 'network', current: true, option_end: true}) }
              THEN -2 ELSE -1 END AS place
-MATCH (n)-[:USES]->(q)
-WITH n, [state IN q.states WHERE state <> ''][place] AS state, count(*) AS sequences
+MATCH (n)-[:USES]->(q)<-[:HAS_SEQUENCE]-(a)
+WITH n, [state IN q.states WHERE state <> ''][place] AS state, count(*) AS sequences, count(DISTINCT a) AS actors
 MATCH (n)-[:HAS_STATE]->(s {name: state})
-RETURN state, sequences, toFloat(sequences) / s.count AS rate
+RETURN state, sequences, toFloat(sequences) / s.count AS rate, actors
 ORDER BY sequences DESC, state

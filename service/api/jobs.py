@@ -51,7 +51,7 @@ class JobQueue:
         """A job file is never turned away: it has at most one run in the queue."""
         waiting = sum(ticket.entry.status == "queued" for ticket in self._open)
         if schedule is None and waiting >= self._most_waiting:
-            raise busy(f"The queue is full: {waiting:,} jobs are waiting. Submit this one later.", 429)
+            raise busy(f"The queue is full, with {waiting:,} waiting. Submit this job later.", 429)
         ticket = Ticket(Entry(uuid4().hex[:16], job, dataset, schedule, "queued", now()))
         self._journal.record(ticket.entry)
         self.tickets[ticket.entry.id] = ticket

@@ -1,19 +1,15 @@
 """What the graph holds, as a reader may see it: by the report's rule, with no actor named."""
 
-import pkgutil
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeVar
-
-import pandas as pd
 
 from pathloom.cypher.database import Database, Row
 from pathloom.cypher.datasets import find_dataset, list_datasets
-from pathloom.cypher.networks import Owner, list_owners
-from pathloom.cypher.values import records
+from pathloom.cypher.networks import list_owners
+from pathloom.cypher.values import defined
 from pathloom.service.api.refusals import busy, not_found
-from pathloom.service.catalog import jobs
-from pathloom.service.report.section import Figure, Section, Table
+from pathloom.service.report.section import Figure, Part, Table, sections_of
 from pathloom.service.report.view import View
 
 T = TypeVar("T")
@@ -39,9 +35,9 @@ class Window:
         """Those that may be shown, by name, and how many may not. A small group's name may be a person's."""
         if find_dataset(self.database, self.dataset) is None:
             raise not_found("dataset", self.dataset, [row["dataset"] for row in list_datasets(self.database)])
-        owners = map(_without_filter_values, list_owners(self.database, self.dataset))
+        owners = list_owners(self.database, self.dataset)
         views = [View(self.database, owner, self.min_actors) for owner in owners]
-        shown = {view.owner.name: view for view in views if not view.too_small or _emptied(view)}
+        shown = {view.owner.name: view for view in views if not view.withheld or _only_a_name(view)}
         return shown, len(views) - len(shown)
 
     def steadily(self, read: Callable[[Mapping[str, View]], T]) -> T:
@@ -60,18 +56,9 @@ class Window:
         raise busy(f"{self.dataset!r} kept changing while it was read. Ask again.", seconds=1)
 
 
-def _emptied(view: View) -> bool:
-    """By `forget`, so that it shows nothing but its name. A group's stays hidden, as its size is unknown."""
-    return view.owner.stale and view["actors"] == 0 and view["group"] is None
-
-
-def _without_filter_values(owner: Owner) -> Owner:
-    """`student!=alice` names someone."""
-    conditions = [
-        f"chosen values of {one.partition('=')[0].rstrip('!')}" if "=" in one else one
-        for one in owner.properties.get("filter", ())
-    ]
-    return replace(owner, properties=owner.properties | {"filter": list(dict.fromkeys(conditions))})
+def _only_a_name(view: View) -> bool:
+    """An emptied network is listed, to be built again. A group or a comparison may bear a person's name."""
+    return view.emptied and view["actors"] == 0 and view["group"] is None
 
 
 def _stamps(views: Mapping[str, View]) -> dict[str, str]:
@@ -89,29 +76,21 @@ def _plain(properties: Row) -> Row:
 
 
 def summary(view: View) -> Row:
-    return _plain(view.owner.properties) | {"kind": view.owner.kind, "filter": view["filter"] or []}
-
-
-def _defined(frame: pd.DataFrame) -> list[Row]:
-    return [{name: value for name, value in row.items() if value is not None} for row in records(frame)]
+    return _plain(view.owner.properties) | {"kind": view.owner.kind, "filter": view.filter}
 
 
 def graph(view: View) -> Row:
     return summary(view) | {
-        "states": _defined(view.states),
-        "edges": _defined(view.edges.drop(columns="directed")),
+        "states": defined(view.states),
+        "edges": defined(view.edges.drop(columns="directed")),
         "runs": {name: _plain(run) | {"notes": view.notes(name)} for name, run in view.runs.items()},
-        "left_out": dict(zip(("states", "edges"), view.left_out, strict=True)),
+        "left_out": view.left_out,
         "min_actors": view.min_actors,
     }
 
 
 def findings(view: View, *, figures: bool) -> Row:
     """The sections of the report. They alone know which of an analysis's own nodes are fit to show."""
-    places = dict.fromkeys(place for job in jobs().values() for place in job.sections)
-    made: list[Section | None] = [
-        pkgutil.resolve_name(f"pathloom.service.report.sections.{place}")(view) for place in places
-    ]
     sections = [
         {
             "title": section.title,
@@ -119,13 +98,12 @@ def findings(view: View, *, figures: bool) -> Row:
             "notes": section.notes,
             "method": section.method,
         }
-        for section in made
-        if section
+        for section in sections_of(view)
     ]
     return {"name": view.owner.name, "stale": view.owner.stale, "sections": sections}
 
 
-def _part(part: str | Figure | Table) -> dict[str, Any]:
+def _part(part: Part) -> dict[str, Any]:
     if isinstance(part, Table):
         return {"table": part.name, "rows": part.frame}
     return (

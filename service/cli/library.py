@@ -84,7 +84,7 @@ def _table(columns: list[str], rows: list[list[Any]]) -> str:
         return "No rows."
     shown = pd.DataFrame([list(map(_cell, row)) for row in rows[:_ROWS_SHOWN]], columns=columns)
     rest = len(rows) - len(shown)
-    return shown.to_string(index=False) + f"\n… and {rest:,} more rows, which --json prints." * bool(rest)
+    return shown.to_string(index=False) + f"\n… and {rest:,} more, which --json prints." * bool(rest)
 
 
 def _cell(value: Any) -> str:

@@ -1,8 +1,6 @@
 """Choose what may be exported, and write it."""
 
 import json
-import re
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,7 +16,9 @@ from pathloom.loaders.csv_out import write_csv
 from pathloom.service.export.bloom import perspective
 from pathloom.service.export.graphs import tables, to_networkx, to_py2neo, write_graphml
 from pathloom.service.export.options import FILE_FORMATS, OBJECT_FORMATS, ExportOptions
-from pathloom.service.report.view import View
+from pathloom.service.report.files import drafting, slug
+from pathloom.service.report.view import View, all_named, left_out_of
+from pathloom.service.wording import counted, tally
 
 _SUFFIXES = (".bloom.json", ".graphml", ".states.csv", ".edges.csv")
 
@@ -48,20 +48,16 @@ def export(
     with Writer(database, dataset):  # held only to read one whole state of the dataset
         owners = list_owners(database, dataset)
         views = [View(database, owner, options.min_actors) for owner in _chosen(owners, options.network)]
-        shown = [view for view in views if _may_be_shown(view)]
-        left_out = {
-            "states": sum(view.left_out[0] for view in shown),
-            "edges": sum(view.left_out[1] for view in shown),
-            "networks": len(views) - len(shown),
-        }
+        shown = [view for view in views if not view.withheld and not view.states.empty]
+        left_out = left_out_of(shown) | {"networks": len(views) - len(shown)}
         bloom = perspective(database, dataset, owners, shown) if "bloom" in formats else None
 
     notes = []
     if set(formats) != {"bloom"}:
         _require_some(views, shown, options)
         if any(left_out.values()):
-            counted = ", ".join(f"{kind}: {count:,}" for kind, count in left_out.items() if count)
-            notes.append(f"Left out, as resting on fewer than {options.min_actors} actors: {counted}.")
+            least = counted(options.min_actors, "actor")
+            notes.append(f"Left out, as resting on fewer than {least}: {tally(left_out)}.")
     else:
         left_out = dict.fromkeys(left_out, 0)
     if stale := [view.owner.name for view in shown if view.owner.stale]:
@@ -101,15 +97,7 @@ def _chosen(owners: list[Owner], names: tuple[str, ...]) -> list[Owner]:
     for name in names:
         if named(owners, name) and not named(graphs, name):
             raise InputError(f"{name!r} has no states or edges to export. The report has its tables.")
-        if not named(graphs, name):
-            raise unknown("network", name, [owner.name for owner in graphs])
-    return list({o.name: o for name in names for o in named(graphs, name)}.values()) or graphs
-
-
-def _may_be_shown(view: View) -> bool:
-    """Groups of one actor each bear the actor's id as their name, whatever `min_actors` is."""
-    by = json.loads(view["options"]).get("by", ())
-    return not view.too_small and "actor" not in map(str.casefold, by) and not view.states.empty
+    return all_named(graphs, names) or graphs
 
 
 def _require_some(views: list[View], shown: list[View], options: ExportOptions) -> None:
@@ -120,16 +108,16 @@ def _require_some(views: list[View], shown: list[View], options: ExportOptions) 
         )
     if shown:
         return
-    if all(view.owner.stale and not view["n_states"] for view in views):
+    if all(view.emptied for view in views):
         raise InputError("The networks were emptied when someone was forgotten. Build them again.")
     raise InputError(
-        f"Nothing is left to export: it all rests on fewer than {options.min_actors} actors (min_actors), or "
-        "is split by actor."
+        f"Nothing is left to export: it all rests on fewer than {counted(options.min_actors, 'actor')} "
+        "(min_actors), or is split by actor."
     )
 
 
 def _slug(name: str) -> str:
-    return re.sub(r"\W+", "-", name.lower())[:50].strip("-") or "network"
+    return slug(name) or "network"
 
 
 def _stems(views: list[View]) -> list[str]:
@@ -143,10 +131,7 @@ def _stems(views: list[View]) -> list[str]:
 def _write(
     out: Path, dataset: str, views: dict[str, View], formats: Sequence[str], bloom: dict[str, Any] | None
 ) -> list[Path]:
-    """Everything is drafted first, so a failure leaves earlier files whole."""
-    out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out, prefix=".draft-") as folder:
-        draft = Path(folder)
+    with drafting(out) as draft:
         if bloom:
             (draft / f"{_slug(dataset)}.bloom.json").write_text(json.dumps(bloom, indent=1), encoding="utf-8")
         for stem, view in views.items():

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from pathloom.cypher.database import Row
-from pathloom.cypher.values import records
+from pathloom.cypher.values import defined
 from pathloom.errors import InputError
 from pathloom.service.report.view import View
 
@@ -34,18 +33,14 @@ def _ordered(frame: pd.DataFrame, first: list[str]) -> pd.DataFrame:
     return frame[[name for name in first if name in frame] + sorted(set(frame.columns) - set(first))]
 
 
-def _defined(frame: pd.DataFrame) -> list[Row]:
-    return [{name: value for name, value in row.items() if value is not None} for row in records(frame)]
-
-
 def to_networkx(view: View) -> "nx.Graph[str]":
     import networkx as nx
 
     graph: nx.Graph[str] = nx.Graph() if view["directed"] is False else nx.DiGraph()
     graph.graph |= {name: view[name] for name in _FACTS if view[name] is not None}
     graph.graph |= {"min_actors": view.min_actors}
-    graph.graph |= dict(zip(("left_out_states", "left_out_edges"), view.left_out, strict=True))
-    states, edges = map(_defined, tables(view).values())
+    graph.graph |= {f"left_out_{part}": count for part, count in view.left_out.items()}
+    states, edges = map(defined, tables(view).values())
     graph.add_nodes_from((row.pop("state"), row) for row in states)
     graph.add_edges_from((row.pop("source"), row.pop("target"), row) for row in edges)
     return graph

@@ -5,21 +5,22 @@ from collections import Counter
 import pandas as pd
 
 from pathloom.cypher.database import Row
-from pathloom.service.report.section import Section, Table
+from pathloom.service.report.section import Part, Section, Table
+from pathloom.service.wording import counted
 
 _RECENT_LOADS = 6
 
 
-def tiles(totals: Row, loads: list[Row]) -> list[tuple[str, str]]:
+def tiles(holdings: Row, loads: list[Row]) -> list[tuple[str, str]]:
     """The headline numbers, each with its label."""
-    shown = [(f"{totals[name]:,}", name) for name in ("actors", "events", "sessions") if totals.get(name)]
+    shown = [(f"{count:,}", name[:-1] if count == 1 else name) for name, count in holdings.items() if count]
     if spans := [load for load in loads if "first_event" in load]:
         first, last = min(load["first_event"] for load in spans), max(load["last_event"] for load in spans)
         shown += [(f"{first:%Y-%m-%d}", "first event"), (f"{last:%Y-%m-%d}", "last event")]
     return shown
 
 
-def health(loads: list[Row], stale: int, *, nothing_new: bool) -> Section:
+def health(loads: list[Row], *, stale: int, emptied: int, nothing_new: bool) -> Section:
     """File names are left out, as they may name a person."""
     latest = [load for load in loads if load["revision"] == loads[-1]["revision"]]
     added, repeated, rejected = (
@@ -33,11 +34,11 @@ def health(loads: list[Row], stale: int, *, nothing_new: bool) -> Section:
         if reasons
         else ""
     )
-    parts: list[str | Table] = []
+    parts: list[Part] = []
     if latest:
         parts.append(
-            f"The latest load, on {latest[0]['at']:%Y-%m-%d}, added {added:,} rows. {repeated:,} were "
-            f"already there, and {rejected:,} were set aside{why}."
+            f"The latest load, on {latest[0]['at']:%Y-%m-%d}, added {counted(added, 'row')}. It found "
+            f"{repeated:,} already there, and set aside {rejected:,}{why}."
         )
     rows = [
         {
@@ -53,11 +54,13 @@ def health(loads: list[Row], stale: int, *, nothing_new: bool) -> Section:
     ]
     table = pd.DataFrame(rows).replace("", None).dropna(axis="columns", how="all")
     parts.append(Table("loads", table, shown=_RECENT_LOADS if len(rows) > 1 else 0))
-    notes = (
-        [f"{stale:,} of the results below are stale: data have changed since they were computed."]
-        if stale
-        else []
-    )
+    notes = []
     if nothing_new:
-        notes.insert(0, "This run found no new data. If there should be some, check that the export arrived.")
+        notes.append("This run found no new data. If there should be some, check that the export arrived.")
+    if stale:
+        notes.append(f"Stale, as the data have changed since: {stale:,} of the results below.")
+    if emptied:
+        notes.append(
+            f"Emptied when someone was forgotten, and not yet rebuilt: {counted(emptied, 'result')}."
+        )
     return Section("The data", parts, notes)

@@ -1,11 +1,14 @@
 """What a section of the report is made of."""
 
+import pkgutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from pathloom.analyses.plots.drawing import Drawing
+from pathloom.service.catalog import jobs
+from pathloom.service.report.view import View
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,6 +41,14 @@ class Section:
     notes: Sequence[str] = ()
     method: str = ""
     """Sentences for the methods paragraph, as a paper would put them."""
+
+
+def sections_of(view: View) -> list[Section]:
+    """Those of the job that made it and of the jobs that have run on it. No other is even imported."""
+    ran = [job for job in jobs().values() if job.name in view.runs or job.name == view["job"]]
+    places = dict.fromkeys(place for job in ran for place in job.sections) if view.runs else {}
+    made = (pkgutil.resolve_name(f"pathloom.service.report.sections.{place}")(view) for place in places)
+    return [section for section in made if section]
 
 
 def columns(frame: pd.DataFrame, *names: str) -> pd.DataFrame:

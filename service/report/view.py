@@ -1,6 +1,8 @@
 """A stored network as it may be shown: without what rests on only a few people."""
 
-from collections.abc import Iterable
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,8 +12,9 @@ import pandas as pd
 
 from pathloom.analyses.arrays import Bools
 from pathloom.cypher.database import Database, Row
-from pathloom.cypher.networks import Owner
+from pathloom.cypher.networks import Owner, named
 from pathloom.cypher.views import Results, read_graph, read_results
+from pathloom.errors import unknown
 
 _ACTOR_COUNTS = ("actors", "actors_a", "actors_b")
 
@@ -35,8 +38,28 @@ class View:
         return self.owner.properties.get(name)
 
     @property
-    def too_small(self) -> bool:
-        return any(self[name] is not None and self[name] < self.min_actors for name in _ACTOR_COUNTS)
+    def withheld(self) -> bool:
+        """Whether not even its name may be shown. A group by actor is named by an id, so none ever is."""
+        by = json.loads(self["options"]).get("by") or ()
+        few = any(self[name] is not None and self[name] < self.min_actors for name in _ACTOR_COUNTS)
+        return few or "actor" in map(str.casefold, by)
+
+    @property
+    def emptied(self) -> bool:
+        """By `forget`, which leaves only how it is made."""
+        return self.owner.stale and not any(self[name] for name in _ACTOR_COUNTS) and not self.runs
+
+    @property
+    def filter(self) -> list[str]:
+        """`student!=alice` names someone, so a condition keeps its value only if all its data share that."""
+        conditions = [[part.strip() for part in one.partition("=")] for one in self["filter"] or ()]
+        given = Counter(column.casefold() for column, _, _ in conditions)
+        shown = []
+        for column, equals, value in conditions:
+            shared = given[column.casefold()] == 1 and not column.endswith("!") and not self.withheld
+            plain = not equals or (shared and column.casefold() != "actor")
+            shown.append(column + equals + value if plain else f"chosen values of {column.rstrip('! ')}")
+        return list(dict.fromkeys(shown))
 
     @cached_property
     def _graph(self) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -65,12 +88,12 @@ class View:
         return set(self._graph[0]["state"]) - set(self.states["state"])
 
     @property
-    def left_out(self) -> tuple[int, int]:
+    def left_out(self) -> dict[str, int]:
         """How many states and edges are not shown. A state that no one of a group used hides nothing."""
         states = self._graph[0]
         used = states[[name for name in _ACTOR_COUNTS if name in states]].fillna(0).any(axis=1)
         hidden = used & states["state"].isin(self.hidden_states)
-        return int(hidden.sum()), len(self._graph[1]) - len(self.edges)
+        return {"states": int(hidden.sum()), "edges": len(self._graph[1]) - len(self.edges)}
 
     @property
     def runs(self) -> dict[str, Row]:
@@ -105,3 +128,17 @@ class View:
             elif ": " in note and not any(mark in note.partition(": ")[0] for mark in (" '", ' "')):
                 kept.append(note.partition(": ")[0] + ".")
         return kept
+
+
+def left_out_of(views: Sequence[View]) -> dict[str, int]:
+    return {part: sum(view.left_out[part] for view in views) for part in ("states", "edges")}
+
+
+def all_named(owners: Sequence[Owner], names: Iterable[str]) -> list[Owner]:
+    """Those that the names mean, each once, in that order."""
+    found: dict[str, Owner] = {}
+    for name in names:
+        if not (own := named(owners, name)):
+            raise unknown("network", name, [owner.name for owner in owners])
+        found |= {owner.name: owner for owner in own}
+    return list(found.values())

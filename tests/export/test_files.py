@@ -26,7 +26,7 @@ def shown(truth):
 
 def test_networkx_leaves_out_the_few_and_says_how_many(course, truth, shown):
     states, edges = sum(n < 5 for n in truth.actors(1).values()), len(truth.counts) - len(shown)
-    with pytest.warns(PathloomWarning, match=f"states: {states}, edges: {edges}"):
+    with pytest.warns(PathloomWarning, match=f"{states} state, {edges} edges"):
         graph = course.export("networkx", network="default").graphs["default"]
     assert nx.get_edge_attributes(graph, "weight") == pytest.approx(shown)
     assert dict(graph.nodes(data="count")) == {

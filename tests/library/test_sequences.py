@@ -36,6 +36,8 @@ def test_paths_to_state(net):
 def test_last_states(net):
     ends, rows = Counter(states[-1] for _, states, _ in net.truth.sequences), net.ask("last-states")
     assert column(rows, "state", "sequences") == ends
+    stopping = {(actor, states[-1]) for actor, states, _ in net.truth.sequences}
+    assert column(rows, "state", "actors") == Counter(state for _, state in stopping)
     assert column(rows, "state", "rate") == pytest.approx(
         {state: n / net.truth.visits[state] for state, n in ends.items()}
     )

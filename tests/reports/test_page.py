@@ -1,5 +1,6 @@
 """The report, in a real browser."""
 
+import re
 from uuid import uuid4
 
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 
 import pathloom
 from support.browser import open_page
+from support.surveys import planted_survey
 
 MARKUP, FORMULA, MATHS = "<b>x</b>", "=1+1", "$a_$"
 RARE, FEW = "Counselling", "the twins"
@@ -27,6 +29,7 @@ def report(db, tmp_path_factory):
         course.run(job)
     for job in ("bootstrap", "assess"):
         course.run(job, iterations=50, seed=4711)
+    course.network(name="without", where=["actor!=s0003", "group=prompted"])
     course.compare(by="group", iterations=50, seed=4711, measures="in_strength")
     course.changes(period="week", iterations=50, seed=4711)
     return course.report(folder, title="<script>document.title = 'run'</script>")
@@ -61,3 +64,33 @@ def test_what_rests_on_few_people_is_left_out_and_counted(report):
         assert private not in everything
     assert report.left_out["states"] > 0
     assert report.left_out["groups"] == 3  # their network, and its two comparisons
+    assert "chosen values of actor and group=prompted" in everything
+
+
+def test_no_group_is_named_for_an_actor_however_few_may_be_shown(db, dataset, tmp_path):
+    course = db.load(pd.DataFrame({"actor": "alice", "action": ["read", "quiz"]}), dataset=dataset)
+    course.network()
+    course.network(name="each", by="actor")
+    written = course.report(tmp_path, min_actors=1)
+    page = written.report.read_text()
+    assert "alice" not in page + str(written.tables)
+    assert "2 events of 1 actor, in 1 sequence." in page
+
+
+def test_the_tiles_count_every_kind_of_data(db, dataset, tmp_path):
+    stored = db.dataset(dataset)
+    stored.load_ties(
+        pd.DataFrame({"network": "n", "sender": [*"abc"], "receiver": [*"bca"], "tie": [1, 1, 0]})
+    )
+    stored.load_contacts(
+        pd.DataFrame({"source": "x", "target": "y", "start": [0, 9, 20], "end": [5, 12, 30]})
+    )
+    stored.load_survey(planted_survey(7).assign(student=[*"abcdefg"]))
+    tiles = dict(re.findall("<dt>(.+)</dt><dd>(.+)</dd>", stored.report(tmp_path).report.read_text()))
+    assert tiles.items() >= {"network": "1", "ties": "2", "contacts": "3", "responses": "7"}.items()
+
+
+def test_a_folder_that_cannot_be_made_is_the_users_mistake(db, dataset, report):
+    course = db.load(pd.DataFrame({"actor": "a", "action": ["read", "quiz"]}), dataset=dataset)
+    with pytest.raises(pathloom.InputError, match="Cannot write in"):
+        course.report(report.report / "within a file")

@@ -95,13 +95,16 @@ def test_nothing_of_them_stays_in_the_graph_and_results_are_rebuilt_without_them
     assert (report.actors, report.events, report.deleted) == (1, len(LOG) - len(OTHERS), 2)
     assert sorted(report.emptied) == ["cohorts/early", "cohorts/late", "default", "gap"]
     assert not report.store_rebuilt
-    for place in ("Dumps", "files of your Neo4j server", "1 nodes of your own"):
+    for place in ("Dumps", "files of your Neo4j server", "1 node of your own"):
         assert place in str(report)
     assert course.networks()["stale"].tolist() == [True] * 4
     assert edges(connection, "course") == []
     served, hidden = showing.Window(database, "course", 5).views()
     assert (list(served), hidden, showing.graph(served["default"])["states"]) == (["default"], 3, [])
     assert TRACE not in repr(showing.findings(served["default"], figures=True))
+    written = course.report(tmp_path / "report")
+    assert "not yet rebuilt: 4 results" in written.report.read_text()
+    assert not any(written.left_out.values())
 
     never = connection.load(OTHERS, dataset="never", **COLUMNS)
     left, expected = contents(database, "course"), contents(database, "never")

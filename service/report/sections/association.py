@@ -20,7 +20,7 @@ def network(view: View) -> Section | None:
     if (run := view.runs.get("glasso")) is None:
         return None
     edges = columns(view.edges, "source", "target", "weight", "correlation")
-    kept = f" Only responses with {' and '.join(view['filter'])} count." if view["filter"] else ""
+    kept = f" Only responses with {' and '.join(view.filter)} count." if view.filter else ""
     ring = " Predictability is the share of a variable's variance that the others explain."
     ring *= len(view.states) <= MOST_STATES
     parts: list[Part] = [

@@ -6,8 +6,9 @@ import pandas as pd
 from pathloom.analyses.blocks.adjacency import Adjacency
 from pathloom.analyses.plots.blocks import draw_adjacency, draw_icl, draw_rates
 from pathloom.cypher.views import read_links
-from pathloom.service.report.section import Figure, Section, Table, columns
+from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
+from pathloom.service.wording import counted
 
 _CENSORED = {
     "last": "its last segment",
@@ -22,12 +23,16 @@ def blocks(view: View) -> Section | None:
     sizes = columns(view.nodes("Block"), "block", "actors", "share", "mean_probability")
     rates, hidden_rates = _rates(view, set(sizes["block"]))
     how = f"chosen by ICL from 1 to {max(view['k_tried'])}" if view["selected"] else "set beforehand"
-    text = f"{view['actors']:,} actors fall into {view['n_occupied']} blocks. Their number was {how}."
+    occupied = counted(view["n_occupied"], "block")
+    text = f"{view['actors']:,} actors fall into {occupied}. The number of blocks was {how}."
     if (hidden := view["n_occupied"] - np.count_nonzero(sizes["actors"])) > 0:
         text += f" Left out, as they have fewer than {view.min_actors} actors: {hidden} of the blocks."
     if hidden_rates:
-        text += f" The rates of {hidden_rates:,} pairs of blocks rest on too few actors, and are left out."
-    parts: list[str | Figure | Table] = [
+        text += (
+            f" The rates of {counted(hidden_rates, 'pair')} of blocks rest on too few actors, "
+            "and are left out."
+        )
+    parts: list[Part] = [
         text,
         Table("blocks", sizes),
         Figure(
@@ -46,8 +51,8 @@ def blocks(view: View) -> Section | None:
     )
     method = (
         f"{'A directed' if view['directed'] else 'An undirected'} exponential stochastic block model "
-        f"(Rastelli and Fop, 2019) with {view['k']} blocks, {how}, was fitted by variational EM from the "
-        f"best of its starts ({', '.join(run['option_starts'])}; seed {run['seed']}). Each pair had "
+        f"(Rastelli and Fop, 2019) with {counted(view['k'], 'block')}, {how}, was fitted by variational "
+        f"EM from the best of its starts ({', '.join(run['option_starts'])}; seed {run['seed']}). Each pair had "
         f"{_CENSORED[run['option_censoring']]} treated as censored.{bridged}"
     )
     return Section("Blocks of contact", parts, view.notes("expsbm"), method)

@@ -1,11 +1,15 @@
 """Where two groups or periods differ."""
 
+from collections.abc import Hashable, Mapping
+from typing import Any
+
 import pandas as pd
 
 from pathloom.analyses.plots.network import draw_difference
 from pathloom.analyses.validation.engine import plural
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
+from pathloom.service.wording import counted
 
 _ADJUSTED = {
     "bh": "by Benjamini and Hochberg's method",
@@ -19,16 +23,17 @@ _SCHEMES = {
 }
 
 
-def changes(view: View) -> Section | None:
-    if view["job"] != "changes":
-        return None
+def _activity(period: Mapping[Hashable, Any]) -> str:
+    return f"{counted(period['actors'], 'actor')} made {counted(period['events'], 'event')}"
+
+
+def changes(view: View) -> Section:
     periods = view.nodes("Period")
     latest, before = periods.to_dict("records")
     text = (
-        f"From {latest['first_day']} to {latest['last_day']}, {latest['actors']:,} actors made "
-        f"{latest['events']:,} events. In the period before, from {before['first_day']} to "
-        f"{before['last_day']}, {before['actors']:,} made {before['events']:,}. {view['arrived']:,} were "
-        f"active only in the latest period, and {view['went_quiet']:,} only in the one before."
+        f"From {latest['first_day']} to {latest['last_day']}, {_activity(latest)}. In the period before, "
+        f"from {before['first_day']} to {before['last_day']}, {_activity(before)}. Active only in the latest "
+        f"period: {counted(view['arrived'], 'actor')}; only in the one before: {view['went_quiet']:,}."
     )
     states = pd.DataFrame({"state": view.states["state"]})
     for name, side, period in (("latest", "a", latest), ("previous", "b", before)):
@@ -63,8 +68,8 @@ def differences(view: View) -> Section | None:
     edges = edges.assign(size=-edges["diff"].abs()).sort_values(["p", "size"]).drop(columns="size")
     found = edges[edges["significant"].astype(bool)]
     text = (
-        f"{len(found):,} of these {len(edges):,} edges differ between {names[0]} (a) and {names[1]} (b) by "
-        "more than chance."
+        f"Between {names[0]} (a) and {names[1]} (b), the difference is more than chance in {len(found):,} of "
+        f"{counted(len(edges), 'edge')}."
     )
     if len(found):
         top = found.iloc[int(found["diff"].abs().argmax())]

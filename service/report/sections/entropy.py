@@ -12,8 +12,9 @@ from pathloom.analyses.plots import entropy as plots
 from pathloom.cypher.database import Row
 from pathloom.cypher.networks import list_owners, named
 from pathloom.cypher.views import read_links
-from pathloom.service.report.section import Figure, Section, Table, columns
+from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
+from pathloom.service.wording import counted
 
 _ESTIMATE = ("mean", "sd", "lower", "upper")
 _CAPTIONS = {
@@ -47,7 +48,7 @@ def rate(view: View) -> Section | None:
         unit_of(base),
         weighting,
     )
-    parts: list[str | Figure | Table] = [
+    parts: list[Part] = [
         describe_rate(view["entropy_rate"], view["max_entropy"], view["redundancy_norm"], base),
         Figure(
             drawing,
@@ -65,7 +66,7 @@ def network(view: View) -> Section | None:
         return None
     edges, scaling = columns(_plain(view.edges), "source", "target", *SCALINGS), run["option_scaling"]
     unit = unit_of(run["option_base"])
-    parts: list[str | Figure | Table] = [
+    parts: list[Part] = [
         Figure(
             plots.draw_entropy_network(_nodes(view), edges, scaling),
             _CAPTIONS[scaling],
@@ -105,7 +106,7 @@ def posterior(view: View) -> Section | None:
     ]
     edges = columns(_plain(view.edges), "source", "target", *estimates, "credible")
     rows = [(name.replace("_", " "), *(view[f"{name}_{part}"] for part in _ESTIMATE)) for name in MEASURES]
-    parts: list[str | Figure | Table] = [
+    parts: list[Part] = [
         f"The entropy rate is {view['entropy_rate_mean']:.3f} {unit}, and with {_level(run)} probability "
         f"between {view['entropy_rate_lower']:.3f} and {view['entropy_rate_upper']:.3f}.",
         Figure(
@@ -132,7 +133,7 @@ def difference(view: View) -> Section | None:
     verdict = "The data do not say which is the more predictable"
     if gap["lower"] > 0 or gap["upper"] < 0:
         verdict = f"The next state is more predictable in {b if gap['lower'] > 0 else a}"
-    parts: list[str | Figure | Table] = [
+    parts: list[Part] = [
         f"{verdict}: the entropy rate of {a} less that of {b} is {gap['mean']:.3f} {unit} ({_level(run)} "
         f"credible interval {gap['lower']:.3f} to {gap['upper']:.3f}).",
         Figure(
@@ -168,7 +169,7 @@ def _alike_groups(view: View, run: Row) -> dict[str, pd.DataFrame]:
     views = (View(view.database, owner, view.min_actors) for owner in owners)
     groups: dict[str, pd.DataFrame] = {}
     for other in views:
-        if not other.too_small and other.runs.get("entropy-trajectory", {}).get("options") == run["options"]:
+        if not other.withheld and other.runs.get("entropy-trajectory", {}).get("options") == run["options"]:
             if not groups and other["group"] != view["group"]:
                 break
             groups[other["group"]] = _windows(other)
@@ -179,11 +180,12 @@ def trajectory(view: View) -> Section | None:
     if (run := view.runs.get("entropy-trajectory")) is None:
         return None
     windows, unit, size = _windows(view), unit_of(run["option_base"]), run["option_window"]
-    parts: list[str | Figure | Table] = []
+    parts: list[Part] = []
     if len(windows):
         parts += [
-            f"The entropy averages {windows['entropy'].mean():.3f} {unit} in {len(windows):,} "
-            f"windows, and lies between {windows['entropy'].min():.3f} and {windows['entropy'].max():.3f}.",
+            f"The entropy averages {windows['entropy'].mean():.3f} {unit} in "
+            f"{counted(len(windows), 'window')}, and lies between {windows['entropy'].min():.3f} and "
+            f"{windows['entropy'].max():.3f}.",
             Figure(
                 plots.draw_trajectories({"": windows}, run["clock"], unit),
                 "Each point is a window, and the line is their trend.",
@@ -191,7 +193,9 @@ def trajectory(view: View) -> Section | None:
             Table("entropy-windows", windows, shown=0),
         ]
     if hidden := view.hidden_nodes("Window"):
-        parts.append(f"{hidden:,} windows rest on fewer than {view.min_actors} actors, and are left out.")
+        parts.append(
+            f"Left out as resting on fewer than {view.min_actors} actors: {counted(hidden, 'window')}."
+        )
     if len(groups := {name: own for name, own in _alike_groups(view, run).items() if len(own)}) > 1:
         parts.append(Figure(plots.draw_trajectories(groups, run["clock"], unit), "The groups together."))
     method = (
@@ -217,7 +221,7 @@ def passage(view: View) -> Section | None:
     pairs = pairs.assign(source=pairs["source"].map(names), target=pairs["target"].map(names))
     pairs = pairs[~pairs["source"].isin(view.hidden_states) & ~pairs["target"].isin(view.hidden_states)]
     states = columns(view.states, "state", "return_time", "passage_mean_out", "passage_mean_in")
-    parts: list[str | Figure | Table] = [
+    parts: list[Part] = [
         Figure(
             plots.draw_passage(pairs),
             "The steps until the first arrival. The diagonal is the time to return.",

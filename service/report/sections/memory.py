@@ -2,7 +2,7 @@
 
 from pathloom.analyses.memory.order_test import describe_order
 from pathloom.analyses.plots.memory import draw_criteria, draw_order_test, draw_path_network, draw_shifts
-from pathloom.service.report.section import Figure, Section, Table, columns
+from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
 
 _FIT = ("order", "loglik", "dof", "aic", "bic")
@@ -14,7 +14,7 @@ def order_test(view: View) -> Section | None:
     orders = columns(
         view.nodes("MarkovOrder"), "order", "g2", "df", "null_mean", "null_sd", "p_permutation", "aic", "bic"
     )
-    parts: list[str | Figure | Table] = [
+    parts: list[Part] = [
         f"{describe_order(view['markov_order'], view['markov_order_at_least'])}. BIC, which asks whether "
         f"a longer memory is worth its parameters, prefers order {view['markov_order_bic']}.",
         Figure(draw_order_test(orders), "An order is needed where its G² stands above what chance gives."),
@@ -32,7 +32,7 @@ def multi_order(view: View) -> Section | None:
         return None
     orders, criterion = columns(view.nodes("MarkovOrder"), *_FIT), run["option_criterion"].upper()
     chance = " What a longer past changes in it may be chance." * (view["order"] > view["optimal_order"])
-    parts: list[str | Figure | Table] = [
+    parts: list[Part] = [
         f"{criterion} chooses order {view['optimal_order']} for the network {view['derived_from']}. "
         f"This is its network of order {view['order']}.{chance}",
         Figure(draw_criteria(orders), "The ring marks the order that each criterion prefers."),
@@ -49,7 +49,7 @@ def multi_order(view: View) -> Section | None:
 def higher_order(view: View) -> Section | None:
     if (run := view.runs.get("hon")) is None:
         return None
-    parts: list[str | Figure | Table] = [
+    parts: list[Part] = [
         f"No past changes what follows a state, so this is the network {view['derived_from']} again."
     ]
     if remembering := sum(view["nodes_per_order"][1:]):

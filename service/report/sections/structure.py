@@ -9,6 +9,7 @@ from pathloom.analyses.plots.states import draw_centralities
 from pathloom.analyses.structure.communities import describe_communities
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
+from pathloom.service.wording import counted
 
 _WEIGHTS = {
     "relative": "the probability that one state is followed by the other",
@@ -27,12 +28,12 @@ def network(view: View) -> Section | None:
     if "network" not in view.runs or view["method"] not in _WEIGHTS:
         return None
     span = f", from {view['first_day']} to {view['last_day']}" if view["first_day"] else ""
-    kept = f" Only events with {' and '.join(view['filter'])} count." if view["filter"] else ""
+    kept = f" Only events with {' and '.join(view.filter)} count." if view.filter else ""
     rings = "The dark part of a ring is the share of sequences that begin in that state."
     edges = columns(view.edges, "source", "target", "weight", "count", "actors")
     parts: list[Part] = [
-        f"{view['events']:,} events of {view['actors']:,} actors, in {view['n_sequences']:,} "
-        f"sequences{span}.{kept}",
+        f"{counted(view['events'], 'event')} of {counted(view['actors'], 'actor')}, in "
+        f"{counted(view['n_sequences'], 'sequence')}{span}.{kept}",
         Figure(
             draw_network(
                 view.states.drop(columns="community", errors="ignore"),
@@ -102,8 +103,7 @@ def communities(view: View) -> Section | None:
         Figure(
             draw(view.states, view.edges.drop(columns="stable", errors="ignore"), size=6),
             f"{'Variables of one community go with' if view['signed'] else 'States of one colour lead to'} "
-            f"each other "
-            "more than chance would have it.",
+            "each other more than chance would have it.",
         ),
         Table("communities", members),
     ]
@@ -129,7 +129,7 @@ def cliques(view: View) -> Section | None:
         f"{run['option_size']} states of which every pair is linked in {ways}, by weights of at least "
         f"{run['option_threshold']:g}"
     )
-    parts: list[Part] = [f"There are {view['cliques']:,} sets of {rule}."]
+    parts: list[Part] = [f"The network has {counted(view['cliques'], 'set')} of {rule}."]
     if len(found):
         table = found.sort_values("mean_weight", ascending=False).assign(
             states=lambda frame: frame["states"].map(", ".join)
@@ -151,7 +151,8 @@ def pruned(view: View) -> Section | None:
     level = run[f"option_{'alpha' if rule == 'disparity' else rule}"]
     parts: list[Part] = [
         Figure(
-            draw_network(view.states, kept, size=6), f"{len(kept):,} of {len(view.edges):,} edges remain."
+            draw_network(view.states, kept, size=6),
+            f"Kept: {len(kept):,} of {counted(len(view.edges), 'edge')}.",
         ),
         Table("pruned", columns(kept, "source", "target", "weight"), shown=0),
     ]

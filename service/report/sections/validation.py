@@ -9,6 +9,7 @@ from pathloom.analyses.validation.engine import plural
 from pathloom.cypher.database import Row
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
+from pathloom.service.wording import counted
 
 
 def _draws(run: Row, noun: str) -> str:
@@ -30,59 +31,49 @@ def verdict(view: View) -> Section | None:
 def intervals(view: View) -> Section | None:
     if (run := view.runs.get("bootstrap")) is None:
         return None
-    if view["signed"]:
-        return _signed_intervals(view, run)
-    edges = columns(
-        view.edges,
-        "source",
-        "target",
-        "weight",
-        "ci_lower",
-        "ci_upper",
-        "instability",
-        "stable",
-        "count",
-        "actors",
-    )
-    low, high = run["option_consistency_range"]
-    rule = f"stayed between {low:g} and {high:g} times its weight"
-    if run["option_inference"] == "threshold":
-        rule = f"stayed at or above {run['edge_threshold']:.3g}"
+    own = ("inclusion", "stable") if view["signed"] else ("instability", "stable", "count", "actors")
+    edges = columns(view.edges, "source", "target", "weight", "ci_lower", "ci_upper", *own)
     level = f"{100 * (1 - run['option_alpha']):g}%"
+    meaning, how = _excluding_zero(view, level) if view["signed"] else _staying(run, level)
     parts: list[Part] = [
-        f"{edges['stable'].sum():,.0f} of these {len(edges):,} edges are stable: each {rule} in {level} of "
-        "the resamples. Stability measures precision, and is no test of significance.",
+        f"Stable: {edges['stable'].sum():,.0f} of {counted(len(edges), 'edge')}. {meaning}",
         Figure(
             draw_intervals(edges.assign(directed=view.edges["directed"])),
             f"Weights with their {level} intervals.",
         ),
         Table("intervals", edges.sort_values("weight", ascending=False, key=abs)),
     ]
+    if view["signed"]:
+        states = columns(view.states, "state", *run["state_properties"])
+        parts.append(Table("centrality-intervals", states, shown=0))
     method = (
         f"{level} {run['option_ci_method']} intervals came from {_draws(run, 'bootstrap resamples')} (seed "
-        f"{run['seed']}). An edge counted as stable if it {rule} in {level} of them."
+        f"{run['seed']}){how}"
     )
     return Section("Edges and their intervals", parts, view.notes("bootstrap"), method)
 
 
-def _signed_intervals(view: View, run: Row) -> Section:
-    edges = columns(view.edges, "source", "target", "weight", "ci_lower", "ci_upper", "inclusion", "stable")
-    level = f"{100 * (1 - run['option_alpha']):g}%"
+def _staying(run: Row, level: str) -> tuple[str, str]:
+    """What stable means for a transition, and the end of the sentence of methods."""
+    low, high = run["option_consistency_range"]
+    rule = f"stayed between {low:g} and {high:g} times its weight"
+    if run["option_inference"] == "threshold":
+        rule = f"stayed at or above {run['edge_threshold']:.3g}"
+    return (
+        f"Such an edge {rule} in {level} of the resamples. Stability measures precision, and is no test of "
+        "significance.",
+        f". An edge counted as stable if it {rule} in {level} of them.",
+    )
+
+
+def _excluding_zero(view: View, level: str) -> tuple[str, str]:
+    """As `_staying`, for an association."""
     shrunk = " The lasso shrinks weights, so these intervals show stability, and are no test of significance."
-    parts: list[Part] = [
-        f"{edges['stable'].sum():,.0f} of these {len(edges):,} edges are stable: the {level} interval of "
-        f"each "
-        f"excludes zero. Inclusion is the share of resamples that have the "
-        f"edge.{shrunk * (view['method'] == 'glasso')}",
-        Figure(draw_intervals(edges.assign(directed=False)), f"Weights with their {level} intervals."),
-        Table("intervals", edges.sort_values("weight", ascending=False, key=abs)),
-        Table("centrality-intervals", columns(view.states, "state", *run["state_properties"]), shown=0),
-    ]
-    method = (
-        f"{level} {run['option_ci_method']} intervals came from {_draws(run, 'bootstrap resamples')} (seed "
-        f"{run['seed']}), each fitted afresh."
+    return (
+        f"The {level} interval of such an edge excludes zero. Inclusion is the share of resamples that have "
+        f"the edge.{shrunk * (view['method'] == 'glasso')}",
+        ", each fitted afresh.",
     )
-    return Section("Edges and their intervals", parts, view.notes("bootstrap"), method)
 
 
 def reliability(view: View) -> Section | None:

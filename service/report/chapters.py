@@ -1,0 +1,68 @@
+"""The report's chapters: one for each network, comparison or model."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from pathloom.cypher.networks import Owner
+from pathloom.service.catalog import jobs
+from pathloom.service.catalog.networks import DEFAULT_NETWORK
+from pathloom.service.report.section import Part, Section, sections_of
+from pathloom.service.report.view import View
+from pathloom.service.wording import tally
+
+
+@dataclass
+class Chapter:
+    name: str
+    """What its tables are named for."""
+    sections: list[Section]
+    stale: bool = False
+    left_out: str = ""
+    versions: set[str] = field(default_factory=set)
+    heading: str = "{}"
+
+    @property
+    def title(self) -> str:
+        return self.heading.format(self.name)
+
+    @property
+    def parts(self) -> list[Part]:
+        return [part for section in self.sections for part in section.parts]
+
+    @property
+    def method(self) -> str:
+        return " ".join(section.method for section in self.sections if section.method)
+
+
+def place(owner: Owner) -> tuple[bool, ...]:
+    """What changed, the default network, other networks, comparisons and models, and last the groups."""
+    own = owner.properties
+    lesser = owner.kind != "Network" or "derived_from" in own
+    return own.get("job") != "changes", owner.name != DEFAULT_NETWORK, "group" in own, lesser
+
+
+def chapters_of(views: Sequence[View]) -> list[Chapter]:
+    chapters = [_chapter(view) for view in views]
+    titles = Counter(chapter.title for chapter in chapters)
+    for chapter, view in zip(chapters, views, strict=True):
+        if titles[chapter.title] > 1:
+            chapter.name += f" ({view['split'] or view.owner.name})"
+    return chapters
+
+
+def _chapter(view: View) -> Chapter:
+    versions, heading = {run["version"] for run in view.runs.values()}, jobs()[view["job"]].title
+    return Chapter(_name(view), sections_of(view), view.owner.stale, tally(view.left_out), versions, heading)
+
+
+def _name(view: View) -> str:
+    name = view.owner.name
+    if view["job"] == "changes":
+        return "What changed since the last period"
+    if view.owner.kind == "Comparison" and view["group_a"]:
+        return f"{view['group_a']} against {view['group_b']}"
+    if view["group_by"]:
+        return f"{view['group_by']}: {view['group']}"
+    whole = view["job"] == "network" and name == DEFAULT_NETWORK and not view["filter"]
+    return "All the data" if whole else name

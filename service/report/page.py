@@ -1,0 +1,49 @@
+"""The page's template, and how it shows a value."""
+
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.result import short_number
+from pathloom.service.report.section import Figure
+from pathloom.service.wording import counted
+
+
+def template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("pathloom.service.report", "."),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    environment.filters |= {"cell": _cell, "cells": _cells, "counted": counted}
+    environment.tests |= {
+        "figure": lambda part: isinstance(part, Figure),
+        "numeric": pd.api.types.is_numeric_dtype,
+    }
+    return environment.get_template("page.html")
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_cell, value))
+    if pd.isna(value):
+        return ""
+    return short_number(float(value)) if isinstance(value, int | float | np.number) else str(value)
+
+
+def _cells(frame: pd.DataFrame) -> list[tuple[str, ...]]:
+    """A column of rounded numbers, such as percentages, keeps its one or two decimals in every row."""
+    shown = []
+    for _, column in frame.items():
+        known = column.dropna() if column.dtype.kind == "f" else None
+        places = None if known is None else next((n for n in range(3) if known.round(n).equals(known)), None)
+        shown.append(
+            [f"{value:,.{places}f}" if places and pd.notna(value) else _cell(value) for value in column]
+        )
+    return list(zip(*shown, strict=True))
