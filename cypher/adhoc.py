@@ -5,23 +5,32 @@ from itertools import islice
 from typing import Any
 
 import neo4j
-from neo4j.exceptions import ClientError
+from neo4j.exceptions import BrokenRecordError, ClientError
 
 from pathloom.cypher.database import Database
 from pathloom.cypher.values import native, properties
 from pathloom.errors import InputError
 
 MAX_ROWS = 1_000_000
+MAX_TIMEOUT = 7 * 86_400
 
 
 def read_only(
     database: Database, cypher: str, parameters: Mapping[str, Any], timeout: float
 ) -> tuple[list[str], list[list[Any]]]:
     """The column names and the rows."""
+    if not 0 < timeout <= MAX_TIMEOUT:
+        raise InputError(f"The timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds; got {timeout:g}.")
 
     @neo4j.unit_of_work(timeout=timeout)
     def work(tx: neo4j.ManagedTransaction) -> tuple[list[str], list[list[Any]]]:
-        result = tx.run(cypher, properties(parameters))
+        try:
+            result = tx.run(cypher, properties(parameters))
+        except (OverflowError, RecursionError, TypeError, ValueError) as error:
+            raise InputError(
+                "Neo4j takes UTF-8 text, numbers of 64 bits, booleans, times, and lists and maps of these. "
+                f"This query or a parameter is something else: {error}."
+            ) from None
         rows = [[native(value) for value in record] for record in islice(result, MAX_ROWS + 1)]
         if len(rows) > MAX_ROWS:
             raise InputError(
@@ -32,6 +41,11 @@ def read_only(
     with database.session() as session:
         try:
             return session.execute_read(work)
+        except BrokenRecordError:
+            raise InputError(
+                "The query returns a value that Python cannot hold, such as a date past the year 9999. "
+                "Return it with toString()."
+            ) from None
         except ClientError as error:
             code = str(error.code)
             if code.endswith(("AccessMode", "Forbidden")):

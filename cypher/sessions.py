@@ -5,16 +5,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-import pytz
-
 from pathloom.cypher.database import Database, Row, Transaction
+from pathloom.cypher.values import in_zone
 from pathloom.cypher.writer import Writer
 from pathloom.errors import DatabaseError
 
 
 def moment(time_us: int, timezone: str) -> datetime:
     instant = datetime.fromtimestamp(0, UTC) + timedelta(microseconds=time_us)
-    return instant if timezone == "UTC" else instant.astimezone(pytz.timezone(timezone))
+    return instant if timezone == "UTC" else in_zone(instant, timezone)
 
 
 def epoch(timezone: str) -> datetime:

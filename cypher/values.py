@@ -13,6 +13,11 @@ from neo4j import graph, spatial, time
 from pathloom.cypher.database import Row
 
 
+def in_zone(instant: datetime, timezone: str) -> datetime:
+    """With pytz's zone. The driver gives it an object that is no datetime, which crashes ZoneInfo."""
+    return instant.astimezone(pytz.timezone(timezone))
+
+
 def storable(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
@@ -21,8 +26,7 @@ def storable(value: Any) -> Any:
     if isinstance(value, dict):
         return properties(value)
     if isinstance(value, datetime) and isinstance(value.tzinfo, ZoneInfo):
-        # The driver hands the zone an object that is no datetime, on which ZoneInfo crashes the interpreter.
-        return value.astimezone(pytz.timezone(value.tzinfo.key))
+        return in_zone(value, value.tzinfo.key)
     undefined = value is pd.NA or value is pd.NaT or (isinstance(value, float) and value != value)
     return None if undefined else value
 
@@ -47,12 +51,15 @@ def defined(frame: pd.DataFrame) -> list[Row]:
 
 
 def native(value: Any) -> Any:
-    """A value from the driver as plain Python: nodes become their properties, and times become datetimes."""
+    """A value from the driver as plain Python: nodes become their properties, and times become datetimes.
+
+    A duration, and a time of day with an offset, become ISO text.
+    """
     if isinstance(value, graph.Path):
         return [native(node) for node in value.nodes]
     if isinstance(value, dict | graph.Entity):
         return {name: native(item) for name, item in value.items()}
-    if isinstance(value, time.Duration):
+    if isinstance(value, time.Duration) or (isinstance(value, time.Time) and value.tzinfo):
         return value.iso_format()
     if isinstance(value, list | spatial.Point):
         return [native(item) for item in value]

@@ -10,11 +10,12 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from pathloom.analyses.events import Events
-from pathloom.analyses.result import Result, warned
+from pathloom.analyses.result import Result, warn, warned
 from pathloom.cypher import datasets
 from pathloom.cypher.adhoc import read_only
 from pathloom.cypher.database import Database, Login
-from pathloom.cypher.library import is_name, run_query
+from pathloom.cypher.library import TIMEOUT, is_name
+from pathloom.cypher.library.answers import ask
 from pathloom.cypher.networks import Owner, delete_owners, list_owners, named
 from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError, listing, unknown
@@ -36,8 +37,6 @@ if TYPE_CHECKING:
     from pathloom.service.jobfile.plan import Plan
     from pathloom.service.jobfile.run import RunSummary
     from pathloom.service.report.writing import Report
-
-QUERY_TIMEOUT = 300.0
 
 
 def connect(
@@ -115,12 +114,14 @@ class Connection:
         return pd.DataFrame(datasets.list_datasets(self.database), columns=columns).convert_dtypes()
 
     def rows(
-        self, query: str, parameters: dict[str, Any], timeout: float = QUERY_TIMEOUT
+        self, query: str, parameters: dict[str, Any], timeout: float = TIMEOUT
     ) -> tuple[list[str], list[list[Any]]]:
         """As `query`, with the column names and the rows as plain values."""
-        if is_name(query):
-            return run_query(self.database, query, parameters, timeout)
-        return read_only(self.database, query, parameters, timeout)
+        if not is_name(query):
+            return read_only(self.database, query, parameters, timeout)
+        columns, rows, notes = ask(self.database, query, parameters, timeout)
+        warn(notes)
+        return columns, rows
 
     def query(self, query: str, /, **parameters: Any) -> pd.DataFrame:
         """Run a query of the library by name, or read-only Cypher. Keywords are its `$parameters`."""

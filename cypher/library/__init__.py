@@ -1,7 +1,11 @@
-"""Named queries for analysts. Each is a `.cypher` file in this folder, whose header documents it."""
+"""Named queries for analysts. Each is a `.cypher` file in this folder, whose header documents it.
 
-from pathloom.cypher.library.answers import Answer, ask, run_query
+`answers` runs them. It is not imported here, so that listing them does not load the driver.
+"""
+
 from pathloom.cypher.library.headers import Query, is_name, queries, query_named
-from pathloom.cypher.library.parameters import Parameter
 
-__all__ = ["Answer", "Parameter", "Query", "ask", "is_name", "queries", "query_named", "run_query"]
+__all__ = ["TIMEOUT", "Query", "is_name", "queries", "query_named"]
+
+TIMEOUT = 300.0
+"""Seconds that a query may take, unless its caller says otherwise."""

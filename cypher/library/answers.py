@@ -1,10 +1,8 @@
 """Run a library query, having made sure that no rows would mean "none" and not "wrong question"."""
 
 import shlex
-import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from pathloom.cypher.adhoc import read_only
 from pathloom.cypher.database import Database, Row
@@ -12,37 +10,24 @@ from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.library.headers import Query, query_named
 from pathloom.cypher.library.parameters import Parameter
 from pathloom.cypher.networks import Owner, list_owners
-from pathloom.errors import DatabaseError, InputError, PathloomWarning, listing, unknown
+from pathloom.cypher.sessions import find_actors
+from pathloom.errors import DatabaseError, InputError, listing, unknown
 
-TIMEOUT = 300.0
 _ATTEMPTS = 3
 _EDGES = {"transitions": "TRANSITION", "differences": "DIFFERS"}
 
 
-@dataclass(frozen=True, slots=True)
-class Answer:
+class Answer(NamedTuple):
     columns: list[str]
     rows: list[list[Any]]
-    notes: tuple[str, ...] = ()
+    notes: Sequence[str] = ()
     """That the rows come from a stale network."""
 
 
-def run_query(
-    database: Database, name: str, parameters: Mapping[str, Any], timeout: float = TIMEOUT
-) -> tuple[list[str], list[list[Any]]]:
-    """The column names and the rows. The notes of `ask` are raised as warnings."""
-    answer = ask(database, name, parameters, timeout)
-    for note in answer.notes:
-        warnings.warn(note, PathloomWarning, stacklevel=2)
-    return answer.columns, answer.rows
-
-
-def ask(database: Database, name: str, parameters: Mapping[str, Any], timeout: float = TIMEOUT) -> Answer:
+def ask(database: Database, name: str, parameters: Mapping[str, Any], timeout: float) -> Answer:
     """Values may be text, as a command line or a URL gives them."""
     query = query_named(name)
     values = query.values(parameters)
-    if "dataset" not in values:
-        return Answer(*read_only(database, query.text, values, timeout))
     # A read sees each commit as it lands, so one that a rebuild has overtaken may have missed rows.
     for _ in range(_ATTEMPTS):
         dataset = require_dataset(database, values["dataset"])
@@ -106,10 +91,7 @@ def _check(database: Database, query: Query, values: Row, dataset: Row, owners: 
                     raise unknown("state", state, held["states"])
         elif parameter.type == "measure" and value not in held["measures"]:
             raise unknown("measure", value, sorted(held["measures"]), "`pathloom centrality` adds more.")
-        elif (
-            parameter.type == "actor"
-            and not database.read("sessions/find_actors", dataset=dataset["name"], ids=[value])[0]["actors"]
-        ):
+        elif parameter.type == "actor" and not find_actors(database, dataset["name"], [value]):
             raise InputError(f"{dataset['name']!r} has no actor {value!r}. Give the id as it is stored.")
 
 

@@ -37,7 +37,7 @@ def guessed(cypher: str, name: str, text: str) -> Any:
     )
     is_list = has(rf"\b(?:IN|UNWIND)\s+{own}", rf"\.(?:states|actions)(?:\[[^\]]*\.\.[^\]]*\])?\s*=\s*{own}")
     if text.startswith("[") and (is_list or not is_text):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             return json.loads(text, parse_int=str, parse_float=str) if is_text else json.loads(text)
     convert = str if is_text else _literal
     return [convert(part.strip()) for part in text.split(",")] if is_list else convert(text)

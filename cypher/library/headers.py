@@ -34,10 +34,6 @@ class Query:
     names_actors: bool
     """Whether its rows or its parameters identify people."""
 
-    @property
-    def needs_expansion(self) -> bool:
-        return "expansion" in self.needs
-
     def converted(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """The given values in their declared types, and the defaults of the others."""
         for name in given:
@@ -60,7 +56,7 @@ class Query:
         """The query under a `:param` line, in which a required value that is not given is left to fill in."""
         pairs = []
         for name, value in self.converted(given).items():
-            blank = [f"<{name}>"] if self.parameters[name].python_type is list else f"<{name}>"
+            blank = [f"<{name}>"] if self.parameters[name].type == "states" else f"<{name}>"
             pairs.append(f"{name}: {json.dumps(blank if value is None else value, ensure_ascii=False)}")
         return f":param {{{', '.join(pairs)}}};\n" * bool(pairs) + f"{self.text.rstrip()};"
 

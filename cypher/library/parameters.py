@@ -14,7 +14,6 @@ from pathloom.errors import InputError
 
 class _Type(NamedTuple):
     convert: Callable[[Any], Any]
-    python: type
     wanted: str
 
 
@@ -27,7 +26,7 @@ def _text(value: Any) -> str:
 def _texts(value: Any) -> list[str]:
     if isinstance(value, str):
         listed = None
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             listed = json.loads(value)
         value = listed if isinstance(listed, list) else next(csv.reader([value], skipinitialspace=True), [])
     if not isinstance(value, list | tuple) or not value:
@@ -53,15 +52,15 @@ def _whole(most: int) -> _Type:
             raise ValueError
         return int(float(value))
 
-    return _Type(convert, int, f"a whole number from 1 to {most:,}")
+    return _Type(convert, f"a whole number from 1 to {most:,}")
 
 
 _NAMES = ("dataset", "network", "comparison", "split", "model", "state", "measure", "actor")
 TYPES = {
-    **dict.fromkeys(_NAMES, _Type(_text, str, "text")),
-    "states": _Type(_texts, list, 'a list of states, such as read,quiz or ["read", "quiz"]'),
-    "clustering": _Type(_clustering, str, "cluster or mixture"),
-    "number": _Type(_number, float, "a number"),
+    **dict.fromkeys(_NAMES, _Type(_text, "text")),
+    "states": _Type(_texts, 'a list of states, such as read,quiz or ["read", "quiz"]'),
+    "clustering": _Type(_clustering, "cluster or mixture"),
+    "number": _Type(_number, "a number"),
     "count": _whole(1_000_000),
     "few": _whole(100),
     "steps": _whole(12),
@@ -77,16 +76,8 @@ class Parameter:
     """None where the parameter is required."""
     description: str
 
-    @property
-    def required(self) -> bool:
-        return self.default is None
-
-    @property
-    def python_type(self) -> Any:
-        return TYPES[self.type].python
-
     def convert(self, value: Any) -> Any:
-        convert, _, wanted = TYPES[self.type]
+        convert, wanted = TYPES[self.type]
         try:
             return convert(value)
         except (ValueError, TypeError, OverflowError, csv.Error):

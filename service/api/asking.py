@@ -13,7 +13,8 @@ import pandas as pd
 from fastapi import HTTPException
 
 from pathloom.cypher.database import Row
-from pathloom.cypher.library import Query, ask, queries
+from pathloom.cypher.library import Query, queries
+from pathloom.cypher.library.answers import ask
 from pathloom.service.api.refusals import not_found
 from pathloom.service.api.showing import Window, chosen
 from pathloom.service.report.view import View, enough_actors

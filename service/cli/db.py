@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pathloom.service.cli.connecting import database_alone
 from pathloom.service.cli.output import json_option, show
 
 if TYPE_CHECKING:
-    from pathloom.cypher.database import Database
     from pathloom.service.managed.server import Server
 
 
@@ -50,7 +50,7 @@ def status(as_json: bool) -> None:
 @json_option
 def dump(file: Path, overwrite: bool, as_json: bool) -> None:
     """Write the whole graph to FILE, with its indexes and constraints."""
-    with _connect() as database:
+    with database_alone() as database:
         from pathloom.service import backup
 
         summary = backup.dump(database, file, overwrite=overwrite)
@@ -69,7 +69,7 @@ def restore(file: Path, replace: bool, as_json: bool) -> None:
     if replace and outside_uri() is None:
         summary = backup.replace_managed(_server(), file)
     else:
-        with _connect() as database:
+        with database_alone() as database:
             summary = backup.restore(database, file, replace=replace)
     show(f"Restored {summary} from {file}.", asdict(summary), as_json)
 
@@ -84,7 +84,7 @@ def forget(dataset: str, actors: tuple[str, ...], as_json: bool) -> None:
     An ACTOR is a stored id, or the name or mailbox behind a pseudonym. The managed database is then
     rebuilt and restarted, so name everyone in one command.
     """
-    with _connect() as database:
+    with database_alone() as database:
         from pathloom.service.forget import forget as erase
 
         report = erase(database, dataset, actors)
@@ -96,15 +96,6 @@ def _server() -> "Server":
     from pathloom.service.managed.server import Server
 
     return Server(home())
-
-
-def _connect() -> "Database":
-    from pathloom.service.managed.locate import find_login, launch_early
-
-    launch_early()
-    from pathloom.cypher.database import Database
-
-    return Database(find_login())
 
 
 def _show_status(server: "Server", as_json: bool) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from pathloom.errors import InputError
+from pathloom.service.cli.connecting import connected
 from pathloom.service.cli.flags import flags, given
-from pathloom.service.cli.jobs import connected
 from pathloom.service.cli.output import json_option, show
 from pathloom.service.export.options import FILE_FORMATS, ExportOptions
 

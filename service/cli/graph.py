@@ -1,4 +1,4 @@
-"""Commands that look at the graph, or tidy it."""
+"""Commands that look at a file or at the graph, or tidy the graph."""
 
 import sys
 from pathlib import Path
@@ -8,10 +8,9 @@ import click
 
 from pathloom.errors import InputError
 from pathloom.loaders.options import ReadOptions
+from pathloom.service.cli.connecting import connected
 from pathloom.service.cli.flags import flags, given
-from pathloom.service.cli.jobs import cluster_options, connected
-from pathloom.service.cli.output import json_option, show, show_frame, show_result
-from pathloom.service.report.options import ReportOptions
+from pathloom.service.cli.output import json_option, show, show_frame
 from pathloom.service.spellings import spelled_out
 
 
@@ -72,36 +71,3 @@ def states(dataset: str, out: Path | None, as_json: bool) -> None:
 
         write_csv(frame, out)
     show_frame(frame, "There are no events.", as_json)
-
-
-@click.command()
-@click.argument("job_file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--check", is_flag=True, help="Only check the file, and list its steps.")
-@cluster_options
-@json_option
-def run(job_file: Path, check: bool, scheduler: str | None, workers: int | None, as_json: bool) -> None:
-    """Load what is new, analyse what is stale, and write the report."""
-    from pathloom.service.jobfile.plan import read_job_file
-
-    plan = read_job_file(job_file)
-    if check:
-        steps = [step.label for step in plan.steps] + ["[report]"] * bool(plan.out)
-        show(f"{job_file} is valid. Its steps: {', '.join(steps)}.", {"steps": steps}, as_json)
-        return
-    with connected(scheduler, workers) as connection:
-        done = connection.run(plan)
-    show_result(done, as_json)
-
-
-@click.command()
-@click.argument("dataset")
-@click.option(
-    "--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="The folder to write in."
-)
-@flags(ReportOptions)
-@json_option
-def report(dataset: str, out: Path, as_json: bool, **values: Any) -> None:
-    """Write a dataset's results as one HTML file, with CSV tables."""
-    with connected() as connection:
-        written = connection.dataset(dataset).report(out, **given(values))
-    show(str(written), vars(written), as_json)

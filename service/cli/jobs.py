@@ -2,34 +2,17 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from pathloom.errors import InputError
 from pathloom.service.catalog import Job
 from pathloom.service.catalog.networks import DEFAULT_NETWORK
-from pathloom.service.cli.flags import Function, flags, given
+from pathloom.service.cli.connecting import cluster_options, connected
+from pathloom.service.cli.flags import flags, given
 from pathloom.service.cli.output import json_option, show_result
-from pathloom.service.managed.locate import launch_early
 from pathloom.service.spellings import spelled_out
-
-if TYPE_CHECKING:
-    from pathloom.service.client import Connection
-
-
-def connected(scheduler: str | None = None, workers: int | None = None) -> "Connection":
-    """The managed server starts while the libraries load."""
-    launch_early()
-    from pathloom.service.client import connect
-
-    return connect(scheduler=scheduler, workers=workers)
-
-
-def cluster_options(function: Function) -> Function:
-    function = click.option(
-        "--workers", type=int, metavar="N", help="How many local workers. Default: one a core."
-    )(function)
-    return click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")(function)
 
 
 def job_command(job: Job) -> click.Command:
@@ -44,6 +27,8 @@ def job_command(job: Job) -> click.Command:
     ) -> None:
         options = spelled_out(given(values))
         job.options(**{name: value for name, value in options.items() if name in job.options.model_fields})
+        if plot and not plot.parent.is_dir():
+            raise InputError(f"There is no folder {plot.parent} to save the plot in.")
         with connected(scheduler, workers) as connection:
             result = connection.dataset(dataset).run(job.name, *files, **options)
         show_result(result, as_json)

@@ -2,12 +2,15 @@
 
 import json
 import math
+from dataclasses import asdict
 from typing import Any
 
 import click
 
+from pathloom.cypher import library
+from pathloom.cypher.library.guessing import guessed
 from pathloom.errors import InputError
-from pathloom.service.cli.jobs import connected
+from pathloom.service.cli.connecting import database_alone
 from pathloom.service.cli.output import json_option, say, show
 
 _ROWS_SHOWN = 200
@@ -36,9 +39,9 @@ def _parameters(pairs: tuple[str, ...]) -> tuple[dict[str, str], dict[str, Any]]
             continue
         try:
             exact[name] = json.loads(value)
-        except ValueError:
+        except (ValueError, RecursionError):
             raise InputError(
-                f"The value of {name} is not JSON: {value!r}. For text, write = and not :=."
+                f"The value of {name} is not JSON: {value[:60]!r}. For text, write = and not :=."
             ) from None
     return typed, exact
 
@@ -46,23 +49,20 @@ def _parameters(pairs: tuple[str, ...]) -> tuple[dict[str, str], dict[str, Any]]
 @click.command()
 @click.argument("query", metavar="NAME|CYPHER")
 @_param_option
-@click.option(
-    "--timeout", type=click.FloatRange(0, min_open=True), default=300, help="Stop after this many seconds."
-)
+@click.option("--timeout", type=float, default=library.TIMEOUT, help="Stop after this many seconds.")
 @json_option
 def query(query: str, parameters: tuple[str, ...], timeout: float, as_json: bool) -> None:
     """Run a query of the library, or read-only Cypher."""
     typed, exact = _parameters(parameters)
-    with connected() as connection:
-        from pathloom.cypher.library import ask, is_name
-        from pathloom.cypher.library.guessing import guessed
+    with database_alone() as database:
+        from pathloom.cypher.adhoc import read_only
+        from pathloom.cypher.library.answers import ask
 
-        if is_name(query):
-            answer = ask(connection.database, query, typed | exact, timeout)
-            columns, rows, notes = answer.columns, answer.rows, list(answer.notes)
+        if library.is_name(query):
+            columns, rows, notes = ask(database, query, typed | exact, timeout)
         else:
             values = {name: guessed(query, name, text) for name, text in typed.items()}
-            columns, rows = connection.rows(query, values | exact, timeout)
+            columns, rows = read_only(database, query, values | exact, timeout)
             notes = [
                 f"""{name} was not read as text. If it is text, write --param '{name}:="{typed[name]}"'."""
                 for name, value in values.items()
@@ -88,11 +88,11 @@ def _table(columns: list[str], rows: list[list[Any]]) -> str:
 
 
 def _cell(value: Any) -> str:
-    from pathloom.analyses.result import short_number
-
     if isinstance(value, list):
         return f"[{', '.join(map(_cell, value))}]"
     if isinstance(value, float) and math.isfinite(value):
+        from pathloom.analyses.result import short_number
+
         return short_number(value)
     return "" if value is None else str(value)
 
@@ -103,10 +103,6 @@ def _cell(value: Any) -> str:
 @json_option
 def queries(name: str | None, parameters: tuple[str, ...], as_json: bool) -> None:
     """List the library's queries, or print one to paste into Neo4j Browser."""
-    from dataclasses import asdict
-
-    from pathloom.cypher import library
-
     typed, exact = _parameters(parameters)
     if name:
         chosen = library.query_named(name)

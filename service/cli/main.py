@@ -9,13 +9,12 @@ import warnings
 import click
 
 from pathloom.errors import InputError, PathloomError, PathloomWarning, unknown
-from pathloom.service.catalog import jobs
 from pathloom.service.cli.output import say
 
 _BEFORE_JOBS = {"demo": "demo:demo", "inspect": "graph:inspect"}
 _AFTER_JOBS = {
-    "report": "graph:report",
-    "run": "graph:run",
+    "report": "reporting:report",
+    "run": "reporting:run",
     "query": "library:query",
     "queries": "library:queries",
     "export": "export:export",
@@ -32,15 +31,18 @@ class _Commands(click.Group):
     """Makes a command only when it is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
+        from pathloom.service.catalog import jobs
+
         return [*_BEFORE_JOBS, *jobs(), *_AFTER_JOBS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if place := (_BEFORE_JOBS | _AFTER_JOBS).get(cmd_name):
             command: click.Command = pkgutil.resolve_name(f"pathloom.service.cli.{place}")
             return command
-        if cmd_name in jobs():
-            from pathloom.service.cli.jobs import job_command
+        from pathloom.service.catalog import jobs
+        from pathloom.service.cli.jobs import job_command
 
+        if cmd_name in jobs():
             return job_command(jobs()[cmd_name])
         raise click.UsageError(str(unknown("command", cmd_name, self.list_commands(ctx))), ctx)
 
@@ -53,12 +55,21 @@ def pathloom() -> None:
     """Transition network analysis of event logs, stored in Neo4j. Start with `pathloom demo`."""
 
 
+def _run() -> None:
+    try:
+        pathloom()
+    except UnicodeEncodeError as error:
+        if error.reason != "surrogates not allowed":  # which is how Python holds bytes that are no text
+            raise
+        raise InputError("An argument or a file's name is not UTF-8 text. Retype or rename it.") from error
+
+
 def main() -> None:
     # Importing the numerical libraries makes many lasting objects, which the collector would scan in vain.
     gc.set_threshold(200_000, 20, 20)
     warnings.simplefilter("ignore", PathloomWarning)  # a result's summary has its notes
     try:
-        pathloom()
+        _run()
     except (PathloomError, OSError, MemoryError) as error:
         if os.environ.get("PATHLOOM_DEBUG"):
             raise

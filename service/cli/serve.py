@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from pathloom.service.api.options import ServeOptions
+from pathloom.service.cli.connecting import cluster_options, connected
 from pathloom.service.cli.flags import flags, given
-from pathloom.service.cli.jobs import cluster_options, connected
 
 
 @click.command()

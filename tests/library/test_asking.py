@@ -36,14 +36,14 @@ def test_every_query_declares_its_parameters_and_is_tested():
         body = re.sub("//.*", "", query.text)
         assert set(re.findall(r"\$(\w+)", body)) == set(query.parameters), name
         assert query.names_actors == bool(re.search(r"\bid\b", body)), name
-        assert query.needs_expansion == bool(re.search("USES|VISITED", body)), name
+        assert ("expansion" in query.needs) == bool(re.search("USES|VISITED", body)), name
         assert f'"{name}"' in tests
 
 
 def documented(query):
     """The query's row in docs/queries.md."""
     parameters = [
-        f"`{name}`" if one.required else f"`{name}={one.default}`"
+        f"`{name}`" if one.default is None else f"`{name}={one.default}`"
         for name, one in query.parameters.items()
         if name != "dataset" and one.default not in ("default", 1_000_000)
     ]
@@ -172,3 +172,27 @@ def test_the_command_says_that_a_network_is_stale(db, dataset):
     done = run("query", "strongest-edges", "--param", f"dataset={dataset}", "--json")
     assert json.loads(done.stdout)[0]["count"] == 1
     assert "Stale" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("cypher", "value", "timeout", "message"),
+    [
+        ("RETURN $x", 10**23, 5, "numbers of 64 bits"),
+        ("RETURN $x", json.loads("[" * 600 + "]" * 600), 5, "lists and maps"),
+        ("RETURN $x", "\udcff", 5, "UTF-8"),
+        ("RETURN $x", object(), 5, "something else"),
+        ("RETURN $x", 1, float("inf"), "timeout must be"),
+        ("RETURN $x", 1, float("nan"), "timeout must be"),
+        ("RETURN date($x)", "+12026-01-01", 5, "toString"),
+    ],
+    ids=range(7),
+)
+def test_what_cannot_travel_is_refused_in_words(db, cypher, value, timeout, message):
+    with pytest.raises(InputError, match=message):
+        db.rows(cypher, {"x": value}, timeout)
+
+
+def test_the_command_prints_a_time_of_day_and_refuses_what_is_no_text(server):
+    assert run_json("query", "RETURN time('10:00+02:00') AS at") == [{"at": "10:00:00.000000000+02:00"}]
+    assert "not UTF-8" in run("query", "networks", "--param", "dataset=\udcff", code=2).stderr
+    assert "not JSON" in run("query", "RETURN $x", "--param", "x:=" + "[" * 5000, code=2).stderr

@@ -52,8 +52,8 @@ def blocks(view: View) -> Section | None:
     method = (
         f"{'A directed' if view['directed'] else 'An undirected'} exponential stochastic block model "
         f"(Rastelli and Fop, 2019) with {counted(view['k'], 'block')}, {how}, was fitted by variational "
-        f"EM from the best of its starts ({', '.join(run['option_starts'])}; seed {run['seed']}). Each pair had "
-        f"{_CENSORED[run['option_censoring']]} treated as censored.{bridged}"
+        f"EM from the best of its starts ({', '.join(run['option_starts'])}; seed {run['seed']}). "
+        f"Each pair had {_CENSORED[run['option_censoring']]} treated as censored.{bridged}"
     )
     return Section("Blocks of contact", parts, view.notes("expsbm"), method)
 

@@ -1,0 +1,34 @@
+"""How a command reaches the graph. The managed server starts while the libraries load."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from pathloom.service.managed.locate import find_login, launch_early
+
+if TYPE_CHECKING:
+    from pathloom.cypher.database import Database
+    from pathloom.service.cli.flags import Function
+    from pathloom.service.client import Connection
+
+
+def connected(scheduler: str | None = None, workers: int | None = None) -> "Connection":
+    launch_early()
+    from pathloom.service.client import connect
+
+    return connect(scheduler=scheduler, workers=workers)
+
+
+def database_alone() -> "Database":
+    """For a command that runs no job, and so need not import them."""
+    launch_early()
+    from pathloom.cypher.database import Database
+
+    return Database(find_login())
+
+
+def cluster_options(function: "Function") -> "Function":
+    function = click.option(
+        "--workers", type=int, metavar="N", help="How many local workers. Default: one a core."
+    )(function)
+    return click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")(function)
