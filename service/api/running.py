@@ -5,12 +5,10 @@ import logging
 import signal
 import socket
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from contextlib import closing
 
 import uvicorn
-from filelock import FileLock, Timeout
 
 from pathloom.errors import InputError, PathloomError
 from pathloom.service.api.access import Access
@@ -22,6 +20,7 @@ from pathloom.service.api.service import Service
 from pathloom.service.client import Connection
 from pathloom.service.home import home
 from pathloom.service.jobfile.plan import Plan
+from pathloom.service.locks import alone
 
 MAX_CONNECTIONS = 512
 _KEEP_ALIVE = 75
@@ -40,7 +39,8 @@ def run_service(connect: Callable[[], Connection], options: ServeOptions, plans:
     # uvicorn finishes its work on these signals, and then raises them again.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit(0))
-    with _alone(folder), _listening(options) as listener:
+    in_use = f"A service is using {folder} already. Stop it, or give this one its own --state."
+    with alone(folder / "lock", in_use), _listening(options) as listener:
         access = Access(folder, options.max_rate)
         with closing(Journal(folder / "journal.sqlite")) as journal, connect() as connection:
             config = uvicorn.Config(
@@ -58,19 +58,6 @@ def run_service(connect: Callable[[], Connection], options: ServeOptions, plans:
             )
             _announce(listener, access)
             uvicorn.Server(config).run([listener])
-
-
-@contextmanager
-def _alone(folder: Path) -> Iterator[None]:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        held = FileLock(folder / "lock").acquire(blocking=False)
-    except Timeout:
-        raise PathloomError(
-            f"A service is using {folder} already. Stop it, or give this one its own --state."
-        ) from None
-    with held:
-        yield
 
 
 def _listening(options: ServeOptions) -> socket.socket:

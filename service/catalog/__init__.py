@@ -28,6 +28,10 @@ class Job:
     """Where it comes in `--help`, in a job file's run and in the report: lowest first."""
     title: str = "{}"
     """What a report calls a network or model that it stored, where {} is the name."""
+    builds: bool = False
+    """Whether it builds networks from the loaded data. A job file runs such jobs before its analyses."""
+    derives: str = ""
+    """A regular expression for the default names of any networks that it stores on the way."""
     stores: bool = True
     """Whether it leaves its result in the graph, which is where the HTTP API reads results."""
 

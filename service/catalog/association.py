@@ -40,6 +40,7 @@ JOBS = [
         "dataset",
         ("association:network",),
         10,
+        builds=True,
         title="Associations: {}",
     ),
 ]

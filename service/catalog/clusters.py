@@ -33,6 +33,7 @@ JOBS = [
         "clusters:clusters",
         sections=("clusters:clusters",),
         place=27,
+        derives="(.+ )?clusters",
     ),
     Job(
         "mixture",
@@ -41,5 +42,6 @@ JOBS = [
         "clusters:mixture",
         sections=("clusters:mixture",),
         place=28,
+        derives="(.+ )?mixture",
     ),
 ]

@@ -8,7 +8,7 @@ from pathloom.analyses.options.entropy import (
     TrajectoryOptions,
 )
 from pathloom.service.catalog import Job
-from pathloom.service.catalog.networks import CompareOptions
+from pathloom.service.catalog.networks import SPLIT_NAMES, CompareOptions
 
 _sides = CompareOptions.model_fields
 
@@ -72,5 +72,6 @@ JOBS = [
         "dataset",
         ("entropy:difference",),
         31,
+        derives=SPLIT_NAMES,
     ),
 ]

@@ -37,6 +37,7 @@ JOBS = [
         "memory:mogen",
         sections=("memory:multi_order",),
         place=20,
+        derives=".+ mogen",
         title="Multi-order network: {}",
     ),
     Job(
@@ -46,6 +47,7 @@ JOBS = [
         "memory:hon",
         sections=("memory:higher_order",),
         place=21,
+        derives=".+ hon",
         title="Higher-order network: {}",
     ),
 ]

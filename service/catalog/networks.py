@@ -24,6 +24,8 @@ from pathloom.service.catalog import Job
 
 DEFAULT_NETWORK = "default"
 EXPANDED_BY_DEFAULT = 250_000
+SPLIT_NAMES = "(.+ )?by .+"
+"""Of the groups that a comparison builds for itself."""
 
 
 class BuildOptions(NetworkOptions):
@@ -81,6 +83,7 @@ JOBS = [
         "dataset",
         ("structure:network",),
         10,
+        builds=True,
     ),
     Job(
         "assess",
@@ -162,5 +165,6 @@ JOBS = [
         "dataset",
         ("comparison:differences",),
         30,
+        derives=SPLIT_NAMES,
     ),
 ]

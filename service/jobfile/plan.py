@@ -1,6 +1,7 @@
 """Read a job file and check all of it, before any work starts."""
 
 import glob
+import os
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,16 @@ from pathloom.service.report.options import ReportOptions
 from pathloom.service.spellings import TABLE_OPTIONS, spelled_out
 
 MAX_BYTES = 1 << 20
+
+
+def _path(text: str) -> Path:
+    """Unlike `Path.expanduser`, this takes ~reports for a name if there is no such user."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
+def root_of(network: str) -> str:
+    """The name of a network, or of the split that it is a group of."""
+    return network.partition("/")[0]
 
 
 def _cron(text: str) -> str:
@@ -55,17 +66,26 @@ class Step:
     network: str = DEFAULT_NETWORK
     patterns: tuple[str, ...] = ()
 
+    @property
+    def networks(self) -> tuple[str, ...]:
+        """Those that it reads."""
+        named = self.network if self.job.takes == "network" else dict(self.options).get("network", ())
+        return (named,) if isinstance(named, str) else tuple(named)
+
+    @property
+    def built(self) -> str:
+        """The name of the network that it builds, or NAME/* for groups."""
+        own = dict(self.options)
+        return str(own["name"]) + "/*" * bool(own["by"] or own.get("split_at"))
+
     def files(self, folder: Path) -> list[Path]:
         """Each pattern's files in order of name. They are looked for anew at every run."""
         found: list[Path] = []
         for pattern in self.patterns:
-            exact = folder / Path(pattern).expanduser()
-            names = glob.glob(str(Path(pattern).expanduser()), root_dir=folder, recursive=True)  # noqa: PTH207
-            matches = (
-                [exact]
-                if exact.is_file()
-                else sorted(folder / name for name in names if (folder / name).is_file())
-            )
+            exact = folder / _path(pattern)
+            names = glob.glob(str(_path(pattern)), root_dir=folder, recursive=True)  # noqa: PTH207
+            candidates = [exact] if exact.is_file() else sorted(folder / name for name in names)
+            matches = [path for path in candidates if path.is_file()]
             if not matches:
                 raise InputError(f"{self.label} files: nothing matches {pattern!r} in {folder}.")
             found += matches
@@ -98,13 +118,14 @@ def read_job_file(path: Path) -> Plan:
     with blaming(path.name):
         tables = _parse(path)
         plain = {key: tables.pop(key) for key in list(tables) if not isinstance(tables[key], dict | list)}
+        _refuse_late_header(tables)
         header = _Header(**plain)
         timezone = header.timezone and ReadOptions(timezone=header.timezone).timezone
         out, report = None, ReportOptions()
         if "report" in tables:
             for label, table in _tables("report", tables.pop("report"), single=True):
                 with blaming(label):
-                    out = path.parent / Path(_Places(out=table.pop("out", "report")).out).expanduser()
+                    out = path.parent / _path(_Places(out=table.pop("out", "report")).out)
                     report = ReportOptions(**table)
         steps = _steps(tables, path.parent, reported=out is not None)
         if not steps and out is None:
@@ -123,7 +144,19 @@ def _parse(path: Path) -> dict[str, Any]:
 
 def _underscored(table: dict[str, Any]) -> dict[str, Any]:
     """Keys may be written as the command line has them."""
-    return {key.replace("-", "_").lower(): value for key, value in table.items()}
+    keys: dict[str, str] = {}
+    for key in table:
+        if (same := keys.setdefault(key.replace("-", "_").lower(), key)) != key:
+            raise InputError(f"{same} and {key} mean the same. Keep one.")
+    return {plain: table[key] for plain, key in keys.items()}
+
+
+def _refuse_late_header(tables: dict[str, Any]) -> None:
+    """In TOML, a key belongs to the table above it, however many blank lines lie between."""
+    for name, value in tables.items():
+        for label, table in _tables(name, value):
+            for key in table.keys() & {"dataset", "schedule"}:
+                raise InputError(f"{label}: {key} belongs at the top of the file, before the first table.")
 
 
 def _tables(name: str, value: Any, *, single: bool = False) -> list[tuple[str, dict[str, Any]]]:
@@ -135,7 +168,7 @@ def _tables(name: str, value: Any, *, single: bool = False) -> list[tuple[str, d
 
 
 def _steps(tables: dict[str, Any], folder: Path, *, reported: bool) -> tuple[Step, ...]:
-    """Loads come first, then networks, then analyses. An analysis that names no network runs on each."""
+    """Loads come first, then networks, then their analyses, and last the analyses of derived networks."""
     for name in tables:
         if name.replace("_", "-") not in jobs():
             raise unknown("table", name, [*jobs(), "report"])
@@ -145,26 +178,32 @@ def _steps(tables: dict[str, Any], folder: Path, *, reported: bool) -> tuple[Ste
         tables["changes"] = {}
     steps: list[Step] = []
     for job in sorted(
-        map(job_named, tables), key=lambda job: (job.takes != "files", job.name != "network", job.place)
+        map(job_named, tables), key=lambda job: (job.takes != "files", not job.builds, job.place)
     ):
         for label, table in _tables(job.name, tables[job.name.replace("-", "_")]):
             with blaming(label):
-                steps += _expanded(label, job, table, folder, _built(steps))
-    return tuple(steps)
+                steps += _expanded(label, job, table, folder, steps)
+    first = {DEFAULT_NETWORK, *(root_of(step.built) for step in steps if step.job.builds)}
+
+    def turn(step: Step) -> int:
+        return 0 if first.issuperset(map(root_of, step.networks)) else 1 if step.job.derives else 2
+
+    return tuple(sorted(steps, key=turn))
 
 
-def _built(steps: list[Step]) -> list[str]:
-    """The names of the networks that these steps build."""
-    built = [dict(step.options) for step in steps if step.job.name == "network"]
-    return [own["name"] + "/*" * bool(own["by"] or own["split_at"]) for own in built]
+def _analysed(steps: list[Step]) -> list[str]:
+    """What an analysis that names no network runs on: those of the log, or else those of the survey."""
+    building = [step for step in steps if step.job.builds]
+    return [step.built for step in [step for step in building if step.job.name == "network"] or building]
 
 
-def _expanded(label: str, job: Job, table: dict[str, Any], folder: Path, built: list[str]) -> list[Step]:
+def _expanded(label: str, job: Job, table: dict[str, Any], folder: Path, earlier: list[Step]) -> list[Step]:
+    built = _analysed(earlier)
     own = {"files": "files", "network": "network"}.get(job.takes)
     places = _Places(**{own: table.pop(own)}) if own in table else _Places()
     for name in TABLE_OPTIONS:
         if isinstance(table.get(name), str):
-            table[name] = folder / Path(table[name]).expanduser()
+            table[name] = folder / _path(table[name])
     if job.takes == "dataset" and "network" in job.options.model_fields and built:
         table.setdefault("network", built[0].removesuffix("/*"))
     options = job.options(**spelled_out(table))
@@ -172,10 +211,8 @@ def _expanded(label: str, job: Job, table: dict[str, Any], folder: Path, built: 
         raise InputError('The key files is required, as in files = ["exports/*.csv"].')
     if job.takes != "network":
         step = Step(label, job, options, patterns=places.files)
-        if job.name == "network" and _built([step])[0] in built:
-            raise InputError(
-                f"name: an earlier table builds {_built([step])[0]!r} too. Give each its own name."
-            )
+        if job.builds and step.built in [other.built for other in earlier if other.job.builds]:
+            raise InputError(f"name: an earlier table builds {step.built!r} too. Give each its own name.")
         return [step]
     networks = places.network or built or [DEFAULT_NETWORK]
     return [

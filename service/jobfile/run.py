@@ -3,25 +3,24 @@
 import hashlib
 import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from filelock import FileLock, Timeout
 
 from pathloom.analyses.result import Result
 from pathloom.cypher.datasets import check_name, find_dataset
 from pathloom.cypher.findings import is_answered
 from pathloom.cypher.networks import list_owners
-from pathloom.errors import InputError, PathloomError, unknown
+from pathloom.errors import InputError, unknown
 from pathloom.service.catalog.networks import DEFAULT_NETWORK
 from pathloom.service.home import home
-from pathloom.service.jobfile.plan import Plan, blaming
+from pathloom.service.jobfile.plan import Plan, blaming, root_of
 from pathloom.service.jobs.context import Context
 from pathloom.service.jobs.running import request_of, run_job
+from pathloom.service.locks import alone
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +59,7 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
         notes: dict[str, str] = {}
         for step, files in zip(plan.steps, sources, strict=True):
             # A comparison borrows a network's options, so it is due again when those may have changed.
-            due = bool(files) or (rebuilt and step.job.takes == "dataset" and step.job.name != "network")
+            due = bool(files) or (rebuilt and step.job.takes == "dataset" and not step.job.builds)
             if not due and is_answered(
                 context.database, plan.dataset, request_of(step.job, step.options, step.network)
             ):
@@ -69,7 +68,7 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
             start = time.perf_counter()
             with blaming(step.label):
                 result = run_job(context, step.job, step.options, network=step.network, sources=files)
-            rebuilt |= step.job.name == "network"
+            rebuilt |= step.job.builds
             done.append(Done(step.label, True, round(time.perf_counter() - start, 3), result.headline()))
             notes |= {note: f"{step.label} {note}" for note in result.notes if note not in notes}
 
@@ -89,32 +88,19 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
     return RunSummary(plan.dataset, new_data, tuple(done), page, notes=tuple(notes.values()))
 
 
-@contextmanager
-def _alone(path: Path) -> Iterator[None]:
-    """The system frees the lock when its holder dies, so a killed run blocks no later one."""
-    folder = home() / "locks"
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    lock = FileLock(folder / f"{hashlib.sha256(bytes(path)).hexdigest()[:16]}.lock", blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise PathloomError(
-            f"{path.name} is still running from an earlier start, so this run did nothing."
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
+def _alone(path: Path) -> AbstractContextManager[None]:
+    lock = home() / f"locks/{hashlib.sha256(bytes(path)).hexdigest()[:16]}.lock"
+    return alone(lock, f"{path.name} is still running from an earlier start, so this run did nothing.")
 
 
 def _check_networks(context: Context, plan: Plan) -> None:
     """Each network that a step names must be stored already, or be made by this file."""
     stored = [owner.name for owner in list_owners(context.database, plan.dataset)]
     made: list[Any] = [dict(step.options).get("name") for step in plan.steps]
-    known = {DEFAULT_NETWORK, *filter(None, made), *stored, *(name.partition("/")[0] for name in stored)}
+    known = {DEFAULT_NETWORK, *filter(None, made), *map(root_of, stored)}
+    derived = "|".join(step.job.derives for step in plan.steps if step.job.derives)
     for step in plan.steps:
-        named = dict(step.options).get("network", ()) if step.job.takes == "dataset" else step.network
-        for name in [named] if isinstance(named, str) else named:
-            # Groups and derived networks are named for their parent, and exist only once it is built.
-            if name not in known and re.split("[/:]", name)[0] not in known:
+        for name in step.networks:
+            # Groups exist only once their split is built.
+            if root_of(name) not in known and not re.fullmatch(derived, root_of(name)):
                 raise InputError(f"{step.label} network: {unknown('network', name, sorted(known))}")

@@ -13,6 +13,7 @@ from pathloom.service.jobfile.plan import read_job_file
 from pathloom.service.jobfile.run import _alone
 from support.cli import run, run_json
 from support.shared import shared
+from support.surveys import planted_survey
 
 LOG = pathloom.simulate_course(students=30, weeks=2)
 LOAD = (
@@ -47,6 +48,9 @@ def ran(summary):
         ("[[network]]\n[[network]]\ngap = '1h'", r"\[\[network\]\] number 2: name"),
         ("schedule = 'mondays'\n[report]", "schedule is not a cron line"),
         ("[report]\nmin_actors = 0", r"\[report\]: min_actors"),
+        ("[report]\nschedule = '0 6 * * MON'", r"\[report\]: schedule belongs at the top"),
+        ("[markov-order]\n[markov_order]", "mean the same"),
+        ("[[glasso]]\n[[glasso]]\ngamma = 0", r"\[\[glasso\]\] number 2: name"),
         ("[report", "not TOML"),
         ("", "nothing to do"),
     ],
@@ -75,6 +79,23 @@ def test_only_what_is_stale_runs_again(db, job, tmp_path):
     ]
     LOG.to_csv(tmp_path / "exports/2.csv", index=False)
     assert ran(db.run(path)) == everything
+
+
+def test_analyses_run_on_the_survey_network_that_the_file_builds(db, job, dataset, tmp_path):
+    planted_survey(100).to_csv(tmp_path / "survey.csv", index=False)
+    db.run(job("[load-survey]\nfiles = 'survey.csv'\n[assess]\niterations = 5\n[glasso]\nname = 'mine'\n"))
+    assert db.dataset(dataset).networks()["name"].tolist() == ["mine"]
+    assert "assess" in set(db.query("runs", dataset=dataset, network="mine")["analysis"])
+
+
+def test_a_derived_network_is_analysed_once_it_is_made(db, job):
+    tables = "[hon]\nmax_order = 2\n[compare]\nby = 'group'\niterations = 5\n"
+    path = job(LOAD + tables + "[centrality]\nnetwork = ['default hon', 'by group/*']\n")
+    assert ran(db.run(path))[-2:] == ["[centrality] on default hon", "[centrality] on by group/*"]
+
+
+def test_a_path_may_begin_with_a_tilde(job, tmp_path):
+    assert read_job_file(job("[report]\nout = '~no such user'")).out == tmp_path / "~no such user"
 
 
 def test_a_failed_run_keeps_the_last_report(server, job, tmp_path):
