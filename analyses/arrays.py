@@ -1,4 +1,4 @@
-"""Array types, and the few operations on runs and keys that every analysis needs."""
+"""Array types, and the few operations on runs, keys and matrices that every analysis needs."""
 
 from typing import Any
 
@@ -90,3 +90,21 @@ def number_by_first_member(labels: Ints) -> Ints:
     """Renumber groups from 0, in the order of their first members."""
     _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[inverse]
+
+
+def reachable(weights: Floats | Bools) -> Bools:
+    """Whether a path, perhaps an empty one, leads from the row's state to the column's."""
+    reach = (weights > 0) | np.eye(weights.shape[-1], dtype=bool)
+    while not reach.all():
+        steps = reach.astype(np.float32)
+        further: Bools = steps @ steps > 0
+        if np.array_equal(further, reach):
+            break
+        reach = further
+    return reach
+
+
+def is_constant(values: Floats) -> Bools:
+    """Whether the defined values along the last axis agree within a relative 1e-9, or there are none."""
+    low, high = np.fmin.reduce(values, axis=-1), np.fmax.reduce(values, axis=-1)
+    return np.asarray(~(high - low > 1e-9 * np.maximum(np.abs(low), np.abs(high))))

@@ -4,9 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
-from pathloom.analyses.arrays import Bools, Floats, rownorm
+from pathloom.analyses.arrays import Bools, Floats, Ints, reachable, rownorm
 from pathloom.analyses.network.model import Network
 from pathloom.errors import InputError, listing
 
@@ -26,7 +25,7 @@ class Chain:
         if not totals.any():
             raise InputError("The network has no transitions, so there is no chain to describe.")
         notes = []
-        if not np.allclose(totals[totals > 0], 1):
+        if np.abs(totals[totals > 0] - 1).max() > 1e-5:
             notes.append("The weights are not probabilities, so each row was divided by its sum.")
         used, obstacle = connection(network.weights, network.states)
         return Chain(rownorm(network.weights), used, obstacle, tuple(notes))
@@ -40,8 +39,13 @@ def connection(weights: Floats, states: tuple[str, ...]) -> tuple[Bools, str | N
         return used, f"Nothing follows {listing(names[used & ~left], most=5)}"
     if (used & ~entered).any():
         return used, f"Nothing leads to {listing(names[used & ~entered], most=5)}"
-    parts = connected_components(weights[np.ix_(used, used)] > 0, connection="strong")[0]
+    parts = len(set(classes(reachable(weights))[used].tolist()))
     return used, f"The states form {parts:,} parts that do not all lead to each other" if parts > 1 else None
+
+
+def classes(reach: Bools) -> Ints:
+    """Each state's strongly connected class, named by its first member."""
+    return np.asarray((reach & reach.T).argmax(axis=1))
 
 
 def stationary_of(probabilities: Floats) -> Floats:
@@ -52,10 +56,6 @@ def stationary_of(probabilities: Floats) -> Floats:
 
 
 def unit_of(base: float) -> str:
-    return (
-        "bits"
-        if base == 2
-        else "nats"
-        if math.isclose(base, math.e, rel_tol=1e-3)
-        else f"base-{base:g} digits"
-    )
+    if math.isclose(base, math.e, rel_tol=1e-3):
+        return "nats"
+    return "bits" if base == 2 else f"base-{base:g} digits"

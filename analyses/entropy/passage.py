@@ -5,11 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components, dijkstra
 
-from pathloom.analyses.arrays import Bools, Floats, Ints, divide
-from pathloom.analyses.entropy.chain import Chain, stationary_of
+from pathloom.analyses.arrays import Bools, Floats, divide, reachable
+from pathloom.analyses.entropy.chain import Chain, classes, stationary_of
 from pathloom.analyses.network.model import Network, cell_frame
 from pathloom.analyses.options.entropy import PassageOptions
 from pathloom.analyses.result import Result, verb
@@ -90,21 +88,6 @@ def _mean_to_others(times: Floats) -> Floats:
     return divide(times.sum(axis=1, where=others), others.sum(axis=1), empty=np.nan)
 
 
-def _classes(edge: Bools) -> tuple[Ints, Bools, Bools]:
-    """Each state's strongly connected class, whether that is closed, and which states lead to which."""
-    count, labels = connected_components(edge, connection="strong")
-    sources, targets = np.nonzero(edge)
-    between = np.zeros((count, count), dtype=bool)
-    between[labels[sources], labels[targets]] = True
-    leads = np.isfinite(dijkstra(csr_array(between), unweighted=True))
-    np.fill_diagonal(leads, between.diagonal())
-    return (
-        labels,
-        (leads & ~np.eye(count, dtype=bool)).sum(axis=1)[labels] == 0,
-        leads[np.ix_(labels, labels)],
-    )
-
-
 def _within_class(probabilities: Floats) -> tuple[Floats, Floats]:
     """An irreducible chain's passage times, 0 on the diagonal, and return times (Kemeny and Snell)."""
     stationary = stationary_of(probabilities)
@@ -130,6 +113,9 @@ def _among_transient(visits: Floats) -> tuple[Floats, Floats]:
 
 def _unavoidable(edge: Bools, closed: Bools, state: int) -> Bools:
     """The states from which every walk into a closed class goes through `state`, and not `state` itself."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import dijkstra
+
     backwards = csr_array(edge.T & (np.arange(len(edge)) != state))
     escapes = np.isfinite(dijkstra(backwards, unweighted=True, indices=np.flatnonzero(closed), min_only=True))
     escapes[state] = True
@@ -142,7 +128,11 @@ def first_passage(probabilities: Floats) -> tuple[Floats, Floats, Bools]:
     Certainty is read from the graph, since a way out can be too unlikely to show in floating point.
     """
     edge = probabilities > 0
-    labels, closed, leads = _classes(edge)
+    if (leads := reachable(edge)).all():
+        times, returns = _within_class(probabilities)
+        return np.ones(edge.shape), times + np.diag(returns), leads
+    labels, closed = classes(leads), ~(leads & ~leads.T).any(axis=1)
+    np.fill_diagonal(leads, (edge & leads.T).any(axis=1))  # a return takes at least one step
     transient = np.flatnonzero(~closed)
     among = np.ix_(transient, transient)
     visits = np.asarray(np.linalg.inv(np.eye(len(transient)) - probabilities[among]), dtype=np.float64)

@@ -16,6 +16,8 @@ from pathloom.analyses.parallel import generator
 from pathloom.errors import InputError
 
 FEWEST_UNITS = 5
+_MANY_UNITS = 1_000
+"""Beyond this, widening adds under 0.2% to an interval, and a shape of 1 is several times quicker to draw."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -60,11 +62,15 @@ class Weighting:
         return np.asarray(len(self.members) * rownorm(weights) @ self.counts)
 
 
-def weightings(groups: Sequence[Units], streams: Sequence[int]) -> list[Weighting]:
+def _shape(n: int) -> float:
     """Gamma weights of shape 1 spread a mean of few units too little. (n - 4)/n gives Student's variance."""
+    return 1.0 if n > _MANY_UNITS else max(n - 4, 1) / max(n, 1)
+
+
+def weightings(groups: Sequence[Units], streams: Sequence[int]) -> list[Weighting]:
     pooled = Coded.concat([units.labels for units in groups]).compact()
     members = np.split(pooled.codes, np.cumsum([len(units) for units in groups])[:-1])
-    own = [np.full(len(units), max(len(units) - 4, 1) / max(len(units), 1)) for units in groups]
+    own = [np.full(len(units), _shape(len(units))) for units in groups]
     if len(pooled.labels) == len(pooled):
         return [
             Weighting(units.counts, shapes, np.arange(len(units)), stream)

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.arrays import Floats
+from pathloom.analyses.arrays import Floats, is_constant, reachable
 from pathloom.analyses.network.model import BaseNetwork, Network
 from pathloom.analyses.options.base import document
 from pathloom.analyses.options.structure import MEASURES, SIGNED_MEASURES, CentralityOptions
 from pathloom.analyses.result import Grouped, Result, verb
-from pathloom.analyses.structure.measures import Measurer, is_constant, reachable
+from pathloom.analyses.structure.measures import Measurer
 from pathloom.errors import InputError, listing
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from pathloom.analyses.arrays import Bools, Floats, divide, rownorm
+from pathloom.analyses.arrays import Floats, divide, reachable, rownorm
 from pathloom.analyses.options.structure import PathOptions
 
 PATH_TOLERANCE = 1e-10
@@ -117,18 +117,6 @@ def closeness(distances: Floats) -> Floats:
     return divide(1.0, np.where(np.isfinite(distances), distances, 0).sum(axis=-1), empty=np.nan)
 
 
-def reachable(weights: Floats | Bools) -> Bools:
-    """Whether a path, perhaps an empty one, leads from the row's state to the column's."""
-    reach = (weights > 0) | np.eye(weights.shape[-1], dtype=bool)
-    while not reach.all():
-        steps = reach.astype(np.float32)
-        further: Bools = steps @ steps > 0
-        if np.array_equal(further, reach):
-            break
-        reach = further
-    return reach
-
-
 def has_equal_paths(lengths: Floats, distances: Floats) -> bool:
     """Whether any two states are joined by more than one shortest path."""
     slack = 1 + PATH_TOLERANCE
@@ -138,9 +126,3 @@ def has_equal_paths(lengths: Floats, distances: Floats) -> bool:
         if on_path.sum() >= np.isfinite(far).sum():  # a tree has one edge fewer than states
             return True
     return False
-
-
-def is_constant(values: Floats) -> Bools:
-    """Whether the defined values along the last axis agree within a relative 1e-9, or there are none."""
-    low, high = np.fmin.reduce(values, axis=-1), np.fmax.reduce(values, axis=-1)
-    return np.asarray(~(high - low > 1e-9 * np.maximum(np.abs(low), np.abs(high))))

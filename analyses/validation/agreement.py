@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from pathloom.analyses.arrays import Floats, divide, ranks
-from pathloom.analyses.structure.measures import is_constant
+from pathloom.analyses.arrays import Floats, divide, is_constant, ranks
 
 METRICS = ("correlation", "mean_abs_dev", "median_abs_dev", "max_abs_dev")
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.arrays import Bools, Floats, Ints, divide
+from pathloom.analyses.arrays import Bools, Floats, Ints, divide, is_constant
 from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.options.validation import CasedropOptions, DropOptions, StabilityOptions
 from pathloom.analyses.result import Result, verb
 from pathloom.analyses.structure.centrality import measures_of_replicates
-from pathloom.analyses.structure.measures import Measurer, is_constant
+from pathloom.analyses.structure.measures import Measurer
 from pathloom.analyses.validation.agreement import METRICS, agreement, correlate, mean_and_sd
 from pathloom.analyses.validation.engine import ROUNDING, Block, Sample, plural
 from pathloom.errors import InputError

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import ClassVar, Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pathloom.analyses.arrays import Floats, Ints
 from pathloom.analyses.network.model import Network
@@ -89,8 +90,23 @@ class Sample:
         return self.tally.dense(by_cell, fill)
 
     @cached_property
-    def _rows(self) -> tuple[Ints, Ints, Floats, int]:
-        return self.tally.offsets, self.tally.columns, self.tally.values, len(self.tally.cells)
+    def _total(self) -> Floats:
+        return self.tally.total()
+
+    @cached_property
+    def _counts(self) -> NDArray[np.int32] | None:
+        """The tally's values, if they are whole and no resample can overflow them."""
+        values = self.tally.values
+        small = 255 * self._total.max(initial=0) < 2**31
+        return counts if small and np.array_equal(counts := values.astype(np.int32), values) else None
+
+    @property
+    def _rows(self) -> tuple[Ints, Ints, kernels.Values, int]:
+        values = self.tally.values if self._counts is None else self._counts
+        return self.tally.offsets, self.tally.columns, values, len(self.tally.cells)
+
+    def _weighted(self, weights: kernels.Bins) -> Floats:
+        return np.ascontiguousarray(kernels.weighted_sums(weights, *self._rows).T, dtype=np.float64)
 
     def finish(self, sums: Floats) -> Floats:
         """Weights from sums of any shape whose last axis is the tally's."""
@@ -103,12 +119,11 @@ class Sample:
         return self.finish(sums), {}
 
     def estimate(self) -> Floats:
-        return self.finish(self.tally.total())
+        return self.finish(self._total)
 
     def drawn(self, block: Block) -> Floats:
         """The sums of samples drawn with replacement."""
-        counts = kernels.multiplicities(block.bits(self.tally.n_units))
-        return np.ascontiguousarray(kernels.weighted_sums(counts, *self._rows).T)
+        return self._weighted(kernels.multiplicities(block.bits(self.tally.n_units)))
 
     def dealt(self, block: Block, bins: Ints, strata: Ints | None = None) -> Floats:
         """The sums of each bin, once the units' `bins` are shuffled within `strata` (offsets)."""
@@ -118,7 +133,13 @@ class Sample:
         )
 
     def binned(self, bins: kernels.Bins, n_bins: int) -> Floats:
-        return np.asarray(kernels.binned_sums(bins, n_bins, *self._rows))
+        """The sums of each bin: replicates × bins × cells."""
+        if (
+            n_bins == 2 and self._counts is not None
+        ):  # a difference of fractions would leave slivers for zeros
+            second = self._weighted(bins)
+            return np.stack([self._total - second, second], axis=1)
+        return np.asarray(kernels.binned_sums(bins, n_bins, *self._rows), dtype=np.float64)
 
     def replicate(
         self,

@@ -12,6 +12,8 @@ from pathloom.analyses.arrays import Floats, Ints
 
 Bits = NDArray[np.uint32]
 Bins = NDArray[np.uint8]
+Values = NDArray[np.int32] | Floats
+"""Sums have the type of their values. Counts take half the room of floats, and so half the time."""
 
 
 @njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
@@ -42,10 +44,10 @@ def shuffles(bits: Bits, bins: Bins, strata: Ints) -> Bins:
 
 
 @njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
-def weighted_sums(weights: Bins, offsets: Ints, columns: Ints, values: Floats, cells: int) -> Floats:
+def weighted_sums(weights: Bins, offsets: Ints, columns: Ints, values: Values, cells: int) -> Values:
     """`(weights @ tally).T`. The innermost loop runs over replicates, so that it uses SIMD."""
     replicates, units = weights.shape
-    sums, weight = np.zeros((cells, replicates)), np.empty(replicates)
+    sums, weight = np.zeros((cells, replicates), values.dtype), np.empty(replicates, values.dtype)
     for unit in range(units):
         for replicate in range(replicates):
             weight[replicate] = weights[replicate, unit]
@@ -57,14 +59,23 @@ def weighted_sums(weights: Bins, offsets: Ints, columns: Ints, values: Floats, c
 
 
 @njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
-def binned_sums(bins: Bins, n_bins: int, offsets: Ints, columns: Ints, values: Floats, cells: int) -> Floats:
-    """The tally summed over the units of each bin: replicates × bins × cells."""
+def binned_sums(bins: Bins, n_bins: int, offsets: Ints, columns: Ints, values: Values, cells: int) -> Values:
+    """The tally summed over the units of each bin: replicates × bins × cells.
+
+    A pass over the tally serves four replicates, whose sums stay in the cache. The last may fill a spare.
+    """
     replicates, units = bins.shape
-    sums = np.zeros((replicates, n_bins, cells))
-    for unit in range(units):
-        first, last = np.uint64(offsets[unit]), np.uint64(offsets[unit + 1])
-        for replicate in range(replicates):
-            row = sums[replicate, bins[replicate, unit]]
-            for entry in range(first, last):
-                row[np.uint32(columns[entry])] += values[entry]
-    return sums
+    sums, last = np.zeros((replicates + 1, n_bins, cells), values.dtype), replicates - 1
+    for first in range(0, replicates, 4):
+        for unit in range(units):
+            a = sums[first, bins[first, unit]]
+            b = sums[min(first + 1, replicates), bins[min(first + 1, last), unit]]
+            c = sums[min(first + 2, replicates), bins[min(first + 2, last), unit]]
+            d = sums[min(first + 3, replicates), bins[min(first + 3, last), unit]]
+            for entry in range(np.uint64(offsets[unit]), np.uint64(offsets[unit + 1])):
+                cell, value = np.uint32(columns[entry]), values[entry]
+                a[cell] += value
+                b[cell] += value
+                c[cell] += value
+                d[cell] += value
+    return sums[:replicates]

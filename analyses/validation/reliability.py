@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.arrays import Bools, Floats, Ints
+from pathloom.analyses.arrays import Bools, Floats, Ints, is_constant
 from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.options.validation import ReliabilityOptions
 from pathloom.analyses.result import Result, verb
-from pathloom.analyses.structure.measures import is_constant
 from pathloom.analyses.validation.agreement import METRICS, agreement, mean_and_sd
 from pathloom.analyses.validation.engine import Block, Sample, plural
 
