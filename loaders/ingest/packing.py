@@ -89,8 +89,8 @@ class Pulled:
 
 
 def stored_properties(shape: Shape, *, whole: bool) -> list[str]:
-    """The Session properties beyond actions and times: all of them, or those that every analysis needs."""
-    names = [*(f"key_{name}" for name in shape.key_columns), *["orders"] * shape.ordered]
+    """The Session properties beyond actions, times and orders: all of them, or those that every analysis needs."""
+    names = [f"key_{name}" for name in shape.key_columns]
     return (
         [*names, *["ids"] * shape.has_ids, *(f"event_{name}" for name in shape.event_columns)]
         if whole
@@ -124,7 +124,7 @@ def unpack(row: Row, ids: list[str], properties: list[str], shape: Shape) -> Pul
         actor=Coded.of(ids).take(np.array(row["actor"], dtype=np.int64)[session]),
         action=text_column(row["actions"]),
         time_us=time_us,
-        order=numbers(by_name["orders"], np.float64) if shape.ordered else None,
+        order=numbers(row["orders"], np.float64) if shape.ordered else None,
         ids=texts("ids") if "ids" in by_name else None,
         keys={name: Coded.of(by_name[f"key_{name}"]).take(session) for name in shape.key_columns},
         columns={name: texts(f"event_{name}") for name in shape.event_columns if f"event_{name}" in by_name},

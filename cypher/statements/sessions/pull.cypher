@@ -12,8 +12,13 @@ CALL (a, i) {
 }
 WITH i, a, CASE WHEN $since_us[i] IS NULL THEN 0 ELSE lowest END AS lowest WHERE lowest IS NOT NULL
 MATCH (a)-[:HAS_SESSION]->(s) WHERE s.index >= lowest
-WITH i, s, s.start AS start ORDER BY i, s.index
+// Neo4j decodes a list of numbers in time proportional to the largest list that the query has read so far.
+// So these are read before any text, and the shortest first.
+WITH i, s ORDER BY s.length
+WITH collect([i, s, s.offsets_us, s.orders]) AS rows
+UNWIND rows AS row
+WITH row[0] AS i, row[1] AS s, row[1].start AS start, row[2] AS offsets_us, row[3] AS orders ORDER BY i, s.index
 RETURN collect(i) AS actor, collect(s.index) AS index, collect(CASE WHEN $handles THEN elementId(s) END) AS handle,
        collect(start.epochSeconds * 1000000 + start.microsecond) AS start_us,
-       collect(s.offsets_us) AS offsets_us, collect(s.actions) AS actions,
+       collect(offsets_us) AS offsets_us, collect(orders) AS orders, collect(s.actions) AS actions,
        collect([name IN $columns | s[name]]) AS columns
