@@ -25,13 +25,16 @@ class MixtureJobOptions(Testing, MixtureOptions):
     pass
 
 
+_OF_WHAT_IT_STORES = ("structure:network", "comparison:differences")
+"""The sections for each cluster's own network, and for the comparisons between them."""
+
 JOBS = [
     Job(
         "cluster",
         "Cluster sequences or actors, and test how the clusters differ.",
         ClusterJobOptions,
         "clusters:clusters",
-        sections=("clusters:clusters",),
+        sections=("clusters:clusters", *_OF_WHAT_IT_STORES),
         place=27,
         derives="(.+ )?clusters",
     ),
@@ -40,7 +43,7 @@ JOBS = [
         "Find how many kinds there are, with a mixture of Markov chains.",
         MixtureJobOptions,
         "clusters:mixture",
-        sections=("clusters:mixture",),
+        sections=("clusters:mixture", *_OF_WHAT_IT_STORES),
         place=28,
         derives="(.+ )?mixture",
     ),

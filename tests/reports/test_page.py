@@ -31,6 +31,7 @@ def report(db, tmp_path_factory):
         course.run(job, iterations=50, seed=4711)
     course.network(name="without", where=["actor!=s0003", "group=prompted"])
     course.compare(by="group", iterations=50, seed=4711, measures="in_strength")
+    course.cluster(k=2, iterations=20, seed=4711)
     course.changes(period="week", iterations=50, seed=4711)
     return course.report(folder, title="<script>document.title = 'run'</script>")
 
@@ -46,6 +47,7 @@ def test_labels_stay_text_and_the_page_asks_for_nothing(report):
         assert (page.requests, page.errors) == ([report.report.as_uri()], [])
         chapters = page.locator("article > h2").all_inner_texts()
         assert chapters[:3] == ["The data", "What changed since the last period", "All the data"]
+        assert not page.locator("article[id^=part]:not(:has(section))").count()
         assert "4711" in page.locator("#methods").inner_text()
         page.emulate_media(media="print")
         page.set_viewport_size({"width": 720, "height": 1000})  # A4 within its margins

@@ -25,7 +25,8 @@ _MAIN_MEASURES = ("in_strength", "out_strength", "betweenness", "pagerank", "clo
 
 
 def network(view: View) -> Section | None:
-    if "network" not in view.runs or view["method"] not in _WEIGHTS:
+    built_by = "network" if view["job"] == "network" else f"{view['job']}-network"
+    if built_by not in view.runs or view["method"] not in _WEIGHTS:
         return None
     span = f", from {view['first_day']} to {view['last_day']}" if view["first_day"] else ""
     kept = f" Only events with {' and '.join(view.filter)} count." if view.filter else ""
@@ -59,7 +60,7 @@ def network(view: View) -> Section | None:
         else "Sequences were not cut at pauses."
     )
     method = f"{cut} Each edge was weighted by {_WEIGHTS[view['method']]}{options}."
-    return Section("The network", parts, view.notes("network"), method)
+    return Section("The network", parts, view.notes(built_by), method)
 
 
 def centralities(view: View) -> Section | None:
