@@ -1,9 +1,9 @@
 """Look up a column of the events by the name that a user gives it."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-import numpy as np
 import pandas as pd
 
 from pathloom.analyses.arrays import Ints
@@ -20,14 +20,17 @@ def column_names(events: Events) -> list[str]:
     return [*events.keys, *events.columns, *events.attributes, *events.spare, "actor", "action", *periods]
 
 
+def spelled(name: str, known: Sequence[str], hint: str) -> str:
+    """A column's name as the data spell it. Case is forgiven."""
+    alike = [name] if name in known else [other for other in known if other.casefold() == name.casefold()]
+    if not alike:
+        raise unknown("column", name, known, hint)
+    return alike[0]
+
+
 def event_column(events: Events, name: str) -> Coded:
-    """A key, kept column, actor attribute or period, with one value for each event. Case is forgiven."""
-    known = column_names(events)
-    if name not in known:
-        alike = [other for other in known if other.casefold() == name.casefold()]
-        if not alike:
-            raise unknown("column", name, known, "A load keeps only the columns that keep or attr names.")
-        name = alike[0]
+    """A key, kept column, actor attribute or period, with one value for each event."""
+    name = spelled(name, column_names(events), "A load keeps only the columns that keep or attr names.")
     if name in events.keys:
         return events.keys[name]
     if name in events.columns:
@@ -53,6 +56,9 @@ def instant(events: Events, text: str, *, end_of_day: bool = False) -> int:
     moment = datetime.fromisoformat(text)
     if end_of_day and len(text) <= len("2026-09-01"):
         moment += timedelta(days=1)
-    if moment.tzinfo is None:
-        moment = moment.replace(tzinfo=ZoneInfo(events.timezone))
-    return int(np.rint(moment.timestamp() * 1e6))
+    return microseconds(moment, events.timezone)
+
+
+def microseconds(moment: datetime, timezone: str) -> int:
+    """Since 1970 UTC, reading a moment without an offset on this clock."""
+    return round(moment.replace(tzinfo=moment.tzinfo or ZoneInfo(timezone)).timestamp() * 1e6)

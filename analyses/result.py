@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.options.base import Options, document
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError, PathloomWarning, unknown
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def text_table(frame: pd.DataFrame, rows: int = ROWS_SHOWN) -> str:
     if frame.empty:
         return ""
     shown = frame.head(rows).to_string(index=False, na_rep="", float_format=short_number, max_colwidth=60)
-    return shown + (f"\n… and {len(frame) - rows:,} more rows" if len(frame) > rows else "")
+    return shown + (f"\n… and {counted(len(frame) - rows, 'more row')}" if len(frame) > rows else "")
 
 
 def short_number(value: float) -> str:

@@ -7,9 +7,7 @@ import numpy as np
 
 from pathloom.analyses.arrays import (
     Bools,
-    Floats,
     Ints,
-    divide,
     offsets_of,
     owners,
     run_starts,
@@ -18,6 +16,7 @@ from pathloom.analyses.arrays import (
 from pathloom.analyses.coded import MISSING, Coded
 from pathloom.analyses.columns import event_column
 from pathloom.analyses.events import Events
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError
 
 
@@ -107,14 +106,6 @@ class Sequences:
         codes[self.owner[at]] = column.codes[at]
         return Coded(codes, column.labels)
 
-    def mean(self, name: str) -> Floats | None:
-        """Each sequence's mean in a column, ignoring missing values; None unless the column is numeric."""
-        column = event_column(self.events, name).compact()
-        if (numbers := column.numbers()) is None:
-            return None
-        totals = np.add.reduceat(column.lookup(numbers, 0.0), self.offsets[:-1])
-        return divide(totals, self.count(column.codes >= 0), empty=np.nan)
-
     def unit_labels(self, unit: str) -> Coded | None:
         """The resampling unit of each sequence, or None where each sequence is its own."""
         if unit == "sequence" and not self.events.indicators:
@@ -122,7 +113,9 @@ class Sequences:
         labels = self.actor if unit in ("actor", "sequence") else self.attribute(unit)
         if (labels.codes < 0).any():
             lacking = int((labels.codes < 0).sum())
-            raise InputError(f"{lacking:,} sequences have no value for the unit {unit!r}.")
+            raise InputError(
+                f"{counted(lacking, 'sequence has', 'sequences have')} no value for the unit {unit!r}."
+            )
         return labels.in_natural_order()
 
     def units(self, unit: str) -> Ints:

@@ -11,10 +11,10 @@ from pathloom.analyses.association.correlation import REDUNDANT, correlations, i
 from pathloom.analyses.association.estimator import Estimate, estimate
 from pathloom.analyses.association.model import AssociationNetwork
 from pathloom.analyses.association.survey import MOST_VARIABLES, CorrelationMatrix, Survey
-from pathloom.analyses.coded import Coded
-from pathloom.analyses.network.selection import MAX_GROUPS, _group_name, _has_value
 from pathloom.analyses.options.association import AssociationEstimatorOptions, AssociationOptions
 from pathloom.analyses.result import Grouped, for_each
+from pathloom.analyses.subsets import group_codes, group_name, passing, require_values
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError, listing, unknown
 
 _LARGEST = 1e150
@@ -36,8 +36,8 @@ def build_associations(
         _require_variables(names, {})
         return _network(names, data.matrix[np.ix_(chosen, chosen)], data.n, estimator)
 
-    survey = _filtered(data, options.where)
-    by = [survey.column(name) for name in options.by]
+    survey = data.take(passing(options.where, data.column, len(data))) if options.where else data
+    by = [require_values(survey.column(name), name, "response") for name in options.by]
     if options.variables or options.by:
         grouping = {survey.name_of(name) for name in options.by if name != "actor"}
         chosen = [
@@ -52,21 +52,12 @@ def build_associations(
         )
     if not by:
         return _of_responses(survey, estimator, None)
-    groups = _groups(survey, by, options.by)
+    codes = group_codes(by).codes
+    first = {group_name(by, row): row for row in np.sort(np.unique(codes, return_index=True)[1])}
     return for_each(
-        {name: name for name in groups}, lambda name: _of_responses(groups[name], estimator, name)
+        {name: name for name in first},
+        lambda name: _of_responses(survey.take(codes == codes[first[name]]), estimator, name),
     )
-
-
-def _filtered(survey: Survey, conditions: Sequence[str]) -> Survey:
-    if not conditions:
-        return survey
-    parts = [[part.strip() for part in condition.split("=", 1)] for condition in conditions]
-    keep = np.ones(len(survey), dtype=bool)
-    for name in dict.fromkeys(name for name, _ in parts):
-        values = [value for other, value in parts if other == name]
-        keep &= _has_value(survey.column(name.removesuffix("!").strip()), values, name) != name.endswith("!")
-    return survey.take(keep)
 
 
 def _places(variables: Sequence[str], wanted: Sequence[str]) -> list[int]:
@@ -74,24 +65,6 @@ def _places(variables: Sequence[str], wanted: Sequence[str]) -> list[int]:
         if name not in variables:
             raise unknown("variable", name, variables)
     return [variables.index(name) for name in dict.fromkeys(wanted or variables)]
-
-
-def _groups(survey: Survey, columns: Sequence[Coded], names: Sequence[str]) -> dict[str, Survey]:
-    """In order of first appearance."""
-    for name, column in zip(names, columns, strict=True):
-        if lacking := np.count_nonzero(column.codes < 0):
-            raise InputError(
-                f"{lacking:,} responses have no {name}, so they belong to no group. Leave them out with the "
-                f"filter {name}!= or give them a value."
-            )
-    codes = Coded.tuples(columns).codes
-    first = np.sort(np.unique(codes, return_index=True)[1])
-    if not 0 < len(first) <= MAX_GROUPS:
-        raise InputError(f"That makes {len(first):,} groups, and from 1 to {MAX_GROUPS:,} are allowed.")
-    values = zip(*(column.take(first).to_list() for column in columns), strict=True)
-    return {
-        _group_name(own): survey.take(codes == codes[row]) for own, row in zip(values, first, strict=True)
-    }
 
 
 def _of_responses(
@@ -137,8 +110,8 @@ def _of_responses(
     notes += _missing_codes(survey, {*low.tolist(), *high.tolist()})
     if survey.n_actors < len(survey):
         notes.append(
-            f"The {len(survey):,} responses come from {survey.n_actors:,} actors, and the network takes "
-            "them as independent. Build one for each wave with by."
+            f"The {len(survey):,} responses come from {counted(survey.n_actors, 'actor')}, and the network "
+            f"takes them as independent. Build one for each wave with by."
         )
     s = correlations(survey.values, options.correlation)
     return _network(

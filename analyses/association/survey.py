@@ -8,8 +8,10 @@ import pandas as pd
 
 from pathloom.analyses.arrays import Bools, Floats, Ints
 from pathloom.analyses.coded import Coded
+from pathloom.analyses.columns import spelled
 from pathloom.analyses.events import Origin
-from pathloom.errors import InputError, unknown
+from pathloom.analyses.wording import counted
+from pathloom.errors import InputError
 
 MOST_VARIABLES = 500
 OWN_UNITS = ("row", "sequence")
@@ -39,7 +41,10 @@ class Survey:
         return len(self.values)
 
     def __repr__(self) -> str:
-        head = f"{len(self):,} responses on {len(self.variables):,} variables, from {self.origin.name}"
+        head = (
+            f"{counted(len(self), 'response')} on {counted(len(self.variables), 'variable')}, from "
+            f"{self.origin.name}"
+        )
         return "\n".join([head, *(f"Note: {note}" for note in self.origin.notes)])
 
     def to_frame(self) -> pd.DataFrame:
@@ -60,11 +65,9 @@ class Survey:
 
     def name_of(self, name: str) -> str:
         """A variable or a column as the survey spells it."""
-        known = [*self.variables, *self.columns]
-        alike = [name] if name in known else [other for other in known if other.casefold() == name.casefold()]
-        if not alike:
-            raise unknown("column", name, known, "A load keeps only the variables and what keep names.")
-        return alike[0]
+        return spelled(
+            name, [*self.variables, *self.columns], "A load keeps only the variables and what keep names."
+        )
 
     def column(self, name: str) -> Coded:
         """A column, or a variable as text."""
@@ -89,7 +92,9 @@ class Survey:
             return None
         labels = self.column(unit)
         if lacking := np.count_nonzero(labels.codes < 0):
-            raise InputError(f"{lacking:,} responses have no value for the unit {unit!r}.")
+            raise InputError(
+                f"{counted(lacking, 'response has', 'responses have')} no value for the unit {unit!r}."
+            )
         return labels.in_natural_order()
 
     def units(self, unit: str) -> Ints:
@@ -108,4 +113,7 @@ class CorrelationMatrix:
     origin: Origin
 
     def __repr__(self) -> str:
-        return f"Correlations of {len(self.variables):,} variables (n = {self.n:,}), from {self.origin.name}"
+        return (
+            f"Correlations of {counted(len(self.variables), 'variable')} (n = {self.n:,}), from "
+            f"{self.origin.name}"
+        )

@@ -9,6 +9,7 @@ import pyarrow as pa
 from pathloom.analyses.arrays import Bools, Floats, Ints
 from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Origin
+from pathloom.analyses.wording import counted
 
 SECOND = 1_000_000
 
@@ -44,8 +45,8 @@ class Contacts:
         return len(self.source)
 
     def __repr__(self) -> str:
-        kind = "contacts" if isinstance(self.records, Intervals) else "segments"
-        head = f"{len(self):,} {kind} among {len(self.actors):,} actors, from {self.origin.name}"
+        kind = "contact" if isinstance(self.records, Intervals) else "segment"
+        head = f"{counted(len(self), kind)} among {len(self.actors):,} actors, from {self.origin.name}"
         return "\n".join([head, *(f"Note: {note}" for note in self.origin.notes)])
 
     def pair_keys(self, *, directed: bool = True) -> Ints:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import pairwise
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
 from pathloom.analyses.arrays import Bools, Floats, Ints, run_starts
 from pathloom.analyses.blocks.contacts import SECOND, Contacts, Intervals, Segments
+from pathloom.analyses.columns import microseconds
 from pathloom.analyses.options.blocks import DyadOptions
 from pathloom.errors import InputError
 
@@ -147,8 +147,7 @@ def _moment(text: str, timezone: str) -> int:
     try:
         return round(float(text) * SECOND)
     except ValueError:
-        moment = datetime.fromisoformat(text)
-        return round(moment.replace(tzinfo=moment.tzinfo or ZoneInfo(timezone)).timestamp() * SECOND)
+        return microseconds(datetime.fromisoformat(text), timezone)
 
 
 def _of_segments(contacts: Contacts, segments: Segments, options: DyadOptions) -> Dyads:

@@ -14,6 +14,7 @@ from pathloom.analyses.blocks.dyads import OFF_COUNT, OFF_TIME, ON_COUNT, ON_TIM
 from pathloom.analyses.options.base import document
 from pathloom.analyses.options.blocks import FitOptions, SearchOptions, SelectOptions
 from pathloom.analyses.result import Result, warned
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError, listing
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ class BlockModel(Result):
     def headline(self) -> str:
         how = f"chosen by ICL from 1 to {max(self.icl_by_k)}" if self.selected else "as given"
         return (
-            f"{len(self.actors):,} actors in {self.k} {'block' if self.k == 1 else 'blocks'} ({how}), with "
+            f"{len(self.actors):,} actors in {counted(self.k, 'block')} ({how}), with "
             f"ELBO {self.elbo:,.1f} and ICL {self.icl:,.1f} (seed {self.options.seed}). "
             f"Times are in {self.time_unit}."
         )
@@ -236,9 +237,9 @@ def _doubts(
             "turns down: look for where the curve flattens, and set k."
         )
     if occupied < k:
-        notes.append(f"Only {occupied} of the {k} blocks have members.")
+        notes.append(f"Only {occupied} of the {k} blocks {'has' if occupied == 1 else 'have'} members.")
     if not converged:
-        notes.append(f"EM had not converged after {options.max_iter:,} iterations. Raise max_iter.")
+        notes.append(f"EM had not converged after {counted(options.max_iter, 'iteration')}. Raise max_iter.")
     return tuple(notes)
 
 

@@ -16,7 +16,7 @@ from pathloom.analyses.clusters.units import Units
 from pathloom.analyses.network.model import Network
 from pathloom.analyses.options.base import document
 from pathloom.analyses.options.clusters import MAX_MATRIX, ClusterOptions, DissimilarityOptions
-from pathloom.analyses.validation.engine import plural
+from pathloom.analyses.wording import units_of
 from pathloom.errors import InputError
 
 WEAK_SILHOUETTE = 0.25
@@ -56,7 +56,7 @@ class Clusters(Partition):
         chosen = "" if options.k else f", the best of k = 2 to {self.selection['k'].max()}"
         sampled = f", from a sample of {drawn:,} (seed {options.seed})" if self.sampled else ""
         return (
-            f"{self.k} clusters of {plural(len(self.units), options.unit)} by {options.method} on the "
+            f"{self.k} clusters of {units_of(len(self.units), options.unit)} by {options.method} on the "
             f"{options.dissimilarity} dissimilarity{sampled}. Silhouette {self.silhouette:.3f}{chosen}."
         )
 
@@ -120,7 +120,7 @@ def _doubts(units: Units, found: Found, options: ClusterOptions) -> list[str]:
             else "each of the rest joined the cluster that is nearest on average"
         )
         notes.append(
-            f"{plural(len(units), options.unit)} are too many for a full distance matrix. A random "
+            f"{units_of(len(units), options.unit)} are too many for a full distance matrix. A random "
             f"{drawn:,} were clustered; {rest}. Silhouettes are those of the sample."
         )
     if found.silhouette <= WEAK_SILHOUETTE:
@@ -144,11 +144,11 @@ def _doubts(units: Units, found: Found, options: ClusterOptions) -> list[str]:
         )
     if found.undecided > 0.05 * len(units):
         notes.append(
-            f"{plural(found.undecided, options.unit)} are equally near to several medoids, and joined the "
+            f"{units_of(found.undecided, options.unit)} lay equally near to several medoids, and joined the "
             "earliest. Short ones often are: the network's min_length leaves them out."
         )
     if empty := int((units.n_events == 0).sum()):
-        notes.append(f"{plural(empty, options.unit)} have no state at all, and were clustered as empty.")
+        notes.append(f"Clustered as empty, for having no state at all: {units_of(empty, options.unit)}.")
     return notes
 
 

@@ -13,28 +13,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.arrays import Bools, Floats, Ints, divide, run_starts, to_offsets
+from pathloom.analyses.arrays import Bools, Ints
+from pathloom.analyses.clusters.held_out import RELATIVE, compare_held_out
 from pathloom.analyses.clusters.networks import ClusterNetwork, recast
 from pathloom.analyses.clusters.partition import Partition
 from pathloom.analyses.clusters.strings import Strings
 from pathloom.analyses.clusters.units import Units
 from pathloom.analyses.coded import MISSING
 from pathloom.analyses.network.build import network_of
-from pathloom.analyses.network.estimator import Estimator
 from pathloom.analyses.network.model import Network
 from pathloom.analyses.options.base import document
 from pathloom.analyses.options.clusters import ClusterTestOptions
-from pathloom.analyses.options.network import EstimatorOptions
 from pathloom.analyses.options.validation import PermutationOptions
 from pathloom.analyses.result import Grouped, grouped, warned
 from pathloom.analyses.validation.adjustment import adjust
-from pathloom.analyses.validation.engine import Block, Sample, monte_carlo_p
 from pathloom.analyses.validation.permutation import Permutation, compare_two
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError
 
 MAX_CLUSTERS = 12
 _DEFAULT_STEPS = 1e10
-_RELATIVE = Estimator(EstimatorOptions())
 CIRCULAR = (
     "This test is circular: it uses the data that made the clusters, and finds differences even where there "
     "is one kind. Its p-values are no evidence."
@@ -116,7 +114,7 @@ def _split(
         raise InputError(f"Half of the events cannot be clustered, so there is no test. {error}") from None
     members = {name: testable[clusters[labels] == at] for at, name in enumerate(partition.names)}
     tests = {
-        f"{a} vs {b}": _pair(partition, held_out, {a: members[a], b: members[b]}, shuffling)
+        f"{a} vs {b}": compare_held_out(partition.units, held_out, {a: members[a], b: members[b]}, shuffling)
         for a, b in combinations([name for name in members if len(members[name])], 2)
     }
     if not tests:
@@ -135,7 +133,8 @@ def _split(
         notes.append(f"An edge beat every permutation, but alone it takes {needed:,} iterations to show.")
     if untested := sum(int(np.isnan(test.p_values[test.edges()]).sum()) for test in tests.values()):
         notes.append(
-            f"{untested:,} edges have no p-value: one side's held-out events never leave the source."
+            f"{counted(untested, 'edge has', 'edges have')} no p-value: one side's held-out events never "
+            f"leave the source."
         )
     if partition.units.nested:
         notes.append(
@@ -153,7 +152,7 @@ def _networks(units: Units, held_out: Bools, members: Mapping[str, Ints]) -> dic
     events = units.origins()[held_out & (units.strings.symbols < units.strings.size)]
     codes = np.full_like(units.sequences.codes, MISSING)
     codes[events] = units.sequences.codes[events]
-    sequences, whole = units.sequences.with_codes(codes), replace(units.network, estimator=_RELATIVE)
+    sequences, whole = units.sequences.with_codes(codes), replace(units.network, estimator=RELATIVE)
     return {
         name: recast(
             network_of(whole, sequences.select(np.isin(units.of_sequence, own)), name), ClusterNetwork
@@ -170,70 +169,6 @@ def _matched(labels: Ints, original: Ints) -> Ints:
     k = int(original.max()) + 1
     overlap = np.bincount(labels * k + original, minlength=k * k).reshape(k, k)
     return np.asarray(linear_sum_assignment(overlap, maximize=True)[1][labels])
-
-
-def _pair(
-    partition: Partition, held_out: Strings, members: dict[str, Ints], options: PermutationOptions
-) -> Permutation:
-    (name_a, a), (name_b, b) = members.items()
-    both = np.append(a, b)
-    openings = _openings(partition.units.strings, held_out, both)
-    order = np.argsort(openings, kind="stable")
-    tally = held_out.take(both[order]).transitions()
-    sample, sides = Sample(tally, _RELATIVE), (order >= len(a)).astype(np.int64)
-    sums = sample.binned(sides.astype(np.uint8)[None], 2)
-    observed, weights = _evidence(sums, tally.cells // tally.size)[0], sample.finish(sums)[0]
-    plan = sample, sides, to_offsets(run_starts(openings[order])), observed
-    hits = sum(sample.replicate(_shuffle, plan, options, "Permuting", values=8 * len(observed)), np.zeros(1))
-
-    matrices = tally.dense(weights)
-    comparable = matrices.sum(axis=2).min(axis=0)[tally.cells // tally.size] > 0
-    p_values = tally.dense(np.where(comparable, monte_carlo_p(hits, options.iterations), np.nan), fill=np.nan)
-    return Permutation(
-        options=options,
-        names=(name_a, name_b),
-        states=partition.units.states,
-        node_types=partition.units.network.node_types,
-        directed=True,
-        scheme="between",
-        n_units=(len(a), len(b)),
-        weights_a=matrices[0],
-        weights_b=matrices[1],
-        p_values=p_values,
-        p_adjusted=p_values,
-        effect_size=tally.dense(np.sign(weights[0] - weights[1]) * np.sqrt(observed)),
-        centralities={},
-    )
-
-
-def _openings(whole: Strings, held_out: Strings, units: Ints) -> Ints:
-    """The state in which the held-out half of each lone sequence begins, and -1 for the other units.
-
-    That state follows from the half that was clustered, so only halves that share it are exchangeable.
-    """
-    lone = whole.count(whole.breaks)[units] == 0
-    return np.where(lone, held_out.symbols[held_out.offsets[units]], -1)
-
-
-def _shuffle(plan: tuple[Sample, Ints, Ints, Floats], block: Block) -> Floats:
-    sample, sides, strata, observed = plan
-    evidence = _evidence(sample.dealt(block, sides, strata), sample.tally.cells // sample.tally.size)
-    return np.asarray((evidence >= observed - 1e-9 * np.maximum(observed, 1)).sum(axis=0), dtype=np.float64)
-
-
-def _evidence(counts: Floats, sources: Ints) -> Floats:
-    """For each replicate and cell, the likelihood ratio G of the two sides' probabilities.
-
-    A plain difference would not do. Clusters differ in length and in where they dwell even when there is one
-    kind, and a probability that rests on few departures strays far. G allows for how many there are.
-    """
-    from scipy.special import rel_entr
-
-    rows = to_offsets(run_starts(sources))
-    leaving = np.repeat(np.add.reduceat(counts, rows[:-1], axis=2), np.diff(rows), axis=2)
-    expected = leaving * divide(counts.sum(axis=1), leaving.sum(axis=1), empty=0.0)[:, None]
-    terms = rel_entr(counts, expected) + rel_entr(leaving - counts, leaving - expected)
-    return np.asarray(np.maximum(2 * terms.sum(axis=1), 0))
 
 
 def compare_clusters(clusters: Partition, /, **options: Any) -> ClusterComparison:

@@ -15,7 +15,7 @@ from pathloom.analyses.columns import event_column
 from pathloom.analyses.result import Result
 from pathloom.analyses.sequences import Sequences
 from pathloom.analyses.validation.adjustment import adjust
-from pathloom.analyses.validation.engine import plural
+from pathloom.analyses.wording import units_of
 from pathloom.errors import InputError, listing
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ def relate(
             f"No {units.name} has a value for all of {listing(columns)}. Leave some of them out."
         )
     if lacking := int((~complete).sum()):
-        notes.append(f"The covariates leave out {plural(lacking, units.name)} with a missing value.")
+        notes.append(f"The covariates leave out {units_of(lacking, units.name)} with a missing value.")
     columns = pd.DataFrame({name: _tidy(column[complete]) for name, column in columns.items()})
     for name, column in columns.items():
         if column.nunique() == 1:
@@ -125,8 +125,8 @@ def relate(
         actors = None
     if actors is not None:
         notes.append(
-            f"The sequences come from {plural(int(actors.max()) + 1, 'actor')}, so the covariates' standard "
-            "errors and p-values take actors as the independent units."
+            f"The sequences come from {units_of(int(actors.max()) + 1, 'actor')}, so the covariates' "
+            f"standard errors and p-values take actors as the independent units."
         )
 
     profiles = pd.concat(

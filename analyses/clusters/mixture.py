@@ -17,7 +17,7 @@ from pathloom.analyses.clusters.units import Units
 from pathloom.analyses.network.model import Network
 from pathloom.analyses.options.base import document
 from pathloom.analyses.options.clusters import MixtureOptions
-from pathloom.analyses.validation.engine import plural
+from pathloom.analyses.wording import counted, units_of
 from pathloom.errors import InputError
 
 PATIENCE = 2
@@ -66,7 +66,7 @@ class Mixture(Partition):
         chosen = "" if options.k else f", the lowest of k = 1 to {self.selection['k'].max()}"
         sure = "" if self.k == 1 else f" The assigned kind has a mean probability of {self.avepp:.2f}."
         return (
-            f"{kinds} among {plural(len(self.units), options.unit)}: BIC {self.bic:,.1f}{chosen} "
+            f"{kinds} among {units_of(len(self.units), options.unit)}: BIC {self.bic:,.1f}{chosen} "
             f"(seed {options.seed}).{sure}"
         )
 
@@ -144,7 +144,7 @@ def _doubts(
 ) -> list[str]:
     k, notes = len(probabilities), []
     if empty := units.network.n_sequences - len(units.sequences):
-        notes.append(f"{plural(empty, 'sequence')} with no state at all are left out.")
+        notes.append(f"Left out for having no state at all: {counted(empty, 'sequence')}.")
     if rows[1]["bic"] < rows[k]["bic"]:
         notes.append(
             f"One kind fits better than {k}: its BIC is {rows[1]['bic']:,.1f}, against {rows[k]['bic']:,.1f}."
@@ -153,7 +153,8 @@ def _doubts(
         notes.append(f"The BIC was still falling at k = {k}. A larger max_k may find more kinds.")
     if not rows[k]["converged"]:
         notes.append(
-            f"EM had not converged after {options.max_iter:,} rounds. A larger max_iter lets it go on."
+            f"EM had not converged after {counted(options.max_iter, 'round')}. A larger max_iter lets it go "
+            f"on."
         )
     if len(unused := np.setdiff1d(np.arange(k), labels)):
         notes.append(f"Nothing is assigned to component {', '.join(map(str, unused + 1))}. Try a smaller k.")

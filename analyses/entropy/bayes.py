@@ -18,8 +18,8 @@ from pathloom.analyses.options.base import document
 from pathloom.analyses.options.entropy import BayesOptions
 from pathloom.analyses.parallel import spread
 from pathloom.analyses.result import Grouped, Result, for_each, warned
-from pathloom.analyses.validation.bootstrap import _Tails
-from pathloom.analyses.validation.engine import plural
+from pathloom.analyses.validation.summary import Estimate, Summary
+from pathloom.analyses.wording import counted, units_of
 from pathloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,19 +33,6 @@ MOST_PAIRED_GROUPS = 20
 _BLOCK_VALUES = 1 << 20
 _HEAVY_PRIOR, _SWAYING_PRIOR = 0.05, 0.75
 """The prior is worth a note above this share of the counts, or if doubling it moves the rate so many sd."""
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Estimate:
-    """A posterior's mean, sd and central interval: numbers, or arrays by state or by cell."""
-
-    mean: Any
-    sd: Any
-    lower: Any
-    upper: Any
-
-    def columns(self, prefix: str = "") -> dict[str, Any]:
-        return {prefix + name: getattr(self, name) for name in ("mean", "sd", "lower", "upper")}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,7 +76,8 @@ class EntropyPosterior(Result):
         return (
             f"The entropy rate is {rate.mean:.3f} {unit_of(options.base)} ({options.ci * 100:g}% credible "
             f"interval {rate.lower:.3f} to {rate.upper:.3f}, from {units}, seed {options.seed}). "
-            f"{self.credible.sum():,} of {np.count_nonzero(self.network.counts):,} edges credibly carry more "
+            f"{self.credible.sum():,} of "
+            f"{counted(np.count_nonzero(self.network.counts), 'edge credibly carries', 'edges credibly carry')} more "
             f"than {options.min_share * 100:g}% of it."
         )
 
@@ -162,10 +150,6 @@ class EntropyPosteriors(Grouped[EntropyPosterior]):
         return super().drawing().figure()
 
 
-def units_of(count: int, unit: str) -> str:
-    return f"{count:,} transitions" if unit == "transition" else plural(count, unit)
-
-
 def density(draws: "pd.Series[float]", ci: float) -> dict[str, Any]:
     """What a plot needs of a posterior: its mean, its interval, and a histogram."""
     counts, edges = np.histogram(draws, bins=30)
@@ -190,26 +174,6 @@ def _draw_rates(groups: Mapping[str, EntropyPosterior], differences: Mapping[str
     )
 
 
-class _Summary:
-    """Takes the draws of one quantity block by block, and keeps only their moments and tails."""
-
-    def __init__(self, first: Floats, options: BayesOptions) -> None:
-        self.centre, self.draws = first[0].copy(), options.iterations
-        self.tails = _Tails(self.centre.size, self.draws, (1 - options.ci) / 2)
-        self.sums = np.zeros((2, *self.centre.shape))
-
-    def add(self, draws: Floats) -> None:
-        self.tails.add(draws.reshape(len(draws), -1))
-        errors = draws - self.centre
-        self.sums += errors.sum(axis=0), (errors * errors).sum(axis=0)
-
-    def estimate(self) -> Estimate:
-        errors, squares = self.sums
-        sd = np.sqrt(np.maximum(squares - errors**2 / self.draws, 0) / (self.draws - 1))
-        lower, upper = (limit.reshape(self.centre.shape)[()] for limit in self.tails.limits())
-        return Estimate(self.centre + errors / self.draws, sd, lower, upper)
-
-
 def _posterior(
     network: Network, options: BayesOptions, weighting: Weighting | None, stream: int
 ) -> EntropyPosterior:
@@ -220,11 +184,12 @@ def _posterior(
     blocks = [
         (first, min(width, options.iterations - first)) for first in range(0, options.iterations, width)
     ]
-    summaries: dict[str, _Summary] = {}
-    draws = []
+    summaries: dict[str, Summary] = {}
+    draws, tail = [], (1 - options.ci) / 2
     for drawn in spread(draw_entropies, model, blocks, "Drawing"):
-        summaries = summaries or {name: _Summary(values, options) for name, values in drawn.items()}
         for name, values in drawn.items():
+            if name not in summaries:
+                summaries[name] = Summary(np.array(values[0]), options.iterations, tail)
             summaries[name].add(values)
         draws.append(np.stack([drawn[name] for name in MEASURES], axis=1))
     estimates = {name: summary.estimate() for name, summary in summaries.items()}

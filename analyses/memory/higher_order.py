@@ -13,6 +13,7 @@ from pathloom.analyses.memory.paths import Layer, Paths
 from pathloom.analyses.network.model import Network
 from pathloom.analyses.options.memory import HonOptions, OrderOptions
 from pathloom.analyses.result import verb
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError
 
 
@@ -35,8 +36,10 @@ class HigherOrder(PathNetwork):
     def headline(self) -> str:
         why = f", as the order test found (seed {self.options.seed})" if self.order_test else ""
         return (
-            f"Higher-order network of {self.n_nodes:,} nodes, {self.nodes_per_order[1:].sum():,} of them "
-            f"with memory, and {self.n_edges:,} edges. Orders up to {self.max_order} were allowed{why}."
+            f"Higher-order network of {counted(self.n_nodes, 'node')}, {self.nodes_per_order[1:].sum():,} of "
+            f"them "
+            f"with memory, and {counted(self.n_edges, 'edge')}. Orders up to {self.max_order} were "
+            f"allowed{why}."
         )
 
 

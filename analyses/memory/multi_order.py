@@ -12,6 +12,7 @@ from pathloom.analyses.memory.paths import Paths
 from pathloom.analyses.network.model import Network
 from pathloom.analyses.options.memory import MogenOptions
 from pathloom.analyses.result import verb
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -38,8 +39,8 @@ class MultiOrder(PathNetwork):
     def headline(self) -> str:
         return (
             f"{self.options.criterion.upper()} chooses order {self.optimal_order} among 0 to "
-            f"{len(self.fit.dof) - 1}, on {self.fit.n_events:,} events. The network of order {self.order} "
-            f"has {self.n_nodes:,} nodes and {self.n_edges:,} edges."
+            f"{len(self.fit.dof) - 1}, on {counted(self.fit.n_events, 'event')}. The network of order "
+            f"{self.order} has {counted(self.n_nodes, 'node')} and {counted(self.n_edges, 'edge')}."
         )
 
     def preview(self) -> pd.DataFrame:
@@ -70,8 +71,8 @@ def fit_multi_order(network: Network, options: MogenOptions) -> MultiOrder:
     order, notes = options.order or max(optimal, 1), []
     if 4 * fit.n_events < layers[1].counts.sum():
         notes.append(
-            f"Only {fit.n_events:,} events come late enough in their sequences to compare the orders up to "
-            f"{len(layers) - 1}. A lower max_order uses more."
+            f"Only {counted(fit.n_events, 'event comes', 'events come')} late enough in a sequence to "
+            f"compare the orders up to {len(layers) - 1}. A lower max_order uses more."
         )
 
     marked = Paths.of(network, markers=True)

@@ -14,6 +14,7 @@ from pathloom.analyses.arrays import Bools, Floats, Ints
 from pathloom.analyses.network.estimator import Estimator
 from pathloom.analyses.result import Grouped, Result
 from pathloom.analyses.sequences import Sequences
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -145,8 +146,8 @@ class Network(BaseNetwork):
     def headline(self) -> str:
         kind = self.method.replace("_", "-").capitalize()
         return (
-            f"{kind} network of {len(self.states):,} states and {len(self.edges()[0]):,} edges, "
-            f"from {self.n_sequences:,} sequences."
+            f"{kind} network of {counted(len(self.states), 'state')} and "
+            f"{counted(len(self.edges()[0]), 'edge')}, from {counted(self.n_sequences, 'sequence')}."
         )
 
     def to_frame(self) -> pd.DataFrame:

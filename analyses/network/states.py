@@ -9,6 +9,7 @@ from pathloom.analyses.coded import MISSING, Coded
 from pathloom.analyses.columns import event_column
 from pathloom.analyses.events import Events
 from pathloom.analyses.options.network import SequenceOptions
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError, listing
 
 MAX_STATES = 2_000
@@ -34,7 +35,10 @@ def map_states(action: Coded, state_of: Mapping[str, str], unmapped: str) -> tup
     left = sorted((i for i, state in enumerate(found) if state is None), key=lambda i: (-counts[i], names[i]))
     notes = []
     if left:
-        what = f"The state map does not name {len(left):,} kinds of event ({counts[left].sum():,} events)"
+        what = (
+            f"The state map does not name {counted(len(left), 'kind')} of event "
+            f"({counted(counts[left].sum(), 'event')})"
+        )
         which = listing([names[i] for i in left], most=25)
         if unmapped == "error":
             raise InputError(f"{what}: {which}.")

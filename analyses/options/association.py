@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from pathloom.analyses.options.base import Options, Several
-from pathloom.analyses.options.network import _conditions
+from pathloom.analyses.options.network import Conditions
 
 METHODS = {
     "glasso": "glasso",
@@ -57,7 +57,7 @@ class AssociationOptions(AssociationEstimatorOptions):
     variables: Annotated[tuple[str, ...], Several] = Field(
         default=(), description="The variables of the network. Default: all."
     )
-    where: Annotated[tuple[str, ...], BeforeValidator(_conditions)] = Field(
+    where: Conditions = Field(
         default=(),
         description="Keep rows with COLUMN=VALUE or COLUMN!=VALUE. Values of one column are alternatives.",
     )

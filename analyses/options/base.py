@@ -75,6 +75,7 @@ Several = BeforeValidator(_several)
 Seconds = BeforeValidator(_seconds)
 """Reads 900, "15m", "2h" or a timedelta as seconds, "none" as None, and lets "auto" through."""
 
+Share = Annotated[float, Field(gt=0, lt=1)]
 Iterations = Annotated[int, Field(ge=2, le=MAX_ITERATIONS, description="How many replicates to draw.")]
 Unit = Annotated[
     str, Field(description="What is resampled whole: actor, sequence, or a column such as a team.")

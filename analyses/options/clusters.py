@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pathloom.analyses.options.base import MAX_ITERATIONS, Options, RandomOptions, Several
-from pathloom.analyses.options.validation import Share
+from pathloom.analyses.options.base import MAX_ITERATIONS, Options, RandomOptions, Several, Share
+from pathloom.analyses.options.validation import Adjustment
 
 MAX_K = 50
 SAMPLE, FULL_MATRIX, MAX_MATRIX = 2_000, 4_000, 20_000
@@ -97,7 +97,5 @@ class ClusterTestOptions(RandomOptions):
         le=MAX_ITERATIONS,
         description="How many permutations. Default: 2,000 to 20,000, so that a lone difference can show.",
     )
-    adjust: Literal["bh", "holm", "bonferroni", "none"] = Field(
-        default="bh", description="How p-values allow for many edges; bh is Benjamini-Hochberg."
-    )
+    adjust: Adjustment = "bh"
     alpha: Share = Field(default=0.05, description="An adjusted p-value below this is significant.")

@@ -4,8 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from pathloom.analyses.options.base import Iterations, Options, RandomOptions
-from pathloom.analyses.options.validation import Share
+from pathloom.analyses.options.base import Iterations, Options, RandomOptions, Share
 
 Scaling = Literal["contribution", "share", "surprisal", "surprisal_chance", "production"]
 

@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pathloom.analyses.options.base import Iterations, Options, RandomOptions
-from pathloom.analyses.options.validation import Share
+from pathloom.analyses.options.base import Iterations, Options, RandomOptions, Share
 
 Order = Annotated[int, Field(ge=1, le=10)]
 

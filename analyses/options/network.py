@@ -42,6 +42,7 @@ def _iso(value: Any) -> Any:
     return text
 
 
+Conditions = Annotated[tuple[str, ...], BeforeValidator(_conditions)]
 Moment = Annotated[str, BeforeValidator(_iso)]
 Method = Annotated[
     Literal["relative", "frequency", "attention", "co_occurrence", "mixed"],
@@ -57,7 +58,7 @@ class SequenceOptions(Options):
         default="auto",
         description="A longer pause starts a new sequence: 900, 15m, 2h or none. auto is the load's gap.",
     )
-    where: Annotated[tuple[str, ...], BeforeValidator(_conditions)] = Field(
+    where: Conditions = Field(
         default=(),
         description="Keep events with COLUMN=VALUE or COLUMN!=VALUE. Values of one column are alternatives.",
     )

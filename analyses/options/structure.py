@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
-from pathloom.analyses.options.base import Options, RandomOptions
+from pathloom.analyses.options.base import Options, RandomOptions, Share
 from pathloom.errors import unknown
 
 Measure = Literal[
@@ -80,8 +80,8 @@ class PruneOptions(Options):
         description="Drop light edges, the lightest share, or those the disparity filter rejects.",
     )
     threshold: float = Field(default=0.1, ge=0, description="For threshold: the least weight that stays.")
-    lowest: float = Field(default=0.05, gt=0, lt=1, description="For lowest: the share of edges to drop.")
-    alpha: float = Field(default=0.05, gt=0, lt=1, description="For disparity: the significance level.")
+    lowest: Share = Field(default=0.05, description="For lowest: the share of edges to drop.")
+    alpha: Share = Field(default=0.05, description="For disparity: the significance level.")
     connected: bool = Field(
         default=True, description="Spare the edges without which the network falls apart."
     )

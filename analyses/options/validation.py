@@ -4,11 +4,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pathloom.analyses.options.base import Iterations, RandomOptions, Several, Unit
+from pathloom.analyses.options.base import Iterations, RandomOptions, Several, Share, Unit
 from pathloom.analyses.options.structure import Measures, PathOptions
 
-Share = Annotated[float, Field(gt=0, lt=1)]
 Correlation = Literal["pearson", "spearman", "kendall"]
+Adjustment = Annotated[
+    Literal["bh", "holm", "bonferroni", "none"],
+    Field(description="How p-values allow for many edges; bh is Benjamini-Hochberg."),
+]
 
 
 class ResamplingOptions(RandomOptions):
@@ -20,8 +23,9 @@ class BootstrapOptions(ResamplingOptions):
     alpha: Share = Field(
         default=0.05, description="Intervals cover 1 - alpha; an edge less unstable is stable."
     )
-    ci_method: Literal["percentile", "basic"] = Field(
-        default="percentile", description="The kind of interval."
+    ci_method: Literal["percentile", "expanded", "basic"] = Field(
+        default="percentile",
+        description="The kind of interval. expanded is percentile, widened for few units.",
     )
     inference: Literal["stability", "threshold"] = Field(
         default="stability",
@@ -71,9 +75,7 @@ class StabilityOptions(DropOptions, PathOptions):
 
 class PermutationOptions(ResamplingOptions):
     paired: bool = Field(default=False, description="The units of the two sides are pairs, which swap whole.")
-    adjust: Literal["bh", "holm", "bonferroni", "none"] = Field(
-        default="bh", description="How p-values allow for many edges; bh is Benjamini-Hochberg."
-    )
+    adjust: Adjustment = "bh"
     alpha: Share = Field(default=0.05, description="An adjusted p-value below this is significant.")
     measures: Measures = Field(default=(), description="Centralities whose differences are tested too.")
 

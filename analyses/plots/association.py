@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from pathloom.analyses.arrays import Floats, run_starts
-from pathloom.analyses.plots.drawing import BLUE, INK, MUTED, RED, Canvas, Drawing, message, plain
+from pathloom.analyses.plots.drawing import BLUE, INK, MUTED, RED, Canvas, Drawing, message, plain, remark
 from pathloom.analyses.plots.network import MOST_STATES, draw_network
 
 _SIGNED = LinearSegmentedColormap.from_list("signed", [RED, "white", BLUE])
@@ -62,7 +62,7 @@ def _draw_matrix(variables: pd.DataFrame, edges: pd.DataFrame, size: float) -> D
         axes.set_xticks(named, labels, rotation=90, fontsize=6.5)
         axes.set_yticks(named, labels, fontsize=6.5)
         axes.spines[:].set_visible(True)
-        axes.set_title(" ".join(remarks) if len(edges) else "There are no edges.", color=MUTED, fontsize=8)
+        remark(axes, " ".join(remarks) if len(edges) else "There are no edges.")
         canvas.colorbar(image, ax=axes, shrink=0.6, label="Weight")
 
     return Drawing(size + 0.9, size, draw)

@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter, StrM
 
 from pathloom.analyses.arrays import offsets_of, run_starts, to_offsets
 from pathloom.analyses.blocks.adjacency import Adjacency
-from pathloom.analyses.plots.drawing import BLUE, FAINT, INK, MUTED, RED, Canvas, Drawing, message
+from pathloom.analyses.plots.drawing import BLUE, FAINT, INK, MUTED, RED, Canvas, Drawing, message, remark
 
 _SHADES = LinearSegmentedColormap.from_list("blocks", ["#f3f8fc", "#7fb2d9", BLUE]).with_extremes(bad=FAINT)
 _MOST_WRITTEN = 12
@@ -115,7 +115,7 @@ def draw_adjacency(adjacency: Adjacency) -> Drawing:
         if adjacency.actors.max() > 1:
             canvas.colorbar(mesh, ax=axes, shrink=0.6, format=PercentFormatter(1), label="Pairs that met")
         else:
-            axes.set_title("A dot is a pair that met", color=MUTED, fontsize=8)
+            remark(axes, "A dot is a pair that met")
 
     return Drawing(6.4, 5.7, draw)
 

@@ -40,7 +40,7 @@ class Circle:
                 bow -= middle / abs(middle) * excess if excess > 0 and abs(middle) > 1e-9 else 0
             points = start + (end - start) * t + 4 * t * (1 - t) * bow
         outside = (np.abs(points - start) >= self.radius) & (np.abs(points - end) >= self.radius * 1.03)
-        return np.asarray(points[outside][:: 1 if source == target else -6][:: 1 if source == target else -1])
+        return np.asarray(points[outside] if source == target else points[outside][::-6][::-1])
 
     @property
     def reach(self) -> float:

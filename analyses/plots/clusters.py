@@ -23,7 +23,6 @@ from pathloom.analyses.plots.drawing import (
     FAINT,
     INK,
     MOST_PANELS,
-    MUTED,
     PALE,
     RED,
     STRONG,
@@ -32,6 +31,7 @@ from pathloom.analyses.plots.drawing import (
     hue,
     message,
     plain,
+    remark,
 )
 
 MOST_TERMS = 24
@@ -181,7 +181,7 @@ def draw_odds(coefficients: pd.DataFrame, baseline: int | None) -> Drawing:
         axes.xaxis.set_minor_formatter(NullFormatter())
         axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
         if len(every) > len(variables):
-            axes.set_title(f"The first {len(variables)} of {len(every)} terms", color=MUTED, fontsize=8)
+            remark(axes, f"The first {len(variables)} of {len(every)} terms")
 
     return Drawing(7.2, 1.1 + len(variables) * (0.16 + 0.1 * min(len(parts), 6)), draw)
 

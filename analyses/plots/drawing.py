@@ -13,6 +13,7 @@ from typing import Any
 
 import matplotlib as mpl
 from cycler import cycler
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from pathloom.errors import InputError
@@ -121,6 +122,11 @@ def message(text: str) -> Drawing:
         canvas.text(0.5, 0.5, text, ha="center", va="center", color=MUTED)
 
     return Drawing(5, 1, draw)
+
+
+def remark(axes: Axes, text: str) -> None:
+    """A quiet line above a plot, such as what was left out."""
+    axes.set_title(text, color=MUTED, fontsize=8)
 
 
 def plain(text: object, most: int = 36) -> str:

@@ -23,6 +23,7 @@ from pathloom.analyses.plots.drawing import (
     hue,
     message,
     plain,
+    remark,
 )
 from pathloom.analyses.plots.network import draw_network
 
@@ -126,7 +127,7 @@ def draw_trajectories(groups: Mapping[str, pd.DataFrame], clock: str, unit: str)
         axes.grid(axis="y")
         canvas.legend(handles=key, loc="outside lower center", ncols=min(len(key), 5))
         if len(groups) > len(shown):
-            axes.set_title(f"The first {len(shown)} of {len(groups):,} groups", color=MUTED, fontsize=8)
+            remark(axes, f"The first {len(shown)} of {len(groups):,} groups")
 
     return Drawing(7.6, 3.6, draw)
 
@@ -160,7 +161,7 @@ def _ridges(axes: Axes, posteriors: Mapping[str, Mapping[str, Any]], label: str)
     axes.spines["left"].set_visible(False)
     axes.xaxis.set_major_locator(MaxNLocator(5))
     if len(posteriors) > len(shown):
-        axes.set_title(f"The first {len(shown)} of {len(posteriors):,}", color=MUTED, fontsize=8)
+        remark(axes, f"The first {len(shown)} of {len(posteriors):,}")
 
 
 def draw_passage(pairs: pd.DataFrame) -> Drawing:
@@ -208,7 +209,7 @@ def draw_passage(pairs: pd.DataFrame) -> Drawing:
         remarks += ["In brackets: if it is reached at all"] * bool(
             (np.isfinite(steps) & ~np.isfinite(passage)).any()
         )
-        axes.set_title(". ".join(remarks), color=MUTED, fontsize=8)
+        remark(axes, ". ".join(remarks))
 
     side = min(2.0 + 0.46 * max(len(states), 4), 9)
     return Drawing(side + 1, side, draw)

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from scipy.special import rel_entr
 
-from pathloom.analyses.plots.drawing import BLUE, FAINT, MUTED, Canvas, Drawing, hue, message, plain
+from pathloom.analyses.plots.drawing import BLUE, FAINT, MUTED, Canvas, Drawing, hue, message, plain, remark
 from pathloom.analyses.plots.network import draw_network
 
 MOST_NODES, MOST_SHIFTS = 16, 20
@@ -73,9 +73,7 @@ def draw_path_network(nodes: pd.DataFrame, edges: pd.DataFrame) -> Drawing:
     def draw(canvas: Canvas) -> None:
         drawing.draw(canvas)
         if len(nodes) > len(states):
-            canvas.axes[0].set_title(
-                f"The busiest {len(states)} of {len(nodes):,} nodes", color=MUTED, fontsize=8
-            )
+            remark(canvas.axes[0], f"The busiest {len(states)} of {len(nodes):,} nodes")
 
     return Drawing(drawing.width, drawing.height, draw)
 

@@ -28,6 +28,7 @@ from pathloom.analyses.plots.drawing import (
     message,
     panels,
     plain,
+    remark,
 )
 
 MOST_STATES, MOST_EDGES, MOST_LABELS, MOST_CLIQUES = 40, 160, 32, 6
@@ -71,7 +72,7 @@ def draw_network(
             shown = (
                 f"The heaviest {len(edges)} of {whole[1]:,} edges, among {len(states)} of {whole[0]:,} states"
             )
-            axes.set_title(shown, color=MUTED, fontsize=8)
+            remark(axes, shown)
 
     inches = size / 2 / (circle.reach + 0.1) * (1 if inside else 0.85)
     return Drawing(2 * half_width * inches, 2 * half_height * inches + 0.3, draw)

@@ -13,6 +13,7 @@ from pathloom.analyses.options.base import document
 from pathloom.analyses.options.structure import MEASURES, SIGNED_MEASURES, CentralityOptions
 from pathloom.analyses.result import Grouped, Result, verb
 from pathloom.analyses.structure.measures import Measurer
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError, listing
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Centralities(Result):
     values: Mapping[str, Floats]
 
     def headline(self) -> str:
-        return f"Centralities of {len(self.network.states):,} {self.network.node}s."
+        return f"Centralities of {counted(len(self.network.states), self.network.node)}."
 
     def to_frame(self) -> pd.DataFrame:
         return self.network.state_frame(**self.values)

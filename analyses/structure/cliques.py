@@ -10,6 +10,7 @@ from pathloom.analyses.arrays import Floats, Ints
 from pathloom.analyses.network.model import Network, of_transitions
 from pathloom.analyses.options.structure import CliqueOptions
 from pathloom.analyses.result import Result, verb
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Cliques(Result):
         return self.network.initial[self.members]
 
     def headline(self) -> str:
-        return f"{len(self):,} cliques of {self.members.shape[1]} states."
+        return f"{counted(len(self), 'clique')} of {self.members.shape[1]} states."
 
     def to_frame(self) -> pd.DataFrame:
         between = self.weights[:, ~np.eye(self.members.shape[1], dtype=bool)]

@@ -12,6 +12,7 @@ from pathloom.analyses.options.structure import CommunityOptions
 from pathloom.analyses.parallel import generator
 from pathloom.analyses.result import Result, verb
 from pathloom.analyses.structure import partitions
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,10 +47,7 @@ class Communities(Result):
 
 def describe_communities(count: int, method: str, quality: float) -> str:
     weak = " That is weak: the states do not fall into clear sets." if quality < WEAK_MODULARITY else ""
-    return (
-        f"{count} {'community' if count == 1 else 'communities'} ({method}), with modularity "
-        f"{quality:.3f}.{weak}"
-    )
+    return f"{counted(count, 'community', 'communities')} ({method}), with modularity {quality:.3f}.{weak}"
 
 
 def modularity_matrix(matrix: Floats, resolution: float) -> Floats:
@@ -97,13 +95,12 @@ def score_partition(
     both, directed = (modularity(matrix, membership, resolution) for matrix in (weights + weights.T, weights))
     notes = []
     if count := np.count_nonzero(network.weights[network.edges()] < 0):
-        how = (
-            "count by their size, as a reversed item belongs with its scale"
-            if negative == "absolute"
-            else "are left out"
-        )
+        how = f"{counted(count, 'negative edge is', 'negative edges are')} left out"
+        if negative == "absolute":
+            edges = counted(count, "negative edge counts by its", "negative edges count by their")
+            how = f"{edges} size, as a reversed item belongs with its scale"
         other = "ignore" if negative == "absolute" else "absolute"
-        notes.append(f"The {count:,} negative edges {how}. For the other way, set negative to {other}.")
+        notes.append(f"The {how}. For the other way, set negative to {other}.")
     return Communities(network, method, membership, both, directed, notes=tuple(notes))
 
 

@@ -11,15 +11,16 @@ from pathloom.analyses.arrays import Bools, Floats, Ints
 from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.options.validation import BootstrapOptions
 from pathloom.analyses.result import Result, verb
-from pathloom.analyses.validation.engine import ROUNDING, Block, Sample, monte_carlo_p, plural
+from pathloom.analyses.validation.engine import ROUNDING, Block, Sample, monte_carlo_p
+from pathloom.analyses.validation.summary import Summary
+from pathloom.analyses.wording import counted, units_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from pathloom.analyses.plots.drawing import Drawing
 
-FEW_UNITS = 50
-_SORT_VALUES = 1 << 22
+FEW_UNITS, FEWEST_EXPANDED = 50, 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,8 +58,9 @@ class Bootstrap(Result):
     def headline(self) -> str:
         stable = self.stable[self.network.edges()]
         return (
-            f"{stable.sum():,} of {len(stable):,} edges are stable, in {self.options.iterations:,} "
-            f"resamples of {plural(self.n_units, self.options.unit)} (seed {self.options.seed})."
+            f"{stable.sum():,} of {counted(len(stable), 'edge is', 'edges are')} stable, in "
+            f"{self.options.iterations:,} "
+            f"resamples of {units_of(self.n_units, self.options.unit)} (seed {self.options.seed})."
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -79,55 +81,27 @@ class Bootstrap(Result):
         return draw_intervals(self.to_frame().assign(directed=self.network.directed)).figure()
 
 
-@dataclass(frozen=True, slots=True)
-class _Plan:
-    sample: Sample
-    estimate: Floats
-    low: Floats
-    high: Floats
-    """A replicate at or beyond `low` or `high` is a hit."""
+def _draw(plan: tuple[Sample, Floats, Floats], block: Block) -> tuple[Floats, Ints]:
+    """The replicates, and for each cell how many are at or beyond its two limits."""
+    sample, low, high = plan
+    weights = sample.finish(sample.drawn(block))
+    return weights, ((weights <= low) | (weights >= high)).sum(axis=0)
 
 
-def _draw(plan: _Plan, block: Block) -> tuple[Floats, Floats, Floats, Ints]:
-    weights = plan.sample.finish(plan.sample.drawn(block))
-    errors = weights - plan.estimate
-    hits = ((weights <= plan.low) | (weights >= plan.high)).sum(axis=0)
-    return weights, errors.sum(axis=0), np.einsum("bc,bc->c", errors, errors), hits
+def tail_share(options: BootstrapOptions, n_units: int) -> float:
+    """What each end of an interval leaves out. An expanded one is as wide as Student's t interval."""
+    if options.ci_method != "expanded":
+        return options.alpha / 2
+    from scipy.special import ndtr, stdtrit
+
+    return float(ndtr(math.sqrt(n_units / (n_units - 1)) * stdtrit(n_units - 1, options.alpha / 2)))
 
 
-class _Tails:
-    """Exact outer quantiles of every cell, from only the lowest and highest of its replicates.
-
-    All 1,000 replicates of 500 × 500 cells would take 2 GB.
-    """
-
-    def __init__(self, cells: int, replicates: int, share: float) -> None:
-        self.rank = share * (replicates - 1)
-        self.keep = min(math.floor(self.rank) + 2, replicates)
-        room = min(max(4 * self.keep, 2 * self.keep + 64, _SORT_VALUES // cells), replicates)
-        self.values, self.filled = np.empty((cells, room)), 0
-
-    def add(self, replicates: Floats) -> None:
-        if self.filled + len(replicates) > self.values.shape[1]:
-            self.values[:, : self.filled].sort()
-            self.values[:, self.keep : 2 * self.keep] = self.values[:, self.filled - self.keep : self.filled]
-            self.filled = 2 * self.keep
-        self.values[:, self.filled : self.filled + len(replicates)] = replicates.T
-        self.filled += len(replicates)
-
-    def limits(self) -> tuple[Floats, Floats]:
-        ordered = self.values[:, : self.filled]
-        ordered.sort()
-        below, part = math.floor(self.rank), self.rank % 1
-        lower, upper = (
-            end[:, below] + part * (end[:, below + 1] - end[:, below]) for end in (ordered, ordered[:, ::-1])
-        )
-        return lower, upper
-
-
-def few_units(count: int, unit: str) -> list[str]:
-    note = f"With only {plural(count, unit)}, the intervals are narrower than they should be."
-    return [note] if count < FEW_UNITS else []
+def few_units(options: BootstrapOptions, n_units: int) -> list[str]:
+    if n_units >= (FEWEST_EXPANDED if options.ci_method == "expanded" else FEW_UNITS):
+        return []
+    note = f"With only {units_of(n_units, options.unit)}, the intervals are narrower than they should be."
+    return [note if options.ci_method == "expanded" else f"{note} The ci_method expanded widens them."]
 
 
 def bootstrap(network: BaseNetwork, options: BootstrapOptions) -> Bootstrap:
@@ -141,35 +115,32 @@ def bootstrap(network: BaseNetwork, options: BootstrapOptions) -> Bootstrap:
     edge_threshold = None
     if options.inference == "stability":
         low, high = options.consistency_range
-        plan = _Plan(sample, estimate, estimate * low * (1 + ROUNDING), estimate * high * (1 - ROUNDING))
+        plan = sample, estimate * low * (1 + ROUNDING), estimate * high * (1 - ROUNDING)
     else:
         edge_threshold = options.edge_threshold
         if edge_threshold is None:
             edge_threshold = float(np.quantile(estimate[estimate > 0], 0.1)) if estimate.any() else 0.0
-        plan = _Plan(
-            sample, estimate, np.array(np.nextafter(edge_threshold * (1 - ROUNDING), -1)), np.array(np.inf)
-        )
+        plan = sample, np.array(np.nextafter(edge_threshold * (1 - ROUNDING), -1)), np.array(np.inf)
 
-    tails = _Tails(len(estimate), replicates, options.alpha / 2)
-    totals = np.zeros((3, len(estimate)))
-    for weights, *sums in sample.replicate(_draw, plan, options, "Resampling", values=len(estimate)):
-        tails.add(weights)
-        totals += np.array(sums)
-    errors, squares, hits = totals
-    lower, upper = tails.limits()
+    dense, n_units = sample.dense, sample.tally.n_units
+    summary, hits = Summary(estimate, replicates, tail_share(options, n_units)), np.zeros(len(estimate))
+    for weights, beyond in sample.replicate(_draw, plan, options, "Resampling", values=len(estimate)):
+        summary.add(weights)
+        hits += beyond
+    found = summary.estimate()
+    lower, upper = found.lower, found.upper
     if options.ci_method == "basic":
         lower, upper = 2 * estimate - upper, 2 * estimate - lower
 
-    dense, n_units = sample.dense, sample.tally.n_units
-    notes = few_units(n_units, options.unit)
+    notes = few_units(options, n_units)
     if (1 + replicates) * options.alpha <= 1:
         notes.append(f"{replicates} replicates are too few for any edge to be found stable.")
     return Bootstrap(
         network=network,
         options=options,
         n_units=n_units,
-        mean=dense(estimate + errors / replicates),
-        sd=dense(np.sqrt(np.maximum(squares - errors**2 / replicates, 0) / (replicates - 1))),
+        mean=dense(found.mean),
+        sd=dense(found.sd),
         ci_lower=dense(lower),
         ci_upper=dense(upper),
         instability=dense(monte_carlo_p(hits, replicates), fill=1.0),

@@ -15,7 +15,8 @@ from pathloom.analyses.result import Result, verb
 from pathloom.analyses.structure.centrality import measures_of_replicates
 from pathloom.analyses.structure.measures import Measurer
 from pathloom.analyses.validation.agreement import METRICS, agreement, correlate, mean_and_sd
-from pathloom.analyses.validation.engine import ROUNDING, Block, Sample, plural
+from pathloom.analyses.validation.engine import ROUNDING, Block, Sample
+from pathloom.analyses.wording import units_of
 from pathloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ class Dropping(Result):
         )
         return (
             f"Stability coefficient (CS): {found}. From {self.options.iterations:,} subsamples of "
-            f"{plural(self.n_cases, self.options.unit)} at each share dropped (seed {self.options.seed})."
+            f"{units_of(self.n_cases, self.options.unit)} at each share dropped (seed {self.options.seed})."
         )
 
     def to_frame(self) -> pd.DataFrame:

@@ -165,7 +165,3 @@ def require_units(count: int, unit: str) -> None:
 
 def monte_carlo_p(hits: Floats | Ints, replicates: Floats | Ints | int) -> Floats:
     return np.asarray((1 + hits) / (1 + replicates), dtype=np.float64)
-
-
-def plural(count: int, unit: str) -> str:
-    return f"{count:,} {unit}s" if unit in ("actor", "sequence", "row") else f"{count:,} units ({unit})"

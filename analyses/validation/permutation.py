@@ -19,8 +19,9 @@ from pathloom.analyses.result import Grouped, Result, grouped, warned
 from pathloom.analyses.structure.centrality import measures_of_replicates
 from pathloom.analyses.structure.measures import Measurer
 from pathloom.analyses.validation.adjustment import adjust
-from pathloom.analyses.validation.engine import ROUNDING, Block, monte_carlo_p, plural
+from pathloom.analyses.validation.engine import ROUNDING, Block, monte_carlo_p
 from pathloom.analyses.validation.pooling import Pool, pool
+from pathloom.analyses.wording import counted, units_of
 from pathloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -75,9 +76,10 @@ class Permutation(Result):
     def headline(self) -> str:
         found, options = self.significant[self.edges()], self.options
         return (
-            f"{found.sum():,} of {len(found):,} edges differ between {self.names[0]} and {self.names[1]} "
+            f"{found.sum():,} of {counted(len(found), 'edge differs', 'edges differ')} between "
+            f"{self.names[0]} and {self.names[1]} "
             f"(adjusted p < {options.alpha:g}, {options.adjust}), in {options.iterations:,} permutations of "
-            f"{self.n_units[0]:,} and {plural(self.n_units[1], options.unit)} (seed {options.seed})."
+            f"{self.n_units[0]:,} and {units_of(self.n_units[1], options.unit)} (seed {options.seed})."
         )
 
     def to_frame(self) -> pd.DataFrame:

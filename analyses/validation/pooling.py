@@ -11,7 +11,8 @@ from pathloom.analyses.network.tally import Tally
 from pathloom.analyses.options.base import Options
 from pathloom.analyses.options.validation import PermutationOptions
 from pathloom.analyses.sequences import Sequences
-from pathloom.analyses.validation.engine import Sample, plural
+from pathloom.analyses.validation.engine import Sample
+from pathloom.analyses.wording import units_of
 from pathloom.errors import InputError
 
 
@@ -56,7 +57,7 @@ def pool(x: BaseNetwork, y: BaseNetwork, options: PermutationOptions) -> Pool:
         cases = "sequences" if isinstance(x, Network) else "responses"
         alone = sum(n_units) - 2 * shared
         notes.append(
-            f"{plural(shared, options.unit)} are on both sides, so {cases} were shuffled within each."
+            f"Both sides share {units_of(shared, options.unit)}, so {cases} were shuffled within each."
             + (f" Those on one side only ({alone:,}) add nothing to the evidence." if alone else "")
         )
     else:
@@ -138,7 +139,7 @@ def _pairs(n_units: tuple[int, int], shared: int, unit: str) -> list[Ints]:
     if n_units[0] != n_units[1] or shared not in (0, n_units[0]):
         raise InputError(
             "A paired test needs the same units on both sides, or equally many others; there are "
-            f"{plural(n_units[0], unit)} and {n_units[1]:,}, with {shared:,} on both. Without paired, "
+            f"{units_of(n_units[0], unit)} and {n_units[1]:,}, with {shared:,} on both. Without paired, "
             "sequences are shuffled within each unit that is on both sides."
         )
     return [np.arange(n_units[0])] * 2

@@ -11,7 +11,8 @@ from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.options.validation import ReliabilityOptions
 from pathloom.analyses.result import Result, verb
 from pathloom.analyses.validation.agreement import METRICS, agreement, mean_and_sd
-from pathloom.analyses.validation.engine import Block, Sample, plural
+from pathloom.analyses.validation.engine import Block, Sample
+from pathloom.analyses.wording import counted, units_of
 
 if TYPE_CHECKING:
     from pathloom.analyses.plots.drawing import Drawing
@@ -44,7 +45,7 @@ class Reliability(Result):
             )
         return (
             f"The networks of two random parts correlate at {self.correlation.mean:.3f} on average, over "
-            f"{len(self.draws):,} splits of {plural(self.n_units, self.options.unit)} (seed "
+            f"{len(self.draws):,} splits of {units_of(self.n_units, self.options.unit)} (seed "
             f"{self.options.seed})."
         )
 
@@ -89,10 +90,14 @@ def split_half(network: BaseNetwork, options: ReliabilityOptions) -> Reliability
     if undefined.any() and sample.fallible and not is_constant(network.weights[network.cells]):
         draws[undefined, 0] = 0
         notes.append(
-            f"In {undefined.sum():,} splits a half had no edges or no fit, which counts as no agreement."
+            f"In {counted(undefined.sum(), 'split')} a half had no edges or no fit, which counts as no "
+            f"agreement."
         )
     elif undefined.any():
-        notes.append(f"{undefined.sum():,} splits have no correlation, as all cells of one half were equal.")
+        notes.append(
+            f"{counted(undefined.sum(), 'split has', 'splits have')} no correlation, as all cells of one "
+            f"half were equal."
+        )
     spreads = {
         name: Spread(float(m), float(s)) for name, m, s in zip(METRICS, *mean_and_sd(draws), strict=True)
     }

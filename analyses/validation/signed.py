@@ -11,8 +11,9 @@ from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.options.structure import PathOptions
 from pathloom.analyses.options.validation import BootstrapOptions
 from pathloom.analyses.structure.measures import SIGNED_FROM_WEIGHTS, Measurer
-from pathloom.analyses.validation.bootstrap import Bootstrap, few_units
-from pathloom.analyses.validation.engine import Block, Sample, plural
+from pathloom.analyses.validation.bootstrap import Bootstrap, few_units, tail_share
+from pathloom.analyses.validation.engine import Block, Sample
+from pathloom.analyses.wording import counted, units_of
 from pathloom.errors import InputError, unknown
 
 MOST_DRAWS = 50_000_000
@@ -39,13 +40,16 @@ class SignedBootstrap(Bootstrap):
     def headline(self) -> str:
         stable = self.stable[self.network.edges()]
         drawn = (
-            f"{len(self.edge_draws):,} resamples of {plural(self.n_units, self.options.unit)} "
+            f"{len(self.edge_draws):,} resamples of {units_of(self.n_units, self.options.unit)} "
             f"(seed {self.options.seed})"
         )
         if not len(stable):
             most = self.inclusion.max()
             return f"The network has no edges. The likeliest pair has one in {most:.0%} of {drawn}."
-        return f"{stable.sum():,} of {len(stable):,} edges have an interval that excludes zero, in {drawn}."
+        return (
+            f"{stable.sum():,} of {counted(len(stable), 'edge has', 'edges have')} an interval that excludes "
+            f"zero, in {drawn}."
+        )
 
     def to_frame(self) -> pd.DataFrame:
         return super().to_frame().assign(inclusion=self.inclusion[self.network.edges()])
@@ -56,10 +60,10 @@ class SignedBootstrap(Bootstrap):
 
     def state_frame(self) -> pd.DataFrame:
         """The percentile interval of each centrality, over the replicates in which it is defined."""
-        shares = [self.options.alpha / 2, 1 - self.options.alpha / 2]
+        tail = tail_share(self.options, self.n_units)
         columns: dict[str, Floats] = {}
         for name, draws in self.centrality_draws.items():
-            lower, upper = pd.DataFrame(draws).quantile(shares).to_numpy()
+            lower, upper = pd.DataFrame(draws).quantile([tail, 1 - tail]).to_numpy()
             columns |= {f"{name}_ci_lower": lower, f"{name}_ci_upper": upper}
         return self.network.state_frame(**columns)
 
@@ -115,7 +119,7 @@ def signed_bootstrap(network: BaseNetwork, options: BootstrapOptions) -> SignedB
     draws = np.concatenate([weights for weights, _ in blocks])
     nodes = {name: np.concatenate([measured[name] for _, measured in blocks]) for name in blocks[0][1]}
     del blocks
-    notes, discarded = few_units(sample.tally.n_units, options.unit), options.iterations - len(draws)
+    notes, discarded = few_units(options, sample.tally.n_units), options.iterations - len(draws)
     if discarded:
         notes.append(
             f"{discarded:,} of {options.iterations:,} resamples were discarded, as a variable was constant "
@@ -123,7 +127,8 @@ def signed_bootstrap(network: BaseNetwork, options: BootstrapOptions) -> SignedB
         )
     if len(draws) < 2:
         raise InputError(f"{notes[-1]} Leave out the variables that hardly vary, or use glasso.")
-    lower, upper = np.quantile(draws, [options.alpha / 2, 1 - options.alpha / 2], axis=0)
+    tail = tail_share(options, sample.tally.n_units)
+    lower, upper = np.quantile(draws, [tail, 1 - tail], axis=0)
     if options.ci_method == "basic":
         lower, upper = (2 * network.weights[network.cells] - limit for limit in (upper, lower))
     return SignedBootstrap(

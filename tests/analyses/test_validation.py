@@ -11,7 +11,7 @@ from statsmodels.stats.multitest import multipletests
 import pathloom
 from pathloom import InputError
 from pathloom.analyses.parallel import running_on
-from pathloom.analyses.validation import bootstrap
+from pathloom.analyses.validation import summary
 from pathloom.analyses.validation.adjustment import adjust
 from pathloom.analyses.validation.agreement import correlate
 from support.networks import log_of, network
@@ -99,11 +99,13 @@ def test_the_seed_decides_and_the_workers_do_not(course):
 def test_keeping_only_the_tails_gives_exact_quantiles(replicates, share):
     draws = np.random.default_rng(replicates).normal(size=(replicates, 3))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(bootstrap, "_SORT_VALUES", 1)
-        tails = bootstrap._Tails(3, replicates, share)
+        patch.setattr(summary, "_SORT_VALUES", 1)
+        gathered = summary.Summary(draws[0], replicates, share)
     for start in range(0, replicates, 64):
-        tails.add(draws[start : start + 64])
-    np.testing.assert_allclose(tails.limits(), np.quantile(draws, [share, 1 - share], axis=0))
+        gathered.add(draws[start : start + 64])
+    found = gathered.estimate()
+    np.testing.assert_allclose([found.lower, found.upper], np.quantile(draws, [share, 1 - share], axis=0))
+    np.testing.assert_allclose([found.mean, found.sd], [draws.mean(axis=0), draws.std(axis=0, ddof=1)])
 
 
 @pytest.mark.filterwarnings("ignore:An input array is constant", "ignore:One or more sample")

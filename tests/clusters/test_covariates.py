@@ -70,7 +70,8 @@ def test_repeating_each_actors_session_adds_no_evidence():
     many = pd.concat(log.assign(session=log["session"] + 100 * copy) for copy in range(8))
     once, repeated = related(log, "score", k=2), related(many, "score", k=2)
     assert any("take actors as the independent units" in note for note in repeated.notes)
-    theirs = sm.Logit(repeated.assignments - 1, sm.add_constant(repeated.units.sequences.mean("score"))).fit(
+    score = many.groupby(["session", "actor"])["score"].mean().to_numpy()
+    theirs = sm.Logit(repeated.assignments - 1, sm.add_constant(score)).fit(
         disp=False, cov_type="cluster", cov_kwds={"groups": repeated.units.actors, "use_correction": False}
     )
     errors = repeated.covariates.coefficients["std_error"].to_numpy()

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from pathloom.analyses.plots import clusters as plots
-from pathloom.analyses.validation.engine import plural
+from pathloom.analyses.wording import units_of
 from pathloom.cypher.database import Row
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
@@ -20,7 +20,7 @@ def clusters(view: View) -> Section | None:
     if view.owner.kind != "Network" or (run := view.runs.get("cluster")) is None:
         return None
     method = (
-        f"{plural(run['units'], run['option_unit'])} were clustered by {run['option_method']} on the "
+        f"{units_of(run['units'], run['option_unit'])} were clustered by {run['option_method']} on the "
         f"{run['dissimilarity']} dissimilarity"
         + (f", from a random {run['drawn']:,} (seed {run['seed']})" if run["drawn"] < run["units"] else "")
         + ("." if "option_k" in run else ", with k chosen by the mean silhouette.")
@@ -33,8 +33,8 @@ def mixture(view: View) -> Section | None:
     if view.owner.kind != "Network" or (run := view.runs.get("mixture")) is None:
         return None
     method = (
-        f"A mixture of first-order Markov chains was fitted to {plural(run['units'], run['option_unit'])} by "
-        f"EM from {run['option_n_starts']:,} random starts (seed {run['seed']})"
+        f"A mixture of first-order Markov chains was fitted to {units_of(run['units'], run['option_unit'])} "
+        f"by EM from {run['option_n_starts']:,} random starts (seed {run['seed']})"
         + ("." if "option_k" in run else ", with k chosen by BIC from 1 upward.")
     )
     criteria = ("log_likelihood", "n_params", "aic", "bic", "icl", "avepp", "converged")

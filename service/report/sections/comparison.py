@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from pathloom.analyses.plots.network import draw_difference
-from pathloom.analyses.validation.engine import plural
+from pathloom.analyses.wording import units_of
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
 from pathloom.service.wording import counted
@@ -93,7 +93,7 @@ def differences(view: View) -> Section | None:
     method = (
         f"The networks of {names[0]} and {names[1]} were compared in {run['option_iterations']:,} "
         f"permutations (seed {run['seed']}) of {run['units'][0]:,} and "
-        f"{plural(run['units'][1], run['option_unit'])}, {_SCHEMES[view['scheme']]}. P-values were "
+        f"{units_of(run['units'][1], run['option_unit'])}, {_SCHEMES[view['scheme']]}. P-values were "
         f"{adjusted}, and judged at {run['option_alpha']:g}."
     )
     return Section("Differences", parts, view.notes(view["job"]), method)

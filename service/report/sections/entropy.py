@@ -4,11 +4,12 @@ from typing import Any
 
 import pandas as pd
 
-from pathloom.analyses.entropy.bayes import MEASURES, units_of
+from pathloom.analyses.entropy.bayes import MEASURES
 from pathloom.analyses.entropy.chain import unit_of
 from pathloom.analyses.entropy.network import SCALINGS
 from pathloom.analyses.entropy.rate import describe_rate
 from pathloom.analyses.plots import entropy as plots
+from pathloom.analyses.wording import units_of
 from pathloom.cypher.database import Row
 from pathloom.cypher.networks import list_owners, named
 from pathloom.cypher.views import read_links

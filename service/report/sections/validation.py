@@ -5,7 +5,7 @@ import pandas as pd
 from pathloom.analyses.plots.edges import draw_intervals
 from pathloom.analyses.plots.validation import draw_dropping, draw_reliability
 from pathloom.analyses.validation.agreement import METRICS
-from pathloom.analyses.validation.engine import plural
+from pathloom.analyses.wording import units_of
 from pathloom.cypher.database import Row
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
@@ -13,7 +13,7 @@ from pathloom.service.wording import counted
 
 
 def _draws(run: Row, noun: str) -> str:
-    return f"{run['option_iterations']:,} {noun} of {plural(run['units'], run['option_unit'])}"
+    return f"{run['option_iterations']:,} {noun} of {units_of(run['units'], run['option_unit'])}"
 
 
 def verdict(view: View) -> Section | None:

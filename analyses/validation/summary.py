@@ -1,0 +1,62 @@
+"""The moments and outer quantiles of many replicates, gathered a block at a time."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pathloom.analyses.arrays import Floats
+
+_SORT_VALUES = 1 << 22
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Estimate:
+    """A mean, sd and central interval: numbers, or arrays by state or by cell."""
+
+    mean: Any
+    sd: Any
+    lower: Any
+    upper: Any
+
+    def columns(self, prefix: str = "") -> dict[str, Any]:
+        return {prefix + name: getattr(self, name) for name in ("mean", "sd", "lower", "upper")}
+
+
+class Summary:
+    """Keeps only the lowest and highest replicates of each cell: all 1,000 of 500 × 500 would take 2 GB.
+
+    Sums are taken around `centre`, a value like the replicates. Each end of the interval leaves out `tail`.
+    """
+
+    def __init__(self, centre: Floats, replicates: int, tail: float) -> None:
+        self.centre, self.replicates, self.rank = centre, replicates, tail * (replicates - 1)
+        self.keep = min(math.floor(self.rank) + 2, replicates)
+        room = min(max(4 * self.keep, 2 * self.keep + 64, _SORT_VALUES // centre.size), replicates)
+        self.values, self.filled = np.empty((centre.size, room)), 0
+        self.errors, self.squares = np.zeros(centre.shape), np.zeros(centre.shape)
+
+    def add(self, block: Floats) -> None:
+        """Take up to 64 replicates."""
+        errors = block - self.centre
+        self.errors += errors.sum(axis=0)
+        self.squares += np.einsum("b...,b...->...", errors, errors)
+        if self.filled + len(block) > self.values.shape[1]:
+            self.values[:, : self.filled].sort()
+            self.values[:, self.keep : 2 * self.keep] = self.values[:, self.filled - self.keep : self.filled]
+            self.filled = 2 * self.keep
+        self.values[:, self.filled : self.filled + len(block)] = block.reshape(len(block), -1).T
+        self.filled += len(block)
+
+    def estimate(self) -> Estimate:
+        ordered = self.values[:, : self.filled]
+        ordered.sort()
+        below, part = math.floor(self.rank), self.rank % 1
+        lower, upper = (
+            (end[:, below] + part * (end[:, below + 1] - end[:, below])).reshape(self.centre.shape)[()]
+            for end in (ordered, ordered[:, ::-1])
+        )
+        scatter = np.maximum(self.squares - self.errors**2 / self.replicates, 0)
+        mean = self.centre + self.errors / self.replicates
+        return Estimate(mean, np.sqrt(scatter / (self.replicates - 1)), lower, upper)
