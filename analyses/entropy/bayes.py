@@ -73,12 +73,13 @@ class EntropyPosterior(Result):
     def headline(self) -> str:
         options, rate = self.options, self.entropy_rate
         units = units_of(self.n_units, options.unit)
+        edges = counted(
+            np.count_nonzero(self.network.counts), "edge credibly carries", "edges credibly carry"
+        )
         return (
             f"The entropy rate is {rate.mean:.3f} {unit_of(options.base)} ({options.ci * 100:g}% credible "
             f"interval {rate.lower:.3f} to {rate.upper:.3f}, from {units}, seed {options.seed}). "
-            f"{self.credible.sum():,} of "
-            f"{counted(np.count_nonzero(self.network.counts), 'edge credibly carries', 'edges credibly carry')} more "
-            f"than {options.min_share * 100:g}% of it."
+            f"{self.credible.sum():,} of {edges} more than {options.min_share * 100:g}% of it."
         )
 
     def to_frame(self) -> pd.DataFrame:
