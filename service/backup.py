@@ -5,6 +5,7 @@ from contextlib import closing
 from os import PathLike
 from pathlib import Path
 
+from pathloom.analyses.wording import counted
 from pathloom.cypher.backup.export import export_graph
 from pathloom.cypher.backup.records import Batch
 from pathloom.cypher.backup.restore import contents, import_graph
@@ -15,7 +16,6 @@ from pathloom.service.dumpfile import DumpSummary, check_dump, read_dump, write_
 from pathloom.service.managed.locate import managed_server
 from pathloom.service.managed.server import Server
 from pathloom.service.progress import progress
-from pathloom.service.wording import counted
 
 
 def dump(database: Database, path: str | PathLike[str], *, overwrite: bool = False) -> DumpSummary:

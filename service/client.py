@@ -1,6 +1,7 @@
 """The jobs of the command line, from Python."""
 
 import os
+import pkgutil
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ import pandas as pd
 from pandas.api.types import is_list_like
 
 from pathloom.analyses.events import Events
-from pathloom.analyses.result import Result, warn, warned
+from pathloom.analyses.result import Grouped, Result, warn, warned
 from pathloom.cypher import datasets
 from pathloom.cypher.adhoc import read_only
 from pathloom.cypher.database import Database, Login
@@ -18,16 +19,15 @@ from pathloom.cypher.library import TIMEOUT, is_name
 from pathloom.cypher.library.answers import ask
 from pathloom.cypher.networks import Owner, delete_owners, list_owners, named
 from pathloom.cypher.writer import Writer
-from pathloom.errors import InputError, listing, unknown
+from pathloom.errors import InputError, unknown
 from pathloom.service.catalog import job_named, jobs
-from pathloom.service.catalog.networks import DEFAULT_NETWORK
 from pathloom.service.export.options import ExportOptions
 from pathloom.service.jobs.context import Context
 from pathloom.service.jobs.keeping import KeptEvents
 from pathloom.service.jobs.running import run_job
 from pathloom.service.managed.locate import find_login
+from pathloom.service.reading import refuse_reading_again
 from pathloom.service.report.options import ReportOptions
-from pathloom.service.spellings import spelled_out
 from pathloom.service.workers import Workers
 
 if TYPE_CHECKING:
@@ -150,21 +150,18 @@ class Dataset:
 
     def run(self, job: str, /, *sources: Any, **options: Any) -> Result:
         """Run a job by name, store what it finds, and return that."""
-        chosen, options = job_named(job), spelled_out(options)
-        network = (
-            str(options.pop("network", DEFAULT_NETWORK)) if chosen.takes == "network" else DEFAULT_NETWORK
-        )
+        chosen = job_named(job)
+        checked, network = chosen.asked(options)
         if (chosen.takes == "files") != bool(sources):
             raise InputError(
                 f"{job} takes {'a file or a frame' if chosen.takes == 'files' else 'only keywords'}."
             )
-        if any(isinstance(source, Events) for source in sources) and (
-            reading := options.keys() - {"conflicts"}
-        ):
-            raise InputError(
-                f"These events are already read, so give {listing(reading)} to read_events instead."
-            )
-        result = run_job(self.context, chosen, chosen.options(**options), network=network, sources=sources)
+        if any(isinstance(source, Events) for source in sources):
+            refuse_reading_again(checked.model_fields_set - {"conflicts"}, "read_events")
+        result = run_job(self.context, chosen, checked, network=network, sources=sources)
+        if chosen.grouped and isinstance(result, Grouped):
+            together = pkgutil.resolve_name(f"pathloom.analyses.{chosen.grouped}")
+            result = together(result.members, notes=result.notes)
         if chosen.takes == "files":
             self.last_load = result
         return warned(result)

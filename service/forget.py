@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from pathloom.analyses.wording import counted
 from pathloom.cypher import forget as graph
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.datasets import publish, require_dataset, tombstones
@@ -21,7 +22,7 @@ from pathloom.service.home import pseudonym_key
 from pathloom.service.jobs.loading import set_aside_folder
 from pathloom.service.jobs.targets import recipe
 from pathloom.service.managed.locate import managed_server
-from pathloom.service.wording import counted, tally
+from pathloom.service.wording import tally
 
 COPIES = "Dumps, backups, reports and exports made earlier, and the files that were loaded."
 OUTSIDE_FILES = (

@@ -8,11 +8,12 @@ from pathloom.analyses.options.association import METHODS as ASSOCIATION_METHODS
 from pathloom.analyses.options.base import document
 from pathloom.analyses.options.network import DEFAULT_WINDOW, NetworkOptions
 from pathloom.analyses.result import warn, warned
-from pathloom.errors import InputError, listing, unknown
+from pathloom.errors import unknown
 from pathloom.loaders.options import ReadOptions
 from pathloom.loaders.read import read_source
 from pathloom.loaders.tables.sources import Source
 from pathloom.service.home import pseudonym_key
+from pathloom.service.reading import parted, refuse_reading_again
 from pathloom.service.spellings import spelled_out
 
 if TYPE_CHECKING:
@@ -49,16 +50,12 @@ def build_network(data: Events | Source, method: str = "relative", **options: An
         from pathloom.service.tables import association_network
 
         return association_network(data, options | {"method": method})
-    for name in options:
-        if name not in NetworkOptions.model_fields and name not in ReadOptions.model_fields:
-            raise unknown("option", name, [*NetworkOptions.model_fields, *ReadOptions.model_fields])
-    reading = {name: options.pop(name) for name in list(options) if name not in NetworkOptions.model_fields}
-    options["method"] = method
-    chosen = NetworkOptions(**options)
-    if not isinstance(data, Events):
+    building, reading = parted(options | {"method": method}, NetworkOptions, ReadOptions)
+    chosen = NetworkOptions(**building)
+    if isinstance(data, Events):
+        refuse_reading_again(reading, "read_events")
+    else:
         data = read_events(data, **reading)
-    elif reading:
-        raise InputError(f"These events are already read, so give {listing(reading)} to read_events instead.")
     return warned(build(data, chosen))
 
 

@@ -10,13 +10,14 @@ from pathloom.analyses.events import Events
 from pathloom.analyses.options.association import AssociationOptions
 from pathloom.analyses.options.base import document
 from pathloom.analyses.result import Result, warn, warned
-from pathloom.errors import InputError, listing, unknown
+from pathloom.errors import InputError
 from pathloom.loaders.contacts.options import RosterOptions
 from pathloom.loaders.contacts.read import read_contact_table
 from pathloom.loaders.surveys.options import SurveyOptions
 from pathloom.loaders.surveys.read import read_survey_table
 from pathloom.loaders.tables.sources import Source
 from pathloom.service.home import pseudonym_key
+from pathloom.service.reading import parted, refuse_reading_again
 
 
 def read_contacts(data: Source, /, **options: Any) -> Contacts:
@@ -36,18 +37,16 @@ def read_survey(data: Source, /, **options: Any) -> Survey | CorrelationMatrix:
 
 def association_network(data: Any, options: Mapping[str, Any]) -> Result:
     """What `build_network` gives for the methods of association."""
-    for name in options.keys() - AssociationOptions.model_fields.keys() - SurveyOptions.model_fields.keys():
-        raise unknown("option", name, [*AssociationOptions.model_fields, *SurveyOptions.model_fields])
-    reading = {name: value for name, value in options.items() if name in SurveyOptions.model_fields}
-    chosen = AssociationOptions(**{name: value for name, value in options.items() if name not in reading})
+    reading, building = parted(options, SurveyOptions, AssociationOptions)
+    chosen = AssociationOptions(**building)
     if isinstance(data, Events):
         raise InputError(
             f"The method {chosen.method} takes a survey, with a column for each variable, not events."
         )
-    if not isinstance(data, Survey | CorrelationMatrix):
+    if isinstance(data, Survey | CorrelationMatrix):
+        refuse_reading_again(reading, "read_survey")
+    else:
         data = read_survey(data, **reading)
-    elif reading:
-        raise InputError(f"This survey is already read, so give {listing(reading)} to read_survey instead.")
     return warned(build_associations(data, chosen))
 
 

@@ -1,14 +1,8 @@
-"""Numbers of things, in words."""
+"""Several counts in one phrase."""
 
 from collections.abc import Mapping
 
-
-def counted(count: int, noun: str) -> str:
-    """
-    >>> counted(1, "actor"), counted(1200, "actor")
-    ('1 actor', '1,200 actors')
-    """
-    return f"{count:,} {noun}{'s' * (int(count) != 1)}"
+from pathloom.analyses.wording import counted
 
 
 def tally(counts: Mapping[str, int]) -> str:

@@ -105,11 +105,9 @@ def _records(values: list[Any]) -> list[Record]:
     """Each value is one event, a list of them, a page of xAPI statements or a Caliper envelope."""
     records = []
     for value in values:
-        inner = (
-            value.get("data" if "sensor" in value else "statements", value)
-            if isinstance(value, dict)
-            else value
-        )
+        inner = value
+        if isinstance(value, dict) and "event_id" not in value:  # a row may have fields of these names
+            inner = value.get("data" if "sensor" in value else "statements", value)
         records += inner if isinstance(inner, list) else [inner]
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict):

@@ -31,10 +31,13 @@ class Window:
     dataset: str
     min_actors: int
 
-    def views(self) -> tuple[dict[str, View], int]:
-        """Those that may be shown, by name, and how many may not. A small group's name may be a person's."""
+    def require_dataset(self) -> None:
         if find_dataset(self.database, self.dataset) is None:
             raise not_found("dataset", self.dataset, [row["dataset"] for row in list_datasets(self.database)])
+
+    def views(self) -> tuple[dict[str, View], int]:
+        """Those that may be shown, by name, and how many may not. A small group's name may be a person's."""
+        self.require_dataset()
         owners = list_owners(self.database, self.dataset)
         views = [View(self.database, owner, self.min_actors) for owner in owners]
         shown = {view.owner.name: view for view in views if not view.withheld or _only_a_name(view)}

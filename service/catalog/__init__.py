@@ -5,12 +5,14 @@ Each module here lists the `JOBS` of one subject. None imports numerics, so `--h
 
 import importlib
 import pkgutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 
 from pathloom.analyses.options.base import Options
-from pathloom.errors import unknown
+from pathloom.errors import InputError, unknown
+from pathloom.service.spellings import spelled_out
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,20 @@ class Job:
     """A regular expression for the default names of any networks that it stores on the way."""
     stores: bool = True
     """Whether it leaves its result in the graph, which is where the HTTP API reads results."""
+    grouped: str = ""
+    """`module:name` under `pathloom.analyses`, of a `Grouped` that draws its groups in one plot."""
+
+    def asked(self, given: Mapping[str, Any]) -> tuple[Options, str]:
+        """The checked options, and the network that the job is to run on."""
+        from pathloom.service.catalog.networks import DEFAULT_NETWORK
+
+        options = spelled_out(given)
+        network = options.pop("network", None) if self.takes == "network" else None
+        if isinstance(network, list | tuple | dict):
+            raise InputError(
+                f"{self.name} runs on one network, or on NAME/* for its groups; got {network!r}."
+            )
+        return self.options(**options), DEFAULT_NETWORK if network is None else str(network)
 
 
 @cache

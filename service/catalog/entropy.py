@@ -55,6 +55,7 @@ JOBS = [
         "entropy:trajectory",
         sections=("entropy:trajectory",),
         place=25,
+        grouped="entropy.trajectory:Trajectories",
     ),
     Job(
         "passage-times",

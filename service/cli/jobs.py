@@ -26,7 +26,7 @@ def job_command(job: Job) -> click.Command:
         **values: Any,
     ) -> None:
         options = spelled_out(given(values))
-        job.options(**{name: value for name, value in options.items() if name in job.options.model_fields})
+        job.asked(options)  # a mistake is refused before the database is waited for
         if plot and not plot.parent.is_dir():
             raise InputError(f"There is no folder {plot.parent} to save the plot in.")
         with connected(scheduler, workers) as connection:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pathloom.analyses.result import warn
+from pathloom.analyses.wording import counted
 from pathloom.cypher.database import Database
 from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.networks import Owner, list_owners, named
@@ -18,7 +19,7 @@ from pathloom.service.export.graphs import tables, to_networkx, to_py2neo, write
 from pathloom.service.export.options import FILE_FORMATS, OBJECT_FORMATS, ExportOptions
 from pathloom.service.report.files import drafting, slug
 from pathloom.service.report.view import View, all_named, left_out_of
-from pathloom.service.wording import counted, tally
+from pathloom.service.wording import tally
 
 _SUFFIXES = (".bloom.json", ".graphml", ".states.csv", ".edges.csv")
 

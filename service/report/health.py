@@ -4,9 +4,9 @@ from collections import Counter
 
 import pandas as pd
 
+from pathloom.analyses.wording import counted
 from pathloom.cypher.database import Row
 from pathloom.service.report.section import Part, Section, Table
-from pathloom.service.wording import counted
 
 _RECENT_LOADS = 6
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.result import short_number
+from pathloom.analyses.wording import counted
 from pathloom.service.report.section import Figure
-from pathloom.service.wording import counted
 
 
 def template() -> jinja2.Template:

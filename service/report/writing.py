@@ -5,6 +5,7 @@ from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
+from pathloom.analyses.wording import counted
 from pathloom.cypher.database import Database
 from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.networks import list_owners
@@ -19,7 +20,7 @@ from pathloom.service.report.options import ReportOptions
 from pathloom.service.report.page import template
 from pathloom.service.report.section import Figure, Table
 from pathloom.service.report.view import View, all_named, left_out_of
-from pathloom.service.wording import counted, tally
+from pathloom.service.wording import tally
 
 PAGE, TABLES = "report.html", "report-tables"
 

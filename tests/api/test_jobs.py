@@ -53,6 +53,8 @@ def test_mistakes_are_refused_before_anything_is_queued(service, course):
     assert "object" in refused(
         service.writer.post("/api/jobs/prune", params={"dataset": course}, json=[1]), 400
     )
+    assert "one network" in refused(service.submit(course, "prune", network=["a", "b"]), 400)
+    assert "another word" in refused(service.submit(course, "network", by="a", group="b"), 400)
     assert "pathloom draws" in refused(service.submit(course, "draws"), 404)
     astray = service.writer.post("/api/jobs/bootstrap", params={"dataset": course, "seed": 1})
     assert "go in the body" in refused(astray, 400)

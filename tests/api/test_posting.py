@@ -216,3 +216,9 @@ def test_a_post_waits_for_a_job_and_is_then_stored(service, db, database, log, d
         service.cancel(job)
         ok(posting.result())
     assert stored_counts(database, dataset) & as_counts([event]) == as_counts([event])
+
+
+@pytest.mark.parametrize("fields", [{"statements": 3}, {"sensor": "door", "data": {"open": True}}])
+def test_a_row_is_not_taken_for_an_envelope(service, dataset, fields):
+    row = {"event_id": "e1", "actor": "s17", "action": "Quiz", "time": "2026-09-07T09:30:00Z"}
+    assert ok(service.post(dataset, row | fields))["stored"] == 1

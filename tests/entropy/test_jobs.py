@@ -76,7 +76,7 @@ def test_the_report_compares_groups_and_leaves_out_the_few(db, course, tmp_path)
         "MATCH (c:Comparison {dataset: $d}) RETURN c.entropy_rate_diff_lower AS lower", d=course.name
     )
     assert stored["lower"].tolist() == [result.differences["lower"][0]]
-    course.entropy_trajectory(network="by kind", window=100)
+    assert len(course.entropy_trajectory(network="by kind", window=100).plot().axes) == 1
     course.entropy_bayes(iterations=200)
     for job in JOBS:
         course.run(job)

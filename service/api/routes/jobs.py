@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 
+from pathloom.analyses.options.base import Options
 from pathloom.cypher.database import Row
 from pathloom.cypher.posts import fold_posts
 from pathloom.errors import InputError
@@ -18,7 +19,7 @@ from pathloom.service.catalog import Job, jobs
 from pathloom.service.catalog.networks import DEFAULT_NETWORK
 from pathloom.service.jobs.context import Context
 from pathloom.service.jobs.running import run_job
-from pathloom.service.spellings import TABLE_OPTIONS, spelled_out
+from pathloom.service.spellings import TABLE_OPTIONS
 
 router = APIRouter(prefix="/api", tags=["Jobs"], dependencies=[Depends(reader)])
 _WRITING = [Depends(writer)]
@@ -43,10 +44,10 @@ def _options(body: bytes) -> Row:
             raise InputError(
                 f'The service reads no files. Give {name} as an object, such as {{"quiz_*": "Quiz"}}.'
             )
-    return spelled_out(given)
+    return given
 
 
-def _run(context: Context, job: Job, options: Any, network: str) -> None:
+def _run(context: Context, job: Job, options: Options, network: str) -> None:
     fold_posts(context.database, context.dataset)
     run_job(context, job, options, network=network)
 
@@ -59,10 +60,8 @@ def _accepted(ticket: Ticket) -> Response:
 
 def _add_route(job: Job) -> None:
     async def submit(request: Request, service: Served, window: Looking) -> Response:
-        given = _options(await request.body())
-        network = str(given.pop("network", DEFAULT_NETWORK)) if job.takes == "network" else DEFAULT_NETWORK
-        options = job.options(**given)
-        await asyncio.to_thread(window.views)  # refuses a dataset that does not exist
+        options, network = job.asked(_options(await request.body()))
+        await asyncio.to_thread(window.require_dataset)
         context = service.connection.dataset(window.dataset).context
         return _accepted(
             service.queue.submit(job.name, window.dataset, partial(_run, context, job, options, network))

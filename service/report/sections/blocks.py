@@ -5,10 +5,10 @@ import pandas as pd
 
 from pathloom.analyses.blocks.adjacency import Adjacency
 from pathloom.analyses.plots.blocks import draw_adjacency, draw_icl, draw_rates
+from pathloom.analyses.wording import counted
 from pathloom.cypher.views import read_links
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
-from pathloom.service.wording import counted
 
 _CENSORED = {
     "last": "its last segment",

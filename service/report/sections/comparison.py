@@ -6,10 +6,9 @@ from typing import Any
 import pandas as pd
 
 from pathloom.analyses.plots.network import draw_difference
-from pathloom.analyses.wording import units_of
+from pathloom.analyses.wording import counted, units_of
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
-from pathloom.service.wording import counted
 
 _ADJUSTED = {
     "bh": "by Benjamini and Hochberg's method",

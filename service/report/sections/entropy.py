@@ -9,13 +9,12 @@ from pathloom.analyses.entropy.chain import unit_of
 from pathloom.analyses.entropy.network import SCALINGS
 from pathloom.analyses.entropy.rate import describe_rate
 from pathloom.analyses.plots import entropy as plots
-from pathloom.analyses.wording import units_of
+from pathloom.analyses.wording import counted, units_of
 from pathloom.cypher.database import Row
 from pathloom.cypher.networks import list_owners, named
 from pathloom.cypher.views import read_links
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
-from pathloom.service.wording import counted
 
 _ESTIMATE = ("mean", "sd", "lower", "upper")
 _CAPTIONS = {

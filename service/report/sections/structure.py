@@ -7,9 +7,9 @@ from pathloom.analyses.plots.association import draw_associations
 from pathloom.analyses.plots.network import draw_cliques, draw_network
 from pathloom.analyses.plots.states import draw_centralities
 from pathloom.analyses.structure.communities import describe_communities
+from pathloom.analyses.wording import counted
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
-from pathloom.service.wording import counted
 
 _WEIGHTS = {
     "relative": "the probability that one state is followed by the other",

@@ -5,11 +5,10 @@ import pandas as pd
 from pathloom.analyses.plots.edges import draw_intervals
 from pathloom.analyses.plots.validation import draw_dropping, draw_reliability
 from pathloom.analyses.validation.agreement import METRICS
-from pathloom.analyses.wording import units_of
+from pathloom.analyses.wording import counted, units_of
 from pathloom.cypher.database import Row
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.view import View
-from pathloom.service.wording import counted
 
 
 def _draws(run: Row, noun: str) -> str:
