@@ -89,7 +89,7 @@ class Pulled:
 
 
 def stored_properties(shape: Shape, *, whole: bool) -> list[str]:
-    """The Session properties beyond actions, times and orders: all of them, or those that every analysis needs."""
+    """A Session's properties beyond actions, times and orders: all, or those that every analysis needs."""
     names = [f"key_{name}" for name in shape.key_columns]
     return (
         [*names, *["ids"] * shape.has_ids, *(f"event_{name}" for name in shape.event_columns)]
