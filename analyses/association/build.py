@@ -86,7 +86,12 @@ def _of_responses(
             )
     if len(survey) < 3:
         raise InputError(
-            " ".join([f"A network needs 3 complete responses, and there are {len(survey)}.", *notes])
+            " ".join(
+                [
+                    f"A network needs 3 complete responses, and there {'is' if len(survey) == 1 else 'are'} {len(survey)}.",
+                    *notes,
+                ]
+            )
         )
     by_variable = np.ascontiguousarray(survey.values.T)
     low, high = by_variable.min(axis=1), by_variable.max(axis=1)

@@ -43,6 +43,8 @@ def ebic_glasso(s: Floats, n: int, lambdas: Floats, gamma: float, *, refit: bool
     _, index, w, b = _scan(s, n, lambdas, gamma, whole=False)
     theta = np.empty_like(s)
     converged = kernels.solve(s, np.full(s.shape, lambdas[index]), _FINAL, w, b, theta)
+    if not np.isfinite(theta).all():  # a singular matrix, with no penalty
+        return np.full_like(s, np.nan), Penalty(lambdas, index, np.nan, False)
     absent = np.abs(theta) <= kernels.EDGE
     theta[absent] = 0
     n_edges = (np.count_nonzero(theta) - len(s)) // 2

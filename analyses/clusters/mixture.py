@@ -85,7 +85,7 @@ class Mixture(Partition):
 def fit_mixture(network: Network, options: MixtureOptions) -> Mixture:
     units = Units.of(network, options.unit, keep_empty=False)
     if (options.k or 1) > len(units):
-        raise InputError(f"{options.k} kinds need as many units, and there are only {len(units)}.")
+        raise InputError(f"{options.k} kinds need as many units, and the network has only {len(units)}.")
     columns = read_covariates(units, options.covariates)
     chains = Chains.of(units.strings, options)
     fits, rows = dict[int, Fit](), dict[int, dict[str, Any]]()

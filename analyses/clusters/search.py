@@ -41,7 +41,9 @@ class Found:
 def search(strings: Strings, options: ClusterOptions) -> list[Found]:
     n = len(strings)
     if n <= (options.k or 2):
-        raise InputError(f"{options.k or 2} clusters need more units than that, and there are only {n}.")
+        raise InputError(
+            f"{options.k or 2} clusters need more units than that, and the network has only {n}."
+        )
     drawn = np.arange(n)
     if n > options.drawn(n):
         drawn = np.sort(generator(options.seed).choice(n, options.drawn(n), replace=False))

@@ -258,7 +258,7 @@ def entropy_bayes(network: Network | Mapping[str, Network], /, **options: Any) -
     prior. With `unit="transition"` every step counts as independent, which is the plain Dirichlet posterior.
     """
     chosen = BayesOptions(**options)
-    if isinstance(network, Mapping):
+    if isinstance(network, Mapping) and network:
         return warned(estimate_entropies(network, chosen))
     if not isinstance(network, Network):
         raise InputError(f"entropy_bayes takes a network from build_network, not a {type(network).__name__}.")

@@ -47,7 +47,7 @@ class EntropyNetwork(Result):
 
     @property
     def production_rate(self) -> float | None:
-        return None if np.isnan(self.production).any() else float(self.production.sum())
+        return None if np.isnan(self.production).any() else max(float(self.production.sum()), 0.0)
 
     def facts(self) -> dict[str, Any]:
         return {"production_rate": self.production_rate, "n_oneway_pairs": self.n_oneway_pairs}

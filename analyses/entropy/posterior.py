@@ -138,7 +138,7 @@ class Model:
             raise InputError("The network has no transitions, so the estimate would be the prior alone.")
         if weighting and len(weighting.members) < FEWEST_UNITS:
             raise InputError(
-                f"Intervals over units ({options.unit}) need at least {FEWEST_UNITS}, and there are "
+                f"Intervals over units ({options.unit}) need at least {FEWEST_UNITS}, and the network has "
                 f"{len(weighting.members)}. Set unit to transition to describe only those in the data."
             )
         prior = np.full(network.counts.shape, options.prior)

@@ -131,7 +131,7 @@ def _transitions(network: Network, options: TrajectoryOptions) -> tuple[Ints, In
 def trace_entropy(network: Network, options: TrajectoryOptions) -> Trajectory:
     first, second, times, clock = _transitions(network, options)
     if len(times) < 2:
-        raise InputError(f"A trajectory needs at least two transitions, and there are {len(times)}.")
+        raise InputError(f"A trajectory needs at least two transitions, and the network has {len(times)}.")
     codes, actors = network.sequences.codes, network.sequences.events.actor.codes[second]
     order = stable_order(actors)
     order = order[np.argsort(times[order], kind="stable")]
@@ -175,7 +175,7 @@ def entropy_trajectory(network: Network | Mapping[str, Network], /, **options: A
     Each actor's events are paired in order, also across the pauses between sessions, and then pooled by time.
     """
     chosen = TrajectoryOptions(**options)
-    if isinstance(network, Mapping):
+    if isinstance(network, Mapping) and network:
         groups = for_each(network, lambda member: trace_entropy(member, chosen))
         return warned(Trajectories(groups.members, notes=groups.notes))
     if not isinstance(network, Network):

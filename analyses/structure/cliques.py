@@ -22,6 +22,7 @@ MAX_CLIQUES = 100_000
 @dataclass(frozen=True, eq=False, repr=False)
 class Cliques(Result):
     network: Network
+    size: int
     members: Ints
     """A row for each clique: the indices of its states, ascending."""
 
@@ -42,7 +43,7 @@ class Cliques(Result):
         return self.network.initial[self.members]
 
     def headline(self) -> str:
-        return f"{counted(len(self), 'clique')} of {self.members.shape[1]} states."
+        return f"{counted(len(self), 'clique')} of {self.size:,} states."
 
     def to_frame(self) -> pd.DataFrame:
         between = self.weights[:, ~np.eye(self.members.shape[1], dtype=bool)]
@@ -76,7 +77,7 @@ def find_cliques(network: Network, options: CliqueOptions) -> Cliques:
         members = np.column_stack([members[clique], state])
         if lacking > 1:
             candidates = candidates[clique] & later[state]
-    return Cliques(network, members)
+    return Cliques(network, options.size, members)
 
 
 cliques = verb("cliques", find_cliques, CliqueOptions)

@@ -47,7 +47,7 @@ class Communities(Result):
 
 def describe_communities(count: int, method: str, quality: float) -> str:
     weak = " That is weak: the states do not fall into clear sets." if quality < WEAK_MODULARITY else ""
-    return f"{counted(count, 'community', 'communities')} ({method}), with modularity {quality:.3f}.{weak}"
+    return f"{counted(count, 'community', 'communities')} ({method}), with modularity {quality:z.3f}.{weak}"
 
 
 def modularity_matrix(matrix: Floats, resolution: float) -> Floats:

@@ -200,9 +200,19 @@ def compare_two(
     )
 
 
+def _least_p(pooled: Pool) -> float:
+    """One over the ways to deal the rows. Swapping equal sides whole gives the same difference, so two."""
+    sizes, second = np.diff(pooled.strata), np.add.reduceat(pooled.sides, pooled.strata[:-1])
+    mixed = (second > 0) & (second < sizes)
+    if sizes[mixed].sum() > 1_000:
+        return 0.0
+    ways = math.prod(map(math.comb, sizes[mixed].tolist(), second[mixed].tolist()))
+    return (2 if np.array_equal(2 * second, sizes) else 1) / ways
+
+
 def _too_coarse(p_values: Floats, pooled: Pool, options: PermutationOptions) -> list[str]:
     """Say so where the test could not have found what is there."""
-    if pooled.scheme == "between" and math.comb(min(sum(pooled.n_units), 100), min(*pooled.n_units, 50)) < 40:
+    if _least_p(pooled) >= options.alpha:
         return ["There are so few units that no difference can be significant."]
     floor = 1 / (options.iterations + 1)
     hidden = (p_values <= floor) & (adjust(p_values, options.adjust) >= options.alpha)
@@ -241,7 +251,7 @@ def permutation(
     as when periods are compared, its sequences are shuffled among themselves.
     """
     chosen = PermutationOptions(**options)
-    if isinstance(x, Mapping) and y is None:
+    if isinstance(x, Mapping) and x and y is None:
         return warned(compare_groups(x, chosen))
     if not (isinstance(x, BaseNetwork) and isinstance(y, BaseNetwork)):
         raise InputError("permutation takes two networks, or the groups that build_network gives with by.")

@@ -146,3 +146,18 @@ def test_pruning_rules():
     assert len(edges(pathloom.prune(net, threshold=10, connected=False))) == 5
     # (1 - 0.9)² = 0.01 is the only share that chance does not explain.
     assert edges(pathloom.prune(net, method="disparity", connected=False)) == {"s00>s01": 90}
+
+
+@pytest.mark.parametrize("density", [0.08, 0.3, 1])
+def test_betweenness_among_many_states_and_ties_matches_networkx(density):
+    rng = np.random.default_rng(1)
+    matrix = rng.integers(1, 4, (23, 23)) * (rng.random((23, 23)) < density)
+    expected = nx.betweenness_centrality(exact_graph(matrix), weight="length", normalized=False)
+    found = pathloom.centralities(from_counts(matrix), measures="betweenness")["betweenness"]
+    np.testing.assert_allclose(found, list(expected.values()), atol=1e-11)
+
+
+def test_headlines_count_one_and_none():
+    net = network("AA")
+    assert net.headline() == "Relative network of 1 state and 1 edge, from 1 sequence."
+    assert pathloom.cliques(net, size=5).headline() == "0 cliques of 5 states."

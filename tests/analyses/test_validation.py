@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
+from scipy.sparse import csr_array
 from statsmodels.stats.multitest import multipletests
 
 import pathloom
@@ -221,3 +222,45 @@ def test_the_human_ai_study():
     assert round(result.reliability.correlation.mean, 2) == 0.98
     assert [result.casedrop.cs, *result.stability.cs.values()] == [0.9] * 4
     assert [verdict.passed for verdict in result.verdicts] == [True, True, True, False]
+
+
+@pytest.mark.parametrize("weighted", [False, True], ids=["counts", "fractions"])
+@pytest.mark.parametrize(("replicates", "n_bins"), [(1, 2), (7, 2), (1, 3), (6, 10), (8, 10)])
+def test_the_sums_of_bins_match_a_dense_product_and_keep_their_zeros(course, weighted, replicates, n_bins):
+    sample = pathloom.build_network(course, weighted=weighted).sample("actor")
+    tally = sample.tally
+    by_unit = csr_array((tally.values, tally.columns, tally.offsets)).toarray()
+    bins = np.random.default_rng(1).integers(n_bins, size=(replicates, tally.n_units), dtype=np.uint8)
+    np.testing.assert_allclose(sample.binned(bins, n_bins), np.eye(n_bins)[bins].mT @ by_unit, rtol=1e-12)
+
+
+def test_an_expanded_interval_of_a_sum_is_as_wide_as_students():
+    counts = np.random.default_rng(1).binomial(200, 0.5, 10)
+    net = network(*("A" * (count + 1) for count in counts), method="frequency")
+    result = pathloom.bootstrap_network(net, ci_method="expanded", iterations=20_000, seed=1)
+    student = stats.t.interval(0.95, 9, counts.sum(), 10 * stats.sem(counts))
+    assert (result.ci_upper - result.ci_lower).item() == pytest.approx(np.ptp(student), rel=0.04)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "options", "hopeless"),
+    [
+        ((3, 3), {}, True),  # 2 of 20 deals reach the difference
+        ((2, 5), {}, False),  # 1 of 21
+        ((4, 4), {}, False),  # 2 of 70
+        ((4, 4), {"alpha": 0.01}, True),
+        ((5, 5), {"paired": True}, True),  # 2 of 32
+        ((6, 6), {"paired": True}, False),  # 2 of 64
+    ],
+)
+def test_a_test_that_cannot_reject_says_so(sizes, options, hopeless):
+    log = log_of(*["AB"] * sizes[0], *["BA"] * sizes[1], side=["x"] * sizes[0] + ["y"] * sizes[1])
+    groups = pathloom.build_network(log, "frequency", actor="actor", action="action", by="side")
+    test = pathloom.permutation(groups, iterations=2, seed=1, **options)
+    assert any("so few units" in note for note in test.notes) == hopeless
+
+
+@pytest.mark.parametrize("verb", ["permutation", "entropy_bayes", "entropy_trajectory"])
+def test_no_groups_are_refused(verb):
+    with pytest.raises(InputError, match=f"{verb} takes"):
+        getattr(pathloom, verb)({})

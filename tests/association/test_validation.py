@@ -144,3 +144,11 @@ def test_measures_belong_to_their_kind_of_network():
         pathloom.centralities(build_network(planted_survey(), "cor"), measures="pagerank")
     with pytest.raises(InputError, match=r"expected_influence.*in_strength"):
         pathloom.centralities(build_network([["A", "B"], ["B", "A"]]), measures="ExpectedInfluence")
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_singular_replicate_of_uncorrelated_answers_counts_as_no_agreement():
+    """The full data have no penalty to choose among, so nothing keeps three rows from being singular."""
+    net = pathloom.build_network(np.array([[1, 1], [1, 2], [2, 1], [2, 2]] * 5), "glasso")
+    result = pathloom.casedrop_reliability(net, iterations=30, seed=1)
+    assert (result.cs, result.correlation.mean.max()) == (None, 0)

@@ -133,7 +133,7 @@ def test_a_group_of_too_few_is_left_out():
     log = with_habits(1, actors=12).assign(kind=lambda log: log["actor"] < 3)
     result = pathloom.entropy_bayes(built(log, by="kind"), iterations=50)
     assert len(result) == 1
-    assert "need at least 5, and there are 3" in result.notes[0]
+    assert "need at least 5, and the network has 3" in result.notes[0]
 
 
 @pytest.mark.parametrize("options", [{"method": "attention"}, {"weighted": True}, {"window": 2}])

@@ -87,7 +87,7 @@ def test_only_pauses_longer_than_the_gap_are_bridged():
         return pathloom.entropy_trajectory(net, **options).n_transitions
 
     assert transitions(timed("ABAB", "BAB", pause="1h", start=True, end=True)) == 5
-    with pytest.raises(pathloom.InputError, match="at least two transitions, and there are 0"):
+    with pytest.raises(pathloom.InputError, match="at least two transitions, and the network has 0"):
         transitions(timed("ABAB", pause="1h"), within_sessions=True)
     assert transitions(timed("ABXAB", where="action!=X")) == 2
 
