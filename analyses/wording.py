@@ -1,9 +1,11 @@
 """Words for messages and notes."""
 
+from typing import SupportsInt
 
-def counted(count: float, noun: str, several: str = "") -> str:
+
+def counted(count: SupportsInt, noun: str, several: str = "") -> str:
     """A number with its noun: "1 actor", "1,200 actors". `several` is a plural that takes more than an s."""
-    return f"{count:,.0f} {noun if count == 1 else several or noun + 's'}"
+    return f"{int(count):,} {noun if int(count) == 1 else several or noun + 's'}"
 
 
 def units_of(count: int, unit: str) -> str:

@@ -85,14 +85,8 @@ def _of_responses(
                 f"{survey.variables[worst]!r} lacks the most answers, {gaps[worst]:,}."
             )
     if len(survey) < 3:
-        raise InputError(
-            " ".join(
-                [
-                    f"A network needs 3 complete responses, and there {'is' if len(survey) == 1 else 'are'} {len(survey)}.",
-                    *notes,
-                ]
-            )
-        )
+        there = "is 1" if len(survey) == 1 else f"are {len(survey)}"
+        raise InputError(" ".join([f"A network needs 3 complete responses, and there {there}.", *notes]))
     by_variable = np.ascontiguousarray(survey.values.T)
     low, high = by_variable.min(axis=1), by_variable.max(axis=1)
     constant = high - low <= 1e-14 * np.abs(high)

@@ -131,7 +131,7 @@ def first_passage(probabilities: Floats) -> tuple[Floats, Floats, Bools]:
     if (leads := reachable(edge)).all():
         times, returns = _within_class(probabilities)
         return np.ones(edge.shape), times + np.diag(returns), leads
-    labels, closed = classes(leads), ~(leads & ~leads.T).any(axis=1)
+    labels, closed = classes(leads), np.asarray(~(leads & ~leads.T).any(axis=1))
     np.fill_diagonal(leads, (edge & leads.T).any(axis=1))  # a return takes at least one step
     transient = np.flatnonzero(~closed)
     among = np.ix_(transient, transient)

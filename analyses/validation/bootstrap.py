@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from pathloom.analyses.plots.drawing import Drawing
 
-FEW_UNITS, FEWEST_EXPANDED = 50, 20
+FEW_UNITS, FEWEST_EXPANDED = 50, 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)

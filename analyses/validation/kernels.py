@@ -4,16 +4,18 @@
 with a bias below n / 2**32.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from pathloom.analyses.arrays import Floats, Ints
+from pathloom.analyses.arrays import Ints
 
 Bits = NDArray[np.uint32]
 Bins = NDArray[np.uint8]
-Values = NDArray[np.int32] | Floats
-"""Sums have the type of their values. Counts take half the room of floats, and so half the time."""
+Values = NDArray[Any]
+"""int32 or float64, as are their sums. Counts take half the room of floats, and so half the time."""
 
 
 @njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
