@@ -29,16 +29,15 @@ class Coded:
         """Encode text, plain or dictionary-encoded. Null and the empty string are missing."""
         if not isinstance(values, pa.Array | pa.ChunkedArray):
             values = pa.array(values, pa.large_string())
-        if isinstance(values, pa.ChunkedArray) and not pa.types.is_dictionary(values.type):
-            # Each encoded chunk would carry every label, which is quadratic to unify.
-            values = values.cast(pa.large_string()).combine_chunks()
-        encoded = pc.dictionary_encode(values)
-        if isinstance(encoded, pa.ChunkedArray):
-            encoded = encoded.unify_dictionaries().combine_chunks()
-        codes = encoded.indices.cast(pa.int32()).fill_null(MISSING).to_numpy()
-        coded = Coded(codes, encoded.dictionary.cast(pa.large_string()))
+        codes, distinct = encode(values)
+        coded = Coded(codes, distinct.cast(pa.large_string()))
         empty = pc.equal(coded.labels, "").fill_null(True)
         return coded.keep_labels(~empty.to_numpy(zero_copy_only=False))
+
+    @staticmethod
+    def each(labels: pa.Array) -> "Coded":
+        """Each of these distinct labels once."""
+        return Coded(np.arange(len(labels), dtype=np.int32), labels)
 
     @staticmethod
     def constant(label: str | None, length: int) -> "Coded":
@@ -73,7 +72,7 @@ class Coded:
 
     def lookup(self, by_label: NDArray[Any], missing: object) -> NDArray[Any]:
         """For each value, the entry of `by_label` for its label, or `missing`."""
-        return np.append(by_label, np.array([missing], dtype=by_label.dtype))[self.codes]
+        return np.append(by_label, np.array([missing], dtype=by_label.dtype)).take(self.codes)
 
     def on(self, labels: pa.Array | Sequence[str]) -> "Coded":
         """The same values, coded into `labels`. A value that is not among them becomes missing."""
@@ -123,6 +122,19 @@ class Coded:
 
     def to_pandas(self) -> "pd.Categorical[str]":
         return pd.Categorical.from_codes(self.codes, pd.Index(self.names, dtype="str"))
+
+
+def encode(values: pa.Array | pa.ChunkedArray) -> tuple[Ints, pa.Array]:
+    """For values of any type, the distinct ones and each value's place among them, or -1 for null."""
+    if isinstance(values, pa.ChunkedArray) and not pa.types.is_dictionary(values.type):
+        # Each encoded chunk would carry every distinct value, which is quadratic to unify.
+        whole = pa.large_string() if pa.types.is_string(values.type) else values.type
+        values = values.cast(whole).combine_chunks()
+    encoded = pc.dictionary_encode(values)
+    if isinstance(encoded, pa.ChunkedArray):
+        encoded = encoded.combine_chunks()
+    codes = encoded.indices.cast(pa.int32())
+    return (codes.fill_null(MISSING) if codes.null_count else codes).to_numpy(), encoded.dictionary
 
 
 def _numbers(labels: pa.Array) -> NDArray[np.float64] | None:

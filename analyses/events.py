@@ -9,6 +9,7 @@ import pandas as pd
 
 from pathloom.analyses.arrays import Bools, Floats, Ints
 from pathloom.analyses.coded import Coded
+from pathloom.analyses.wording import counted
 
 DEFAULT_GAP = 900.0
 
@@ -36,6 +37,8 @@ class Origin:
     """Set where the actors are pseudonyms: it identifies the key without revealing it."""
     row_numbers: Callable[[Ints], Ints] = _from_one
     """From positions in the source table, as in `Events.rows`, to rows as a person would find them."""
+    exact_labels: bool = True
+    """False where people may have typed the labels, so that one label may be spelled in several ways."""
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -74,7 +77,10 @@ class Events:
 
     def __repr__(self) -> str:
         actors, states = (len(column.compact().labels) for column in (self.actor, self.action))
-        head = f"{len(self):,} events of {actors:,} actors in {states:,} states, from {self.origin.name}"
+        head = (
+            f"{counted(len(self), 'event')} of {counted(actors, 'actor')} in {counted(states, 'state')}, "
+            f"from {self.origin.name}"
+        )
         return "\n".join([head, *(f"Note: {note}" for note in self.origin.notes)])
 
     @property
@@ -97,7 +103,7 @@ class Events:
 
     def with_actors(self, actor: Coded) -> "Events":
         """With the same actors under other codes. Their attributes follow them."""
-        previous = Coded(np.arange(len(actor.labels)), actor.labels).on(self.actor.labels)
+        previous = Coded.each(actor.labels).on(self.actor.labels)
         moved = {
             name: Coded(previous.lookup(values.codes, -1), values.labels)
             for name, values in self.attributes.items()

@@ -6,6 +6,7 @@ import numpy as np
 
 from pathloom.analyses.arrays import Bools, Ints, run_starts, stable_order, to_offsets, tuple_codes
 from pathloom.analyses.events import Events
+from pathloom.analyses.wording import counted
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -24,14 +25,13 @@ class Sessions:
 
     def notes(self) -> list[str]:
         """What a reader should know about how the order and the cuts were decided."""
-        notes = []
-        if self.ties and not self.events.indicators:
-            share = self.ties / (len(self.events) - self.streams)
-            notes.append(
-                f"{self.ties:,} pairs of neighbouring events ({share:.1%}) are tied, so row order decided "
-                "which came first. If the log has a column that orders them, name it as the order."
-            )
-        return notes
+        if not self.ties or self.events.indicators:
+            return []
+        share = self.ties / (len(self.events) - self.streams)
+        return [
+            f"Row order decided which event came first in {counted(self.ties, 'tied pair')} of neighbours "
+            f"({share:.1%}). If the log has a column that orders them, name it as the order."
+        ]
 
 
 def cut_sessions(events: Events, gap: float | None) -> Sessions:
@@ -47,7 +47,8 @@ def cut_sessions(events: Events, gap: float | None) -> Sessions:
         stream = tuple_codes(*(key.codes for key in reversed([*events.keys.values()])), stream)
 
     order = stable_order(stream)
-    events, stream = events.take(order), stream[order]
+    events = events.take(order)
+    stream = stream[order] if events.keys else events.actor.codes
     starts = run_starts(stream)
     falls, tied = _steps(events, starts)
     if falls:
@@ -55,7 +56,7 @@ def cut_sessions(events: Events, gap: float | None) -> Sessions:
         events = events.take(np.lexsort((*clocks, stream)))
         _, tied = _steps(events, starts)
 
-    streams = int(starts.sum())
+    streams = int(np.count_nonzero(starts))
     if gap is not None and events.time_us is not None:
         starts[1:] |= np.diff(events.time_us) > round(gap * 1e6)
     return Sessions(events, to_offsets(starts), streams, tied)
@@ -69,4 +70,4 @@ def _steps(events: Events, starts: Bools) -> tuple[bool, int]:
         if (tied & (clock[1:] < clock[:-1])).any():
             return True, 0
         tied &= clock[1:] == clock[:-1]
-    return False, int(tied.sum()) if clocks else 0
+    return False, int(np.count_nonzero(tied)) if clocks else 0

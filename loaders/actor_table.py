@@ -7,17 +7,18 @@ import numpy as np
 
 from pathloom.analyses.coded import Coded
 from pathloom.errors import InputError, listing
-from pathloom.loaders.ledger import Ledger
 from pathloom.loaders.options import ReadOptions, option
-from pathloom.loaders.owners import identifiers, one_each
+from pathloom.loaders.owners import one_each
+from pathloom.loaders.personal import identifies
+from pathloom.loaders.reader import Reader
 from pathloom.loaders.roles import obvious
+from pathloom.loaders.tables.cells import cell_text
+from pathloom.loaders.tables.numbers import to_numbers
 from pathloom.loaders.tables.sources import Source, open_table
-from pathloom.loaders.tables.table import folded
+from pathloom.loaders.tables.values import stated
 
-_PERSONAL = re.compile(
-    r"^(full|first|last|sur|given|family|user|student|vor|nach)?name$|mail$|phone|address|birth"
-)
-_MOST_LEVELS = 15
+_CODE = re.compile(r"[-+]?0\d|\+|.*\d{16}")
+"""What a number would lose: leading zeros, a telephone's plus, or digits."""
 
 
 def read_actor_table(
@@ -36,39 +37,44 @@ def read_actor_table(
             f"Which column of {table.name} names the actor? "
             f"Set {option('actor')} to one of {listing(table.names)}."
         )
-    named = [
-        column for column, cell in zip(table.names, table.header, strict=True) if cell and column != name
-    ]
-    wanted = [table.find(column, "columns") for column in columns] or named
+    wanted = [table.find(column, "columns") for column in columns] or [c for c in table.headed if c != name]
     if not wanted:
         raise InputError(f"{table.name} has no column besides the actor's, {name!r}.")
-    table.fetch([name, *wanted])
-    ledger, ids = Ledger(table, options), identifiers(table, name)
+    reader = Reader(table, options)
+    ledger = reader.fetch([name, *wanted])
+    reader.set_aside_headers(name, wanted)
+    ids = reader.ids(name)
     rows = np.flatnonzero(ledger.kept & (ids.codes >= 0))
     if not len(rows):
         raise InputError(f"There are no actors in column {name!r} of {table.name}.")
     ids = ids.take(rows).compact()
-    fix = "Keep one row for each actor."
-    values = {column: _with_points(one_each(table, column, ids, rows, fix)) for column in wanted}
-    personal = [] if columns else [column for column in wanted if _identifies(column, values[column])]
+    personal = [
+        column
+        for column in wanted
+        if not columns and identifies(column, table.text(column).names, len(ids.labels))
+    ]
     note = f"{listing(personal)} may identify people, and stay out unless {option('columns')} names them."
     if len(personal) == len(wanted):
         raise InputError(f"{table.name} has nothing to store: {note}")
-    kept = {column: own for column, own in values.items() if column not in personal}
-    return Coded(np.arange(len(ids.labels), dtype=np.int32), ids.labels), kept, [note] * bool(personal)
+    kept = {
+        column: one_each(table, column, _values(reader, column), ids, rows, "Keep one row for each actor.")
+        for column in wanted
+        if column not in personal
+    }
+    return Coded.each(ids.labels), kept, [*reader.notes, *[note] * bool(personal)]
 
 
-def _identifies(name: str, values: Coded) -> bool:
-    """By its name, or as text that is another for most people."""
-    if _PERSONAL.search(folded(name)) or any("@" in value for value in values.names):
-        return True
-    return sum(any(map(str.isalpha, value)) for value in values.names) > max(len(values) / 2, _MOST_LEVELS)
-
-
-def _with_points(values: Coded) -> Coded:
-    """Numbers with decimal commas get decimal points. "1,234" alone shows no such thing, and stays."""
-    numeric = [name for name in values.names if re.fullmatch(r"-?\d+(,\d+)?", name)]
-    decimal = any(re.search(r",(\d{1,2}|\d{4,})$", name) for name in numeric)
-    if not decimal or len(numeric) < len([name for name in values.names if re.search(r"\d", name)]):
-        return values
-    return values.rename([name.replace(",", ".") if name in numeric else name for name in values.names])
+def _values(reader: Reader, name: str) -> Coded:
+    """Numbers, and true and false, are spelled as a workbook's are, however the file has them."""
+    cells = reader.table.text(name)
+    cells = Coded(np.where(reader.ledger.kept, cells.codes, -1), cells.labels).compact()
+    given = stated(cells)
+    if given.names and {text.lower() for text in given.names} <= {"true", "false"}:
+        return given.rename([text.lower() for text in given.names])
+    if given.names and not any(map(_CODE.match, given.names)):
+        found = to_numbers(given.labels, reader.where(name), reader.table.decimal_mark)
+        fractions = found[found % 1 != 0]
+        # Sections 1.1 and 1.10 are not one number.
+        if not np.isnan(found).any() and len(set(fractions)) == len(fractions):
+            return given.rename([cell_text(number) for number in found])
+    return reader.labels(cells, reader.where(name))

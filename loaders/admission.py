@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from pathloom.analyses.arrays import Bools
@@ -18,7 +17,7 @@ from pathloom.cypher.database import Row, Transaction
 from pathloom.cypher.sessions import reveal_actors
 from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError, listing
-from pathloom.loaders.ingest.account import FileAccount, LoadReport
+from pathloom.loaders.ingest.account import FileAccount, LoadReport, all_set_aside, totals
 from pathloom.loaders.ingest.exclusions import forgotten, require_same_key
 from pathloom.loaders.ingest.load import require_storable
 from pathloom.loaders.pseudonyms import KeySource
@@ -79,8 +78,7 @@ class Admission:
     def account(self, origin: Origin, digest: str, *, out: Bools, added: int) -> None:
         """`out` marks what was read and belongs to forgotten actors. What else is not `added` was there."""
         rows = origin.row_numbers(np.flatnonzero(out))
-        parts = [origin.set_aside, pd.DataFrame({"row": rows, "reason": "forgotten actor"})]
-        set_aside = pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
+        set_aside = all_set_aside(origin, {"forgotten actor": rows})
         repeated = len(out) - len(rows) - added
         self._accounts.append(
             FileAccount(origin.name, origin.format, digest, origin.rows, added, repeated, set_aside)
@@ -102,9 +100,6 @@ class Admission:
         self._changed = True
 
     def report(self) -> LoadReport:
-        rows = datasets.list_datasets(self.database)
-        totals = {
-            name: row[name] for row in rows if row["dataset"] == self.name for name in ("revision", "actors")
-        }
+        now = totals(self.database, self.name)
         notes = tuple(dict.fromkeys(self.notes))
-        return LoadReport(self.name, tuple(self._accounts), self._changed, totals, notes=notes)
+        return LoadReport(self.name, tuple(self._accounts), self._changed, now, notes=notes)

@@ -5,20 +5,21 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from pathloom.analyses.arrays import Ints, run_starts
 from pathloom.analyses.coded import Coded
-from pathloom.analyses.events import DEFAULT_GAP, Events, Origin
+from pathloom.analyses.events import DEFAULT_GAP, Events
 from pathloom.analyses.sessions import cut_sessions
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError, listing
-from pathloom.loaders.ledger import EMPTY, Ledger
+from pathloom.loaders.ledger import EMPTY
 from pathloom.loaders.limits import check_states
 from pathloom.loaders.options import ReadOptions, option
-from pathloom.loaders.owners import doubt_ids, identifiers, one_each
-from pathloom.loaders.pseudonyms import KeySource, fingerprint, pseudonym
+from pathloom.loaders.owners import one_each
+from pathloom.loaders.pseudonyms import KeySource
+from pathloom.loaders.reader import Reader
 from pathloom.loaders.roles import Roles
-from pathloom.loaders.tables.cells import among, lookalikes, to_coded
+from pathloom.loaders.tables.cells import among, to_coded
 from pathloom.loaders.tables.table import Spare, Table
 
 ONE_STREAM = "all"
@@ -33,9 +34,11 @@ class Request:
     spare: bool = False
     vocabulary: Mapping[str, str] = field(default_factory=dict)
     previous: Mapping[str, Any] = field(default_factory=dict)
+    typed: bool = False
+    """Whether people may have typed the rows, as in a file but not in a program's post."""
 
 
-class Draft:
+class Draft(Reader):
     """Columns aligned with the table's rows. A format adjusts them, and sets rows aside in the ledger."""
 
     def __init__(
@@ -49,35 +52,31 @@ class Draft:
         free_text: Sequence[str] = (),
         looks_at: Sequence[str] = (),
         shareable: Iterable[str] | None = None,
+        names_people: bool = False,
     ) -> None:
         """The format also reads `needs`, `free_text` and `looks_at`. Only `shareable` ones become spare."""
-        self.format, self.table, self.roles, self.request = format, table, roles, request
-        self.options = request.options
+        super().__init__(table, request.options)
+        self.format, self.roles, self.request = format, roles, request
+        if self.options.pseudonymise is None:
+            self.pseudonymise = names_people
+        # A platform that names its users spells each in one way, and may have both "Ann" and "ann".
+        self.exact_labels |= names_people or not request.typed
         used = [*roles.columns(), *needs, *free_text, *looks_at]
         others = table.names if shareable is None else filter(None, map(table.first_of, shareable))
         taken = {*roles.actor, roles.action, *roles.keep, *roles.attr, *(needs if shareable is None else ())}
         self._spare = [name for name in others if name not in taken] if request.spare else []
         plain = [name for name in (roles.time, roles.order, roles.event_id, *free_text) if name]
-        table.fetch([*used, *table.hold(self._spare)], plain=plain)
-        self.ledger = Ledger(table, self.options)
-        self.notes = list(table.notes)
-        self.facts: dict[str, Any] = {**roles.to_facts(), **table.facts}
+        self.fetch([*used, *table.hold(self._spare)], plain=plain)
+        self.facts |= roles.to_facts()
         self.voided: tuple[str, ...] = ()
-        self.names_people = False
         self.names_sessions = bool(roles.session)
         self.samples = False
         """Whether rows are samples of a state and not events, so that runs collapse and dropouts close."""
-        self.keys = {name: identifiers(table, name) for name in (roles.course, *roles.session) if name}
+        self.keys = {name: self.ids(name) for name in (roles.course, *roles.session) if name}
         # Without actors, the sessions are the units that there are.
         owners = roles.actor or (() if self.options.one_stream else roles.session)
-        parts = [identifiers(table, name) for name in owners]
+        parts = [self.ids(name) for name in owners]
         self.actor = Coded.tuples(parts) if parts else Coded.constant(ONE_STREAM, table.length)
-
-    def set_aside_headers(self, name: str, values: Coded) -> None:
-        """Set aside the header where it comes again, as it does in files that were joined end to end."""
-        others = [column for column in self.roles.columns() if column != name and column in self.table.names]
-        if others and pc.index(values.labels, name).as_py() >= 0:
-            self.ledger.set_aside_headers(among(values, [name]), others)
 
     def set_aside_ownerless(self) -> None:
         """Set aside the rows that lack an actor or another key."""
@@ -90,19 +89,23 @@ class Draft:
             self.ledger.set_aside(key.codes < 0, f"no {name}")
 
     def states(self, values: Coded) -> Coded:
-        """With the labels that mean no state made missing."""
-        marks = among(Coded(np.arange(len(values.labels)), values.labels), self.options.missing)
-        return values.keep_labels(~marks)
+        """With the labels that mean no state made missing, and one spelling for each of the others."""
+        marks = among(Coded.each(values.labels), self.options.missing)
+        return self.labels(values.keep_labels(~marks), f"the states of {self.table.name}")
 
-    def finish(self, rows: Ints, action: Coded, **columns: Any) -> Events:
-        """The events. `rows` holds the table row of each, and `columns` are further fields of `Events`."""
+    def finish(self, rows: Ints, action: Coded, *, whole: bool = False, **columns: Any) -> Events:
+        """The events. `rows` holds the table row of each, and `columns` are further fields of `Events`.
+
+        Where `rows` are the `whole` table in its order, no column is copied.
+        """
+        index = slice(None) if whole else rows
         options, table = self.options, self.table
         gap = options.gap if options.gap != "auto" else None if self.names_sessions else DEFAULT_GAP
         events = Events(
-            actor=self.actor.take(rows),
+            actor=self.actor.take(index),
             action=action,
-            keys={name: key.take(rows) for name, key in self.keys.items()},
-            columns={name: table.text(name).take(rows) for name in self.roles.keep},
+            keys={name: key.take(index) for name, key in self.keys.items()},
+            columns={name: table.text(name).take(index) for name in self.roles.keep},
             gap=gap,
             timezone=options.timezone,
             rows=rows,
@@ -114,22 +117,8 @@ class Draft:
         events = replace(events, actor=events.actor.compact(), action=events.action.compact())
         self._check(events)
         attributes = {name: self._attribute(name, events) for name in self.roles.attr}
-        actor, key_fingerprint = events.actor, None
-        if self.names_people if options.pseudonymise is None else options.pseudonymise:
-            key = self.request.key()
-            actor = Coded(actor.codes, Coded.of([pseudonym(key, name) for name in actor.names]).labels)
-            key_fingerprint = fingerprint(key)
-        origin = Origin(
-            name=table.name,
-            format=self.format,
-            rows=table.length,
-            set_aside=self.ledger.to_frame(),
-            facts=self.facts,
-            notes=(*self.notes, *self.ledger.notes()),
-            voided=self.voided,
-            key_fingerprint=key_fingerprint,
-            row_numbers=table.row_numbers,
-        )
+        actor = self.named(events.actor, self.request.key)
+        origin = replace(self.origin(self.format), voided=self.voided)
         return replace(events, actor=actor, attributes=attributes, origin=origin)
 
     def _thinned(self, events: Events) -> Events:
@@ -164,12 +153,13 @@ class Draft:
             raise InputError(f"{where} holds no states: every cell is empty or a missing mark. {fix}")
         if not events.indicators and (missing := np.count_nonzero(events.action.codes < 0)):
             marks = f" or {listing(self.options.missing)}" if self.options.missing else ""
-            self.notes.append(f"{missing:,} states are missing (empty{marks}). No transition crosses them.")
-        if alike := [state for group in lookalikes(states) for state in group]:
-            self.notes.append(f"Some states look alike, and stay apart: {listing(alike)}.")
-        self.notes += doubt_ids(events.actor)
+            self.notes.append(
+                f"The state is missing (empty{marks}) in {counted(missing, 'event')}. No transition crosses "
+                "a missing state."
+            )
 
     def _attribute(self, name: str, events: Events) -> Coded:
         assert events.rows is not None
         fix = f"To keep it with each event, use {option('keep', name)} instead of attr."
-        return one_each(self.table, name, events.actor, events.rows, fix)
+        values = self.labels(self.table.text(name), self.where(name), personal=True)
+        return one_each(self.table, name, values, events.actor, events.rows, fix)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from pathloom.analyses.events import Events
 from pathloom.analyses.sessions import cut_sessions
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError, listing
 from pathloom.loaders.draft import Request
 from pathloom.loaders.formats.detect import READERS, detect_format
@@ -87,7 +88,7 @@ class Inspection:
             commonest = ", ".join(f"{state} ({count:,})" for state, count in list(self.states.items())[:8])
             cut = f" with a gap of {self.gap:g} s; {self.sessions_without_gap:,} without" if self.gap else ""
             lines += [
-                ("events", f"{self.events:,} from {self.rows:,} rows"),
+                ("events", f"{self.events:,} from {counted(self.rows or 0, 'row')}"),
                 ("actors", f"{self.actors:,}" + (", stored as pseudonyms" if self.pseudonymised else "")),
                 ("states", f"{len(self.states):,}: {commonest}" + (", …" if len(self.states) > 8 else "")),
                 ("sessions", f"{self.sessions:,}{cut}"),
@@ -113,7 +114,7 @@ def inspect_source(source: Source, options: ReadOptions, *, key: KeySource) -> I
     events = None
     for _ in range(_TRIES):
         try:
-            events = READERS[format](table, Request(options.model_copy(update=assumed), key))
+            events = READERS[format](table, Request(options.model_copy(update=assumed), key, typed=True))
             break
         except InputError as error:
             problems.append(str(error))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.arrays import Bools, Ints
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError
 from pathloom.loaders.options import ReadOptions, option
 from pathloom.loaders.tables.cells import among, to_coded
@@ -31,6 +32,11 @@ class Ledger:
     def kept(self) -> Bools:
         return np.equal(self._reason, 0)
 
+    @property
+    def rows(self) -> Ints:
+        """The positions of the rows that are kept."""
+        return np.flatnonzero(self.kept) if self._reasons else np.arange(len(self._reason))
+
     def _still_kept(self, rows: Bools | Ints) -> Ints:
         positions = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64)
         return np.compress(self._reason[positions] == 0, positions)
@@ -54,12 +60,12 @@ class Ledger:
         self.set_aside(positions, reason)
 
     def to_frame(self) -> pd.DataFrame:
-        positions = np.flatnonzero(self._reason)
+        positions = np.flatnonzero(self._reason != 0)
         reasons = pd.Categorical.from_codes(self._reason[positions] - 1, pd.Index(self._reasons, dtype="str"))
         return pd.DataFrame({"row": self._table.row_numbers(positions), "reason": reasons})
 
     def set_aside_headers(self, rows: Bools, names: Iterable[str]) -> None:
-        """Joined files repeat the header. A value may equal its column's name, so all these cells must."""
+        """Those of the rows that repeat the header in all these columns."""
         table, positions = self._table, np.flatnonzero(rows)
         for name in names:
             if len(positions) and name in table.names and (cell := table.header[table.names.index(name)]):
@@ -71,10 +77,10 @@ class Ledger:
         return InputError(f"There are no {what} in {self._table.name}: {why}.")
 
     def notes(self) -> list[str]:
-        count = np.count_nonzero(self._reason)
-        return (
-            [f"{count:,} of {self._table.length:,} rows were set aside ({self._summary()})."] if count else []
-        )
+        if not self._reasons:
+            return []
+        share = f"{np.count_nonzero(self._reason):,} of {counted(self._table.length, 'row')}"
+        return [f"Set aside: {share} ({self._summary()})."]
 
     def _summary(self) -> str:
         """Each reason with its count."""

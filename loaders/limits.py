@@ -5,7 +5,7 @@ from pathloom.errors import InputError
 MAX_LINE = 16 * 2**20
 """Characters in one line of a table or of JSON Lines."""
 MAX_DOCUMENT = 512 * 2**20
-"""Characters of a JSON document, which is held whole."""
+"""Characters of a JSON document that is held whole, as all but xAPI's StatementResult are."""
 MAX_WORKBOOK = 2 * 2**30
 """Bytes of a workbook once unpacked."""
 MAX_CELLS = 50_000_000

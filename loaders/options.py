@@ -120,6 +120,10 @@ class ReadOptions(Options):
     collapse_repeats: Annotated[
         bool | None, Field(description="Count a run of one state once. Default: only for gaze samples.")
     ] = None
+    exact_labels: Annotated[
+        bool,
+        Field(description="Keep apart ids and labels that differ only in letter case or a closing mark."),
+    ] = False
     keep_system: Annotated[
         bool, Field(description="Keep the rows of Moodle's system user and of software in Caliper.")
     ] = False

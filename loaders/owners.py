@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from pathloom.analyses.arrays import Ints
 from pathloom.analyses.coded import Coded
 from pathloom.errors import InputError
-from pathloom.loaders.tables.cells import among, lookalikes
+from pathloom.loaders.tables.cells import among
 from pathloom.loaders.tables.table import Table
 
 # How a spreadsheet shows a long number, and how `cell_text` shows a float too large to be exact.
@@ -29,18 +29,9 @@ def identifiers(table: Table, name: str) -> Coded:
     return ids
 
 
-def doubt_ids(ids: Coded) -> list[str]:
-    """A note on ids that may be one person's. It names none of them."""
-    count = sum(len(group) - 1 for group in lookalikes(ids.labels))
-    return [
-        f"{count:,} ids differ from another only in letter case, spacing or a closing mark. They count as "
-        "different actors."
-    ] * bool(count)
-
-
-def one_each(table: Table, name: str, actors: Coded, rows: Ints, fix: str) -> Coded:
-    """A column's value for each label of `actors`, who own these rows. Empty cells are passed over."""
-    values = table.text(name).take(rows)
+def one_each(table: Table, name: str, cells: Coded, actors: Coded, rows: Ints, fix: str) -> Coded:
+    """Among a column's `cells`, the value of each actor in `rows`. Empty cells are passed over."""
+    values = cells.take(rows)
     known = np.flatnonzero(values.codes >= 0)
     first = np.full(len(actors.labels), -1)
     first[actors.codes[known[::-1]]] = known[::-1]

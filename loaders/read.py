@@ -27,5 +27,5 @@ def read_source(
     which settle what this source leaves ambiguous.
     """
     table = open_table(source, options)
-    request = Request(options, key, spare, vocabulary or {}, previous or {})
+    request = Request(options, key, spare, vocabulary or {}, previous or {}, typed=True)
     return READERS[detect_format(table, options)](table, request)

@@ -7,10 +7,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from pathloom.analyses.coded import Coded
 from pathloom.errors import InputError, listing
 from pathloom.loaders.csv_out import unguarded
-from pathloom.loaders.ledger import Ledger
+from pathloom.loaders.lookalikes import unified
 from pathloom.loaders.options import ReadOptions
+from pathloom.loaders.reader import Reader
 from pathloom.loaders.tables.sources import open_table
 
 _MOODLE_CLASS = re.compile(r"\\?(?:mod_)?(\w+)\\event\\(\w+)")
@@ -28,11 +30,15 @@ def read_state_map(path: str | os.PathLike[str]) -> dict[str, str]:
         raise InputError(
             f"A state map needs the columns 'event' and 'state', but {table.name} has {listing(table.names)}."
         )
-    table.fetch([event_column, state_column])
-    Ledger(table, options)  # refuses rows that cannot be read
-    events, states = (map(unguarded, table.text(name).to_list("")) for name in (event_column, state_column))
+    reader = Reader(table, options)
+    reader.fetch([event_column, state_column])
+    reader.set_aside_headers(event_column, [state_column])
+    kept = reader.ledger.rows
+    events, states = (
+        map(unguarded, table.text(name).take(kept).to_list("")) for name in (event_column, state_column)
+    )
     mapping: dict[str, str] = {}
-    for position, (event, state) in enumerate(zip(events, states, strict=True)):
+    for position, event, state in zip(kept, events, states, strict=True):
         if state and not event:
             raise InputError(f"The state {state!r} in {table.place(position)} has no event.")
         if event and mapping.setdefault(event, state) != state:
@@ -42,7 +48,10 @@ def read_state_map(path: str | os.PathLike[str]) -> dict[str, str]:
             )
     if not mapping:
         raise InputError(f"The state map {table.name} has no rows.")
-    return mapping
+    # A state that only repeats its event, as in a starter, is spelled as the log spells it.
+    typed = Coded.of([state for event, state in mapping.items() if state != event and len(state) > 1])
+    changes = unified(typed, table.name)[1]
+    return {event: state if state == event else changes.get(state, state) for event, state in mapping.items()}
 
 
 def suggest_state_map(counts: Mapping[str, int]) -> pd.DataFrame:

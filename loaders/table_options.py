@@ -15,7 +15,7 @@ def borrowed(*names: str) -> type[Options]:
     return create_model("Borrowed", __base__=Options, **declared)  # type: ignore[call-overload, no-any-return]
 
 
-_SAVED = ("encoding", "delimiter", "sheet")
+_SAVED = ("encoding", "delimiter", "sheet", "exact_labels")
 _FILE = ("header", "skip_unreadable", *_SAVED, "pseudonymise")
 _CLOCK = ("timezone", "date_order", "time_format", "time_unit", "language")
 if TYPE_CHECKING:

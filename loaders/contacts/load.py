@@ -9,6 +9,7 @@ import numpy as np
 from pathloom.analyses.arrays import Bools, Ints, run_starts, to_offsets
 from pathloom.analyses.blocks.contacts import Contacts
 from pathloom.analyses.coded import Coded
+from pathloom.analyses.wording import counted
 from pathloom.cypher import contacts as graph
 from pathloom.cypher.database import Database, Transaction
 from pathloom.cypher.people import actor_nodes, stage_actors
@@ -46,7 +47,7 @@ def load_contacts(
                     f"{contacts.origin.name} holds {layout_of(contacts)}, which cannot be joined with the "
                     f"{layout} of {name!r}. Load it into another dataset."
                 )
-            gone = load.shut_out(contacts.origin, Coded(np.arange(len(contacts.actors)), contacts.actors))
+            gone = load.shut_out(contacts.origin, Coded.each(contacts.actors))
             shut_out.append(gone[contacts.source] | gone[contacts.target])
             parts.append(Records.of(contacts).take(~shut_out[-1]))
             roster += contacts.actors.filter(~gone).to_pylist()
@@ -106,7 +107,8 @@ def _latest(records: Records, file: Ints, *, update: bool) -> tuple[Ints, Bools]
     if differs.any() and not update:
         example = records.take(rows[offsets[:-1][differs][:1]])
         raise InputError(
-            f"{differs.sum():,} pairs already have other segments, such as {example.source.to_list()[0]!r} "
+            f"{counted(differs.sum(), 'pair already has', 'pairs already have')} other segments, "
+            f"such as {example.source.to_list()[0]!r} "
             f"and {example.target.to_list()[0]!r}. To replace theirs, set {option('conflicts', 'update')}."
         )
     versions = np.flatnonzero(~again | differs)

@@ -4,23 +4,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
 
 from pathloom.analyses.arrays import Ints, run_starts
 from pathloom.analyses.blocks.contacts import SECOND, Contacts, Intervals, Segments
-from pathloom.analyses.coded import Coded
 from pathloom.errors import InputError, listing
 from pathloom.loaders.contacts.options import ContactOptions
 from pathloom.loaders.ledger import EMPTY
 from pathloom.loaders.options import ReadOptions, option
-from pathloom.loaders.owners import doubt_ids, identifiers
-from pathloom.loaders.people import PeopleTable
 from pathloom.loaders.pseudonyms import KeySource
+from pathloom.loaders.reader import Reader
 from pathloom.loaders.roles import OBVIOUS
-from pathloom.loaders.tables.cells import among
-from pathloom.loaders.tables.numbers import to_numbers
-from pathloom.loaders.tables.sources import Source
+from pathloom.loaders.tables.sources import Source, open_table
 from pathloom.loaders.tables.table import Table
+from pathloom.loaders.tables.values import numbers
 from pathloom.loaders.times.column import read_times
 from pathloom.loaders.times.reading import UNREADABLE
 from pathloom.loaders.times.zones import to_utc
@@ -36,7 +32,6 @@ _NAMES = {
 }
 _LAYOUTS = {"segments": ("interacting", "length"), "intervals": ("start", "end"), "records": ("time",)}
 _SOCIOPATTERNS = ("time", "source", "target")
-_ON, _OFF = ("1", "1.0", "true", "yes"), ("0", "0.0", "false", "no")
 
 
 def read_contact_table(
@@ -49,16 +44,15 @@ def read_contact_table(
 ) -> Contacts:
     """`previous` tells how the dataset's last contacts were read, which settles an ambiguous date."""
     reading = options.only(ReadOptions).but(actor=tuple(filter(None, (options.source, options.target))))
-    people = PeopleTable(source, reading)
-    table = people.table
+    reader = Reader(open_table(source, reading), reading)
+    table = reader.table
     layout, roles = _roles(table, options, header=reading.header)
-    ledger = people.fetch(
+    ledger = reader.fetch(
         roles.values(), plain=[roles[role] for role in _LAYOUTS[layout] if role != "interacting"]
     )
-    people.facts |= roles
-    ends = Coded.concat(
-        [*(identifiers(table, roles[side]) for side in ("source", "target")), Coded.of(roster)]
-    )
+    reader.facts |= roles
+    reader.set_aside_headers(roles["source"], roles.values())
+    ends = reader.ends(roles["source"], roles["target"], roster)
     first, second, _ = np.split(ends.codes, [table.length, 2 * table.length])
     ledger.set_aside((first < 0) & (second < 0), EMPTY)
     ledger.set_aside((first < 0) | (second < 0), "no actor")
@@ -67,17 +61,16 @@ def read_contact_table(
     pairs = first.astype(np.int64) * len(ends.labels) + second
     records: Intervals | Segments
     if layout == "segments":
-        rows, records = _segments(people, roles, pairs)
+        rows, records = _segments(reader, roles, pairs)
     else:
-        rows, records = _intervals(people, roles, pairs, options.resolution, previous or {})
+        rows, records = _intervals(reader, roles, pairs, options.resolution, previous or {})
     if not len(rows):
         raise ledger.nothing_left("contacts")
     kept = np.concatenate([rows, rows + table.length, np.arange(2 * table.length, len(ends))])
     ends = ends.take(kept).compact()
-    people.notes += doubt_ids(ends)
-    ends = people.named(ends, key).in_natural_order()
+    ends = reader.named(ends, key).in_natural_order()
     first, second, _ = np.split(ends.codes, [len(rows), 2 * len(rows)])
-    return Contacts(ends.labels, first, second, records, reading.timezone, people.origin(layout, rows))
+    return Contacts(ends.labels, first, second, records, reading.timezone, reader.origin(layout, rows))
 
 
 def _roles(table: Table, options: ContactOptions, *, header: bool) -> tuple[str, dict[str, str]]:
@@ -121,45 +114,45 @@ def _layout(given: Mapping[str, str], found: Mapping[str, str | None], resolutio
     return asked[0] if asked else max(shares, key=shares.__getitem__) if any(shares.values()) else "records"
 
 
-def _times(people: PeopleTable, name: str, pairs: Ints, previous: Mapping[str, Any]) -> Ints:
-    table, rows = people.table, np.flatnonzero(people.ledger.kept)
+def _times(reader: Reader, name: str, pairs: Ints, previous: Mapping[str, Any]) -> Ints:
+    table, rows = reader.table, reader.ledger.rows
     micros = np.full(table.length, UNREADABLE)
     if not len(rows):
         return micros
-    times = read_times(table.column(name).take(rows), people.where(name), people.options, previous)
+    times = read_times(table.column(name).take(rows), reader.where(name), reader.options, previous)
     read = times.micros != UNREADABLE
-    people.unreadable(rows[~read], name, "a time")
+    reader.unreadable(rows[~read], name, "a time")
     local, rows = np.broadcast_to(times.local, len(rows))[read], rows[read]
     micros[rows] = to_utc(
-        times.micros[read], local, people.options.timezone, pairs[rows] % 2**31, people.notes
+        times.micros[read], local, reader.options.timezone, pairs[rows] % 2**31, reader.notes
     )
-    people.notes += times.notes
-    people.facts |= {"times": times.spelling, **times.settled}
+    reader.notes += times.notes
+    reader.facts |= {"times": times.spelling, **times.settled}
     return micros
 
 
 def _intervals(
-    people: PeopleTable,
+    reader: Reader,
     roles: Mapping[str, str],
     pairs: Ints,
     resolution: float | None,
     previous: Mapping[str, Any],
 ) -> tuple[Ints, Intervals]:
-    ledger = people.ledger
+    ledger = reader.ledger
     if "time" in roles:
-        ends = _times(people, roles["time"], pairs, previous)
+        ends = _times(reader, roles["time"], pairs, previous)
         if resolution is None:
             steps = np.diff(np.unique(ends[ledger.kept]))
             seen = f" Its times are at least {steps.min() / SECOND:g} s apart." if len(steps) else ""
             raise InputError(
-                f"How long is a record of {people.table.name}? Set {option('resolution')}.{seen}"
+                f"How long is a record of {reader.table.name}? Set {option('resolution')}.{seen}"
             )
         starts = ends - round(resolution * SECOND)
     else:
-        starts = _times(people, roles["start"], pairs, previous)
-        ends = _times(people, roles["end"], pairs, {**previous, **people.facts})
+        starts = _times(reader, roles["start"], pairs, previous)
+        ends = _times(reader, roles["end"], pairs, {**previous, **reader.facts})
         ledger.unreadable(ends < starts, "end before start", lambda _: "the contact ends before it starts.")
-    rows = np.flatnonzero(ledger.kept)
+    rows = ledger.rows
     rows = rows[np.lexsort((ends[rows], starts[rows], pairs[rows]))]
     fresh = run_starts(pairs[rows], starts[rows], ends[rows])
     ledger.set_aside(rows[~fresh], "duplicate")
@@ -167,14 +160,14 @@ def _intervals(
     return rows, Intervals(starts[rows], ends[rows])
 
 
-def _segments(people: PeopleTable, roles: Mapping[str, str], pairs: Ints) -> tuple[Ints, Segments]:
-    table, states = people.table, people.table.text(roles["interacting"])
-    states = states.rename(pc.utf8_lower(states.labels))
-    on = among(states, _ON)
-    people.unreadable(~on & ~among(states, _OFF), roles["interacting"], "0 or 1")
-    length = to_numbers(table.column(roles["length"]), people.where(roles["length"]))
-    people.unreadable(~(length >= 0), roles["length"], "a length of zero or more")
-    rows = np.flatnonzero(people.ledger.kept)
+def _segments(reader: Reader, roles: Mapping[str, str], pairs: Ints) -> tuple[Ints, Segments]:
+    table, name = reader.table, roles["interacting"]
+    states = numbers(table.text(name), reader.where(name))
+    on = states == 1
+    reader.unreadable(~on & (states != 0), name, "0 or 1")
+    length = reader.numbers(roles["length"])
+    reader.unreadable(~(length >= 0), roles["length"], "a length of zero or more")
+    rows = reader.ledger.rows
     rows = rows[np.argsort(pairs[rows], kind="stable")]
     if (again := ~run_starts(pairs[rows], on[rows])).any():
         row = int(rows[again].min())

@@ -75,9 +75,14 @@ def read_caliper(table: Table, request: Request) -> Events:
     usual = Roles(("actor",), "action", "time", course="course", event_id="id")
     roles = resolve_roles(table, request.options, usual)
     draft = Draft(
-        "caliper", table, roles, request, needs=["kind"], shareable=["course", "type", "object.type"]
+        "caliper",
+        table,
+        roles,
+        request,
+        needs=["kind"],
+        shareable=["course", "type", "object.type"],
+        names_people=True,
     )
-    draft.names_people = True
     name_course(draft)
     draft.ledger.set_aside(among(table.text("kind"), ["entity"]), "not an event")
     if not request.options.keep_system:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathloom.analyses.events import Events
 from pathloom.loaders.draft import Request
 from pathloom.loaders.formats import caliper, edx, gaze, moodle, xapi, xes
-from pathloom.loaders.formats.long import read_long
 from pathloom.loaders.formats.onehot import indicator_columns, read_onehot
+from pathloom.loaders.formats.plain import read_long
 from pathloom.loaders.formats.state_columns import named_columns
 from pathloom.loaders.formats.wide import numbered_runs, read_wide
 from pathloom.loaders.options import ReadOptions

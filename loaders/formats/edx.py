@@ -24,8 +24,7 @@ def is_edx(table: Table) -> bool:
 def read_edx(table: Table, request: Request) -> Events:
     derive(table, "An Open edX log", _FIELDS)
     roles = resolve_roles(table, request.options, Roles(("username",), "event_type", "time", course="course"))
-    draft = Draft("edx", table, roles, request, shareable=["course", "event_source"])
-    draft.names_people = True
+    draft = Draft("edx", table, roles, request, shareable=["course", "event_source"], names_people=True)
     name_course(draft)
     if roles.action == "event_type" and any(name.startswith("/") for name in table.text("event_type").names):
         draft.notes.append(

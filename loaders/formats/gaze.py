@@ -6,6 +6,7 @@ import numpy as np
 
 from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Events
+from pathloom.analyses.wording import counted
 from pathloom.loaders.draft import Draft, Request
 from pathloom.loaders.formats.long import long_events
 from pathloom.loaders.roles import Roles, obvious, resolve_roles
@@ -51,6 +52,6 @@ def read_gaze(table: Table, request: Request) -> Events:
 def _first_hit(draft: Draft, hits: dict[str, str]) -> Coded:
     inside = np.array([among(draft.table.text(name), ["1"]) for name in hits])
     if overlaps := np.count_nonzero(inside.sum(axis=0) > 1):
-        draft.notes.append(f"{overlaps:,} samples are in several areas, and count for the first of them.")
+        draft.notes.append(f"Areas overlap in {counted(overlaps, 'sample')}, where the first of them counts.")
     areas = Coded.of(list(hits.values()))
     return Coded(np.where(inside.any(axis=0), areas.codes[inside.argmax(axis=0)], -1), areas.labels)

@@ -6,9 +6,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from pathloom.analyses.events import Events
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError, listing
 from pathloom.loaders.draft import Draft, Request
-from pathloom.loaders.formats.long import DATE, long_events, name_course
+from pathloom.loaders.formats.long import long_events, name_course
+from pathloom.loaders.formats.timing import DATE
 from pathloom.loaders.options import option
 from pathloom.loaders.owners import identifiers
 from pathloom.loaders.roles import Roles, resolve_roles
@@ -87,9 +89,14 @@ def read_report(table: Table, request: Request) -> Events:
     description = columns.get("description") if roles.actor == actor else None
     shareable = [columns[part] for part in ("component", "origin", "course") if part in columns]
     draft = Draft(
-        "moodle", table, roles, request, free_text=[*filter(None, [description])], shareable=shareable
+        "moodle",
+        table,
+        roles,
+        request,
+        free_text=[*filter(None, [description])],
+        shareable=shareable,
+        names_people=True,
     )
-    draft.names_people = True
     name_course(draft)
     if not options.keep_system:
         # A spreadsheet download guards the dash with an apostrophe.
@@ -118,7 +125,7 @@ def _note_namesakes(draft: Draft, description: str) -> None:
     )
     if shared := np.count_nonzero(np.bincount(pairs // max(len(ids.labels), 1)) > 1):
         draft.notes.append(
-            f"{shared:,} names belong to more than one Moodle user, and each is read as one actor. "
+            f"Several Moodle users share {counted(shared, 'name')}, and each name is read as one actor. "
             "The table logstore_standard_log tells such users apart."
         )
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
-from pathloom.analyses.arrays import Bools
+from pathloom.analyses.arrays import Bools, Floats
 from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Events
 from pathloom.errors import InputError, listing
@@ -15,20 +16,25 @@ from pathloom.loaders.formats.state_columns import free_columns, named_columns, 
 from pathloom.loaders.options import ReadOptions, option
 from pathloom.loaders.tables.cells import among
 from pathloom.loaders.tables.table import Table
-
-_ON = {"1", "1.0", "1,0", "1.00", "1,00", "true", "yes"}
-_OFF = {"0", "0.0", "0,0", "0.00", "0,00", "false", "no"}
+from pathloom.loaders.tables.values import numbers, stated
 
 
-def _strangers(values: Iterable[str], options: ReadOptions) -> list[str]:
-    return [
-        v for v in values if v.casefold() not in _ON and v.casefold() not in _OFF and v not in options.missing
-    ]
+def _bits(cells: Coded, where: str, options: ReadOptions) -> Floats:
+    """0 or 1 for each cell, and NaN for any other value. A missing cell is 0."""
+    cells = stated(cells.keep_labels(~among(Coded.each(cells.labels), options.missing)))
+    # Either mark is a decimal mark here: 1.000 is 1.
+    found = numbers(Coded.each(cells.labels).rename(pc.replace_substring(cells.labels, ",", ".")), where, ".")
+    return cells.lookup(np.where((found == 0) | (found == 1), found, np.nan), 0)
 
 
 def indicator_columns(table: Table, names: Iterable[str], options: ReadOptions) -> list[str]:
-    """Those of the columns whose first rows hold only 0 and 1."""
-    return [name for name in names if not _strangers(set(table.sample(name)) - {name}, options)]
+    """Those of the columns whose first rows hold 0 and 1. A stray cell is a fault of its row."""
+
+    def fits(name: str) -> bool:
+        sample = [text for text in table.sample(name) if text != name]
+        return bool(np.isnan(_bits(Coded.of(sample), name, options)).sum() <= len(sample) // 10)
+
+    return list(filter(fits, names))
 
 
 def read_onehot(table: Table, request: Request) -> Events:
@@ -50,12 +56,12 @@ def read_onehot(table: Table, request: Request) -> Events:
         )
     draft = Draft("onehot", table, roles, request, needs=names)
     note_columns(draft, names)
-    draft.set_aside_headers(names[0], table.text(names[0]))
+    draft.set_aside_headers(names[0], [*roles.columns(), *names])
     draft.set_aside_ownerless()
     active = np.zeros((table.length, len(names) + 1), dtype=bool)
     for place, name in enumerate(names):
         active[:, place + 1] = _indicator(draft, name)
-    kept = np.flatnonzero(draft.ledger.kept)
+    kept = draft.ledger.rows
     active = active[kept]
     active[:, 0] = ~active.any(axis=1)
 
@@ -68,13 +74,11 @@ def read_onehot(table: Table, request: Request) -> Events:
 
 
 def _indicator(draft: Draft, name: str) -> Bools:
-    values = draft.table.text(name)
-    draft.ledger.unreadable(
-        among(values, _strangers(values.names, draft.options)),
-        "not 0 or 1",
-        lambda row: (
-            f"column {name!r} is {values.labels[values.codes[row]].as_py()!r}, not 0 or 1. "
-            f"If it is no state, name the states with {option('columns')}."
-        ),
+    bits = _bits(draft.table.text(name), draft.where(name), draft.options)
+    draft.unreadable(
+        np.isnan(bits),
+        name,
+        f"0 or 1. If it is no state, name the states with {option('columns')}",
+        "indicator",
     )
-    return among(values, [label for label in values.names if label.casefold() in _ON])
+    return np.equal(bits, 1)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -28,8 +29,13 @@ def numbered_runs(names: Sequence[str]) -> list[list[str]]:
         if match := re.fullmatch(r"(\D*)\d+(\D*)", name.casefold()):
             by_stem[match[1], match[2]].append(name)
     runs = [run for stem, run in by_stem.items() if len(run) > 1 and "(column" not in stem[0]]
-    # Sorted as text, T10 comes before T2.
-    return [sorted(run, key=_number) if run == sorted(run) else run for run in runs]
+    return [run if _wraps(run) else sorted(run, key=_number) for run in runs]
+
+
+def _wraps(run: Sequence[str]) -> bool:
+    """Whether the numbers rise but for starting again once, as weeks do at the new year."""
+    numbers = [*map(_number, run)]
+    return len(run) > 2 and numbers[-1] < numbers[0] and sum(a > b for a, b in pairwise(numbers)) == 1
 
 
 def _number(name: str) -> int:
@@ -51,18 +57,20 @@ def read_wide(table: Table, request: Request) -> Events:
     if not names:
         raise _which_columns(table, "no column is left for them")
     draft = Draft("wide", table, roles, request, needs=names)
-    columns = [draft.states(table.text(name)) for name in names]
+    cells = draft.states(Coded.concat([table.text(name) for name in names]))
+    by_column = cells.codes.reshape(len(names), -1)
     if not options.columns:
+        columns = [Coded(codes, cells.labels).compact() for codes in by_column]
         _check_guess(draft, names, columns, numbered=bool(runs))
     note_columns(draft, names)
     if roles.actor:
-        draft.set_aside_headers(names[0], columns[0])
+        draft.set_aside_headers(names[0], roles.columns())
     draft.set_aside_ownerless()
     if not roles.actor and isinstance(table, GridTable):
         # A spreadsheet saves rows that were once used as empty rows below the data.
         used = np.logical_or.reduce([table.text(name).codes >= 0 for name in names])
         draft.ledger.set_aside(~np.logical_or.accumulate(used[::-1])[::-1], EMPTY)
-    kept = np.flatnonzero(draft.ledger.kept)
+    kept = draft.ledger.rows
 
     numbers = to_coded(pa.array(np.cumsum(draft.ledger.kept)))
     if not roles.actor and not options.one_stream:
@@ -73,8 +81,7 @@ def read_wide(table: Table, request: Request) -> Events:
             draft.keys["row"] = numbers
     draft.names_sessions = True
 
-    cells = Coded.concat(columns)
-    grid = cells.codes.reshape(len(names), -1).T[kept]
+    grid = by_column.T[kept]
     # Trailing padding is dropped, but an empty row keeps one missing event and so stays a sequence.
     inside = np.logical_or.accumulate(grid[:, ::-1] >= 0, axis=1)[:, ::-1]
     inside[:, 0] = True

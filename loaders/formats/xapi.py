@@ -50,8 +50,11 @@ def _english(statement: Record) -> Any:
     display = _display(statement)
     if not isinstance(display, dict):
         return None
-    english = (text for tag, text in sorted(display.items()) if tag.lower().partition("-")[0] == "en")
-    return display.get("en-US") or next(english, None)
+    if text := display.get("en-US"):
+        return text
+    return next(
+        (text for tag, text in sorted(display.items()) if tag.lower().partition("-")[0] == "en"), None
+    )
 
 
 def _course(statement: Record) -> Any:
@@ -66,6 +69,11 @@ def _course(statement: Record) -> Any:
     return None
 
 
+def _voids(statement: Record) -> Any:
+    verb = statement.get("verb")
+    return _lower(_target(statement)) if isinstance(verb, dict) and verb.get("id") in _VOIDED else None
+
+
 _FIELDS = {
     "actor": _actor,
     "actor.account.homePage": at("actor", "account", "homePage"),
@@ -75,7 +83,7 @@ _FIELDS = {
     "stored": at("stored"),
     "course": _course,
     "id": lambda statement: _lower(statement.get("id")),
-    "voids": lambda statement: _lower(_target(statement)) if _verb(statement) in _VOIDED else None,
+    "voids": _voids,
 }
 
 
@@ -86,8 +94,7 @@ def is_xapi(table: Table) -> bool:
 def read_xapi(table: Table, request: Request) -> Events:
     derive(table, "xAPI", _FIELDS)
     roles = resolve_roles(table, request.options, Roles(("actor",), "verb", "time", None, "course", (), "id"))
-    draft = Draft("xapi", table, roles, request, needs=list(_FIELDS), shareable=_SHAREABLE)
-    draft.names_people = True
+    draft = Draft("xapi", table, roles, request, needs=list(_FIELDS), shareable=_SHAREABLE, names_people=True)
     name_course(draft)
     if roles.actor == ("actor",):
         _keep_sites_apart(draft)

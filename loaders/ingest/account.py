@@ -1,12 +1,29 @@
 """What became of every row of a load."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
 import pandas as pd
 
+from pathloom.analyses.arrays import Ints
+from pathloom.analyses.events import Origin
 from pathloom.analyses.result import Result
-from pathloom.cypher.database import Row
+from pathloom.analyses.wording import counted
+from pathloom.cypher.database import Database, Row
+from pathloom.cypher.datasets import list_datasets
+
+
+def all_set_aside(origin: Origin, more: Mapping[str, Ints]) -> pd.DataFrame:
+    """The rows that reading set aside, and then `more` of them by reason."""
+    parts = [origin.set_aside, *(pd.DataFrame({"row": rows, "reason": why}) for why, rows in more.items())]
+    return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
+
+
+def totals(database: Database, name: str, *more: str) -> Row:
+    """The dataset's revision, its actors and `more` counts, where it has them."""
+    row = next((row for row in list_datasets(database) if row["dataset"] == name), {})
+    return {count: row[count] for count in ("revision", "actors", *more) if row.get(count) is not None}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -65,19 +82,20 @@ class LoadReport(Result):
         frames = [file.set_aside.assign(file=file.file)[["file", *file.set_aside]] for file in self.files]
         return pd.concat(frames, ignore_index=True)
 
+    def _holdings(self) -> str:
+        kinds = [kind for kind in ("event", "session", "actor") if f"{kind}s" in self.totals]
+        return ", ".join(counted(self.totals[f"{kind}s"], kind) for kind in kinds)
+
     def headline(self) -> str:
-        now = ", ".join(
-            f"{self.totals[name]:,} {name}"
-            for name in ("events", "sessions", "actors")
-            if name in self.totals
-        )
+        now = self._holdings()
         lines = [
             f"{'Loaded' if self.changed else 'Nothing new for'} {self.dataset}"
             + (f": it has {now}." if now else ".")
         ]
         if self.set_aside_file:
             lines.append(
-                f"The {self.rejected:,} rows that were set aside are listed in {self.set_aside_file}"
+                f"The {counted(self.rejected, 'row that was set aside is', 'rows that were set aside are')} "
+                f"listed in {self.set_aside_file}"
             )
         return "\n".join(lines)
 

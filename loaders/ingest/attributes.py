@@ -7,12 +7,14 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from pathloom.analyses.coded import Coded
+from pathloom.analyses.wording import counted
 from pathloom.cypher import datasets
 from pathloom.cypher.database import Database, Transaction
 from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError, listing
 from pathloom.loaders.ingest.account import FileAccount, LoadReport
 from pathloom.loaders.ingest.exclusions import require_same_key
+from pathloom.loaders.lookalikes import spelled_like
 from pathloom.loaders.pseudonyms import KeySource, fingerprint, pseudonym, spellings
 
 ActorTable = tuple[str, Coded, Mapping[str, Coded], Sequence[str]]
@@ -36,7 +38,7 @@ def join_attributes(
         accounts, notes = [], list[str]()
         for file, actors, columns, doubts in tables:
             notes += doubts
-            given = actors.to_list("")
+            given = spelled_like(actors, stored).to_list("")
             ids = [_stored_id(id_, stored, secret) for id_ in given]
             if not any(ids):
                 raise InputError(
@@ -58,7 +60,7 @@ def join_attributes(
                 )
             )
             if lacking := len(stored.keys() - set(ids)):
-                notes.append(f"{lacking:,} of the dataset's {len(stored):,} actors are not in {file}.")
+                notes.append(f"{file} lacks {lacking:,} of the dataset's {counted(len(stored), 'actor')}.")
 
         def publish(tx: Transaction) -> None:
             datasets.publish(tx, name, {}, [account.properties() for account in accounts])

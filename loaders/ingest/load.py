@@ -2,28 +2,33 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
-import pandas as pd
 import pyarrow.compute as pc
 
-from pathloom.analyses.arrays import Bools
+from pathloom.analyses.arrays import Bools, Ints
 from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Events
+from pathloom.analyses.wording import counted
 from pathloom.cypher import datasets, sessions
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError
-from pathloom.loaders.ingest.account import FileAccount, LoadReport
+from pathloom.loaders.ingest.account import FileAccount, LoadReport, all_set_aside, totals
 from pathloom.loaders.ingest.changes import Changes, plan_changes
 from pathloom.loaders.ingest.exclusions import forgotten, require_same_key, void_digest, voided
 from pathloom.loaders.ingest.merge import Known, merge
 from pathloom.loaders.ingest.packing import Pulled, batches, pack, stored_properties, unpack
-from pathloom.loaders.ingest.resaved import doubt_new_ids
+from pathloom.loaders.ingest.respelling import (
+    doubt_new_ids,
+    stored_twins,
+    with_known_actors,
+    with_known_labels,
+)
 from pathloom.loaders.ingest.shape import Shape, last_reading
 from pathloom.loaders.pseudonyms import KeySource
 
@@ -45,15 +50,12 @@ def load_events(
         load = _Load(database, name, key)
         files[:] = [load.admit(events) for events in files]
         changes = load.plan(files, conflicts)
-        changed = changes is not None and bool(changes.actors or load.new_voids)
-        if changes is not None and changed:
+        changed = bool(load.new_voids or (changes and changes.actors))
+        if changes and changed:
             _write(writer, load, changes, progress)
-        totals = next((row for row in datasets.list_datasets(database) if row["dataset"] == name), {})
-    shown = {
-        count: totals[count]
-        for count in ("revision", "actors", "sessions", "events")
-        if totals.get(count) is not None
-    }
+        elif changed:
+            writer.write(load.publish)
+        shown = totals(database, name, "sessions", "events")
     return LoadReport(name, tuple(load.accounts), changed, shown, notes=tuple(dict.fromkeys(load.notes)))
 
 
@@ -103,38 +105,48 @@ class _Load:
         return replace(events, spare={})
 
     def plan(self, files: list[Events], conflicts: str) -> Changes | None:
-        """What must be written, or None if every file has been loaded before."""
+        """What must be written, or None if no session can change."""
         self.voids |= self.new_voids.keys()
-        fresh = []
+        fresh: list[Events] = []
+        numbers = []
         while files:
             events, account = self._screened(files.pop(0))
             self.accounts.append(account)
             if self.dataset and datasets.was_loaded(self.database, self.name, account.digest):
                 self.seen.add(account.digest)
             elif len(events):
-                fresh.append((len(self.accounts) - 1, events))
-        if self.shape is None:
+                fresh.append(events)
+                numbers.append(len(self.accounts) - 1)
+            del events
+        if self.shape is None and not self.voids:
             raise InputError("There is no event to load: every row was set aside.")
-        if not fresh and not self.new_voids:
+        if self.shape is None or not (fresh or self.new_voids):
             return None
 
-        pulled = self._pull([events for _, events in fresh], self.shape)
+        self._find_actors(fresh)
+        pulled = self._pull(fresh, self.shape)
         known = Known(pulled.events, np.arange(len(pulled.events), dtype=np.int32))
         known = known.take(~voided(known.events.ids, self.new_voids, len(pulled.events)))
         if withdrawn := len(pulled.events) - len(known.events):
-            self.notes.append(f"{withdrawn:,} stored events were voided, and are removed.")
-        while fresh:
-            number, events = fresh.pop(0)
-            merged = merge(known, events, conflicts)
+            self.notes.append(f"Voiding statements remove {counted(withdrawn, 'stored event')}.")
+        for number in numbers:
+            merged = merge(known, with_known_labels(fresh.pop(0), known.events), conflicts)
             known, account = merged.known, self.accounts[number]
             self.accounts[number] = replace(
                 account, added=merged.added, repeated=account.repeated - merged.added, updated=merged.updated
             )
-            del events, merged
+            del merged
         changes = plan_changes(known, pulled, self.existing, self.shape.gap)
         if self.stored_shape is None:
             self.notes += changes.notes
         return changes
+
+    def publish(self, tx: Transaction) -> None:
+        """Record the load, and remember what it voids, also for statements that are yet to come."""
+        loads = [account.properties() for account in self.accounts if account.digest not in self.seen]
+        datasets.publish(tx, self.name, self.settings, loads)
+        if self.new_voids:
+            tx.run("datasets/bury", dataset=self.name, kind="event", digests=[*self.new_voids])
 
     def _screened(self, events: Events) -> tuple[Events, FileAccount]:
         """Without the events that must stay out. Until they are merged, the rest count as repeated."""
@@ -143,19 +155,43 @@ class _Load:
             "forgotten actor": forgotten(self.database, self.name, self.dataset, events.actor, self.key),
             "voided statement": voided(events.ids, self.voids, len(events)),
         }
-        set_aside, out = [origin.set_aside], np.zeros(len(events), dtype=bool)
+        more, out = {}, np.zeros(len(events), dtype=bool)
         for reason, marked in reasons.items():
             if marked.any():
-                set_aside.append(pd.DataFrame({"row": _row_numbers(events, marked & ~out), "reason": reason}))
+                more[reason] = _row_numbers(events, marked & ~out)
                 out |= marked
         if out.any():
             events = events.take(~out)
             events = events.with_actors(events.actor.compact())
-        listed = pd.concat([part for part in set_aside if len(part)] or set_aside, ignore_index=True)
+        listed = all_set_aside(origin, more)
         account = FileAccount(
             origin.name, origin.format, digest, origin.rows, 0, len(events), listed, span=_span(events)
         )
         return replace(events, rows=None), account
+
+    def _look_up(self, ids: Collection[str]) -> None:
+        if self.dataset and ids:
+            self.existing |= {
+                row["id"]: row for row in sessions.find_actors(self.database, self.name, [*ids])
+            }
+
+    def _find_actors(self, files: list[Events]) -> None:
+        """Look up the files' actors, and respell those that are stored, or in an earlier file, otherwise."""
+        if not self.dataset and len(files) == 1:
+            return
+        given = {id_ for events in files for id_ in events.actor.names}
+        self._look_up(given)
+        named = self.dataset and self.shape and not self.shape.pseudonymous
+        twins = stored_twins(self.database, self.name, given - self.existing.keys()) if named else []
+        known = [*self.existing, *twins]
+        for place, events in enumerate(files):
+            files[place] = with_known_actors(events, known)
+            known += files[place].actor.names
+        used = {id_ for events in files for id_ in events.actor.names}
+        if respelled := len(given - used):
+            self.notes.append(f"{counted(respelled, 'id')} took the spelling of an earlier file.")
+        self._look_up(used - given)
+        self.notes += doubt_new_ids(used - self.existing.keys(), sorted(set(twins) - used))
 
     def _pull(self, files: Sequence[Events], shape: Shape) -> Pulled:
         """The stored sessions that could change: each actor's, from a gap before their first new event."""
@@ -169,15 +205,11 @@ class _Load:
             for id_, time in zip(events.actor.names, earliest, strict=True):
                 since[id_] = None if time is None else min(time, since.get(id_) or time)
         if self.new_voids and self.stored_shape:
-            since |= dict.fromkeys(sessions.holders_of(self.database, self.name, self.new_voids.values()))
-        if since:
-            self.existing = {
-                actor["id"]: actor for actor in sessions.find_actors(self.database, self.name, [*since])
-            }
-            if not shape.pseudonymous:
-                self.notes += doubt_new_ids(self.database, self.name, since, self.existing)
+            holders = sessions.holders_of(self.database, self.name, self.new_voids.values())
+            since |= dict.fromkeys(holders)
+            self._look_up(holders)
 
-        ids = [id_ for id_, actor in self.existing.items() if actor.get("sessions")]
+        ids = [id_ for id_ in since if self.existing.get(id_, {}).get("sessions")]
         properties, parts = stored_properties(shape, whole=True), []
         for batch in batches(
             np.array([self.existing[id_]["events"] for id_ in ids], dtype=np.int64), 500_000
@@ -198,9 +230,9 @@ def _span(events: Events) -> tuple[datetime, datetime] | None:
     return first, last
 
 
-def _row_numbers(events: Events, marked: Bools) -> list[int]:
+def _row_numbers(events: Events, marked: Bools) -> Ints:
     rows = np.flatnonzero(marked) if events.rows is None else np.unique(events.rows[marked])
-    return list(events.origin.row_numbers(rows))
+    return events.origin.row_numbers(rows)
 
 
 def _digest(events: Events) -> str:
@@ -234,24 +266,17 @@ def _write(writer: Writer, load: _Load, changes: Changes, progress: Progress) ->
             staged |= nodes
 
     before = load.dataset or {}
-    settings = load.settings | load.shape.properties()
-    settings["sessions"] = before.get("sessions", 0) + changes.session_change
-    settings["events"] = before.get("events", 0) + changes.event_change
+    load.settings |= load.shape.properties()
+    load.settings["sessions"] = before.get("sessions", 0) + changes.session_change
+    load.settings["events"] = before.get("events", 0) + changes.event_change
     actors = [
         {"id": id_, "staged": staged.get(id_), "properties": own} for id_, own in changes.actors.items()
     ]
 
     def publish(tx: Transaction) -> None:
-        datasets.publish(
-            tx,
-            load.name,
-            settings,
-            [account.properties() for account in load.accounts if account.digest not in load.seen],
-        )
+        load.publish(tx)
         sessions.reveal_actors(tx, load.name, [actor for actor in actors if actor["id"] not in load.existing])
         changing = [actor for actor in actors if actor["id"] in load.existing]
         sessions.swap_sessions(tx, load.name, changing, changes.dropped, changes.renumbered)
-        if load.new_voids:
-            tx.run("datasets/bury", dataset=load.name, kind="event", digests=[*load.new_voids])
 
     writer.write(publish)

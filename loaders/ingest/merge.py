@@ -12,6 +12,7 @@ import numpy as np
 from pathloom.analyses.arrays import Bools, Ints, run_starts, tuple_codes
 from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Events, concat_events
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError
 from pathloom.loaders.ingest.resaved import require_same_precision
 from pathloom.loaders.options import option
@@ -39,9 +40,9 @@ class Merged:
     """Events that were there, and gained or changed a kept value."""
 
 
-def merge(known: Known | None, new: Events, conflicts: str) -> Merged:
+def merge(known: Known, new: Events, conflicts: str) -> Merged:
     """`conflicts` settles an event that is known but for a kept value: "error", "update" or "add"."""
-    if known is None or not len(known.events):
+    if not len(known.events):
         return Merged(Known(new, np.full(len(new), FRESH, dtype=np.int32)), len(new), 0)
     both, n_old = concat_events([known.events, new]), len(known.events)
     require_same_precision(both, n_old, new.origin.name)
@@ -117,7 +118,8 @@ def _conflict(events: Events, name: str, old: Ints, twin: Ints, file: str) -> In
     first = events.take(old[:1])
     when = "" if first.time_us is None else f" at {first.local_times()[0]:%Y-%m-%d %H:%M:%S}"
     return InputError(
-        f"{len(old):,} rows of {file} match a stored event in all but the column {name!r}. For one, "
+        f"In {file}, {counted(len(old), 'row matches', 'rows match')} a stored event in all but the column "
+        f"{name!r}. For one, "
         f"{first.action.to_list()[0]!r}{when} is stored with {before!r} and arrives with {after!r}. Use "
         f"{option('conflicts', 'update')} if the value has changed, or {option('conflicts', 'add')} if they "
         "are other events."

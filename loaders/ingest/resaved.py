@@ -1,19 +1,15 @@
 """Exports that a spreadsheet has saved again, whose rows no longer match the events that they repeat."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from pathloom.analyses.arrays import Bools, Ints, tuple_codes
 from pathloom.analyses.events import Events
-from pathloom.cypher.database import Database
-from pathloom.cypher.sessions import ids_like
-from pathloom.errors import InputError, listing
+from pathloom.errors import InputError
 from pathloom.loaders.times.reading import SECOND
 
-_EVIDENCE = 3
+EVIDENCE = 3
 """Fewer matches than this may be chance."""
-_FIX = "Load the file as it was exported, or load everything into a new dataset."
+RESAVED_FIX = "Load the file as it was exported, or load everything into a new dataset."
 
 
 def require_same_precision(both: Events, n_old: int, file: str) -> None:
@@ -31,31 +27,14 @@ def require_same_precision(both: Events, n_old: int, file: str) -> None:
         if exact[old].any() == exact[new].any():
             continue
         coarse, fine = (new, old) if exact[old].any() else (old, new)
-        if _repeats(both, steps, coarse, fine & (exact > 0)) >= max(_EVIDENCE, coarse.sum() / 2):
+        if _repeats(both, steps, coarse, fine & (exact > 0)) >= max(EVIDENCE, coarse.sum() / 2):
             which = f"{file} has" if coarse is new else "the stored ones have"
             raise InputError(
                 f"{file} repeats stored events, but {which} lost the {lost} of their times, so each would "
-                f"count twice. A spreadsheet does that when it saves a file. {_FIX}"
+                f"count twice. A spreadsheet does that when it saves a file. {RESAVED_FIX}"
             )
 
 
 def _repeats(events: Events, steps: Ints, coarse: Bools, fine: Bools) -> int:
     same = tuple_codes(events.actor.codes, events.action.codes, steps)
     return int(np.isin(same[coarse], same[fine]).sum())
-
-
-def doubt_new_ids(
-    database: Database, dataset: str, given: Collection[str], stored: Collection[str]
-) -> list[str]:
-    """New ids that are stored ones but for leading zeros or letter case: a note for a few, else a refusal."""
-    new = {_plain(id_): id_ for id_ in given if id_ not in stored}
-    twins = [id_ for id_ in ids_like(database, dataset, new) if id_ not in given] if new else []
-    pairs = listing((f"{new[_plain(id_)]} and {id_}" for id_ in twins if _plain(id_) in new), 3)
-    what = f"{len(twins):,} new ids differ from stored ones only in leading zeros or letter case ({pairs})"
-    if len(twins) >= _EVIDENCE:
-        raise InputError(f"{what}, so each person would count twice. {_FIX}")
-    return [f"{what}. They count as different actors."] if twins else []
-
-
-def _plain(id_: str) -> str:
-    return id_.lstrip("0").lower()

@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pathloom.analyses.arrays import Floats
-from pathloom.loaders.people import PeopleTable
+from pathloom.loaders.reader import Reader
 from pathloom.loaders.roles import OBVIOUS
 from pathloom.loaders.tables.numbers import to_numbers
 from pathloom.loaders.tables.table import folded
+from pathloom.loaders.tables.values import NO_VALUE
 
 RESPONDENT = {*OBVIOUS["actor"], "id", "respondent", "respondentid", "responseid"}
 _ID = re.compile(r"(?i:[\W_]id)$|[a-z]I[dD]$|^Unnamed: \d+$|^\(column 1\)$")
-_NO_ANSWER = ("na", "nan", "n/a", "#n/a", "null", "#null!", "-", "–", "—", ".")
 _NUMERIC = r"^[-+]?[\d.,'’\s\x{a0}\x{202f}]*\d[.,]?(e[-+]?\d+)?$"
 _LEAST_COUNTED, _LEAST_SUMMED, _SUMMARY_ROWS = 30, 5, 3
 
@@ -52,9 +52,9 @@ def total_row(values: Floats) -> int | None:
     return None
 
 
-def read_answers(people: PeopleTable, name: str, missing: Sequence[str], *, demanded: bool) -> Floats | None:
+def read_answers(reader: Reader, name: str, missing: Sequence[str], *, demanded: bool) -> Floats | None:
     """A column as numbers, with NaN for no answer; or None if it is mostly text and is not `demanded`."""
-    column = people.table.column(name)
+    column = reader.table.column(name)
     if (
         pa.types.is_integer(column.type)
         or pa.types.is_floating(column.type)
@@ -63,20 +63,20 @@ def read_answers(people: PeopleTable, name: str, missing: Sequence[str], *, dema
         values = np.asarray(column.cast(pa.float64(), safe=False).fill_null(np.nan))
         wrong = np.isinf(values)
     else:
-        cells = people.table.text(name)
+        cells = reader.table.text(name)
         labels = pc.replace_substring(pc.utf8_lower(pc.utf8_normalize(cells.labels, "NFKC")), "−", "-")
         labels = pc.replace_substring_regex(labels, r"(\d)\s*\*+$", r"\1")  # stars of significance
         labels = pc.replace_substring_regex(pc.replace_substring_regex(labels, "^true$", "1"), "^false$", "0")
-        marks = pa.array([*_NO_ANSWER, *(mark.lower() for mark in missing)], pa.large_string())
-        answered = cells.lookup(~np.asarray(pc.is_in(labels, value_set=marks)), False) & people.ledger.kept
+        marks = pa.array([*NO_VALUE, *(mark.lower() for mark in missing)], pa.large_string())
+        answered = cells.lookup(~np.asarray(pc.is_in(labels, value_set=marks)), False) & reader.ledger.kept
         numeric = pc.match_substring_regex(labels, _NUMERIC)
         if not demanded and 2 * (cells.lookup(np.asarray(numeric), False) & answered).sum() < answered.sum():
             return None
-        numbers = to_numbers(pc.if_else(numeric, labels, None), people.where(name))
+        numbers = to_numbers(pc.if_else(numeric, labels, None), reader.where(name), reader.table.decimal_mark)
         values = np.where(answered, cells.lookup(numbers, np.nan), np.nan)
         wrong = answered & np.isnan(values)
         if not demanded and 2 * wrong.sum() > answered.sum():  # dates such as 31.01.2024
             return None
-    people.unreadable(wrong, name, "a finite number. If it means no answer, add it to missing")
+    reader.unreadable(wrong, name, "a finite number. If it means no answer, add it to missing")
     codes = [float(mark) for mark in missing if re.fullmatch(r"[-+]?\d+(\.\d*)?", mark)]
     return np.where(np.isin(values, codes), np.nan, values)

@@ -10,6 +10,7 @@ import numpy as np
 from pathloom.analyses.arrays import Bools
 from pathloom.analyses.association.survey import CorrelationMatrix, Survey
 from pathloom.analyses.coded import Coded
+from pathloom.analyses.wording import counted
 from pathloom.cypher import surveys as graph
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.datasets import MAX_NAME
@@ -158,7 +159,10 @@ def _fresh(
             )
         answered = {response[0] for response in known - seen}
         if clashes := sum(responses[row][0] in answered for row in np.flatnonzero(fresh).tolist()):
-            raise InputError(f"{clashes:,} respondents of {file} already have other answers. {choice}")
+            raise InputError(
+                f"In {file}, {counted(clashes, 'respondent already has', 'respondents already have')} other "
+                f"answers. {choice}"
+            )
     known |= seen
     return fresh
 

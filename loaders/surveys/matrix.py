@@ -8,6 +8,7 @@ import numpy as np
 from pathloom.analyses.arrays import Floats
 from pathloom.analyses.association.correlation import unit_diagonal
 from pathloom.analyses.association.survey import CorrelationMatrix, Survey
+from pathloom.analyses.wording import counted
 from pathloom.errors import InputError
 from pathloom.loaders.options import option
 
@@ -38,9 +39,9 @@ def correlation_matrix(table: Survey, n: int) -> CorrelationMatrix:
     names, where = table.variables, table.origin.name
     if len(table) != len(names) or len(names) < 2:
         raise InputError(
-            f"With {option('n')}, {where} must be a square matrix, but it has {len(table):,} rows and "
-            f"{len(names):,} numeric columns. Name its own with {option('columns')}, and remove any other "
-            "rows. For a table of responses, leave n out."
+            f"With {option('n')}, {where} must be a square matrix, but it has {counted(len(table), 'row')} "
+            f"and {counted(len(names), 'numeric column')}. Name its own with {option('columns')}, and remove "
+            "any other rows. For a table of responses, leave n out."
         )
     values = table.values
     for labels in (column.to_list() for column in table.columns.values()):

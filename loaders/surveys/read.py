@@ -14,14 +14,13 @@ from pathloom.errors import InputError, listing
 from pathloom.loaders.formats.state_columns import named_columns
 from pathloom.loaders.ledger import EMPTY
 from pathloom.loaders.options import ReadOptions, option
-from pathloom.loaders.owners import identifiers
-from pathloom.loaders.people import PeopleTable
 from pathloom.loaders.pseudonyms import KeySource
+from pathloom.loaders.reader import Reader
 from pathloom.loaders.surveys.answers import RESPONDENT, counts_rows, is_id_name, read_answers, total_row
 from pathloom.loaders.surveys.matrix import correlation_matrix, looks_like_matrix
 from pathloom.loaders.surveys.options import SurveyOptions
 from pathloom.loaders.surveys.qualtrics import label_rows, recorded_columns
-from pathloom.loaders.tables.sources import Source
+from pathloom.loaders.tables.sources import Source, open_table
 from pathloom.loaders.tables.table import folded
 
 _MOST_RESPONSES_EACH = 20
@@ -67,26 +66,28 @@ def _plain(source: Source, options: SurveyOptions) -> Survey | None:
 
 
 def _read(source: Source, options: SurveyOptions, key: KeySource, *, spare: bool) -> Survey:
-    people = PeopleTable(source, options.only(ReadOptions))
-    table = people.table
+    reading = options.only(ReadOptions)
+    reader = Reader(open_table(source, reading), reading)
+    table = reader.table
     if not table.names:
         raise InputError(f"{table.name} has no columns.")
-    ledger = people.fetch(table.names)
+    ledger = reader.fetch(table.names)
+    reader.set_aside_headers(table.names[-1], table.names)
     ledger.set_aside(label_rows(table), "question labels")
-    who = _respondent_columns(people, options)
+    who = _respondent_columns(reader, options)
     keep = [table.find(name, "keep") for name in options.keep]
     others = [name for name in table.names if name not in who and name not in keep]
     asked = named_columns(table, options.columns, [*who, *keep]) if options.columns else []
-    answers, dropped = _answers(people, asked or others, options.missing, demanded=bool(asked))
+    answers, dropped = _answers(reader, asked or others, options.missing, demanded=bool(asked))
 
     unanswered = np.isfinite(list(answers.values())).sum(axis=0) == 0
     for name in dropped if options.n else ():  # a triangle without its diagonal has a row with only a name
         unanswered &= table.text(name).codes < 0
     ledger.set_aside(unanswered, "no answers" if dropped or who else EMPTY)
-    actor = Coded.tuples([identifiers(table, name) for name in who]) if who else None
+    actor = Coded.tuples([reader.ids(name) for name in who]) if who else None
     if actor is not None:
         ledger.set_aside(actor.codes < 0, "no actor")
-    rows = _response_rows(people, answers, matrix=bool(options.n))
+    rows = _response_rows(reader, answers, matrix=bool(options.n))
 
     for name, values in answers.items():
         if np.isnan(values[rows]).all() and (not options.n or name.startswith("(column ")):
@@ -97,32 +98,34 @@ def _read(source: Source, options: SurveyOptions, key: KeySource, *, spare: bool
     for reason in dict.fromkeys(dropped.values()) if not options.n else ():
         named = [name for name, why in dropped.items() if why == reason and not name.startswith("(column ")]
         if named:
-            people.notes.append(f"These columns are no variables ({reason}): {listing(named)}.")
+            reader.notes.append(f"These columns are no variables ({reason}): {listing(named)}.")
     kept = [*keep, *(name for name in others if spare and name not in variables)]
-    people.facts |= {"actor": who, "keep": keep}
+    columns = {name: table.text(name).take(rows) for name in kept}
+    columns |= {name: reader.labels(columns[name], reader.where(name)) for name in keep}
+    reader.facts |= {"actor": who, "keep": keep}
     return Survey(
         variables=variables,
         values=np.array([answers[name][rows] for name in variables]).reshape(len(variables), len(rows)).T,
         numbers=np.arange(len(rows)),
-        actor=None if actor is None else people.named(actor.take(rows).compact(), key),
-        columns={name: table.text(name).take(rows) for name in kept},
+        actor=None if actor is None else reader.named(actor.take(rows).compact(), key),
+        columns=columns,
         dropped=dropped,
-        origin=people.origin("survey", rows),
+        origin=reader.origin("survey", rows),
     )
 
 
 def _answers(
-    people: PeopleTable, names: Sequence[str], missing: Sequence[str], *, demanded: bool
+    reader: Reader, names: Sequence[str], missing: Sequence[str], *, demanded: bool
 ) -> tuple[dict[str, Floats], dict[str, str]]:
     """The columns that hold answers, and why each other one does not."""
-    table, answers, dropped = people.table, {}, {}
+    table, answers, dropped = reader.table, {}, {}
     recorded = recorded_columns(table)
     for name in names:
         if not demanded and name in recorded:
             dropped[name] = "recorded by Qualtrics"
         elif not demanded and is_id_name(name):
             dropped[name] = "identifier"
-        elif (values := read_answers(people, name, missing, demanded=demanded)) is None:
+        elif (values := read_answers(reader, name, missing, demanded=demanded)) is None:
             dropped[name] = "not numeric"
         else:
             answers[name] = values
@@ -134,10 +137,10 @@ def _answers(
     return answers, dropped
 
 
-def _response_rows(people: PeopleTable, answers: Mapping[str, Floats], *, matrix: bool) -> Ints:
+def _response_rows(reader: Reader, answers: Mapping[str, Floats], *, matrix: bool) -> Ints:
     """The rows that are still kept, down to a spreadsheet's totals."""
-    ledger = people.ledger
-    rows = np.flatnonzero(ledger.kept)
+    ledger = reader.ledger
+    rows = ledger.rows
     if not len(rows):
         raise ledger.nothing_left("responses")
     complete = [values[rows] for values in answers.values() if not np.isnan(values[rows[-1]])]
@@ -147,8 +150,8 @@ def _response_rows(people: PeopleTable, answers: Mapping[str, Floats], *, matrix
     return rows[:place]
 
 
-def _respondent_columns(people: PeopleTable, options: SurveyOptions) -> list[str]:
-    table = people.table
+def _respondent_columns(reader: Reader, options: SurveyOptions) -> list[str]:
+    table = reader.table
     if options.n or (options.actor == ("none",) and "none" not in table.names):
         return []
     if options.actor:
@@ -166,5 +169,5 @@ def _respondent_columns(people: PeopleTable, options: SurveyOptions) -> list[str
             f"The respondent in {table.name} may be any of {listing(found)}. Set {option('actor')}."
         )
     if found:
-        people.notes.append(f"Going by its name, column {found[0]!r} says who answered.")
+        reader.notes.append(f"Going by its name, column {found[0]!r} says who answered.")
     return found

@@ -2,9 +2,9 @@
 
 import math
 import unicodedata
-from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date, time, timedelta
+from decimal import Decimal
 from typing import TypeAlias
 
 import numpy as np
@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pathloom.analyses.arrays import Bools
-from pathloom.analyses.coded import Coded
+from pathloom.analyses.coded import Coded, encode
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
 _EXACT = 2**53
@@ -36,6 +36,8 @@ def cell_text(value: object) -> str | None:
         return str(int(value)) if float(value).is_integer() else str(value)
     if isinstance(value, date | time):
         return value.isoformat()
+    if isinstance(value, Decimal) and value.as_tuple().exponent:  # a whole one keeps all its digits
+        return cell_text(float(value))
     if isinstance(value, timedelta):
         return cell_text(value.total_seconds())
     if isinstance(value, bytes):
@@ -67,23 +69,16 @@ def decoded(column: Column) -> Column:
 
 def to_coded(column: Column) -> Coded:
     """The column as text without surrounding spaces. Each distinct value is converted once."""
-    if isinstance(column, pa.ChunkedArray) and not pa.types.is_dictionary(column.type):
-        # Encoded in chunks, every chunk would carry all the distinct values.
-        column = (column.cast(pa.large_string()) if is_text(column) else column).combine_chunks()
     try:
-        encoded = pc.dictionary_encode(column)
-        if isinstance(encoded, pa.ChunkedArray):
-            encoded = encoded.unify_dictionaries().combine_chunks()
+        codes, distinct = encode(column)
     except pa.ArrowException:
-        encoded = pc.dictionary_encode(text_array(column.to_pylist()))
-    labels = encoded.dictionary
-    if not (is_text(labels) or pa.types.is_integer(labels.type)):
-        labels = pa.array([cell_text(value) for value in labels.to_pylist()], pa.string())
+        codes, distinct = encode(text_array(column.to_pylist()))
+    clean = is_text(distinct) or pa.types.is_integer(distinct.type)
+    labels = (
+        distinct if clean else pa.array([cell_text(value) for value in distinct.to_pylist()], pa.string())
+    )
     labels = labels.cast(pa.large_string())
-    codes = encoded.indices.cast(pa.int32())
-    coded = Coded((codes.fill_null(-1) if codes.null_count else codes).to_numpy(), labels)
-    trimmed = pc.utf8_trim_whitespace(_composed(labels))
-    clean = is_text(encoded.dictionary) or pa.types.is_integer(encoded.dictionary.type)
+    coded, trimmed = Coded(codes, labels), pc.utf8_trim_whitespace(_composed(labels))
     if clean and not labels.null_count and trimmed.equals(labels) and pc.index(labels, "").as_py() < 0:
         return coded
     return coded.rename(trimmed)
@@ -103,17 +98,6 @@ def among(values: Coded, labels: Sequence[str]) -> Bools:
     """True wherever the value is one of the labels."""
     found = pc.is_in(values.labels, value_set=pa.array(labels, pa.large_string()))
     return values.lookup(found.to_numpy(zero_copy_only=False), False)
-
-
-def lookalikes(labels: pa.Array | Sequence[str]) -> list[list[str]]:
-    """The sets of labels that differ only in letter case, width, spacing or a closing mark."""
-    labels = pa.array(labels, pa.large_string())
-    plain = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(labels, "NFKC")), r"\s+|[.,;:]+$", "")
-    codes = pc.dictionary_encode(plain).indices.to_numpy()
-    shared, groups = np.bincount(codes)[codes] > 1, defaultdict(list)
-    for code, label in zip(codes[shared], labels.filter(shared).to_pylist(), strict=True):
-        groups[code].append(label)
-    return sorted(map(sorted, groups.values()))
 
 
 def filled(values: Coded, label: str) -> Coded:

@@ -5,6 +5,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -26,12 +27,20 @@ class FrameTable(Table):
         return []
 
     def _read(self, names: Sequence[str], plain: Collection[str]) -> Iterable[Column]:
-        for name in names:
-            series = self._frame.iloc[:, self.names.index(name)]
-            try:
-                yield (text_array(series.tolist()) if series.dtype == object else pa.array(series))
-            except pa.ArrowException:
-                yield text_array(series.tolist())
+        return [_to_arrow(self._frame.iloc[:, self.names.index(name)]) for name in names]
+
+
+def _to_arrow(series: "pd.Series[Any]") -> Column:
+    kind = series.dtype
+    if isinstance(kind, pd.CategoricalDtype) and isinstance(kind.categories.dtype, pd.DatetimeTZDtype):
+        return _to_arrow(series.astype(kind.categories.dtype))
+    if isinstance(kind, pd.DatetimeTZDtype):
+        # Arrow reads a zoned series through an attribute that pandas has deprecated.
+        return pa.array(series.dt.tz_convert(None), pa.timestamp(kind.unit, "UTC"))
+    try:
+        return text_array(series.tolist()) if kind == np.dtype(object) else pa.array(series)
+    except pa.ArrowException:
+        return text_array(series.tolist())
 
 
 class ArrowTable(Table):

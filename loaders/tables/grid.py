@@ -1,11 +1,13 @@
 """What delimited text and worksheets share: rows of cells, with a header somewhere near the top."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from statistics import median_high
 
 from pathloom.errors import InputError
 from pathloom.loaders.options import ReadOptions
 from pathloom.loaders.roles import OBVIOUS
+from pathloom.loaders.tables.numbers import decimal_mark
 from pathloom.loaders.tables.table import Table, folded
 
 Row = Sequence[str]
@@ -27,6 +29,12 @@ class GridTable(Table):
         self._top = top[self.skipped :]
         if any(map(_filled, top[:above])):
             self.notes.append(f"The header is row {above + 1}. What stands above it was taken for a title.")
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        mark = decimal_mark({cell for row in self._top for cell in row})
+        # Where commas separate the cells, "1,2" is more likely a list.
+        return None if mark == self.facts.get("delimiter") else mark
 
     def sample(self, name: str) -> list[str]:
         place = self.names.index(name)

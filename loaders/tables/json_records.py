@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import orjson
@@ -17,6 +18,12 @@ from pathloom.loaders.tables.records import Numbered, Record, RecordTable
 # Open edX may write each event after a logger's prefix.
 _PREFIX = re.compile(r"[^{\n]*\[tracking\][^{\n]*(?=\{)")
 _START = re.compile(rf'\{{\s*["}}]|\[\s*([\[\]{{]|"[^"]*"\s*[,\]])|{_PREFIX.pattern}')
+_MORE = r'"more"\s*:\s*(null|"([^"]*)")'
+_RESULT = re.compile(rf'\s*\{{\s*({_MORE}\s*,\s*)?"statements"\s*:\s*\[')
+"""How an xAPI StatementResult starts."""
+_PAGE = "The file is one page of a longer result: it ends with a link to more statements."
+_EDGE = 4096
+"""Characters at either end of a StatementResult, among which its link to more stands."""
 _SPACE = re.compile(r"\s*")
 
 
@@ -25,30 +32,60 @@ def is_json(start: str) -> bool:
     return bool(_START.match(start)) or start.partition("\n")[2].startswith('{"')
 
 
-def json_table(path: Path, encoding: str) -> RecordTable:
+def json_table(path: Path, encoding: str, start: str) -> RecordTable:
+    """`start` is how the file's text starts."""
+
     def lines() -> Iterator[Numbered]:
         with open_text(path, encoding) as text:
             for number, line in enumerate(text_lines(text, path.name), 1):
-                if line.isspace():
-                    continue
                 try:
-                    records = list(_unwrapped(_parse_line(line)))
+                    records = _unwrapped(_parse_line(line))
                 except (ValueError, RecursionError):
-                    records = ["it is not a whole JSON value"]
+                    records = [] if line.isspace() else ["it is not a whole JSON value"]
                 for record in records:
                     yield number, record
 
     if _one_value_a_line(path, encoding):
         return RecordTable(path.name, lines, "line")
+    if _RESULT.match(start):
+        notes: list[str] = []
+        table = RecordTable(path.name, lambda: enumerate(_statements(path, encoding, notes), 1), "item")
+        table.notes = notes
+        return table
     try:
         values = list(_documents(path, encoding))
         records = [record for value in values for record in _unwrapped(value, alone=len(values) == 1)]
     except RecursionError:
         raise nested_too_deeply(path.name) from None
-    table = RecordTable(path.name, lambda: enumerate(records, 1), "item")
-    if isinstance(values[-1], dict) and "statements" in values[-1] and values[-1].get("more"):
-        table.notes.append("The file is one page of a longer result: it ends with a link to more statements.")
-    return table
+    return RecordTable(path.name, lambda: enumerate(records, 1), "item")
+
+
+def _statements(path: Path, encoding: str, notes: list[str]) -> Iterator[Record | str]:
+    """The statements of StatementResults, streamed: a store may put all it has into one."""
+    import ijson
+
+    start = end = ""
+    with open_text(path, encoding) as text:
+
+        def read(size: int) -> bytes:
+            nonlocal start, end
+            chunk = text.read(size)
+            start, end = start or chunk[:_EDGE], (end + chunk)[-_EDGE:]
+            return chunk.encode()
+
+        try:
+            for item in ijson.items(
+                SimpleNamespace(read=read), "statements.item", multiple_values=True, buf_size=2**14
+            ):
+                yield from _unwrapped(item)
+        except ijson.JSONError as error:
+            raise _invalid(path, str(error).partition("\n")[0]) from None
+    links = [link for _, link in re.findall(_MORE, start + end)]
+    notes[:] = [_PAGE] if any(links[-1:]) else []
+
+
+def _invalid(path: Path, why: object) -> InputError:
+    return InputError(f"{path.name} is not valid JSON, or is cut short: {why}.")
 
 
 def _parse_line(line: str) -> Any:
@@ -89,31 +126,28 @@ def _documents(path: Path, encoding: str) -> Iterator[Any]:
         try:
             value, end = decoder.raw_decode(text, space.end())
         except ValueError as error:
-            raise InputError(f"{path.name} is not valid JSON, or is cut short: {error}.") from None
+            raise _invalid(path, error) from None
         yield value
 
 
-def _unwrapped(value: Any, *, alone: bool = False) -> Iterator[Record | str]:
+def _unwrapped(value: Any, *, alone: bool = False) -> list[Record | str]:
     """The records in a value. An object that is `alone` in its file may wrap them under any key."""
     if isinstance(value, dict):
         if isinstance(value.get("statements"), list):
-            yield from _unwrapped(value["statements"])
-        elif "data" in value and ("sensor" in value or "sendTime" in value):
-            yield from _unwrapped(value["data"])
-        elif isinstance(value.get("statement"), dict):
-            yield value["statement"]
-        elif alone and len(lists := [inner for inner in value.values() if _holds_records(inner)]) == 1:
-            yield from _unwrapped(lists[0])
-        else:
-            yield value
-    elif not isinstance(value, list):
-        yield "it is not a JSON object"
-    elif any(isinstance(item, dict | list) for item in value):
-        for item in value:
-            yield from _unwrapped(item)
-    elif value:
-        yield {str(place): cell for place, cell in enumerate(value, 1)}
+            return _unwrapped(value["statements"])
+        if "data" in value and ("sensor" in value or "sendTime" in value):
+            return _unwrapped(value["data"])
+        if isinstance(value.get("statement"), dict):
+            return [value["statement"]]
+        if alone and len(lists := [inner for inner in value.values() if _holds_records(inner)]) == 1:
+            return _unwrapped(lists[0])
+        return [value]
+    if not isinstance(value, list):
+        return ["it is not a JSON object"]
+    if _holds_records(value) or any(isinstance(item, dict | list) for item in value):
+        return [record for item in value for record in _unwrapped(item)]
+    return [{str(place): cell for place, cell in enumerate(value, 1)}] if value else []
 
 
 def _holds_records(value: Any) -> bool:
-    return isinstance(value, list) and bool(value) and isinstance(value[0], dict | list)
+    return isinstance(value, list) and bool(value) and isinstance(value[0], (dict, list))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,14 @@ Record = dict[str, Any]
 Getter = Callable[[Record], Any]
 Numbered = tuple[int, Record | str]
 """Where a record is, and the record or else what is wrong with it."""
-_BATCH = 256
+_BATCH = 64
+"""Few records are alive at once, so that the garbage collector seldom has to look at them."""
 
 
 def at(*path: str | int) -> Getter:
     """The function that gives a record's value at this path, or None."""
+    if len(path) == 1:
+        return methodcaller("get", path[0])
 
     def get(value: Any) -> Any:
         try:
@@ -93,9 +97,11 @@ class RecordTable(Table):
         chunks: dict[str, list[pa.Array]] = {name: [] for name in names}
         numbers, done, stream = [], 0, self._records()
         while batch := list(islice(stream, _BATCH)):
-            numbers.append(np.array([number for number, _ in batch]))
-            self.unreadable |= {done + i: why for i, (_, why) in enumerate(batch) if isinstance(why, str)}
-            records = [{} if isinstance(record, str) else record for _, record in batch]
+            places, records = zip(*batch, strict=True)
+            numbers.append(np.array(places))
+            if str in map(type, records):
+                self.unreadable |= {done + i: why for i, why in enumerate(records) if isinstance(why, str)}
+                records = tuple({} if isinstance(record, str) else record for record in records)
             for name, column in chunks.items():
                 column.append(text_array(list(map(self._getters[name], records))))
             done += len(batch)

@@ -64,4 +64,4 @@ def _open_file(path: Path, options: ReadOptions) -> Table:
         start = text.read(2**16).lstrip()
     if "\0" in start:
         raise not_text(path, options.encoding)
-    return json_table(path, options.encoding) if is_json(start) else DelimitedTable(path, options)
+    return json_table(path, options.encoding, start) if is_json(start) else DelimitedTable(path, options)

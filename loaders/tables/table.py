@@ -67,6 +67,16 @@ class Table(ABC):
         self._columns["+".join(names)] = pc.binary_join_element_wise(*parts, " ")
         return "+".join(names)
 
+    @property
+    def headed(self) -> list[str]:
+        """The columns that have a name in the header."""
+        return [name for name, cell in zip(self.names, self.header, strict=True) if cell]
+
+    @property
+    def decimal_mark(self) -> str | None:
+        """The mark that the table's numbers have, where its first rows show one."""
+        return None
+
     def hold(self, names: Iterable[str]) -> list[str]:
         """Which of these columns to fetch now, so that using them later does not depend on a file."""
         return list(names)

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetVisibleEnum
 
@@ -13,6 +14,7 @@ from pathloom.loaders.limits import MAX_CELLS, MAX_WORKBOOK, check_unpacked
 from pathloom.loaders.options import ReadOptions, option
 from pathloom.loaders.tables.cells import Column, cell_text, text_array
 from pathloom.loaders.tables.grid import GridTable, named_header
+from pathloom.loaders.tables.ods_merges import merged_ranges
 from pathloom.loaders.tables.table import SAMPLE_ROWS
 
 Rows = list[list[Any]]
@@ -23,8 +25,8 @@ class WorkbookTable(GridTable):
         _check_size(path)
         try:
             with path.open("rb") as file:
-                sheet, rows = _chosen_sheet(CalamineWorkbook.from_filelike(file), path.name, options)
-        except CalamineError as error:
+                sheet, rows = _chosen_sheet(CalamineWorkbook.from_filelike(file), path, options)
+        except (CalamineError, ParseError) as error:
             raise InputError(
                 f"{path.name} cannot be read as a workbook ({error}). Save it again without a password."
             ) from None
@@ -36,14 +38,15 @@ class WorkbookTable(GridTable):
         return [text_array([row[place] for row in self._rows]) for place in map(self.names.index, names)]
 
 
-def _rows(book: CalamineWorkbook, name: str) -> Rows:
+def _rows(book: CalamineWorkbook, path: Path, name: str) -> Rows:
     """A cell that is merged down several rows, as an actor's often is, belongs to each of them."""
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merged = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), [*merged_ranges(path, name)]
     rows = sheet.to_python(skip_empty_area=False)
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, _) in merged:
         for row in rows[top + 1 : bottom + 1]:
             row[column : column + 1] = rows[top][column : column + 1]
     return rows
@@ -74,21 +77,20 @@ def _check_size(path: Path) -> None:
                     )
 
 
-def _chosen_sheet(book: CalamineWorkbook, name: str, options: ReadOptions) -> tuple[str, Rows]:
+def _chosen_sheet(book: CalamineWorkbook, path: Path, options: ReadOptions) -> tuple[str, Rows]:
     """The sheet that is asked for, or else the only one that can be meant."""
-
     if options.sheet is not None:
         known = {str(number): sheet for number, sheet in enumerate(book.sheet_names, 1)}
         known |= {sheet.casefold(): sheet for sheet in book.sheet_names}
         if (sheet := known.get(options.sheet.casefold())) is None:
             raise unknown("sheet", options.sheet, book.sheet_names)
-        return sheet, _rows(book, sheet)
+        return sheet, _rows(book, path, sheet)
     visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    sheets = {sheet: cells for sheet in visible if (cells := _rows(book, sheet))}
+    sheets = {sheet: cells for sheet in visible if (cells := _rows(book, path, sheet))}
     if not sheets:
-        raise InputError(f"{name} is empty.")
+        raise InputError(f"{path.name} is empty.")
     tables = [sheet for sheet, cells in sheets.items() if len(cells) > 1 and len(cells[0]) > 1] or [*sheets]
     fitting = [sheet for sheet in tables if named_header(_top(sheets[sheet]), options) is not None] or tables
     if len(fitting) > 1:
-        raise InputError(f"{name} has tables on the sheets {listing(fitting)}. Set {option('sheet')}.")
+        raise InputError(f"{path.name} has tables on the sheets {listing(fitting)}. Set {option('sheet')}.")
     return fitting[0], sheets[fitting[0]]

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.coded import Coded
+from pathloom.analyses.wording import counted
 from pathloom.cypher import datasets
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.ties import MAX_PAIRS, store_networks
@@ -104,7 +105,7 @@ def load_ties(
             gone = forgotten(database, name, dataset, Coded.of(actor_ids(members, ids)), key)
             if gone.any():
                 notes.append(
-                    f"{gone.sum():,} actors of {origin.name} are forgotten, and stay out with their ties."
+                    f"{origin.name} has {counted(gone.sum(), 'forgotten actor')}, left out with their ties."
                 )
                 new = new.without_actors(members[gone])
             fix = f"To replace whole networks with what these files hold, use {option('replace', True)}."
@@ -132,9 +133,11 @@ def load_ties(
 
 
 class TieLoadReport(LoadReport):
-    def headline(self) -> str:
-        now = "{ties:,} ties among {actors:,} actors in {networks:,} networks".format(**self.totals)
-        return super().headline().replace(f"has {self.totals['actors']:,} actors.", f"has {now}.")
+    def _holdings(self) -> str:
+        ties, actors, networks = (
+            counted(self.totals[f"{kind}s"], kind) for kind in ("tie", "actor", "network")
+        )
+        return f"{ties} among {actors} in {networks}"
 
 
 def _store(writer: Writer, records: Records, settings: Row, accounts: Sequence[FileAccount]) -> None:

@@ -8,8 +8,11 @@ import numpy as np
 
 from pathloom.analyses.arrays import Ints
 from pathloom.errors import InputError, listing
+from pathloom.loaders.lookalikes import spelled_like
 from pathloom.loaders.owners import identifiers
-from pathloom.loaders.tables.table import Table, folded
+from pathloom.loaders.reader import Reader
+from pathloom.loaders.tables.cells import text_array, to_coded
+from pathloom.loaders.tables.table import folded
 
 _TOTALS = {"total", "totals", "sum", "grandtotal"}
 
@@ -22,8 +25,9 @@ class Square(NamedTuple):
     receivers: list[str]
 
 
-def find_square(table: Table, rows: Ints, *, header: bool, may_be_bare: bool) -> Square | None:
+def find_square(reader: Reader, rows: Ints, *, may_be_bare: bool) -> Square | None:
     """The cells of the matrix among these rows, if the table is one. A bare one has no ids down its side."""
+    table, header = reader.table, reader.options.header
     names = [
         name
         for name, cell in zip(table.names, table.header, strict=True)
@@ -36,7 +40,8 @@ def find_square(table: Table, rows: Ints, *, header: bool, may_be_bare: bool) ->
     if not header:
         return bare
     down = identifiers(table, names[0]).take(rows).to_list("")
-    across = _as_written(names[1:], down)
+    top = to_coded(text_array(_as_written(names[1:], down)))
+    across = (top if reader.exact_labels else spelled_like(top, down)).to_list("")
     shared = set(map(folded, down)) & set(map(folded, across))
     labelled = len(shared) > max(min(len(down), len(across)) / 2, 1) and len(set(down)) > len(down) / 2
     if not labelled:

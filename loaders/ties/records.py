@@ -12,7 +12,7 @@ from pathloom.analyses.arrays import offsets_of
 from pathloom.analyses.coded import Coded
 from pathloom.analyses.multilevel.ties import UNSTATED, Ties
 from pathloom.errors import InputError, listing
-from pathloom.loaders.ties.values import retyped
+from pathloom.loaders.tables.values import retyped
 
 VALUE = ""
 """The column of the ties themselves. No column of a file has this name."""

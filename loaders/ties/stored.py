@@ -13,8 +13,8 @@ from pathloom.cypher.database import Database, Row
 from pathloom.cypher.ties import pull_networks
 from pathloom.cypher.values import records as rows_of
 from pathloom.loaders.tables.cells import cell_text
+from pathloom.loaders.tables.values import retyped
 from pathloom.loaders.ties.records import ACTOR, NETWORK, PAIR, VALUE, Records, keyed
-from pathloom.loaders.ties.values import retyped
 
 
 def actor_ids(members: pd.Index, ids: str) -> list[str]:

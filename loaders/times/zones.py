@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.arrays import Bools, Ints, run_starts, stable_order
+from pathloom.analyses.wording import counted
 from pathloom.loaders.times.reading import DAY, SECOND
 
 
@@ -34,8 +35,8 @@ def to_utc(micros: Ints, local: Bools | bool, zone: str, actors: Ints, notes: li
         second, decided = _second_pass(micros, twice, actors)
     if doubtful := int((twice & ~decided).sum()):
         notes.append(
-            f"{doubtful:,} times are in the hour that {zone} repeats when summer time ends, and row order "
-            "does not show in which pass. They were placed in the first."
+            f"{counted(doubtful, 'time is', 'times are')} in the hour that {zone} repeats when summer time "
+            "ends, and row order does not show in which pass. The first was taken."
         )
     return np.where(second, late, early)
 

@@ -90,6 +90,12 @@ def test_xapi_statements_are_pseudonymous_and_can_be_voided(service, database, d
     assert actions(database, dataset) == ["read", "attempted"]
 
 
+def test_the_first_post_may_void_a_later_one(service, database, dataset):
+    ok(service.post(dataset, statement("a3", "http://adlnet.gov/expapi/verbs/voided", 2, target="a1")))
+    ok(service.post(dataset, [statement("a1"), statement("a2", "http://example.org/read", 1)]))
+    assert actions(database, dataset) == ["read"]
+
+
 def test_a_caliper_envelope(service, database, dataset):
     event = {
         "@context": "http://purl.imsglobal.org/ctx/caliper/v1p2",

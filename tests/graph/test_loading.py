@@ -262,8 +262,8 @@ def test_dropping_leaves_other_datasets_and_the_analysts_own_nodes(db, dataset):
     assert one(db, orphans) == 0
 
 
-@pytest.mark.parametrize("voiding_first", [False, True])
-def test_a_statement_is_voided_by_another_load(db, dataset, tmp_path, voiding_first):
+@pytest.mark.parametrize("voiding_comes", ["last", "first", "first and alone"])
+def test_a_statement_is_voided_by_another_load(db, dataset, tmp_path, voiding_comes):
     def statement(verb, minute, **more):
         return {
             "id": f"id-{minute}",
@@ -276,11 +276,12 @@ def test_a_statement_is_voided_by_another_load(db, dataset, tmp_path, voiding_fi
 
     voiding = statement("voided", 9, object={"objectType": "StatementRef", "id": "id-2"})
     files = [[statement("A", 1), statement("B", 2)], [statement("C", 3), voiding]]
-    for number, statements in enumerate(files[:: -1 if voiding_first else 1]):
+    orders = {"last": files, "first": files[::-1], "first and alone": [[voiding], [voiding], *files[::-1]]}
+    for number, statements in enumerate(orders[voiding_comes]):
         (path := tmp_path / f"{number}.jsonl").write_text("\n\n".join(map(json.dumps, statements)))
         report = db.load(path, dataset=dataset).last_load
     assert list(stored_actions(db, dataset).values()) == [["AC"]]
-    if voiding_first:
+    if voiding_comes != "last":
         assert report.set_aside[["row", "reason"]].to_numpy().tolist() == [[3, "voided statement"]]
 
 
@@ -319,6 +320,17 @@ def test_an_export_that_lost_the_zeros_of_its_ids_is_refused(db, dataset):
     with pytest.raises(InputError, match="4 new ids differ from stored ones only in leading zeros"):
         db.load(timed(*((str(n), "A", 0) for n in range(1, 5))), dataset=dataset)
     assert "'1 and 001'" in " ".join(db.load(timed(("1", "A", 0)), dataset=dataset).last_load.notes)
+
+
+def test_a_later_export_in_capitals_joins_the_stored_events(db, dataset):
+    db.load(timed(("ann", "read", 0), ("ann", "quiz", 1)), dataset=dataset)
+    course = db.load(
+        timed(("ANN", "QUIZ", 1), ("ANN", "READ", 2)), timed(("Ann", "Quiz", 3)), dataset=dataset
+    )
+    assert stored_actions(db, dataset) == {"ann": ["readquizreadquiz"]}
+    assert course.load_actors(pd.DataFrame({"student": ["Ann"], "grade": [5]})).added == 1
+    db.load(timed(("ANN", "read", 4)), dataset=dataset, exact_labels=True)
+    assert set(stored_actions(db, dataset)) == {"ann", "ANN"}
 
 
 def test_an_actor_table_finds_a_mailbox_in_any_letter_case(db, dataset):

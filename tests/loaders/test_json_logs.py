@@ -108,6 +108,19 @@ def test_a_store_lists_the_newest_first(read_log):
     assert "one page" in log.notes
 
 
+def test_a_long_statement_result(read_log):
+    extra = {"result": {"score": {"raw": 2.0}, "extensions": {"more": 10**30}}}
+    verbs = ["läsa", "書く"] * 300
+    statements = [statement(verb, 0, id=f"id-{n}", **extra) for n, verb in enumerate(verbs)]
+    text = json.dumps({"more": "", "statements": statements}, ensure_ascii=False)
+    log = read_log(text.encode("utf-16"), encoding="utf-16", keep="result.score.raw")
+    assert (log.sequences, log.events.columns["result.score.raw"].names) == ([verbs], ["2"])
+    assert "one page" not in log.notes
+    assert "one page" in read_log(text.replace('"more": ""', '"more": "/2"')).notes
+    with pytest.raises(InputError, match="cut short"):
+        read_log(text[:-300])
+
+
 def test_statements_of_the_wrong_shape(read_log, saved):
     odd = [statement("B", 4, actor="ann", context=[1]), {**statement("B", 5), "verb": "did"}, 7]
     path = saved([statement("A", minute) for minute in range(3)] + odd)

@@ -108,9 +108,9 @@ def test_nothing_personal_is_kept(read_log):
 def test_namesakes_and_a_change_of_language_are_noted(read_log):
     frame = download()
     first = read_log(frame)
-    assert "more than one" not in first.notes
+    assert "users share" not in first.notes
     frame.loc[0, "Description"] = "The user with id '6' viewed the course with id '2'."
-    assert "1 names belong to more than one" in read_log(frame).notes
+    assert "users share 1 name," in read_log(frame).notes
     assert "another language" in read_log(download(header=GERMAN), previous=first.origin.facts).notes
 
 

@@ -54,10 +54,35 @@ def test_a_date_beside_the_time_is_asked_for(read_log):
     assert read_log(frame, time="Datum+Zeit").times[0] == "2024-03-13 09:00:00"
 
 
-def test_a_download_that_was_sorted_is_pointed_out(read_log):
-    frame = moodle().iloc[[2, 1, 1, 0]]
-    assert "sorted oldest first" in read_log(frame).notes
-    assert "sorted oldest first" not in read_log(frame[::-1]).notes
+def busy_download():
+    """Ann and Bo each do A, B, C in one minute and then B, A, D in the next, listed newest first."""
+    steps = [(f"14.03.24, 10:0{step // 3}", what) for step, what in enumerate("ABCBAD")]
+    rows = [
+        (when, who, "-", "Kurs", "System", what, "", "web", "")
+        for when, what in steps
+        for who in ("Ann", "Bo")
+    ]
+    return pd.DataFrame(rows[::-1], columns=GERMAN)
+
+
+@pytest.mark.parametrize("by", [["Zeit"], ["Name"], ["Name", "Zeit"]])
+def test_a_download_that_a_spreadsheet_has_sorted(read_log, by):
+    log = read_log(busy_download().sort_values(by, kind="stable").to_csv(index=False))
+    assert log.sequences == [list("ABCBAD")] * 2
+    assert ("sorted oldest first" in log.notes) == ("Zeit" in by)
+
+
+def test_a_download_whose_ties_are_lost_is_refused(read_log):
+    frame = busy_download().assign(n=range(12, 0, -1))
+    for source in (frame.sort_values("Ereignis").to_csv(index=False), frame[::-1]):
+        with pytest.raises(InputError, match="have been sorted"):
+            read_log(source)
+        assert read_log(source, order="n").sequences == [list("ABCBAD")] * 2
+
+
+def test_a_log_that_runs_newest_first_for_each_actor(read_log):
+    rows = [f"{who},{what},{time}" for who in "ab" for what, time in ("D3", "C2", "B1", "A1")]
+    assert read_log("\n".join(["actor,action,time", *rows])).sequences == [list("ABCD")] * 2
 
 
 def test_a_title_of_several_cells(read_log):
@@ -65,8 +90,11 @@ def test_a_title_of_several_cells(read_log):
     assert read_log(text).edges == {"A>B": 1}
 
 
-def test_wide_columns_that_were_sorted_as_text(read_log):
-    assert read_log("T1,T10,T2\nA,C,B\nA,C,B\n", format="wide").edges == {"A>B": 2, "B>C": 2}
+@pytest.mark.parametrize(
+    "text", ["T1,T10,T2\nA,C,B", "T3,T2,T1\nC,B,A", "T1,T3,T2\nA,C,B", "week51,week52,week1\nA,B,C"]
+)
+def test_wide_columns_go_by_their_numbers_unless_those_start_again(read_log, text):
+    assert read_log(text, format="wide").sequences == [list("ABC")]
 
 
 def test_twelve_digits_may_be_a_date(read_log):
@@ -76,11 +104,41 @@ def test_twelve_digits_may_be_a_date(read_log):
     assert read_log(text, time_format="%y%m%d%H%M%S").times[1] == "2024-01-31 15:05:00"
 
 
-def test_courses_and_ids_in_doubt_are_pointed_out(read_log):
-    text = "student,course,action,time\nann,Maths,A,1\nAnn,Maths,B,2\nann,Art,C,3\n"
-    assert "several courses" in read_log(text).notes
-    assert "1 ids differ from another only in letter case" in read_log(text).notes
-    assert "several courses" not in read_log(text.replace("Art", "Maths")).notes
+@pytest.mark.parametrize("between", [0, 70_000])
+def test_actors_in_several_courses_are_pointed_out(read_log, between):
+    frame = pd.DataFrame({"student": ["ann", *["bo"] * between, "ann"], "course": "Maths", "action": "A"})
+    assert "several courses" not in read_log(frame).notes
+    frame.loc[between + 1, "course"] = "Art"
+    assert "several courses" in read_log(frame).notes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,mean,pay\na,3.5,900\nb,4.0,1200.0\nc,NA,15000",
+        'id,mean,pay\na,3.50,900\nb,4.00,"1,200"\nc,,"15,000"',
+        "id;mean;pay\na;3,5;900\nb;4;1.200\nc;-;15.000",
+        "id;mean;pay\na;３，５;9E+02\nb;4;1 200\nc;;15 000",
+    ],
+)
+def test_numbers_in_any_spelling(saved, text):
+    values = read_actor_table(saved(text), actor=None)[1]
+    assert [column.to_list() for column in values.values()] == [["3.5", "4", None], ["900", "1200", "15000"]]
+    assert pathloom.read_survey(saved(text)).values[:, 1].tolist() == [900, 1200, 15000]
+
+
+def test_codes_in_an_actor_table_are_no_numbers(saved):
+    text = "id,zip,section,region,passed\na,00100,1.1,NA,TRUE\nb,20.0,1.10,EU,False"
+    values = read_actor_table(saved(text), actor=None)[1]
+    expected = [["00100", "20.0"], ["1.1", "1.10"], ["NA", "EU"], ["true", "false"]]
+    assert [column.to_list() for column in values.values()] == expected
+
+
+def test_a_stray_cell_does_not_cost_one_hot_data_a_state(read_log):
+    text = "actor,A,B,C\n" + "x,1,0,0\nx,0,1.00,n/a\nx,0,0,１\n" * 4
+    assert read_log(text).sequences == [list("ABC") * 4]
+    with pytest.raises(InputError, match=r"row 14 .*'#DIV/0!', not 0 or 1"):
+        read_log(text + "x,0,#DIV/0!,0")
 
 
 def test_what_identifies_people_stays_out_of_an_actor_table():

@@ -16,6 +16,7 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
+import xlwt
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -48,6 +49,24 @@ def workbook(merge=None, **sheets):
     return buffer.getvalue()
 
 
+def xls(rows):
+    book, buffer = xlwt.Workbook(), io.BytesIO()
+    sheet, dated = book.add_sheet("log"), xlwt.easyxf(num_format_str="DD/MM/YY hh:mm")
+    for number, row in enumerate(rows):
+        for place, cell in enumerate(row):
+            sheet.write(number, place, cell, *[dated] * isinstance(cell, datetime))
+    book.save(buffer)
+    return buffer.getvalue()
+
+
+def ods(rows, merge=()):
+    """The columns to `merge` are merged down wherever they repeat."""
+    buffer, frame = io.BytesIO(), pd.DataFrame([dict(enumerate(row)) for row in rows])
+    frame = frame.set_index([*merge]) if merge else frame
+    frame.to_excel(buffer, engine="odf", header=False, index=bool(merge))
+    return buffer.getvalue()
+
+
 CELLS = [list(FRAME), *([who, what, datetime.fromisoformat(when)] for who, what, when in FRAME.to_numpy())]
 SAME = {
     "frame": FRAME,
@@ -62,6 +81,9 @@ SAME = {
     "json wrapped": json.dumps({"count": 3, "results": FRAME.to_dict("records")}),
     "json indented values": "".join(json.dumps(row, indent=1) for row in FRAME.to_dict("records")),
     "workbook": workbook(about=[["Exported on Monday"]], log=[["Report"], [], *CELLS]),
+    "xls": xls([["Report"], [], *CELLS]),
+    "ods": ods([["Report"], [], *CELLS]),
+    "ods with merged cells": ods(CELLS, merge=(0, 1)),
     "merged cells": workbook("A2:A3", log=CELLS),
     "gzip": gzip.compress(CLEAN.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
@@ -95,6 +117,23 @@ def test_same_result_as_a_clean_file(read_log, name):
     assert log.times == [f"2024-01-31 10:0{minute}:00" for minute in range(3)]
 
 
+@pytest.mark.parametrize("write", [xls, ods, lambda rows: workbook(log=rows)])
+def test_typed_cells_of_a_workbook(read_log, write):
+    rows = [[7, "B", datetime(2024, 3, 1, 0, 0, 1), 2.5], [], [7, True, datetime(2024, 3, 1), 3], ["", "C"]]
+    log = read_log(write([["actor", "action", "time", "score"], *rows]), keep="score")
+    assert (log.actors, log.sequences) == (["7"], [["true", "B"]])
+    assert log.times == ["2024-03-01 00:00:00", "2024-03-01 00:00:01"]
+    assert log.events.columns["score"].to_list() == ["3", "2.5"]
+    assert log.aside == [(3, "empty row"), (5, "no actor")]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("kind", ["datetime64[ns, Europe/Helsinki]", "category"])
+def test_a_frame_with_zoned_times(read_log, kind):
+    times = pd.to_datetime(FRAME["time"]).dt.tz_localize("Europe/Helsinki").astype(kind)
+    assert read_log(FRAME.assign(time=times), timezone="Asia/Tokyo").times[0] == "2024-01-31 08:00:00"
+
+
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_another_encoding_is_named(read_log, encoding):
     with pytest.raises(InputError, match="--encoding"):
@@ -113,7 +152,7 @@ cell = st.text('ab ,;\t|"\n', min_size=1).map(lambda text: f"x{text}y")
 def test_what_the_csv_module_writes_is_read_back(read_log, rows, delimiter, quoting):
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter, quoting=quoting).writerows([("who", "what"), *rows])
-    events = read_log(text.getvalue(), actor="who", action="what").events
+    events = read_log(text.getvalue(), actor="who", action="what", exact_labels=True).events
     assert list(zip(events.actor.to_list(), events.action.to_list(), strict=True)) == rows
 
 
@@ -164,7 +203,7 @@ def test_paths_that_are_no_files(read_log, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", ["semicolons", "json lines", "json array", "workbook", "gzip", "zip", "parquet"]
+    "name", ["semicolons", "json lines", "json array", "workbook", "xls", "ods", "gzip", "zip", "parquet"]
 )
 @given(data=st.data())
 def test_a_damaged_file_never_ends_in_a_traceback(read_log, name, data):
@@ -218,12 +257,11 @@ def test_many_actors_and_sessions_do_not_overflow(read_log):
 
 
 def test_states_are_text_and_marks_are_missing(read_log):
-    states = ["=1+1", "<b>x</b>", "a`}) DELETE", "NA", "Start", "start"]
+    states = ["=1+1", "<b>x</b>", "a`}) DELETE", "NA", "Start"]
     frame = pd.DataFrame({"actor": "a", "action": states})
     log = read_log(frame)
     assert log.sequences == [[*states[:3], None, *states[4:]]]
-    assert "1 states are missing" in log.notes
-    assert "look alike" in log.notes
+    assert "in 1 event. No transition" in log.notes
     assert read_log(frame, missing=()).sequences == [states]
 
 

@@ -229,7 +229,7 @@ def test_the_hour_that_ends_summer_time(read_log, step, actors):
 
 
 def test_a_repeated_hour_that_order_cannot_settle_is_noted(read_log):
-    assert "placed in the first" in read_log(table("2024-10-27 02:30"), timezone="Europe/Berlin").notes
+    assert "The first was taken" in read_log(table("2024-10-27 02:30"), timezone="Europe/Berlin").notes
 
 
 @pytest.mark.parametrize(

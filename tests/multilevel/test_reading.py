@@ -76,10 +76,8 @@ def test_values_that_equal_the_ids_are_not_taken_for_them(write):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("A,B,a,1,up,3", "ids in A.csv look alike, and stay apart: 'B', 'b'"),
-        ("A,ｂ,a,1,up,3", "ids in A.csv look alike"),
-        ("a,b,a,1,up,3", "networks in A.csv look alike"),
-        ("A,b,a,1,Up.,3", "values of 'level' in A.csv look alike"),
+        ("A,ｂ,a,1,up,3", "changes 1 spelling in the ids of A.csv"),
+        ("A,b,a,1,Up.,3", "changes 1 spelling in column 'level' of A.csv"),
         ("A,b,a,1,up,#DIV/0!", "'hours' of A.csv is numbers, but '#DIV/0!' makes it text"),
         ("A,b,a,1,up,inf", "'inf' makes it text"),
     ],

@@ -1,4 +1,4 @@
-"""Cells as the values of ties and covariates: numbers where they all are, and text otherwise."""
+"""Cells as values: numbers where they all are, and text otherwise."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -12,28 +12,26 @@ from pathloom.analyses.coded import Coded
 from pathloom.loaders.tables.cells import text_array
 from pathloom.loaders.tables.numbers import to_numbers
 
-_MISSING = {"na", "n/a", "#n/a", "nan", "null", "<na>", ".", "-", "?"}
+NO_VALUE = ("na", "n/a", "#n/a", "nan", "null", "#null!", "<na>", ".", "-", "–", "—", "?")
+"""The ways of writing that a value is missing, in lower case."""
 _TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
-_NARROW = str.maketrans("０１２３４５６７８９．，－＋", "0123456789.,-+")
 
 
 def stated(cells: Coded) -> Coded:
     """Without the ways of writing that a value is missing."""
-    return cells.keep_labels(np.array([name.casefold() not in _MISSING for name in cells.names], dtype=bool))
+    return cells.keep_labels(np.array([name.casefold() not in NO_VALUE for name in cells.names], dtype=bool))
 
 
-def numbers(cells: Coded, where: str) -> Floats:
+def numbers(cells: Coded, where: str, point: str | None = None) -> Floats:
     """NaN wherever a cell is no number. Yes and no, or true and false, are 1 and 0."""
-    labels = pa.array(
-        [_TRUTHS.get(name.casefold(), name.translate(_NARROW)) for name in cells.names], pa.string()
-    )
-    return cells.lookup(to_numbers(labels, where) if len(labels) else np.zeros(0), np.nan)
+    labels = pa.array([_TRUTHS.get(name.casefold(), name) for name in cells.names], pa.string())
+    return cells.lookup(to_numbers(labels, where, point), np.nan)
 
 
-def typed(cells: Coded, where: str) -> NDArray[Any]:
+def typed(cells: Coded, where: str, point: str | None = None) -> NDArray[Any]:
     """Floats with NaN, or text objects with None."""
     cells = stated(cells).compact()
-    found = numbers(cells, where)
+    found = numbers(cells, where, point)
     return (
         found if np.array_equal(np.isnan(found), cells.codes < 0) else np.array(cells.to_list(), dtype=object)
     )

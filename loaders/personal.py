@@ -1,0 +1,21 @@
+"""Columns that may identify people, and so are stored only on request."""
+
+import re
+from collections.abc import Collection
+
+from pathloom.loaders.tables.table import folded
+
+_PERSONAL = re.compile(
+    r"^(full|first|last|sur|given|family|user|student|sender|receiver|vor|nach)?name$"
+    r"|mail$|phone|address|birth|^(comment|remark|note)s?$"
+)
+_WORDED = re.compile(r"(?![eE][-+]\d+$)[^\W\d_]")
+"""A letter that is not the E of an exponent."""
+_MOST_LEVELS = 15
+
+
+def identifies(name: str, texts: Collection[str], rows: int) -> bool:
+    """By its name, by an address among its distinct `texts`, or as text that is another in most rows."""
+    if _PERSONAL.search(folded(name)) or any("@" in text for text in texts):
+        return True
+    return sum(bool(_WORDED.search(text)) for text in texts) > max(rows / 2, _MOST_LEVELS)

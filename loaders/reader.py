@@ -1,0 +1,106 @@
+"""The steps that every reader of a table shares: the account of the rows, ids, labels and pseudonyms."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import pyarrow.compute as pc
+
+from pathloom.analyses.arrays import Bools, Floats, Ints
+from pathloom.analyses.coded import Coded
+from pathloom.analyses.events import Origin
+from pathloom.analyses.wording import counted
+from pathloom.errors import listing
+from pathloom.loaders.ledger import Ledger
+from pathloom.loaders.lookalikes import unified
+from pathloom.loaders.options import ReadOptions, option
+from pathloom.loaders.owners import identifiers
+from pathloom.loaders.pseudonyms import KeySource, fingerprint, pseudonym
+from pathloom.loaders.tables.cells import among
+from pathloom.loaders.tables.numbers import to_numbers
+from pathloom.loaders.tables.table import Table
+
+
+class Reader:
+    ledger: Ledger
+    """Open once the columns are fetched."""
+
+    def __init__(self, table: Table, options: ReadOptions) -> None:
+        self.table, self.options = table, options
+        self.exact_labels, self.pseudonymise = options.exact_labels, bool(options.pseudonymise)
+        self.notes: list[str] = []
+        self.facts: dict[str, Any] = {}
+        self._key_fingerprint: str | None = None
+
+    def fetch(self, names: Iterable[str], *, plain: Collection[str] = ()) -> Ledger:
+        self.table.fetch(names, plain=plain)
+        self.ledger = Ledger(self.table, self.options)
+        return self.ledger
+
+    def set_aside_headers(self, name: str, others: Iterable[str]) -> None:
+        """Set aside the header where it comes again, as it does in files that were joined end to end.
+
+        A value may equal its column's name, so the `others` must repeat theirs too.
+        """
+        values = self.table.text(name)
+        if self.options.header and pc.index(values.labels, name).as_py() >= 0:
+            self.ledger.set_aside_headers(among(values, [name]), others)
+
+    def where(self, name: str) -> str:
+        return f"column {name!r} of {self.table.name}"
+
+    def unreadable(self, rows: Bools | Ints, name: str, expected: str, what: str | None = None) -> None:
+        """Stop at a cell that is not what is `expected`, unless the user lets such rows be set aside."""
+
+        def explain(position: int) -> str:
+            return f"column {name!r} is {self.table.quoted(name, position)}, not {expected}."
+
+        self.ledger.unreadable(rows, f"unreadable {what or name}", explain)
+
+    def numbers(self, name: str) -> Floats:
+        """NaN wherever a cell is no number."""
+        return to_numbers(self.table.column(name), self.where(name), self.table.decimal_mark)
+
+    def labels(self, values: Coded, where: str, *, personal: bool = False) -> Coded:
+        """With one spelling for each label. The note on that names none that is `personal`."""
+        if self.exact_labels:
+            return values
+        values, changes = unified(values, where)
+        if changes:
+            shown = "" if personal else f" ({listing(changes, 6)})"
+            self.notes.append(
+                f"Labels that differ only in letter case, spacing or a closing mark count as one, which "
+                f"changes {counted(len(changes), 'spelling')} in {where}{shown}. To keep them apart, set "
+                f"{option('exact_labels', True)}."
+            )
+        return values
+
+    def ids(self, name: str) -> Coded:
+        return self.labels(identifiers(self.table, name), self.where(name), personal=True)
+
+    def ends(self, source: str, target: str, others: Sequence[str] = ()) -> Coded:
+        """Two columns of ids of the same people, one after the other, and then `others`."""
+        both = Coded.concat([*(identifiers(self.table, name) for name in (source, target)), Coded.of(others)])
+        return self.labels(both, f"the ids of {self.table.name}", personal=True)
+
+    def named(self, actors: Coded, key: KeySource) -> Coded:
+        """The actors as they are to be stored: under pseudonyms, where that is asked for."""
+        if not self.pseudonymise:
+            return actors
+        secret = key()
+        self._key_fingerprint = fingerprint(secret)
+        return Coded(actors.codes, Coded.of([pseudonym(secret, name) for name in actors.names]).labels)
+
+    def origin(self, format: str, rows: Ints | None = None) -> Origin:
+        """`rows` holds the position in the table of each thing that was read, if that has none of its own."""
+        table = self.table
+        return Origin(
+            name=table.name,
+            format=format,
+            rows=table.length,
+            set_aside=self.ledger.to_frame(),
+            facts={**self.facts, **table.facts},
+            notes=(*table.notes, *dict.fromkeys(self.notes), *self.ledger.notes()),
+            key_fingerprint=self._key_fingerprint,
+            row_numbers=table.row_numbers if rows is None else table.row_numbers(rows).__getitem__,
+            exact_labels=self.exact_labels,
+        )
