@@ -9,13 +9,14 @@ import pandas as pd
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.datasets import MAX_NAME
 from pathloom.cypher.values import native, properties, records
+from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError
 
 Kind = Literal["Network", "Comparison", "Model"]
 
 MAX_EDGES = 500_000
-"""A write-back is one transaction, and this keeps it within the managed server's heap. It is for edges
-with four numbers each, and falls as they hold more."""
+"""Results are written onto a network's edges in one transaction, which must fit the managed server's heap."""
+_EDGES_AT_ONCE = 25_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +53,17 @@ class Graph:
     links: Sequence[tuple[str, str, Row]] = ()
     """Type, network and properties of each COMPARES or DERIVED_FROM relationship."""
 
+    def __post_init__(self) -> None:
+        if len(self.edges) > MAX_EDGES:
+            raise InputError(
+                f"{self.name!r} has {len(self.edges):,} edges, and at most {MAX_EDGES:,} are stored. Use fewer "
+                "states, a threshold, or for a network with memory a lower order or a higher min_freq."
+            )
+        if (longest := max(map(len, (self.name, *self.states["state"])))) > MAX_NAME:
+            raise InputError(
+                f"A state or group has a name of {longest:,} characters; the limit is {MAX_NAME:,}."
+            )
+
 
 def list_owners(source: Database | Transaction, dataset: str) -> list[Owner]:
     run = source.read if isinstance(source, Database) else source.run
@@ -68,47 +80,64 @@ def named(owners: Iterable[Owner], name: str) -> list[Owner]:
     return exact or [owner for owner in owners if owner.properties.get("split") == name.removesuffix("/*")]
 
 
-def store_graph(tx: Transaction, dataset: str, graph: Graph, existing: Owner | None) -> Owner:
+def stage_edges(writer: Writer, graphs: Sequence[Graph]) -> dict[Graph, list[str]]:
+    """Write the edges ahead, out of sight, if they are too many for the transaction that publishes them.
+
+    Returns each graph's staged nodes, for `store_graph`.
+    """
+    if sum(len(graph.edges) for graph in graphs) <= _EDGES_AT_ONCE:
+        return {}
+    return {graph: _stage(writer, graph) for graph in graphs}
+
+
+def _stage(writer: Writer, graph: Graph) -> list[str]:
+    def run(name: str, **given: Any) -> list[Row]:
+        return writer.write(lambda tx: tx.run(name, **given))
+
+    nodes: list[str] = run("networks/stage_states", dataset=writer.dataset, count=len(graph.states))[0][
+        "states"
+    ]
+    for start in range(0, len(graph.edges), _EDGES_AT_ONCE):
+        run("networks/stage_edges", **_edges(graph, slice(start, start + _EDGES_AT_ONCE), nodes))
+    return nodes
+
+
+def _edges(graph: Graph, rows: slice, nodes: Sequence[str | int]) -> Row:
+    edges, node_of = graph.edges.iloc[rows], pd.Series(nodes, index=graph.states["state"])
+    return {
+        "source": node_of.loc[edges["source"]].tolist(),
+        "target": node_of.loc[edges["target"]].tolist(),
+        "edges": records(edges.drop(columns=["source", "target"])),
+        "edge_type": graph.edge_type,
+    }
+
+
+def store_graph(
+    tx: Transaction, dataset: str, graph: Graph, existing: Owner | None, staged: list[str] | None = None
+) -> Owner:
     if existing and existing.kind != graph.kind:
         raise InputError(
             f"{graph.name!r} is already the name of a {existing.kind.lower()}. Choose another name."
         )
-    edge_values = graph.edges.drop(columns=["source", "target"])
-    if len(graph.edges) > (most := _most_edges(edge_values)):
-        raise InputError(
-            f"{graph.name!r} has {len(graph.edges):,} edges, and at most {most:,} like them are stored. Use "
-            "fewer states, a threshold, or for a network with memory a lower order or a higher min_freq."
-        )
-    names = pd.Index(graph.states["state"])
-    if (longest := max(map(len, (graph.name, *names)))) > MAX_NAME:
-        raise InputError(f"A state or group has a name of {longest:,} characters; the limit is {MAX_NAME:,}.")
     own = {"dataset": dataset, "name": graph.name}
     if existing:
         handle = _clear(tx, existing.handle)
     else:
         handle = tx.run("networks/create", kind=graph.kind, **own)[0]["handle"]
     values = properties(graph.values) | {"edge_type": graph.edge_type}
+    states = records(graph.states.rename(columns={"state": "name"}))
+    given = {"handle": handle, "state_labels": ["State", *graph.state_labels], **own}
     tx.run(
         "networks/fill",
-        handle=handle,
         properties=values,
         links=[{"type": type_, "name": name, "properties": own} for type_, name, own in graph.links],
-        states=records(graph.states.rename(columns={"state": "name"})),
-        state_labels=["State", *graph.state_labels],
-        source=names.get_indexer(graph.edges["source"]).tolist(),
-        target=names.get_indexer(graph.edges["target"]).tolist(),
-        edges=records(edge_values),
-        edge_type=graph.edge_type,
-        **own,
+        states=[] if staged else states,
+        **_edges(graph, slice(0 if staged else None), range(len(states))),
+        **given,
     )
+    if staged:
+        tx.run("networks/adopt", states=states, staged=staged, **given)
     return Owner(handle, graph.kind, values | own | {"stale": False})
-
-
-def _most_edges(values: pd.DataFrame) -> int:
-    """Sixteen characters of text count as one more number."""
-    text = sum(len(cell) for cell in values.head(1_000).to_numpy().ravel() if isinstance(cell, str))
-    numbers = values.shape[1] + text / 16 / max(min(len(values), 1_000), 1)
-    return int(MAX_EDGES * 4 / max(numbers, 4))
 
 
 def delete_owners(tx: Transaction, owners: Iterable[Owner]) -> None:
@@ -121,8 +150,8 @@ def delete_owner(tx: Transaction, handle: str) -> None:
 
 
 def _clear(tx: Transaction, handle: str) -> str:
-    """Returns the empty network's handle. An expanded one gets a new node, and the writer sweeps the old."""
-    for row in tx.run("expansion/hand_over", handle=handle):
+    """Returns the empty network's handle. A large one gets a new node, and the writer sweeps the old."""
+    for row in tx.run("networks/hand_over", handle=handle, most=_EDGES_AT_ONCE):
         handle = row["handle"]
     for row in tx.run("networks/clear", handle=handle):
         for derived in row["derived"]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytz
 from neo4j import graph, spatial, time
+from pandas.api.types import is_string_dtype
 
 from pathloom.cypher.database import Row
 
@@ -39,7 +40,7 @@ def records(frame: pd.DataFrame) -> list[Row]:
     """A map of properties for each row."""
     columns = []
     for _, column in frame.items():
-        plain = isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf" and not column.hasnans
+        plain = (column.dtype.kind in "biuf" or is_string_dtype(column)) and not column.hasnans
         columns.append(column.tolist() if plain else [storable(value) for value in column.tolist()])
     names = list(frame.columns)
     return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)] or [{}] * len(frame)

@@ -13,7 +13,15 @@ from pathloom.cypher.database import Transaction
 from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.expansion import expand
 from pathloom.cypher.findings import store_findings
-from pathloom.cypher.networks import Owner, delete_owner, list_owners, store_graph, unchanged
+from pathloom.cypher.networks import (
+    Graph,
+    Owner,
+    delete_owner,
+    list_owners,
+    stage_edges,
+    store_graph,
+    unchanged,
+)
 from pathloom.cypher.writer import Writer
 from pathloom.errors import DatabaseError
 from pathloom.service.catalog import Job
@@ -110,7 +118,7 @@ def _write_back(snapshot: Snapshot, writes: Writes, request: str) -> None:
     timezone = snapshot.dataset.get("timezone", "UTC")
     later = [one for _, outcome in writes if isinstance(outcome, Expanding) for one in outcome.expansions]
 
-    def write(tx: Transaction) -> None:
+    def write(tx: Transaction, staged: dict[Graph, list[str]]) -> None:
         if not unchanged(tx, snapshot.dataset, snapshot.relied_on):
             raise _Overtaken
         stored = {owner.name: owner for owner in list_owners(tx, snapshot.name)}
@@ -122,14 +130,17 @@ def _write_back(snapshot: Snapshot, writes: Writes, request: str) -> None:
                 assert owner is not None
                 store_findings(tx, owner, findings, request)
             for new in outcome.new:
-                made = store_graph(tx, snapshot.name, new.graph, stored.get(new.graph.name))
+                made = store_graph(
+                    tx, snapshot.name, new.graph, stored.get(new.graph.name), staged.get(new.graph)
+                )
                 expand(tx, made, new.expansion, timezone)
                 for findings in new.findings:
                     store_findings(tx, made, findings, "" if later else request)
 
     if later or any(outcome.findings or outcome.new or outcome.dropped for _, outcome in writes):
         with Writer(snapshot.database, snapshot.name) as writer:
-            writer.write(write)
+            staged = stage_edges(writer, [new.graph for _, outcome in writes for new in outcome.new])
+            writer.write(lambda tx: write(tx, staged))
             if later:
                 write_expansions(writer, later, timezone, request)
     elif _is_overtaken(snapshot):

@@ -339,10 +339,31 @@ def test_labels_stay_text_in_cypher(db, dataset):
     assert sorted(one(db, "MATCH (s:State {dataset: $d}) RETURN collect(s.name)", d=dataset)) == sorted(names)
 
 
-def test_edges_that_hold_long_text_reach_the_limit_sooner(db, dataset, monkeypatch):
-    states = [letter * 160 for letter in "ABC"]
-    course = db.load(log_of(*[[*states, states[0]]] * 5), dataset=dataset)
-    monkeypatch.setattr("pathloom.cypher.networks.MAX_EDGES", 6)
+EDGES_OF = """MATCH (:Dataset {name: $d})-->(n:Network)-[:HAS_STATE]->(s:State)-[edge]->(t)
+RETURN n.name AS network, labels(s) AS labels, properties(s) AS source, type(edge) AS type,
+       properties(edge) AS edge, t.name AS target ORDER BY network, s.name, target"""
+
+
+def test_edges_written_in_batches_are_stored_and_replaced_like_any(db, dataset, monkeypatch):
+    course = db.load(log_of(*["ABCABDCA", "DCBADBAC", "AABBCCDD"] * 4), dataset=dataset)
+
+    def stored():
+        course.network(expand=False)
+        course.hon(max_order=2)
+        return db.query(EDGES_OF, d=dataset).to_dict("records")
+
+    at_once = stored()
+    assert {row["network"] for row in at_once} == {"default", "default hon"}
+    monkeypatch.setattr("pathloom.cypher.networks._EDGES_AT_ONCE", 4)
+    monkeypatch.setattr("pathloom.cypher.writer._SWEEP_BATCH", 3)
+    assert stored() == at_once
+    assert stored() == at_once
+    assert one(db, "MATCH (n:PathloomStaged {dataset: $d}) RETURN count(n)", d=dataset) == 0
+
+
+def test_a_network_past_the_limit_of_edges_is_refused(db, dataset, monkeypatch):
+    course = db.load(log_of(*["ABCA"] * 5), dataset=dataset)
     course.network()
-    with pytest.raises(InputError, match="has 3 edges, and at most 1 like them"):
+    monkeypatch.setattr("pathloom.cypher.networks.MAX_EDGES", 2)
+    with pytest.raises(InputError, match="has 3 edges, and at most 2 are stored"):
         course.hon(max_order=1)

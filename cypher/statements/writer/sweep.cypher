@@ -1,24 +1,32 @@
-// Delete one batch of what is staged or dropped: first its parts, then its relationships, then itself.
+// Delete one batch of what is staged or dropped: the edges between its states, then its parts, then its
+// relationships, then itself.
 // $owned: the relationship types that lead to parts.
 CALL () {
+  MATCH (:PathloomStaged {dataset: $dataset})-[:HAS_STATE]->()-[edge]->()
+  WITH edge LIMIT 2 * $batch
+  DELETE edge
+  RETURN count(*) AS edges
+}
+CALL (edges) {
+  WITH edges WHERE edges = 0
   MATCH (:PathloomStaged {dataset: $dataset})-[link]->(part)
   WHERE type(link) IN $owned OR (type(link) STARTS WITH 'HAS_' AND part.produced_by IS NOT NULL)
   WITH part LIMIT $batch
   DETACH DELETE part
   RETURN count(*) AS parts
 }
-CALL (parts) {
-  WITH parts WHERE parts = 0
+CALL (edges, parts) {
+  WITH edges + parts AS busy WHERE busy = 0
   MATCH (:PathloomStaged {dataset: $dataset})-[link]-()
   WITH link LIMIT 4 * $batch
   DELETE link
   RETURN count(*) AS links
 }
-CALL (parts, links) {
-  WITH parts + links AS busy WHERE busy = 0
+CALL (edges, parts, links) {
+  WITH edges + parts + links AS busy WHERE busy = 0
   MATCH (staged:PathloomStaged {dataset: $dataset})
   WITH staged LIMIT $batch
   DELETE staged
   RETURN count(*) AS nodes
 }
-RETURN parts + links + nodes AS deleted
+RETURN edges + parts + links + nodes AS deleted
