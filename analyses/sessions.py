@@ -46,7 +46,9 @@ def cut_sessions(events: Events, gap: float | None) -> Sessions:
     if events.keys:
         stream = tuple_codes(*(key.codes for key in reversed([*events.keys.values()])), stream)
 
-    order = stable_order(stream)
+    # NumPy sorts 16 bits by radix.
+    few = not events.keys and len(events.actor.labels) <= 2**16
+    order = stream.astype(np.uint16).argsort(kind="stable") if few else stable_order(stream)
     events = events.take(order)
     stream = stream[order] if events.keys else events.actor.codes
     starts = run_starts(stream)

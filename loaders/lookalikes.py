@@ -73,9 +73,9 @@ def spelled_like(values: Coded, known: Iterable[str]) -> Coded:
 
     No two labels become one, and none changes its code.
     """
-    known = pa.array(dict.fromkeys(known).keys(), pa.large_string())
-    new = pc.invert(pc.is_in(values.labels, value_set=known))
-    unused = known.filter(pc.invert(pc.is_in(known, value_set=values.labels)))
+    theirs = pa.array([*dict.fromkeys(known)], pa.large_string())
+    new = pc.invert(pc.is_in(values.labels, value_set=theirs))
+    unused = theirs.filter(pc.invert(pc.is_in(theirs, value_set=values.labels)))
     if not new.true_count or not len(unused) or _case_may_matter(values.labels):
         return values
     spellings = defaultdict(list)

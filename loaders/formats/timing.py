@@ -66,8 +66,8 @@ def timed_rows(draft: Draft, name: str, newest_first: bool, utc: bool) -> tuple[
         )
     if reverse and 0 < rises < falls and newest_first and np.any(local):
         draft.notes.append(
-            f"The log runs newest first, but its clock goes the other way {counted(rises, 'time')}. If summer "
-            f"time ended then, set {option('timezone')}."
+            f"The log runs newest first, but its clock goes the other way {counted(rises, 'time')}. If "
+            f"summer time ended then, set {option('timezone')}."
         )
     elif not reverse and falls > 10 * rises and not draft.roles.order and falls + rises < len(micros) - 1:
         draft.notes.append(
@@ -117,9 +117,9 @@ def _doubt_sorted_download(draft: Draft, micros: Ints, rows: Ints) -> None:
     # pandas' default sort shuffles ties, and a frame may as well have been turned round.
     if torn > tied / 10 or (rises > falls and isinstance(draft.table, FrameTable)):
         raise InputError(
-            f"The rows of {draft.table.name} have been sorted since the download, so the order of events with "
-            f"the same time is lost. Use them as they were downloaded, or set {option('order')} to a column "
-            "that numbers them from the oldest."
+            f"The rows of {draft.table.name} have been sorted since the download, so the order of events "
+            f"with the same time is lost. Use them as they were downloaded, or set {option('order')} to a "
+            "column that numbers them from the oldest."
         )
     if rises > falls:
         draft.notes.append(

@@ -62,7 +62,7 @@ def json_table(path: Path, encoding: str, start: str) -> RecordTable:
 
 def _statements(path: Path, encoding: str, notes: list[str]) -> Iterator[Record | str]:
     """The statements of StatementResults, streamed: a store may put all it has into one."""
-    import ijson
+    import ijson  # type: ignore[import-untyped]
 
     start = end = ""
     with open_text(path, encoding) as text:

@@ -26,7 +26,10 @@ class WorkbookTable(GridTable):
         try:
             with path.open("rb") as file:
                 sheet, rows = _chosen_sheet(CalamineWorkbook.from_filelike(file), path, options)
-        except (CalamineError, ParseError) as error:
+        except BaseException as error:
+            # Some damage makes calamine panic, and that exception has no class to import.
+            if not isinstance(error, CalamineError | ParseError) and type(error).__name__ != "PanicException":
+                raise
             raise InputError(
                 f"{path.name} cannot be read as a workbook ({error}). Save it again without a password."
             ) from None

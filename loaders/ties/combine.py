@@ -7,8 +7,10 @@ from pathloom.loaders.ties.read import ANY_NETWORK, Part
 from pathloom.loaders.ties.records import Records
 
 
-def placed(new: Records, known: Records, source: str, notes: list[str]) -> Records:
-    """`new`, with actors that name no network put into each in which they are known."""
+def placed(part: Part, known: Records, notes: list[str]) -> Records:
+    """The part's records, with actors that name no network put into each in which they are known."""
+    source = part.origin.name
+    new = part.records if part.origin.exact_labels else part.records.spelled_like(known)
     actors, members = new.actors, known.actors.index
     if len(new.pairs) or not len(actors) or not len(members):
         return new
@@ -38,6 +40,6 @@ def combined(parts: Sequence[Part]) -> tuple[Records, list[str]]:
     records, notes = Records(), list[str]()
     for part in parts:
         notes += part.origin.notes
-        new = placed(part.records, records, part.origin.name, notes)
+        new = placed(part, records, notes)
         records = records.merged(new, part.origin.name, "Give each value once.")[0]
     return records, notes

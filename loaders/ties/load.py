@@ -98,7 +98,7 @@ def load_ties(
         for part in parts:
             origin = part.origin
             notes += origin.notes
-            new = placed(part.records, records, origin.name, notes)
+            new = placed(part, records, notes)
             if ANY_NETWORK in new.names:
                 raise InputError(f"{origin.name} names no networks. Load the ties with it, or before it.")
             members = new.actors.index

@@ -333,6 +333,16 @@ def test_a_later_export_in_capitals_joins_the_stored_events(db, dataset):
     assert set(stored_actions(db, dataset)) == {"ann", "ANN"}
 
 
+def test_later_contacts_and_responses_in_capitals_are_the_stored_ones(db, dataset):
+    contacts = pd.DataFrame({"i": ["ann"], "j": ["bo"], "start": [0], "end": [5]})
+    survey = pd.DataFrame({"id": ["ann", "bo", "cy"], "q1": [1, 2, 4], "q2": [3, 1, 2]})
+    course = db.dataset(dataset)
+    course.load_contacts(contacts)
+    assert course.load_contacts(contacts.assign(i="ANN")).added == 0
+    course.load_survey(survey)
+    assert course.load_survey(survey.assign(id=survey["id"].str.upper())).added == 0
+
+
 def test_an_actor_table_finds_a_mailbox_in_any_letter_case(db, dataset):
     course = db.load(timed(("ann.lee@example.org", "A", 0)), dataset=dataset, pseudonymise=True)
     assert course.load_actors(pd.DataFrame({"student": ["Ann.Lee@example.org"], "grade": [5]})).added == 1

@@ -52,3 +52,13 @@ def test_side_tables(saved):
 def test_a_matrix_with_its_header_in_capitals(saved):
     ties = pathloom.read_ties(saved(",ANN,JOSE\u0301\nAnn,0,1\nJosé,0,0"))
     assert (ties.ids, ties.value.tolist()) == (("Ann", "José"), [1, 0])
+
+
+def test_tables_of_one_network_may_spell_its_actors_differently(saved):
+    edges = saved("school,sender,receiver\nNorth,ann,bo")
+    ties = pathloom.read_ties(edges, nodes=saved("school,node,age\nNORTH,Bo,9\nNORTH,Ann,8"))
+    assert (ties.networks, ties.ids, ties.actor_columns["age"].tolist()) == (
+        ("North",),
+        ("ann", "bo"),
+        [8, 9],
+    )
