@@ -56,8 +56,8 @@ class Graph:
     def __post_init__(self) -> None:
         if len(self.edges) > MAX_EDGES:
             raise InputError(
-                f"{self.name!r} has {len(self.edges):,} edges, and at most {MAX_EDGES:,} are stored. Use fewer "
-                "states, a threshold, or for a network with memory a lower order or a higher min_freq."
+                f"{self.name!r} has {len(self.edges):,} edges, and at most {MAX_EDGES:,} are stored. Use "
+                "fewer states, a threshold, or for a network with memory a lower order or a higher min_freq."
             )
         if (longest := max(map(len, (self.name, *self.states["state"])))) > MAX_NAME:
             raise InputError(

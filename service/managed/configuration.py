@@ -49,6 +49,8 @@ JAVA_OPTIONS = (
     "-XX:NewSize=384m",
     "-XX:-UsePerfData",
     "-XX:+ExitOnOutOfMemoryError",
+    # GDS measures objects with JOL, which would start three more Javas to look into this one.
+    "-Djol.skipHotspotSAAttach=true",
     "-Dfile.encoding=UTF-8",
     *(
         f"--add-opens=java.base/{name}=ALL-UNNAMED"
