@@ -4,11 +4,19 @@ import inspect
 import math
 import re
 import secrets
-from collections.abc import Callable
-from datetime import date, timedelta
+from collections.abc import Callable, Iterable
+from datetime import timedelta
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 
 from pathloom.errors import InputError, unknown
 
@@ -31,6 +39,14 @@ class Options(BaseModel):
         except ValidationError as error:
             raise _explain(type(self), error) from None
 
+    @field_validator("*")
+    @classmethod
+    def _fits_64_bits(cls, value: Any, info: ValidationInfo) -> Any:
+        """Neither NumPy nor Neo4j holds a larger integer."""
+        if isinstance(value, int) and abs(value) >= 2**63:
+            raise ValueError(f"{info.field_name} must be less than 2**63; got {value}.")
+        return value
+
     def only(self, part: type[Part]) -> Part:
         """The options that these share with another set."""
         return part(**{name: value for name, value in self if name in part.model_fields})
@@ -51,8 +67,16 @@ def _explain(options: type[Options], error: ValidationError) -> InputError:
     return InputError(f"{problem['msg'].replace('Input', name, 1)}, but {name} is {problem['input']!r}.")
 
 
-def _several(value: Any) -> Any:
-    return () if value is None else (value,) if isinstance(value, str | int | float | date) else value
+def several(value: Any) -> Iterable[Any]:
+    """The items of an option that may be given as nothing, as one value or as many."""
+    if value is None:
+        return ()
+    return value if isinstance(value, Iterable) and not isinstance(value, str | bytes) else (value,)
+
+
+def comma_separated(value: Any) -> list[str]:
+    """The names in `several` texts, each of which may join some by commas."""
+    return ",".join(map(str, several(value))).split(",")
 
 
 def _seconds(value: Any) -> Any:
@@ -70,7 +94,7 @@ def _seconds(value: Any) -> Any:
     return min(seconds, 1e12)
 
 
-Several = BeforeValidator(_several)
+Several = BeforeValidator(several)
 """Lets a tuple option be given as one value."""
 Seconds = BeforeValidator(_seconds)
 """Reads 900, "15m", "2h" or a timedelta as seconds, "none" as None, and lets "auto" through."""

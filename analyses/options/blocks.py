@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pathloom.analyses.options.base import Options, RandomOptions
+from pathloom.analyses.options.base import Options, RandomOptions, comma_separated
 
 MOST_BLOCKS = 100
 Start = Literal["spectral", "random", "split", "sbm_binary", "sbm_gaussian"]
@@ -26,8 +26,7 @@ def _windows(value: Any) -> Any:
 
 
 def _starts(value: Any) -> Any:
-    names = value if isinstance(value, str) else ",".join(map(str, value))
-    return tuple(dict.fromkeys(name.strip().lower().replace("-", "_") for name in names.split(",")))
+    return tuple(dict.fromkeys(name.strip().lower().replace("-", "_") for name in comma_separated(value)))
 
 
 class DyadOptions(Options):

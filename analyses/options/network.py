@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pathloom.analyses.options.base import Options, Seconds, Several
+from pathloom.analyses.options.base import Options, Seconds, Several, several
 
 ALIASES = {
     "tna": "relative",
@@ -26,7 +26,7 @@ def _conditions(value: Any) -> Any:
             for column, wanted in value.items()
             for one in (wanted if isinstance(wanted, list | tuple | set) else [wanted])
         ]
-    conditions = (value,) if isinstance(value, str) else tuple(value or ())
+    conditions = tuple(several(value))
     for condition in conditions:
         if not str(condition).partition("=")[0].rstrip("!") or "=" not in str(condition):
             raise ValueError(f"A filter is COLUMN=VALUE or COLUMN!=VALUE; got {condition!r}.")

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
-from pathloom.analyses.options.base import Options, RandomOptions, Share
+from pathloom.analyses.options.base import Options, RandomOptions, Share, comma_separated
 from pathloom.errors import unknown
 
 Measure = Literal[
@@ -28,7 +28,7 @@ def _measures(value: Any) -> tuple[str, ...]:
     """Accepts the R packages' spelling (InStrength), names joined by commas, and "all"."""
     by_letters = {name.replace("_", ""): name for name in (*MEASURES, *SIGNED_MEASURES)}
     chosen: list[str] = []
-    for name in filter(None, (value if isinstance(value, str) else ",".join(value or ())).split(",")):
+    for name in filter(None, comma_separated(value)):
         letters = name.strip().lower().replace("_", "").replace("-", "")
         if letters != "all" and letters not in by_letters:
             raise unknown("centrality", name, by_letters.values())
