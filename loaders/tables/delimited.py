@@ -1,23 +1,25 @@
 """CSV and its relatives.
 
-Arrow parses each block of lines. A block in which a line is not exactly one whole row (a blank line, a
-short row, a cell with a line break, a stray quote) goes through the `csv` module, which can name the row.
+Arrow parses blocks of lines side by side. A block in which a line is not exactly one whole row (a blank line,
+a short row, a cell with a line break, a stray quote) goes through the `csv` module, which can name the row.
 """
 
 import csv
 import io
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from pathloom.analyses.parallel import cores, in_order
 from pathloom.errors import InputError
-from pathloom.loaders.limits import MAX_LINE, check_columns, line_too_long
+from pathloom.loaders.limits import MAX_LINE, check_columns
 from pathloom.loaders.options import ReadOptions
 from pathloom.loaders.tables.cells import Column
 from pathloom.loaders.tables.files import open_text, text_lines
@@ -46,27 +48,31 @@ class DelimitedTable(GridTable):
         schema = pa.schema({str(places[name]): pa.string() if name in plain else _ENCODED for name in names})
         parts, done = [schema.empty_table()], 0
         self.blank, self.unreadable = [], {}
-        with open_text(self._path, self._encoding) as text:
+
+        def parse(block: str) -> tuple[str, pa.Table | None]:
+            return block, self._regular(block, schema)
+
+        with open_text(self._path, self._encoding) as text, ThreadPoolExecutor(cores()) as pool:
             list(islice(_rows(text_lines(text, self._path.name), self._delimiter), self.skipped))
-            while block := text.read(_BLOCK):
-                end = text.readline(MAX_LINE + 1)
-                if len(end) > MAX_LINE:
-                    raise line_too_long(self.name, self.first_row + done + block.count("\n"))
-                block += end
-                part = self._regular(block, schema) or self._irregular(block, text, schema, done)
+            blocks = iter(lambda: text.read(_BLOCK) + text.readline(MAX_LINE + 1), "")
+            parsed = in_order(partial(pool.submit, parse), blocks, cores() + 1)
+            for block, regular in parsed:
+                part = regular or self._irregular(
+                    chain([block], (later for later, _ in parsed)), schema, done
+                )
                 parts.append(part)
                 done += len(part)
         return list(pa.concat_tables(parts).columns)
 
     def _regular(self, block: str, schema: pa.Schema) -> pa.Table | None:
         last = block[block.rfind("\n", 0, -1) + 1 :]
-        if last.count('"') % 2 or ('"' in block and f'{self._delimiter} "' in block):
+        if len(last) > MAX_LINE or last.count('"') % 2 or ('"' in block and f'{self._delimiter} "' in block):
             return None
-        data = block.encode()
+        data, places = block.encode(), [str(place) for place in range(len(self.names))]
         try:
             part = pyarrow.csv.read_csv(
                 pa.BufferReader(data),
-                pyarrow.csv.ReadOptions(column_names=[str(place) for place in range(len(self.names))]),
+                pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=places),
                 pyarrow.csv.ParseOptions(delimiter=self._delimiter),
                 pyarrow.csv.ConvertOptions(
                     column_types=schema, include_columns=schema.names, check_utf8=False
@@ -77,23 +83,31 @@ class DelimitedTable(GridTable):
         lines = np.count_nonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n")) + 1
         return part if len(part) == lines else None
 
-    def _irregular(self, block: str, text: IO[str], schema: pa.Schema, done: int) -> pa.Table:
-        """The block's rows, and as much more of the text as its last row needs."""
-        lines = io.StringIO(block).readlines()
-        more = text_lines(text, self._path.name, self.skipped + done + len(lines))
-        reader = csv.reader(chain(lines, more), delimiter=self._delimiter, skipinitialspace=True, strict=True)
-        width, rows = len(self.names), list[list[str]]()
-        while (start := reader.line_num) < len(lines):
-            position = done + len(rows)
+    def _irregular(self, blocks: Iterator[str], schema: pa.Schema, done: int) -> pa.Table:
+        """The rows of the first block, and of as many more as it takes for a row to end with one."""
+        line, at_end = "", False
+
+        def lines() -> Iterator[str]:
+            nonlocal line, at_end
+            for block in blocks:
+                text = io.StringIO(block)
+                for line in text_lines(text, self._path.name, self.skipped + done + reader.line_num):
+                    at_end = text.tell() == len(block)
+                    yield line
+
+        reader = csv.reader(lines(), delimiter=self._delimiter, skipinitialspace=True, strict=True)
+        width, places, rows = len(self.names), list(map(int, schema.names)), list[list[str]]()
+        while not at_end:
+            start, position = reader.line_num, done + len(rows)
             try:
                 row = next(reader)
             except csv.Error:
-                if reader.line_num > start + 1 or lines[start].count('"') % 2:
+                if reader.line_num > start + 1 or line.count('"') % 2:
                     raise InputError(
                         f"A quotation mark in {self.place(position)} is never closed, so the rows after it "
                         "cannot be told apart. Close it or remove it."
                     ) from None
-                row = next(_rows([lines[start]], self._delimiter))
+                row = next(_rows([line], self._delimiter))
             if len(row) != width:
                 if len(row) < 2 and not "".join(row).strip():
                     self.blank.append(position)
@@ -104,8 +118,8 @@ class DelimitedTable(GridTable):
                     )
                     row = []
                 row += [""] * (width - len(row))
-            rows.append(row)
-        columns = [pa.array([row[int(name)] for row in rows], pa.string()) for name in schema.names]
+            rows.append([row[place] for place in places])
+        columns = [pa.array(cells, pa.string()) for cells in zip(*rows, strict=True)]
         return pa.table(columns, schema.names).cast(schema)
 
 
