@@ -86,7 +86,7 @@ def test_segments_change_only_on_request(db, dataset):
     course.load_contacts(first)
     before = stored(db, dataset)
     assert not course.load_contacts(first, first).changed
-    with pytest.raises(InputError, match=r"1 pairs already have other segments.*--conflicts update"):
+    with pytest.raises(InputError, match=r"1 pair already has other segments.*--conflicts update"):
         course.load_contacts(other)
     with pytest.raises(InputError, match="holds intervals"):
         course.load_contacts(intervals(("a", "b", 1, 2)))
