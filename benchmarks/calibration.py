@@ -27,11 +27,17 @@ def learners(count, rng):
     )
 
 
+def coverage(intervals, truth):
+    return ((intervals.ci_lower <= truth) & (truth <= intervals.ci_upper)).mean()
+
+
 def main():
     rng = np.random.default_rng(1)
     truth = pathloom.build_network(learners(40_000, rng)).weights
-    print("| Learners | Unit | Edges at p < .05 | Studies with a finding | 95% intervals that cover |")
-    print("| --- | --- | --- | --- | --- |")
+    print(
+        "| Learners | Unit | Edges at p < .05 | Studies with a finding | 95% intervals that cover | Expanded |"
+    )
+    print("| --- | --- | --- | --- | --- | --- |")
     for count in (30, 100, 300):
         found = {"actor": [], "sequence": []}
         for seed in range(STUDIES):
@@ -39,9 +45,11 @@ def main():
             whole, halves = pathloom.build_network(events), pathloom.build_network(events, by="half")
             for unit, rows in found.items():
                 test = pathloom.permutation(halves, unit=unit, seed=seed)
-                interval = pathloom.bootstrap_network(whole, unit=unit, seed=seed)
-                covered = (interval.ci_lower <= truth) & (truth <= interval.ci_upper)
-                rows.append([(test.p_values < 0.05).mean(), test.significant.any(), covered.mean()])
+                covered = [
+                    coverage(pathloom.bootstrap_network(whole, unit=unit, ci_method=method, seed=seed), truth)
+                    for method in ("percentile", "expanded")
+                ]
+                rows.append([(test.p_values < 0.05).mean(), test.significant.any(), *covered])
         for unit, rows in found.items():
             print(f"| {count} | {unit} | {' | '.join(f'{share:.1%}' for share in np.mean(rows, axis=0))} |")
 

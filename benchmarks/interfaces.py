@@ -1,12 +1,11 @@
 """Every analysis with its defaults, through Python, the command line, a job file and HTTP, on untuned inputs.
 
 Python and the peers are timed as new processes that read the file. The others pull from a running database
-and write back. First is Python again with nothing compiled. Name `small`, `large` or jobs to run only
-those, and `alone` to leave the peers out.
+and write back. First is Python again with nothing compiled. Growth is the HTTP time over that for a tenth of
+the input. Name `small`, `large`, jobs or `upkeep` to run only those, and `alone` to leave the peers out.
 """
 
 import json
-import math
 import subprocess
 import sys
 import tempfile
@@ -16,115 +15,16 @@ from pathlib import Path
 
 import httpx
 from harness import PATHLOOM, SCRATCH, command, has_r, own_server, seconds
-from untuned import SIZES, untuned
+from untuned import segments, untuned
+from workloads import ANALYSES, LOADS, OPENINGS, R_PACKAGES
 
 import pathloom
 from pathloom.service.catalog import jobs
 from pathloom.service.managed.instance import free_port
 
-PEER_LIMIT = 20
-ROLES = 'actor="student", action="action", time="time"'
-LOADS = {
-    "log": ("load", {"actor": "student", "action": "action", "time": "time", "attr": "cohort"}),
-    "survey": ("load-survey", {}),
-    "contacts": ("load-contacts", {"resolution": 20}),
-    "ties": ("load-ties", {}),
-}
-OPENINGS = {
-    "Python": {
-        "log": f"events = p.read_events(file, {ROLES}); net = p.build_network(events)",
-        "survey": "",
-        "contacts": "contacts = p.read_contacts(file, resolution=20)",
-        "ties": "ties = p.read_ties(file)",
-    },
-    "tnapy": {"log": f"build = lambda rows: tna.tna(tna.prepare_data(rows, {ROLES}))"},
-    "Nestimate": {"log": f'build <- function(rows) build_network(rows, "relative", {ROLES})'},
-    "qgraph": {"survey": ""},
-}
-HALVES = "sides <- lapply(split(rows, rows$cohort), build); permutation(sides[[1]], sides[[2]])"
-TERMS = {"covariates": "x"}
-
-# The job, its input and options, the Python call, and the same work by tnapy and by an R package.
-ANALYSES = [
-    ("network", "log", {}, "", "build(rows)", "build(rows)"),
-    (
-        "centrality",
-        "log",
-        {},
-        "centralities(net)",
-        "tna.centralities(build(rows))",
-        "net_centrality(build(rows))",
-    ),
-    ("communities", "log", {}, "communities(net)", "tna.communities(build(rows), 'fast_greedy')", None),
-    ("cliques", "log", {}, "cliques(net)", "tna.cliques(build(rows))", None),
-    ("prune", "log", {}, "prune(net)", "tna.prune(build(rows))", None),
-    (
-        "bootstrap",
-        "log",
-        {},
-        "bootstrap_network(net)",
-        "tna.bootstrap_tna(build(rows))",
-        "bootstrap_network(build(rows))",
-    ),
-    ("reliability", "log", {}, "network_reliability(net)", None, "network_reliability(build(rows))"),
-    ("casedrop", "log", {}, "casedrop_reliability(net)", None, "casedrop_reliability(build(rows))"),
-    (
-        "stability",
-        "log",
-        {},
-        "centrality_stability(net)",
-        "tna.estimate_cs(build(rows))",
-        "centrality_stability(build(rows))",
-    ),
-    ("markov-order", "log", {}, "markov_order_test(net)", None, "markov_order_test(build(rows))"),
-    ("assess", "log", {}, "assess(net)", None, None),
-    (
-        "compare",
-        "log",
-        {"by": "cohort"},
-        "permutation(p.build_network(events, by='cohort'))",
-        "tna.permutation_test(*(build(side) for _, side in rows.groupby('cohort')))",
-        HALVES,
-    ),
-    ("changes", "log", {"period": "day"}, None, None, None),
-    ("mogen", "log", {}, "build_mogen(net)", None, "build_mogen(build(rows))"),
-    ("hon", "log", {}, "build_hon(net)", None, "build_hon(build(rows))"),
-    ("entropy", "log", {}, "transition_entropy(net)", None, "transition_entropy(build(rows))"),
-    ("entropy-network", "log", {}, "entropy_network(net)", None, None),
-    ("entropy-bayes", "log", {}, "entropy_bayes(net)", None, None),
-    (
-        "entropy-compare",
-        "log",
-        {"by": "cohort"},
-        "entropy_bayes(p.build_network(events, by='cohort'))",
-        None,
-        None,
-    ),
-    ("entropy-trajectory", "log", {}, "entropy_trajectory(net)", None, None),
-    ("passage-times", "log", {}, "passage_times(net)", None, "passage_time(build(rows))"),
-    (
-        "cluster",
-        "log",
-        {"k": 3},
-        "compare_clusters(p.build_clusters(net, k=3))",
-        None,
-        "build_clusters(build(rows), 3)",
-    ),
-    (
-        "mixture",
-        "log",
-        {"k": 3},
-        "compare_clusters(p.build_mmm(net, k=3))",
-        None,
-        "build_mmm(build(rows), 3)",
-    ),
-    ("glasso", "survey", {}, "build_network(file, 'glasso')", None, "EBICglasso(cor(rows), nrow(rows))"),
-    ("expsbm", "contacts", {}, "select_expsbm(contacts)", None, None),
-    ("hlsm", "ties", TERMS, "fit_hlsm(ties, covariates='x')", None, None),
-    ("hmmsbm", "ties", {}, "fit_hmmsbm(ties)", None, None),
-    ("p2", "ties", TERMS, "fit_p2(ties, covariates='x')", None, None),
-    ("srm", "ties", TERMS, "fit_srm(ties, covariates='x')", None, None),
-]
+PEER_LIMITS = {"small": 30, "large": 45}
+_builds = {}
+"""A peer's seconds to build a network from a file, which all its other work on that file includes."""
 
 
 def in_python(kind, path, call, **environment):
@@ -132,29 +32,40 @@ def in_python(kind, path, call, **environment):
     return command(sys.executable, "-c", "\n".join(lines), **environment)
 
 
-def fastest_peer(kind, path, tnapy, r):
-    package, scripts = "qgraph" if kind == "survey" else "Nestimate", {}
+def fastest_peer(job, kind, size, tnapy, r):
+    package, scripts = R_PACKAGES[kind], {}
+    path = segments(size) if kind == "contacts" else untuned(kind, size)
     if r and has_r(package):
         reading = f'library({package}); rows <- data.table::fread("{path}", data.table=FALSE)'
         scripts[package] = ["Rscript", "-e", "; ".join(filter(None, [reading, OPENINGS[package][kind], r]))]
     if tnapy and find_spec("tna"):
         reading = f"import pandas, tna; rows = pandas.read_csv({str(path)!r})"
         scripts["tnapy"] = [sys.executable, "-c", "; ".join([reading, OPENINGS["tnapy"][kind], tnapy])]
-    best, shown = PEER_LIMIT, f"over {PEER_LIMIT}" if scripts else ""
+    best, shown = PEER_LIMITS[size], ""
     for name, script in scripts.items():
         try:
-            wall, _ = command(*script, limit=best)
+            wall = _builds.get((name, path), 0)
+            if wall < best:
+                wall, _ = command(*script, limit=PEER_LIMITS[size] if job == "network" else best)
         except RuntimeError as error:
             print(f"{name} failed: {str(error).splitlines()[-2:]}", file=sys.stderr)
-            wall, shown = math.inf, shown if len(scripts) > 1 else f"fails ({name})"
+            shown = shown or f"fails ({name})"
+            continue
+        if job == "network":
+            _builds[name, path] = wall
         if wall < best:
             best, shown = wall, f"{wall:.1f} ({name})"
+        elif best == PEER_LIMITS[size]:
+            shown = f"over {best}"
     return shown
 
 
+def flags(options):
+    return [word for name, value in options.items() for word in (f"--{name}", value)]
+
+
 def by_command(job, subject, options):
-    flags = [word for name, value in options.items() for word in (f"--{name}", value)]
-    return command(PATHLOOM, job, *subject, *flags)
+    return command(PATHLOOM, job, *subject, *flags(options))
 
 
 def by_job_file(job, dataset, options):
@@ -193,51 +104,106 @@ def service():
                 process.terminate()
 
 
-def table(size, chosen, post, peers):
-    print(f"\n### Seconds on the {size} inputs\n")
+def line(*cells):
     print(
-        "| Job | Python | First | Command | Job file | HTTP | Peak GB | Fastest peer |\n" + "| --- " * 8 + "|"
+        "|", " | ".join(f"{cell:.1f}" if isinstance(cell, float) else cell for cell in cells), "|", flush=True
     )
-    for kind in dict.fromkeys(kind for _, kind, *_ in chosen):
-        (job, options), path = LOADS[kind], untuned(kind, size)
-        wall, peak = by_command(job, [path, "--dataset", f"{kind}-{size}"], options)
-        print(f"| {job} | | | {wall:.1f} | | | {peak:.2f} | |", flush=True)
-        if kind == "log":
-            with pathloom.connect() as db:
-                db.dataset(f"log-{size}").network()
-    for job, kind, options, call, tnapy, r in chosen:
-        path, dataset = untuned(kind, size), f"{kind}-{size}"
 
-        def own(interface, job=job, options=options):
-            """What is stored already is not made again, so each interface gets a name of its own."""
-            return options | (
-                {"name": f"{job} {interface}"} if "name" in jobs()[job].options.model_fields else {}
-            )
 
-        runs, first = [None], ""
-        if call is not None:
-            runs = [min(in_python(kind, path, call) for _ in range(2 if size == "small" else 1))]
-        if call is not None and size == "small":
-            with tempfile.TemporaryDirectory() as empty:
-                first = f"{in_python(kind, path, call, NUMBA_CACHE_DIR=empty)[0]:.1f}"
-        try:
-            filed = by_job_file(job, dataset, own("file"))  # first, as it skips what has been answered
-        except RuntimeError as error:
-            print(f"| {job} | | | | {str(error).rpartition('Error: ')[2].strip()} | | | |", flush=True)
-            continue
-        runs += [by_command(job, [dataset], own("command")), filed]
-        http = seconds(lambda job=job, dataset=dataset: post(job, dataset, own("http")), 1, warm=False)
-        walls = [f"{run[0]:.1f}" if run else "" for run in runs]
-        peak, peer = max(run[1] for run in runs if run), fastest_peer(kind, path, tnapy, r) if peers else ""
-        print(
-            f"| {job} | {walls[0]} | {first} | {walls[1]} | {walls[2]} | {http:.2f} | {peak:.2f} | {peer} |",
-            flush=True,
+def load(kind, size):
+    job, options = LOADS[kind]
+    measured = by_command(job, [untuned(kind, size), "--dataset", f"{kind}-{size}"], options)
+    if kind == "log":
+        with pathloom.connect() as db:
+            db.dataset(f"log-{size}").network()
+    return measured
+
+
+def analysis(size, post, job, kind, options, call):
+    """The seconds through each interface, the peak memory, and the first run's seconds or else the growth."""
+    path, dataset = untuned(kind, size), f"{kind}-{size}"
+
+    def own(interface):
+        """What is stored already is not made again, so each interface gets a name of its own."""
+        return options | (
+            {"name": f"{job} {interface}"} if "name" in jobs()[job].options.model_fields else {}
         )
+
+    def by_http(dataset, name):
+        return seconds(lambda: post(job, dataset, own(name)), 1, warm=False)
+
+    python, last = ("", 0), ""
+    if call is not None:
+        python = min(in_python(kind, path, call) for _ in range(2 if size == "small" else 1))
+    if call is not None and size == "small":
+        with tempfile.TemporaryDirectory() as empty:
+            last = in_python(kind, path, call, NUMBA_CACHE_DIR=empty)[0]
+    filed = by_job_file(job, dataset, own("file"))  # first, as it skips what has been answered
+    typed = by_command(job, [dataset], own("command"))
+    if size == "large":  # the service keeps one dataset's events, so each of these pulls
+        by_http(f"{kind}-tenth", "warm")
+    http = by_http(dataset, "http")
+    if size == "large":
+        last = http / by_http(f"{kind}-tenth", "http")
+    return python[0], typed[0], filed[0], f"{http:.2f}", f"{max(python[1], typed[1], filed[1]):.2f}", last
+
+
+def analyses(size, chosen, post, peers):
+    print(f"\n### Seconds on the {size} inputs\n")
+    line(
+        "Job",
+        "Python",
+        "Command",
+        "Job file",
+        "HTTP",
+        "Peak GB",
+        "First" if size == "small" else "Growth",
+        "Fastest peer",
+    )
+    line(*["---"] * 8)
+    for kind in dict.fromkeys(kind for _, kind, *_ in chosen):
+        wall, peak = load(kind, size)
+        growth = wall / load(kind, "tenth")[0] if size == "large" else ""
+        line(f"`{LOADS[kind][0]}`", "", wall, "", "", f"{peak:.2f}", growth, "")
+    for job, kind, options, call, tnapy, r in chosen:
+        cells = analysis(size, post, job, kind, options, call)
+        line(f"`{job}`", *cells, fastest_peer(job, kind, size, tnapy, r) if peers else "")
+
+
+def upkeep(size):
+    """The commands that are not analyses, on a server that holds one log and its main results."""
+    dataset, dump = f"log-{size}", SCRATCH / "upkeep.dump"
+    load("log", size)
+    for job in ("centrality", "communities", "bootstrap", "entropy"):
+        by_command(job, [dataset], {})
+    dump.unlink(missing_ok=True)
+    commands = {
+        "inspect": [untuned("log", size), *flags(LOADS["log"][1])],
+        "query": ["strongest-edges", "--param", f"dataset={dataset}"],
+        "report": [dataset, "--out", SCRATCH / "report"],
+        "export": [dataset, "--bloom", "--graphml", "--csv", "--out", SCRATCH / "export"],
+        "db dump": [dump],
+        "db restore": [dump, "--replace"],
+        "forget": [dataset, "learner-00000001"],
+        "expand": [dataset],
+        "drop": [dataset, "--yes"],
+    }
+    print(f"\n### Other commands on the {size} log\n")
+    line("Command", "Seconds", "Peak GB")
+    line(*["---"] * 3)
+    for name, arguments in commands.items():
+        wall, peak = command(PATHLOOM, *name.split(), *arguments)
+        line(f"`{name}`", wall, f"{peak:.2f}")
 
 
 if __name__ == "__main__":
     asked = set(sys.argv[1:])
-    chosen = [analysis for analysis in ANALYSES if analysis[0] in asked] or ANALYSES
-    with own_server(), service() as post:
-        for size in [size for size in SIZES if size in asked] or SIZES:
-            table(size, chosen, post, peers="alone" not in asked)
+    everything = not asked - {"small", "large", "alone"}
+    chosen = [analysis for analysis in ANALYSES if everything or analysis[0] in asked]
+    for size in [size for size in PEER_LIMITS if size in asked] or PEER_LIMITS:
+        if chosen:
+            with own_server(), service() as post:
+                analyses(size, chosen, post, peers="alone" not in asked)
+        if everything or "upkeep" in asked:
+            with own_server():
+                upkeep(size)

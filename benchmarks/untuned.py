@@ -10,6 +10,7 @@ from pathloom.analyses.simulation import walk
 
 SIZES = {
     "small": {"log": (12_000, 7), "survey": (300, 14), "contacts": (150, 6_000), "ties": (6, 13)},
+    "tenth": {"log": (130_000, 37), "survey": (2_000, 60), "contacts": (500, 30_000), "ties": (4, 27)},
     "large": {"log": (1_300_000, 37), "survey": (20_000, 60), "contacts": (5_000, 300_000), "ties": (40, 27)},
 }
 
@@ -61,4 +62,27 @@ def untuned(kind, size):
         SCRATCH.mkdir(exist_ok=True)
         make = {"log": log, "survey": survey, "contacts": contacts, "ties": ties}[kind]
         make(*SIZES[size][kind], np.random.default_rng(2027)).to_csv(path, index=False)
+    return path
+
+
+def segments(size):
+    """The contacts as expSBM wants them: each pair's lengths of contact and of none, in turn. Made once."""
+    if not (path := SCRATCH / f"untuned-segments-{size}.csv").exists():
+        met, actors = pd.read_csv(untuned("contacts", size)).query("i != j"), SIZES[size]["contacts"][0]
+        slot, pair = (
+            (met["t"] - met["t"].min()) // 20,
+            met[["i", "j"]].min(axis=1) * actors + met[["i", "j"]].max(axis=1),
+        )
+        span, every = slot.max() + 2, np.ravel_multi_index(np.triu_indices(actors, 1), (actors, actors))
+        on = np.unique(pair * span + slot)
+        cuts = np.union1d(np.setxor1d(on, on + 1), np.r_[every * span, every * span + span - 1])
+        starts = cuts[:-1][within := cuts[:-1] % span < span - 1]
+        i, j = np.divmod(starts // span, actors)
+        table = {
+            "i": i + 1,
+            "j": j + 1,
+            "interacting": np.isin(starts, on).astype(int),
+            "length": 20 * np.diff(cuts)[within],
+        }
+        pd.DataFrame(table).to_csv(path, index=False)
     return path
