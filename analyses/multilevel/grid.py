@@ -12,6 +12,11 @@ from pathloom.analyses.arrays import Bools, Floats, Ints, offsets_of
 from pathloom.analyses.multilevel.ties import UNSTATED, Ties
 from pathloom.errors import InputError
 
+Layout = NDArray[np.uint64]
+Index = Any
+"""An unsigned 64-bit integer, which spares numba's check for negative indices and lets loops vectorise."""
+Y, SEEN = 0, 2
+"""Rows of `Grid.both_ways`. Adding 1 gives the row of the tie that runs the other way."""
 LANES = 8
 """Rows are padded to a multiple of this, so that the compiled loops are all SIMD."""
 MAX_PAIRS = 5_000_000
@@ -41,7 +46,7 @@ class Grid:
         return offsets_of(self.ties.sizes * self.widths)
 
     @cached_property
-    def layout(self) -> NDArray[np.uint64]:
+    def layout(self) -> Layout:
         """For each network: its actors, the width of a row, its first cell and its first actor."""
         parts = (self.ties.sizes, self.widths, self.starts[:-1], self.ties.offsets[:-1])
         return np.stack(parts, axis=1).astype(np.uint64)

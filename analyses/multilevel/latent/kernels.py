@@ -9,9 +9,9 @@ before it compiles, which more than halves the wait on a first run.
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pathloom.analyses.arrays import Floats, Ints
+from pathloom.analyses.multilevel.grid import SEEN, Index, Layout, Y
 from pathloom.analyses.multilevel.latent.likelihood import (
     BASE,
     DISTANCE,
@@ -21,15 +21,11 @@ from pathloom.analyses.multilevel.latent.likelihood import (
     MUTUAL_SCORE,
     P2,
     SCORE,
-    SEEN,
-    Index,
-    Y,
     logit,
     terms,
 )
 from pathloom.analyses.simd import LN2, exp, helper, kernel, routine, split
 
-Layout = NDArray[np.uint64]
 POSITION, SENDER, RECEIVER, SOCIALITY, LABEL, STAY = range(6)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pathloom.analyses.arrays import Bools, Floats
-from pathloom.analyses.multilevel.latent.kernels import Layout
+from pathloom.analyses.multilevel.grid import Layout
 from pathloom.analyses.multilevel.latent.model import LatentModel, LatentState
 from pathloom.analyses.multilevel.model import Rng, Walk
 from pathloom.analyses.simd import brief

@@ -1,21 +1,17 @@
 """The compiled log-likelihood of each kind of tie, and its derivative in the predictor.
 
-`data` and `work` have a column for each cell, and the rows that are named below. Adding 1 to Y, SEEN or ETA
-gives the row of the tie that runs the other way. Indices are unsigned, which spares numba's check for
-negative ones and lets the loops vectorise.
+`data` is `Grid.both_ways`. `work` has a column for each cell too, and the rows that are named below. Adding 1
+to ETA or BASE gives the row of the tie that runs the other way.
 """
 
 import math
 from typing import Any
 
 from pathloom.analyses.arrays import Floats
+from pathloom.analyses.multilevel.grid import SEEN, Index, Y
 from pathloom.analyses.simd import exp, helper, log, normal, routine
 
-Index = Any
-"""An unsigned 64-bit integer."""
-
 LOGIT, NORMAL, PROBIT, POISSON, NEGATIVE_BINOMIAL, P2, PAIRED_NORMAL = range(7)
-Y, SEEN = 0, 2
 ETA, MUTUAL, DISTANCE, LOGLIK, SCORE, MUTUAL_SCORE, BASE, WORK_ROWS = 0, 2, 3, 4, 5, 6, 7, 9
 
 

@@ -1,141 +1,152 @@
 """One chain of the mixed membership block model.
 
-The roles of the pairs are summed out of every move but that of the blocks: given its roles, an actor's
-shares are so well known that they would hardly move.
+Mixing, shares and blocks lie along a ridge: more mixed actors in more distinct blocks make the same ties.
+One at a time they creep along it, so a Hamiltonian trajectory moves them all at once.
 """
 
+import math
+from itertools import accumulate, pairwise
+
 import numpy as np
-from scipy.special import gammaln
+from scipy.special import expit, logit
 
 from pathloom.analyses.arrays import Floats
-from pathloom.analyses.multilevel.latent.kernels import Layout
-from pathloom.analyses.multilevel.latent.likelihood import SEEN
-from pathloom.analyses.multilevel.membership import kernels
+from pathloom.analyses.multilevel.grid import LANES
+from pathloom.analyses.multilevel.membership.density import (
+    LEVEL_SD,
+    MOMENTUM,
+    POINT,
+    SLOPE,
+    Parts,
+    trajectory,
+)
+from pathloom.analyses.multilevel.membership.jumps import jump
 from pathloom.analyses.multilevel.membership.model import MembershipModel, log_dirichlet, normalised
 from pathloom.analyses.multilevel.model import Rng, Walk
 
-_FRESH = 3
+_JUMPS = 2
 """Proposals from the prior for each actor in an iteration."""
-_SETTLING = 30
-"""Iterations in which only the shares move, so that groups form before the blocks can flatten."""
+_LENGTH = 6.0
+"""Of a trajectory, where the curvature is 1: about what it takes to run along the ridge."""
+_SHORT, _LONG = 12, 64
+"""The most leaps of a trajectory: while starts are tried, and afterwards."""
+_TRIAL = 30
+"""Iterations of the warm-up that each start is given."""
+_FLATTEST = 0.1
 
 
 class MembershipChain:
     def __init__(self, model: MembershipModel, rng: Rng) -> None:
-        grid, options, columns = model.grid, model.options, model.covariates.shape[1]
-        given = {one.name: 0.0 for one in model.parameters[:columns]} | {
-            "mixing:intercept": rng.normal(-1, 0.5)
-        }
-        density = (np.nansum(model.y) + 1) / (np.count_nonzero(~np.isnan(model.y)) + 2)
-        given |= {"within_probability": min(density * options.groups, 0.9), "across_probability": density / 5}
-        self.rng, self.state = rng, model.from_prior(rng, given)
-        self.scratch = np.zeros((2, options.groups, grid.widths.max())), np.zeros((2, grid.widths.max()))
-        # An actor with no observed tie is summed out of the moves of γ and ξ, which it would only slow.
-        seen = model.data[SEEN, grid.cell] + model.data[SEEN + 1, grid.cell]
-        self.informed = (np.bincount(grid.pairs[0], seen) > 0)[:, None].astype(float)
-        self.counts = np.add.reduceat(self.informed[:, 0], grid.ties.offsets[:-1])
-        information = (model.covariates.T * self.counts) @ model.covariates
-        self.root = np.linalg.cholesky(
-            np.linalg.inv(information + np.eye(columns) / options.coefficient_variance)
+        grid, groups, columns = model.grid, model.options.groups, model.covariates.shape[1]
+        sizes, actors, width = grid.ties.sizes, len(model.network_of), grid.widths.max()
+        self.rng = rng
+        self.walks = {"trajectory": Walk(np.full((), 0.1), target=0.8)}
+        # A turn of `alpha` that makes its columns orthogonal leaves its prior round.
+        information, self.turn = np.linalg.eigh((model.covariates.T * sizes) @ model.covariates)
+        self.covariates = model.covariates @ self.turn
+        self.centre = np.full(columns, float(model.options.coefficient_mean)) @ self.turn
+        self.shapes = (columns,), (len(sizes), groups), (len(sizes), groups, groups), (groups, actors)
+        self.cuts = list(pairwise(accumulate(map(math.prod, self.shapes), initial=0)))
+        self.curvature = np.full(self.cuts[-1][1], 3.0)
+        alpha, xi, blocks, _ = self.parts(self.curvature)
+        alpha += 2 * information
+        xi += sizes[:, None]
+        blocks += grid.by_network(np.nan_to_num(model.y))[:, None, None] / groups
+        self.scratch = (
+            np.zeros((3, groups, actors + LANES)),
+            np.zeros((4, actors)),
+            np.zeros((2, groups, width)),
+            np.zeros((2, width)),
+            np.zeros((groups, groups)),
         )
-        self.walks = {
-            "shares": Walk(np.ones(len(self.informed)), target=0.3),
-            "mean shares": Walk(np.full(len(self.counts), 0.3), target=0.3),
-            "mixing": Walk(np.ones(()), target=0.3),
-            "mixing with shares": Walk(np.ones(()), target=0.3),
-        }
+        self._start(model)
+        self.best, self.best_loglik = self.state, np.full(len(sizes), -np.inf)
+
+    def parts(self, flat: Floats) -> Parts:
+        alpha, xi, blocks, q = (
+            flat[a:b].reshape(shape) for (a, b), shape in zip(self.cuts, self.shapes, strict=True)
+        )
+        return alpha, xi, blocks, q
+
+    def _start(self, model: MembershipModel) -> None:
+        density = (np.nansum(model.y) + 1) / (np.count_nonzero(~np.isnan(model.y)) + 2)
+        given = {one.name: 0.0 for one in model.parameters}
+        given["mixing:intercept"] = self.rng.normal(-1, 0.5)
+        given["within_probability"] = min(density * model.options.groups, 0.9)
+        given["across_probability"] = density / 5
+        self.state = model.from_prior(self.rng, given)
+
+    def _keep_the_better(self, model: MembershipModel) -> None:
+        """For each network, the grouping of this start or of the best before it.
+
+        A start can settle on a grouping of next to no probability, and need thousands of iterations to leave.
+        """
+        state, best = self.state, self.best
+        loglik = model.grid.by_network(model.predict(state, self.rng).loglik)
+        worse = loglik < self.best_loglik
+        state.log_xi[worse], state.blocks[worse] = best.log_xi[worse], best.blocks[worse]
+        np.copyto(state.log_shares, best.log_shares, where=worse[model.network_of, None])
+        self.best, self.best_loglik = state, np.maximum(loglik, self.best_loglik)
 
     def advance(self, model: MembershipModel, iteration: int, rate: float) -> None:
+        trying = iteration <= model.options.warmup / 2
+        if trying and iteration and iteration % _TRIAL == 0:
+            self._keep_the_better(model)
+            if iteration + _TRIAL <= model.options.warmup / 2:
+                self._start(model)
+        self._jump(model)
+        state, rng, walk, flat = self.state, self.rng, self.walks["trajectory"], self.coordinates(model)
+        flat[MOMENTUM] = rng.standard_normal(flat.shape[1])
+        # Steps of many lengths keep a chain from circling, and from sticking where the density is steep.
+        steps = walk.steps * rng.uniform(0.5, 1.2) / np.sqrt(self.curvature + _FLATTEST)
+        leaps = min(math.ceil(_LENGTH / walk.steps), _SHORT if trying else _LONG)
+        (before, state.loglik), (after, loglik) = self.travel(model, flat, steps, leaps).tolist()
+        if walk.accepts(after - before, rng, rate / 4):
+            alpha, xi, blocks, q = self.parts(flat[POINT])
+            state.alpha, state.log_xi, state.loglik = self.turn @ alpha, normalised(xi), loglik
+            bend = self._bend(model)
+            state.blocks = model.as_blocks(expit(blocks))
+            state.log_shares[:] = normalised((np.sinh(bend * q) / bend).T)
+            if rate and not trying:
+                self._learn(flat[SLOPE], 1 / (iteration - model.options.warmup / 2 + 5))
+
+    def _bend(self, model: MembershipModel) -> Floats:
+        """λ of `density`, by actor."""
+        mixing = model.mixing(self.state.alpha)[:, 0]
+        return np.asarray((1 + np.log1p(model.options.groups / mixing)) / 2)[model.network_of]
+
+    def coordinates(self, model: MembershipModel) -> Floats:
+        """The state as `trajectory` takes it. What the state leaves open is drawn from its prior."""
+        state, rng, bend = self.state, self.rng, self._bend(model)
+        whole = rng.standard_gamma(model.options.share_prior * model.options.groups, (len(state.log_xi), 1))
+        q = np.arcsinh(bend * (state.log_shares.T + rng.normal(0, LEVEL_SD, len(bend)))) / bend
+        flat = np.zeros((3, len(self.curvature)))
+        parts = state.alpha @ self.turn, state.log_xi + np.log(whole), logit(state.blocks), q
+        np.concatenate(parts, axis=None, out=flat[POINT])
+        return flat
+
+    def travel(self, model: MembershipModel, flat: Floats, steps: Floats, leaps: int) -> Floats:
+        """Move `flat` along a trajectory. Returns the log density and the log-likelihood at its two ends."""
+        grid, options, ends = model.grid, model.options, np.empty((2, 2))
+        priors = float(options.coefficient_variance), float(options.share_prior), model.block_prior
+        problem = grid.layout, model.data, grid.directed, self.covariates, self.centre, *priors
+        point, slope = self.parts(flat[POINT]), self.parts(flat[SLOPE])
+        trajectory(problem, point, slope, self.scratch, flat, steps, leaps, ends)
+        return ends
+
+    def _learn(self, slope: Floats, weight: float) -> None:
+        """The mean squared gradient is the mean curvature. Groups share theirs, as actors change groups."""
+        squares = slope**2
+        _, xi, _, q = self.parts(squares)
+        xi[:], q[:] = xi.mean(axis=1, keepdims=True), q.mean(axis=0)
+        self.curvature += weight * (squares - self.curvature)
+
+    def _jump(self, model: MembershipModel) -> None:
         state, rng = self.state, self.rng
-        if iteration >= _SETTLING:
-            counts = np.zeros((2, *state.blocks.shape))
-            kernels.count_roles(
-                *self._arguments(model, state.log_shares), rng.random(len(model.data.T)), counts
-            )
-            state.blocks = model.draw_blocks(counts, rng)
-            self._move_population(model, rate)
-            self._stretch(model, rate)
-        self._move_shares(model, rate)
-        state.loglik = self._loglik(model, state.log_shares)
-
-    def _arguments(self, model: MembershipModel, log_shares: Floats) -> tuple[Layout, Floats, Floats, Floats]:
-        return model.grid.layout, model.data, np.exp(log_shares), self.state.blocks
-
-    def _loglik(self, model: MembershipModel, log_shares: Floats) -> float:
-        return kernels.loglik(*self._arguments(model, log_shares), *self.scratch)
-
-    def _sums(self, model: MembershipModel, log_shares: Floats) -> Floats:
-        return np.add.reduceat(self.informed * log_shares, model.grid.ties.offsets[:-1])
-
-    def _density(self, model: MembershipModel, alpha: Floats, log_xi: Floats, sums: Floats) -> Floats:
-        """By network, of the shares and of ξ as log ratios, with a part each of the prior of `alpha`."""
-        options, mixing = model.options, model.mixing(alpha)
-        weights = mixing * np.exp(log_xi)
-        norm = gammaln(mixing[:, 0]) - gammaln(weights).sum(axis=1)
-        prior = ((alpha - options.coefficient_mean) ** 2).sum() / (
-            2 * options.coefficient_variance * len(norm)
-        )
-        return np.asarray(
-            self.counts * norm + (weights * sums + options.share_prior * log_xi).sum(axis=1) - prior
-        )
-
-    def _nudged(self, walk: Walk) -> Floats:
-        return np.asarray(
-            self.state.alpha + walk.steps * (self.root @ self.rng.standard_normal(len(self.root)))
-        )
-
-    def _move_population(self, model: MembershipModel, rate: float) -> None:
-        state, rng, sums = self.state, self.rng, self._sums(model, self.state.log_shares)
-        current, walk = self._density(model, state.alpha, state.log_xi, sums), self.walks["mean shares"]
-        log_xi = normalised(state.log_xi + walk.steps[:, None] * rng.standard_normal(state.log_xi.shape))
-        proposed = self._density(model, state.alpha, log_xi, sums)
-        taken = walk.accepts(proposed - current, rng, rate)
-        state.log_xi[taken], current[taken] = log_xi[taken], proposed[taken]
-        walk = self.walks["mixing"]
-        for _ in state.alpha:
-            alpha = self._nudged(walk)
-            proposed = self._density(model, alpha, state.log_xi, sums)
-            if walk.accepts((proposed - current).sum(), rng, rate):
-                state.alpha, current = alpha, proposed
-
-    def _stretch(self, model: MembershipModel, rate: float) -> None:
-        """Move γ, and the log ratios of the shares with it: they spread as 1/γ when γ is small."""
-        state, walk = self.state, self.walks["mixing with shares"]
-
-        def density(alpha: Floats, log_shares: Floats) -> float:
-            prior = self._density(model, alpha, state.log_xi, self._sums(model, log_shares)).sum()
-            return float(prior + self._loglik(model, log_shares))
-
-        def spread(alpha: Floats) -> Floats:
-            weight = model.mixing(alpha) / model.options.groups
-            return np.asarray(np.sqrt(1 + weight) / weight)
-
-        current = density(state.alpha, state.log_shares)
-        for _ in state.alpha:
-            alpha = self._nudged(walk)
-            factor = spread(alpha) / spread(state.alpha)
-            log_shares = normalised(state.log_shares * factor[model.network_of])
-            proposed = density(alpha, log_shares)
-            jacobian = (model.options.groups - 1) * self.counts @ np.log(factor[:, 0])
-            if walk.accepts(proposed - current + jacobian, self.rng, rate):
-                state.alpha, state.log_shares, current = alpha, log_shares, proposed
-
-    def _move_shares(self, model: MembershipModel, rate: float) -> None:
-        """One step of a random walk, and then proposals from the prior, which can change an actor's group."""
-        state, rng, walk = self.state, self.rng, self.walks["shares"]
-        old, weights = state.log_shares, (model.mixing(state.alpha) * np.exp(state.log_xi))[model.network_of]
-        near = normalised(old + walk.steps[:, None] * rng.standard_normal(old.shape))
-        slack = rng.standard_exponential((len(old), 1)) + np.vecdot(weights, near - old)[:, None]
-        walk.learn(self._choose(model, near[:, None], slack), rate)
-        fresh = log_dirichlet(np.repeat(weights[:, None], _FRESH, axis=1), rng)
-        self._choose(model, fresh, rng.standard_exponential(fresh.shape[:2]))
-
-    def _choose(self, model: MembershipModel, proposals: Floats, slack: Floats) -> Floats:
-        """Let each actor try its proposals in turn. Returns 1 for those that took one."""
-        chosen, log_shares = np.empty(len(proposals)), self.state.log_shares
-        kernels.move_shares(
-            *self._arguments(model, log_shares), *self.scratch, np.exp(proposals), slack, chosen
-        )
-        moved = np.flatnonzero(chosen >= 0)
-        log_shares[moved] = proposals[moved, chosen[moved].astype(np.intp)]
-        return (chosen >= 0).astype(float)
+        weights = (model.mixing(state.alpha) * np.exp(state.log_xi))[model.network_of]
+        proposals = log_dirichlet(weights[:, None].repeat(_JUMPS, axis=1), rng)
+        slack, chosen = rng.standard_exponential(proposals.shape[:2]), np.empty(len(weights), dtype=np.int64)
+        known = model.grid.layout, model.data, np.exp(state.log_shares), state.blocks
+        jump(*known, *self.scratch[2:4], np.exp(proposals), slack, chosen)
+        moved = chosen >= 0
+        state.log_shares[moved] = proposals[moved, chosen[moved]]

@@ -13,6 +13,7 @@ from pathloom.analyses.arrays import Floats
 from pathloom.analyses.multilevel import design
 from pathloom.analyses.multilevel.alignment import mean_shares
 from pathloom.analyses.multilevel.grid import Grid
+from pathloom.analyses.multilevel.membership.density import MAX_LOG_MIXING
 from pathloom.analyses.multilevel.model import (
     Chain,
     Given,
@@ -27,7 +28,6 @@ from pathloom.analyses.multilevel.ties import Ties
 from pathloom.analyses.options.multilevel import HmmsbmOptions
 
 _EDGE = 1e-12
-_MAX_LOG_MIXING = 25
 
 
 @dataclass(slots=True)
@@ -42,8 +42,7 @@ class MembershipState:
 
 
 def normalised(logs: Floats) -> Floats:
-    logs = logs - logs.max(axis=-1, keepdims=True)
-    return np.asarray(logs - np.log(np.exp(logs).sum(axis=-1, keepdims=True)))
+    return np.asarray(logs - np.logaddexp.reduce(logs, axis=-1, keepdims=True))
 
 
 def log_dirichlet(weights: Floats, rng: Rng) -> Floats:
@@ -69,24 +68,25 @@ class MembershipModel(Model[MembershipState]):
 
     def mixing(self, alpha: Floats) -> Floats:
         """γ of each network, as a column."""
-        return np.exp(np.clip(self.covariates @ alpha, -_MAX_LOG_MIXING, _MAX_LOG_MIXING))[:, None]
+        return np.exp(np.minimum(np.maximum(self.covariates @ alpha, -MAX_LOG_MIXING), MAX_LOG_MIXING))[
+            :, None
+        ]
 
-    def draw_blocks(self, counts: Floats, rng: Rng) -> Floats:
-        """`counts` are of the pairs without a tie and with one, by network and roles."""
-        if not self.grid.directed:
-            counts = counts + counts.mT * (1 - self.within)
-        ties, gaps = (
-            np.where(self.within, within, across)
-            for within, across in zip(self.options.within_prior, self.options.across_prior, strict=True)
-        )
-        return symmetric(rng.beta(ties + counts[1], gaps + counts[0]).clip(_EDGE, 1 - _EDGE), self.grid)
+    @cached_property
+    def block_prior(self) -> Floats:
+        """The two shapes of a beta distribution, for each pair of groups."""
+        shapes = np.array([self.options.across_prior, self.options.within_prior], dtype=np.float64)
+        return shapes.T.take(self.within.astype(np.intp), axis=1)
+
+    def as_blocks(self, probabilities: Floats) -> Floats:
+        return symmetric(np.minimum(np.maximum(probabilities, _EDGE), 1 - _EDGE), self.grid)
 
     def from_prior(self, rng: Rng, given: Given) -> MembershipState:
         options, (networks, columns) = self.options, self.covariates.shape
         drawn = rng.normal(options.coefficient_mean, np.sqrt(options.coefficient_variance), int(columns))
         alpha = held(drawn, self.parameters[:columns], given)
         log_xi = log_dirichlet(np.full((networks, options.groups), options.share_prior), rng)
-        blocks = self.draw_blocks(np.zeros((2, networks, *self.within.shape)), rng)
+        blocks = self.as_blocks(rng.beta(*self.block_prior, size=(networks, *self.within.shape)))
         for name, where in (
             ("within_probability", self.within == 1),
             ("across_probability", self.within == 0),
@@ -102,8 +102,9 @@ class MembershipModel(Model[MembershipState]):
         return MembershipChain(self, rng)
 
     def record(self, state: MembershipState) -> Floats:
-        within, across = (state.blocks[:, self.within == same].mean() for same in (1, 0))
-        return np.append(state.alpha, (within, across, state.loglik))
+        groups, mean = self.options.groups, state.blocks.sum(axis=0) / len(state.blocks)
+        within, across = mean.trace() / groups, (mean.sum() - mean.trace()) / (groups * (groups - 1))
+        return np.concatenate((state.alpha, (within, across, state.loglik)))
 
     def predict(self, state: MembershipState, rng: Rng) -> Prediction:
         shares, (sender, receiver) = np.exp(state.log_shares), self.grid.pairs
