@@ -34,9 +34,7 @@ def coverage(intervals, truth):
 def main():
     rng = np.random.default_rng(1)
     truth = pathloom.build_network(learners(40_000, rng)).weights
-    print(
-        "| Learners | Unit | Edges at p < .05 | Studies with a finding | 95% intervals that cover | Expanded |"
-    )
+    print("| Learners | Unit | Edges at p < .05 | Studies with a finding | Intervals that cover | Expanded |")
     print("| --- | --- | --- | --- | --- | --- |")
     for count in (30, 100, 300):
         found = {"actor": [], "sequence": []}
@@ -46,8 +44,8 @@ def main():
             for unit, rows in found.items():
                 test = pathloom.permutation(halves, unit=unit, seed=seed)
                 covered = [
-                    coverage(pathloom.bootstrap_network(whole, unit=unit, ci_method=method, seed=seed), truth)
-                    for method in ("percentile", "expanded")
+                    coverage(pathloom.bootstrap_network(whole, unit=unit, ci_method=way, seed=seed), truth)
+                    for way in ("percentile", "expanded")
                 ]
                 rows.append([(test.p_values < 0.05).mean(), test.significant.any(), *covered])
         for unit, rows in found.items():
