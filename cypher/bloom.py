@@ -33,7 +33,7 @@ def sample_schema(database: Database, dataset: str, owners: Sequence[Owner]) -> 
     """From a few relationships of each type around the dataset and its networks."""
     schema, seen = Schema(), set[str]()
     # The groups of a split are alike, so one stands for all.
-    unlike = {(o.properties.get("split", o.name), o.kind): o.handle for o in owners}
+    unlike = {(o.family, o.kind): o.handle for o in owners}
     handles = [database.read("bloom/root", dataset=dataset)[0]["handle"], *list(unlike.values())[:_OWNERS]]
     for _ in range(_DEPTH):
         seen.update(handles)

@@ -77,7 +77,7 @@ def tombstones(database: Database, dataset: str, kind: str) -> set[str]:
 def drop_dataset(database: Database, dataset: str) -> None:
     with Writer(database, dataset) as writer:
         require_dataset(database, dataset)
-        writer.write(lambda tx: tx.run("datasets/drop", dataset=dataset))
+        writer.run("datasets/drop", dataset=dataset)
         writer.sweep()
 
 

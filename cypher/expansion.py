@@ -18,10 +18,10 @@ def expand(tx: Transaction, owner: Owner, batches: Iterable[Row], timezone: str)
 
 def expand_in_batches(writer: Writer, owner: Owner, batches: Iterable[Row], timezone: str) -> None:
     """One transaction a batch. `expanded` turns true after the last; short of that, a sweep undoes them."""
-    writer.write(lambda tx: tx.run("expansion/begin", handle=owner.handle))
+    writer.run("expansion/begin", handle=owner.handle)
     for batch in batches:
         writer.write(partial(expand, owner=owner, batches=[batch], timezone=timezone))
-    writer.write(lambda tx: tx.run("expansion/finish", handle=owner.handle))
+    writer.run("expansion/finish", handle=owner.handle)
 
 
 def chain_events(tx: Transaction, owner: Owner, chosen: Mapping[str, Sequence[int]]) -> None:

@@ -1,9 +1,9 @@
 """Takes actors out of a dataset, with everything that was computed from them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from pathloom.cypher.database import Database, Row, Transaction
-from pathloom.cypher.networks import Graph, Owner, delete_owner, list_owners, store_graph
+from pathloom.cypher.networks import Graph, delete_owners, list_owners, store_graph
 from pathloom.cypher.writer import OWNED
 
 RECIPE = (
@@ -40,14 +40,13 @@ def remove_actors(
     tx.run("forget/unname", dataset=dataset, files=list(files))
 
 
-def empty_results(tx: Transaction, dataset: str, deleted: Sequence[Owner]) -> list[str]:
-    """Delete some networks, comparisons and models, and leave of the rest only how they are made.
+def empty_results(tx: Transaction, dataset: str, deleted: Collection[str]) -> list[str]:
+    """Delete the networks, comparisons and models that are named or derived. The rest keep only their recipe.
 
     Stale counts would not do: less the counts of everyone else, they are the forgotten person's own.
     Returns the names that remain, for `publish` to mark stale.
     """
-    for owner in deleted:
-        delete_owner(tx, owner.handle)
+    delete_owners(tx, [owner for owner in list_owners(tx, dataset) if owner.derived or owner.name in deleted])
     for owner in list_owners(tx, dataset):
         own = owner.properties
         kept = {name: 0 if name in COUNTS else own[name] for name in (*RECIPE, *COUNTS) if name in own}

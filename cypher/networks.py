@@ -7,7 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from pathloom.cypher.database import Database, Row, Transaction
-from pathloom.cypher.datasets import MAX_NAME
+from pathloom.cypher.datasets import MAX_NAME, check_name
 from pathloom.cypher.values import native, properties, records
 from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError
@@ -30,6 +30,16 @@ class Owner:
     @property
     def name(self) -> str:
         return str(self.properties["name"])
+
+    @property
+    def family(self) -> str:
+        """The name of the split that it is a group or a pair of, or else its own."""
+        return str(self.properties.get("split") or self.name)
+
+    @property
+    def derived(self) -> bool:
+        """Whether it is made from another network, and goes when that is rebuilt."""
+        return "derived_from" in self.properties
 
     @property
     def stale(self) -> bool:
@@ -59,10 +69,27 @@ class Graph:
                 f"{self.name!r} has {len(self.edges):,} edges, and at most {MAX_EDGES:,} are stored. Use "
                 "fewer states, a threshold, or for a network with memory a lower order or a higher min_freq."
             )
-        if (longest := max(map(len, (self.name, *self.states["state"])))) > MAX_NAME:
+        if len(longest := max([self.name, *self.states["state"]], key=len)) > MAX_NAME:
             raise InputError(
-                f"A state or group has a name of {longest:,} characters; the limit is {MAX_NAME:,}."
+                f"The state or group {longest[:40]!r}... has a name of {len(longest):,} characters; the "
+                f"limit is {MAX_NAME:,}. Rename a state or leave it out with the map in states, where * is a "
+                "wildcard. For a group, choose another column."
             )
+
+
+def check_network_name(name: str) -> str:
+    if "/" in check_name("network", name):
+        raise InputError(f"A network's name cannot hold a slash, which marks its groups; got {name!r}.")
+    return name
+
+
+def refuse_taken_names(stored: Mapping[str, Owner], graphs: Iterable[Graph]) -> None:
+    """Networks, comparisons and models share one namespace, which also holds the names of their splits."""
+    kinds = {name: owner.kind for owner in stored.values() for name in (owner.family, owner.name)}
+    for graph in graphs:
+        name = graph.name if graph.name in kinds else graph.values.get("split") or graph.name
+        if (kind := kinds.get(name, graph.kind)) != graph.kind:
+            raise InputError(f"{name!r} is already the name of a {kind.lower()}. Choose another name.")
 
 
 def list_owners(source: Database | Transaction, dataset: str) -> list[Owner]:
@@ -91,14 +118,10 @@ def stage_edges(writer: Writer, graphs: Sequence[Graph]) -> dict[Graph, list[str
 
 
 def _stage(writer: Writer, graph: Graph) -> list[str]:
-    def run(name: str, **given: Any) -> list[Row]:
-        return writer.write(lambda tx: tx.run(name, **given))
-
-    nodes: list[str] = run("networks/stage_states", dataset=writer.dataset, count=len(graph.states))[0][
-        "states"
-    ]
+    [staged] = writer.run("networks/stage_states", dataset=writer.dataset, count=len(graph.states))
+    nodes: list[str] = staged["states"]
     for start in range(0, len(graph.edges), _EDGES_AT_ONCE):
-        run("networks/stage_edges", **_edges(graph, slice(start, start + _EDGES_AT_ONCE), nodes))
+        writer.run("networks/stage_edges", **_edges(graph, slice(start, start + _EDGES_AT_ONCE), nodes))
     return nodes
 
 
@@ -115,10 +138,6 @@ def _edges(graph: Graph, rows: slice, nodes: Sequence[str | int]) -> Row:
 def store_graph(
     tx: Transaction, dataset: str, graph: Graph, existing: Owner | None, staged: list[str] | None = None
 ) -> Owner:
-    if existing and existing.kind != graph.kind:
-        raise InputError(
-            f"{graph.name!r} is already the name of a {existing.kind.lower()}. Choose another name."
-        )
     own = {"dataset": dataset, "name": graph.name}
     if existing:
         handle = _clear(tx, existing.handle)
@@ -141,11 +160,12 @@ def store_graph(
 
 
 def delete_owners(tx: Transaction, owners: Iterable[Owner]) -> None:
-    for owner in owners:
-        delete_owner(tx, owner.handle)
+    # The derived go first: they would go with their parent, and leave their handles pointing at the sweep's.
+    for owner in sorted(owners, key=lambda owner: not owner.derived):
+        _delete(tx, owner.handle)
 
 
-def delete_owner(tx: Transaction, handle: str) -> None:
+def _delete(tx: Transaction, handle: str) -> None:
     tx.run("networks/delete", handle=_clear(tx, handle))
 
 
@@ -155,7 +175,7 @@ def _clear(tx: Transaction, handle: str) -> str:
         handle = row["handle"]
     for row in tx.run("networks/clear", handle=handle):
         for derived in row["derived"]:
-            delete_owner(tx, derived)
+            _delete(tx, derived)
     return handle
 
 

@@ -16,12 +16,11 @@ def actor_nodes(database: Database, dataset: str, ids: Sequence[str]) -> dict[st
 
 def stage_actors(writer: Writer, ids: Sequence[str]) -> dict[str, str]:
     """The element id of a new staged node for each."""
-
-    def stage(batch: Sequence[str]) -> list[Row]:
-        return writer.write(lambda tx: tx.run("people/stage", dataset=writer.dataset, ids=list(batch)))
-
-    batches = (stage(ids[at : at + _BATCH])[0]["found"] for at in range(0, len(ids), _BATCH))
-    return {id_: node for found in batches for id_, node in found}
+    nodes: dict[str, str] = {}
+    for at in range(0, len(ids), _BATCH):
+        [staged] = writer.run("people/stage", dataset=writer.dataset, ids=list(ids[at : at + _BATCH]))
+        nodes.update(staged["found"])
+    return nodes
 
 
 def require_written(rows: list[Row], sent: int) -> None:

@@ -11,4 +11,4 @@ def fold_posts(database: Database, dataset: str, *, close: bool = False) -> None
     given = {"dataset": dataset, "format": FORMAT}
     if database.read("service/open_posts", **given)[0]["loads"] > (0 if close else 1):
         with Writer(database, dataset) as writer:
-            writer.write(lambda tx: tx.run("service/fold_posts", close=close, **given))
+            writer.run("service/fold_posts", close=close, **given)

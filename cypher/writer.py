@@ -4,12 +4,12 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 from uuid import uuid4
 
 from neo4j.exceptions import DriverError, Neo4jError
 
-from pathloom.cypher.database import Database, Transaction
+from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.schema import ensure_schema
 from pathloom.errors import DatabaseError, InputError
 
@@ -52,7 +52,7 @@ class Writer:
         with suppress(DatabaseError), self._held:
             if kind is None or issubclass(kind, InputError):
                 self.sweep()
-                self.write(lambda tx: tx.run("writer/retire", dataset=self.dataset))
+                self.run("writer/retire", dataset=self.dataset)
 
     def _lock(self, held: ExitStack) -> None:
         session = held.enter_context(self.database.session())
@@ -89,14 +89,18 @@ class Writer:
 
         return self.database.write(fenced)
 
+    def run(self, name: str, /, **parameters: Any) -> list[Row]:
+        """Run one named statement in a transaction of its own, as `write` does."""
+        return self.write(lambda tx: tx.run(name, **parameters))
+
     def sweep(self) -> None:
         """Delete whatever is staged, in batches."""
         if not self.database.read("writer/leftovers", dataset=self.dataset)[0]["found"]:
             return
         batch = {"dataset": self.dataset, "owned": OWNED, "batch": _SWEEP_BATCH}
-        while self.write(lambda tx: tx.run("expansion/sweep", **batch))[0]["deleted"]:
+        while self.run("expansion/sweep", **batch)[0]["deleted"]:
             pass
-        while self.write(lambda tx: tx.run("writer/sweep", **batch))[0]["deleted"]:
+        while self.run("writer/sweep", **batch)[0]["deleted"]:
             pass
 
 

@@ -103,7 +103,7 @@ def _erase(writer: Writer, names: list[str]) -> ForgetReport:
     only_theirs, shared = graph.texts_of(database, name, ids)
     names_them, points_to_them = _finder([*names, *ids]), _finder([*names, *ids, *only_theirs])
     owners = list_owners(database, name)
-    deleted = [owner for owner in owners if any(map(points_to_them, _chosen_texts(owner)))]
+    deleted = {owner.name for owner in owners if any(map(points_to_them, _chosen_texts(owner)))}
     files = list(filter(names_them, graph.loaded_files(database, name)))
     lost = {count: sum(actor.get(count, 0) for actor in found.values()) for count in ("sessions", "events")}
     settings = {count: dataset[count] - less for count, less in lost.items() if count in dataset}

@@ -8,19 +8,11 @@ from pathloom.analyses.options.entropy import (
     TrajectoryOptions,
 )
 from pathloom.service.catalog import Job
-from pathloom.service.catalog.networks import SPLIT_NAMES, CompareOptions
-
-_sides = CompareOptions.model_fields
+from pathloom.service.catalog.networks import SPLIT_NAMES, SideOptions
 
 
-class EntropyCompareOptions(BayesOptions):
-    """The sides are chosen as for `compare`."""
-
-    by: tuple[str, ...] = _sides["by"]  # type: ignore[assignment]
-    split_at: tuple[str, ...] = _sides["split_at"]  # type: ignore[assignment]
-    groups: tuple[str, ...] = _sides["groups"]  # type: ignore[assignment]
-    network: tuple[str, ...] = _sides["network"]  # type: ignore[assignment]
-    name: str | None = _sides["name"]  # type: ignore[assignment]
+class EntropyCompareOptions(SideOptions, BayesOptions):
+    pass
 
 
 JOBS = [
@@ -44,7 +36,7 @@ JOBS = [
         "entropy-bayes",
         "Give the entropy and its parts credible intervals.",
         BayesOptions,
-        "entropy:bayes",
+        "posteriors:bayes",
         sections=("entropy:posterior",),
         place=24,
     ),
@@ -61,7 +53,7 @@ JOBS = [
         "passage-times",
         "Count the steps from each state to each other.",
         PassageOptions,
-        "entropy:passage",
+        "passage:passage",
         sections=("entropy:passage",),
         place=26,
     ),
@@ -69,7 +61,7 @@ JOBS = [
         "entropy-compare",
         "Estimate how the entropy differs between groups or periods.",
         EntropyCompareOptions,
-        "entropy:compare",
+        "posteriors:compare",
         "dataset",
         ("entropy:difference",),
         31,

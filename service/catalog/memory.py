@@ -34,7 +34,7 @@ JOBS = [
         "mogen",
         "Fit a multi-order model, and store its network.",
         StoredMogenOptions,
-        "memory:mogen",
+        "multi_order:mogen",
         sections=("memory:multi_order",),
         place=20,
         derives=".+ mogen",

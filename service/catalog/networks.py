@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pathloom.analyses.options.base import Several
+from pathloom.analyses.options.base import Options, Several
 from pathloom.analyses.options.network import Moment, NetworkOptions
 from pathloom.analyses.options.structure import (
     CentralityOptions,
@@ -36,7 +36,9 @@ class BuildOptions(NetworkOptions):
     )
 
 
-class CompareOptions(PermutationOptions):
+class SideOptions(Options):
+    """What is compared."""
+
     by: Annotated[tuple[str, ...], Several] = Field(
         default=(), description="Compare the values of these columns, or of day, week, month or year."
     )
@@ -54,6 +56,10 @@ class CompareOptions(PermutationOptions):
     name: str | None = Field(
         default=None, description="The comparison's name. Default: from what is compared."
     )
+
+
+class CompareOptions(SideOptions, PermutationOptions):
+    pass
 
 
 class ChangeOptions(PermutationOptions):
@@ -89,7 +95,7 @@ JOBS = [
         "assess",
         "Run the four checks, and say what may be claimed.",
         AssessOptions,
-        "validation:assess",
+        "assessment:assess",
         sections=("validation:verdict",),
         place=9,
     ),

@@ -11,9 +11,7 @@ from pathloom.analyses.network.model import BaseNetwork, Network
 from pathloom.analyses.options.base import Options
 from pathloom.analyses.result import Grouped
 from pathloom.cypher.database import Row
-from pathloom.cypher.datasets import check_name
-from pathloom.cypher.networks import Graph
-from pathloom.errors import InputError
+from pathloom.cypher.networks import Graph, check_network_name
 from pathloom.service.catalog.networks import EXPANDED_BY_DEFAULT, BuildOptions
 from pathloom.service.jobs.context import New, Outcome, Snapshot, findings_of
 from pathloom.service.jobs.expansion import Expanding, Expansion, packed, visits
@@ -45,8 +43,7 @@ def build_networks(snapshot: Snapshot, options: BuildOptions) -> Outcome:
 
 def named_members(name: str, built: Built | Grouped[Built]) -> dict[str, Built]:
     """A network under its name, or the groups of a split under theirs."""
-    if "/" in check_name("network", name):
-        raise InputError(f"A network's name cannot hold a slash, which marks its groups; got {name!r}.")
+    check_network_name(name)
     if isinstance(built, Grouped):
         return {f"{name}/{group}": network for group, network in built.items()}
     return {name: built}

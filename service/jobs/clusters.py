@@ -21,6 +21,7 @@ from pathloom.service.catalog.networks import DEFAULT_NETWORK, BuildOptions
 from pathloom.service.jobs.building import graph_of
 from pathloom.service.jobs.comparing import comparison_graph
 from pathloom.service.jobs.context import New, Outcome, findings_of
+from pathloom.service.jobs.sides import links_to_sides
 from pathloom.service.jobs.targets import Target
 
 
@@ -113,10 +114,7 @@ class _Family:
             a, b = (f"{self.label} {sides[name].values['group']}" for name in test.names)
             titled = replace(test, names=(a, b))
             graph = comparison_graph(f"{split}/{pair}", titled, [sides[name] for name in test.names], values)
-            links = [
-                ("COMPARES", sides[name].name, {"side": side})
-                for side, name in zip("ab", test.names, strict=True)
-            ]
+            links = links_to_sides(sides[name].name for name in test.names)
             findings = findings_of(self.job, test, test.options, details={"units": test.n_units})
             new.append(New(replace(graph, links=[*links, self.link]), [replace(findings, notes=notes)]))
         return new

@@ -18,8 +18,9 @@ from pathloom.cypher.views import read_loads
 from pathloom.errors import InputError
 from pathloom.service.catalog.networks import BuildOptions, ChangeOptions
 from pathloom.service.jobs.building import graph_of
-from pathloom.service.jobs.comparing import comparison_graph, recipe_like
+from pathloom.service.jobs.comparing import comparison_graph
 from pathloom.service.jobs.context import New, Outcome, Snapshot, findings_of
+from pathloom.service.jobs.sides import recipe_like
 
 NAME = "changes"
 _SIDES = ("the latest period", "the period before")

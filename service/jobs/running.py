@@ -14,10 +14,10 @@ from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.expansion import expand
 from pathloom.cypher.findings import store_findings
 from pathloom.cypher.networks import (
-    Graph,
     Owner,
-    delete_owner,
+    delete_owners,
     list_owners,
+    refuse_taken_names,
     stage_edges,
     store_graph,
     unchanged,
@@ -32,10 +32,6 @@ from pathloom.service.jobs.targets import RebuildFirst, find_targets, meant
 
 _ATTEMPTS = 5
 Writes = list[tuple[Owner | None, Outcome]]
-
-
-class _Overtaken(Exception):
-    """The dataset or a network changed while the job ran."""
 
 
 def run_job(
@@ -93,7 +89,9 @@ def _until_current(
         snapshot = Snapshot(database, dataset, owners, context.pulled)
         try:
             result, writes = work(snapshot)
-            _write_back(snapshot, writes, request)
+            if _write_back(snapshot, writes, request):
+                return result
+            attempts += 1
         except RebuildFirst as first:
             attempts += first.options == rebuilt
             rebuilt = first.options
@@ -103,8 +101,6 @@ def _until_current(
             if not _is_overtaken(snapshot):
                 raise
             attempts += 1
-        else:
-            return result
     raise DatabaseError(
         f"{context.dataset!r} changed {_ATTEMPTS} times while this job ran. Run it when loads pause."
     )
@@ -114,18 +110,18 @@ def _is_overtaken(snapshot: Snapshot) -> bool:
     return not snapshot.database.write(lambda tx: unchanged(tx, snapshot.dataset, snapshot.relied_on))
 
 
-def _write_back(snapshot: Snapshot, writes: Writes, request: str) -> None:
+def _write_back(snapshot: Snapshot, writes: Writes, request: str) -> bool:
+    """False if the dataset or a network changed while the job ran. Then nothing is written, or staged."""
     timezone = snapshot.dataset.get("timezone", "UTC")
     later = [one for _, outcome in writes if isinstance(outcome, Expanding) for one in outcome.expansions]
+    graphs = [new.graph for _, outcome in writes for new in outcome.new]
+    dropped = {name for _, outcome in writes for name in outcome.dropped}
+    if not (later or graphs or dropped or any(outcome.findings for _, outcome in writes)):
+        return not _is_overtaken(snapshot)
 
-    def write(tx: Transaction, staged: dict[Graph, list[str]]) -> None:
-        if not unchanged(tx, snapshot.dataset, snapshot.relied_on):
-            raise _Overtaken
-        stored = {owner.name: owner for owner in list_owners(tx, snapshot.name)}
+    def write(tx: Transaction) -> None:
+        delete_owners(tx, [stored[name] for name in dropped if name in stored])
         for owner, outcome in writes:
-            for name in outcome.dropped:
-                if name in stored:
-                    delete_owner(tx, stored.pop(name).handle)
             for findings in outcome.findings:
                 assert owner is not None
                 store_findings(tx, owner, findings, request)
@@ -137,11 +133,13 @@ def _write_back(snapshot: Snapshot, writes: Writes, request: str) -> None:
                 for findings in new.findings:
                     store_findings(tx, made, findings, "" if later else request)
 
-    if later or any(outcome.findings or outcome.new or outcome.dropped for _, outcome in writes):
-        with Writer(snapshot.database, snapshot.name) as writer:
-            staged = stage_edges(writer, [new.graph for _, outcome in writes for new in outcome.new])
-            writer.write(lambda tx: write(tx, staged))
-            if later:
-                write_expansions(writer, later, timezone, request)
-    elif _is_overtaken(snapshot):
-        raise _Overtaken
+    with Writer(snapshot.database, snapshot.name) as writer:
+        if _is_overtaken(snapshot):
+            return False
+        stored = {owner.name: owner for owner in list_owners(snapshot.database, snapshot.name)}
+        refuse_taken_names(stored, graphs)
+        staged = stage_edges(writer, graphs)
+        writer.write(write)
+        if later:
+            write_expansions(writer, later, timezone, request)
+    return True

@@ -139,7 +139,7 @@ def find_targets(snapshot: Snapshot, name: str) -> list[Target]:
     if not owners:
         known = [owner.name for owner in snapshot.owners.values() if owner.kind == "Network"]
         raise unknown("network", name, known, "" if known else "Build one with `pathloom network`.")
-    if owners[0].stale and "derived_from" in owners[0].properties:
+    if owners[0].stale and owners[0].derived:
         made_by = owners[0].properties["job"]
         raise InputError(f"{name!r} is stale. Run `pathloom {made_by}` again to derive it from the new data.")
     if owners[0].stale:

@@ -1,7 +1,6 @@
 """Resample a stored network, and say how its results are stored."""
 
 from pathloom.analyses.options.validation import (
-    AssessOptions,
     BootstrapOptions,
     CasedropOptions,
     ReliabilityOptions,
@@ -9,7 +8,6 @@ from pathloom.analyses.options.validation import (
 )
 from pathloom.analyses.validation import bootstrap as edge_bootstrap
 from pathloom.analyses.validation.agreement import METRICS
-from pathloom.analyses.validation.assessment import assess_network
 from pathloom.analyses.validation.dropping import Dropping, drop_for_edges, drop_for_states
 from pathloom.analyses.validation.reliability import Reliability, split_half
 from pathloom.analyses.validation.signed import SignedBootstrap
@@ -36,36 +34,20 @@ def bootstrap(target: Target, options: BootstrapOptions) -> Outcome:
 
 def reliability(target: Target, options: ReliabilityOptions) -> Outcome:
     result = split_half(target.any_network(), options)
-    return Outcome(result, [_reliability_findings(result)])
+    return Outcome(result, [reliability_findings(result)])
 
 
 def casedrop(target: Target, options: CasedropOptions) -> Outcome:
     result = drop_for_edges(target.any_network(), options)
-    return Outcome(result, [_dropping_findings("casedrop", result)])
+    return Outcome(result, [dropping_findings("casedrop", result)])
 
 
 def stability(target: Target, options: StabilityOptions) -> Outcome:
     result = drop_for_states(target.any_network(), options)
-    return Outcome(result, [_dropping_findings("stability", result)])
+    return Outcome(result, [dropping_findings("stability", result)])
 
 
-def assess(target: Target, options: AssessOptions) -> Outcome:
-    """Each of the four checks is stored as if it had run by itself, beside the verdicts."""
-    from pathloom.service.jobs.memory import order_findings
-
-    result = assess_network(target.any_network(), options)
-    parts = [_reliability_findings(result.reliability)]
-    for analysis, dropping in (("casedrop", result.casedrop), ("stability", result.stability)):
-        parts += [_dropping_findings(analysis, dropping)] if dropping else []
-    parts += [order_findings(result.order)] if result.order else []
-    verdicts = Nodes("Verdict", result.to_frame())
-    own = findings_of(
-        "assess", result, options, values={"assessment_passed": result.passed}, nodes=[verdicts]
-    )
-    return Outcome(result, [*parts, own])
-
-
-def _reliability_findings(result: Reliability) -> Findings:
+def reliability_findings(result: Reliability) -> Findings:
     values: dict[str, float] = {}
     for metric in METRICS:
         spread = getattr(result, metric)
@@ -77,7 +59,7 @@ def _reliability_findings(result: Reliability) -> Findings:
     )
 
 
-def _dropping_findings(analysis: str, result: Dropping) -> Findings:
+def dropping_findings(analysis: str, result: Dropping) -> Findings:
     values = {f"cs_{measure}": curve.cs for measure, curve in result.curves.items()}
     nodes = [Nodes("DropLevel", result.to_frame())]
     return findings_of(

@@ -15,7 +15,7 @@ import pytest
 
 import pathloom
 from pathloom import InputError
-from pathloom.service.jobs import validation
+from pathloom.service.jobs import building, validation
 from support.graph import by_edge, by_state, one
 from support.networks import log_of, table_of
 from support.shared import assert_matches, cases
@@ -339,26 +339,76 @@ def test_labels_stay_text_in_cypher(db, dataset):
     assert sorted(one(db, "MATCH (s:State {dataset: $d}) RETURN collect(s.name)", d=dataset)) == sorted(names)
 
 
-EDGES_OF = """MATCH (:Dataset {name: $d})-->(n:Network)-[:HAS_STATE]->(s:State)-[edge]->(t)
-RETURN n.name AS network, labels(s) AS labels, properties(s) AS source, type(edge) AS type,
-       properties(edge) AS edge, t.name AS target ORDER BY network, s.name, target"""
+def test_a_name_too_long_to_store_is_refused_with_a_way_out(db, dataset):
+    course = db.load(log_of(["A", "x" * 20_000, "B"]), dataset=dataset)
+    with pytest.raises(InputError, match=r"'x{40}'\.\.\. has a name of 20,000 .* the map in states"):
+        course.network()
+    assert course.network(states={"xx*": "X"}).states == ("A", "B", "X")
 
 
-def test_edges_written_in_batches_are_stored_and_replaced_like_any(db, dataset, monkeypatch):
-    course = db.load(log_of(*["ABCABDCA", "DCBADBAC", "AABBCCDD"] * 4), dataset=dataset)
+def test_a_split_does_not_take_the_name_of_another_kind(course):
+    course.compare(by="kind", iterations=10, name="pairs")
+    before = course.networks()
+    with pytest.raises(InputError, match="'pairs' is already the name of a comparison"):
+        course.network(name="pairs", by="group")
+    with pytest.raises(InputError, match="'by kind' is already the name of a network"):
+        course.compare(by="kind", iterations=10, name="by kind")
+    assert course.networks().equals(before)
 
+
+def test_one_group_is_not_split_as_if_it_were_everyone(course):
+    course.network(name="arms", by="group")
+    for job, options in (("compare", {"by": "kind"}), ("changes", {"period": "week"})):
+        with pytest.raises(InputError, match="'arms/control' is one group"):
+            course.run(job, network="arms/control", **options)
+
+
+HELD = """MATCH (:Dataset {name: $d})-->(n:Network|Comparison)-[:HAS_STATE]->(s:State)
+RETURN n.name, n.stale, COLLECT { MATCH (n)-[link]-() RETURN DISTINCT type(link) ORDER BY type(link) },
+       labels(s), properties(s), COUNT { (s)--() },
+       COLLECT { MATCH (s)-[edge]->(t) RETURN [t.name, type(edge), properties(edge)] ORDER BY t.name }
+ORDER BY n.name, s.name"""
+STAGED = "MATCH (n:PathloomStaged {dataset: $d}) RETURN count(n)"
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    def begin():
+        monkeypatch.setattr("pathloom.cypher.networks._EDGES_AT_ONCE", 50)
+        monkeypatch.setattr("pathloom.cypher.writer._SWEEP_BATCH", 100)
+
+    return begin
+
+
+def test_edges_written_in_batches_are_stored_and_replaced_like_any(db, course, small_batches):
     def stored():
         course.network(expand=False)
-        course.hon(max_order=2)
-        return db.query(EDGES_OF, d=dataset).to_dict("records")
+        course.hon(max_order=1)
+        course.compare(by="group", iterations=10, seed=1)
+        return db.rows(HELD, {"d": course.name})[1]
 
     at_once = stored()
-    assert {row["network"] for row in at_once} == {"default", "default hon"}
-    monkeypatch.setattr("pathloom.cypher.networks._EDGES_AT_ONCE", 4)
-    monkeypatch.setattr("pathloom.cypher.writer._SWEEP_BATCH", 3)
+    assert len({row[0] for row in at_once}) == 5
+    small_batches()
+    course.network(method="frequency", expand=False)
+    course.compare(by="group", iterations=10)
     assert stored() == at_once
-    assert stored() == at_once
-    assert one(db, "MATCH (n:PathloomStaged {dataset: $d}) RETURN count(n)", d=dataset) == 0
+    assert one(db, STAGED, d=course.name) == 0
+
+
+def test_a_job_that_is_overtaken_stages_nothing(db, course, small_batches, monkeypatch):
+    plain = building.build_networks
+
+    def overtaken(snapshot, options):
+        outcome = plain(snapshot, options)
+        course.drop()
+        return outcome
+
+    small_batches()
+    monkeypatch.setattr(building, "build_networks", overtaken)
+    with pytest.raises(InputError, match="no dataset"):
+        course.network()
+    assert one(db, STAGED, d=course.name) == 0
 
 
 def test_a_network_past_the_limit_of_edges_is_refused(db, dataset, monkeypatch):

@@ -118,6 +118,16 @@ def test_nothing_of_them_stays_in_the_graph_and_results_are_rebuilt_without_them
     assert not course.networks()["stale"].any()
 
 
+def test_derived_networks_are_deleted_whatever_their_names(connection):
+    course = connection.load(LOG, dataset="course", **COLUMNS)
+    course.network(name="late", where="cohort=late")
+    for name in ("a", "z"):
+        course.hon(network="late", name=name, max_order=1)
+    report = course.forget(PERSON)
+    assert (report.emptied, report.deleted) == (("late",), 2)
+    assert leftovers(connection.database) == 0
+
+
 def test_they_stay_out_of_later_loads_and_only_of_this_dataset(connection):
     course = connection.load(LOG[:400], dataset="course", **COLUMNS)
     connection.load(LOG[:400], dataset="other", **COLUMNS)

@@ -1,0 +1,25 @@
+"""Run the four checks on a stored network."""
+
+from pathloom.analyses.options.validation import (
+    AssessOptions,
+)
+from pathloom.analyses.validation.assessment import assess_network
+from pathloom.cypher.findings import Nodes
+from pathloom.service.jobs.context import Outcome, findings_of
+from pathloom.service.jobs.memory import order_findings
+from pathloom.service.jobs.targets import Target
+from pathloom.service.jobs.validation import dropping_findings, reliability_findings
+
+
+def assess(target: Target, options: AssessOptions) -> Outcome:
+    """Each of the four checks is stored as if it had run by itself, beside the verdicts."""
+    result = assess_network(target.any_network(), options)
+    parts = [reliability_findings(result.reliability)]
+    for analysis, dropping in (("casedrop", result.casedrop), ("stability", result.stability)):
+        parts += [dropping_findings(analysis, dropping)] if dropping else []
+    parts += [order_findings(result.order)] if result.order else []
+    verdicts = Nodes("Verdict", result.to_frame())
+    own = findings_of(
+        "assess", result, options, values={"assessment_passed": result.passed}, nodes=[verdicts]
+    )
+    return Outcome(result, [*parts, own])
