@@ -9,6 +9,7 @@ import hashlib
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal
 
 import orjson
@@ -23,6 +24,7 @@ from pathloom.loaders.formats.detect import READERS, detect_format
 from pathloom.loaders.ingest.shape import Shape, last_reading
 from pathloom.loaders.options import ReadOptions
 from pathloom.loaders.table_options import borrowed
+from pathloom.loaders.tables.json_records import _unwrapped
 from pathloom.loaders.tables.records import Record, RecordTable
 from pathloom.service.api.bodies import parsed_lines
 from pathloom.service.home import pseudonym_key
@@ -103,15 +105,15 @@ def _table(records: list[Record]) -> RecordTable:
 
 def _records(values: list[Any]) -> list[Record]:
     """Each value is one event, a list of them, a page of xAPI statements or a Caliper envelope."""
-    records = []
-    for value in values:
-        inner = value
-        if isinstance(value, dict) and "event_id" not in value:  # a row may have fields of these names
-            inner = value.get("data" if "sensor" in value else "statements", value)
-        records += inner if isinstance(inner, list) else [inner]
-    for number, record in enumerate(records, 1):
-        if not isinstance(record, dict):
-            raise InputError(f"Item {number:,} of the post is not a JSON object. Send one for each event.")
+    records: list[Record] = []
+    for item in chain.from_iterable(value if isinstance(value, list) else [value] for value in values):
+        # A row may have fields that are named like those of an envelope.
+        for record in _unwrapped(item) if isinstance(item, dict) and "event_id" not in item else [item]:
+            if not isinstance(record, dict):
+                raise InputError(
+                    f"Item {len(records) + 1:,} of the post is not a JSON object. Send one for each event."
+                )
+            records.append(record)
     return records
 
 
