@@ -102,7 +102,7 @@ def sample(model: Model[Any], options: ChainOptions) -> Sample:
         status = f" (R-hat {found.largest_rhat:.3f}, ESS {found.lowest_ess:,.0f})"
     walks = [trace.chain.walks for trace in traces if trace.chain]
     acceptance = {
-        name: float(sum(own[name].accepted for own in walks) / sum(own[name].tried for own in walks))
+        name: float(sum(np.mean(own[name].accepted) for own in walks) / sum(own[name].tried for own in walks))
         for name in walks[0]
     }
     return Sample(draws, [list(trace.states.values()) for trace in traces], goal, found, acceptance)

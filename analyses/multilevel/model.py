@@ -46,7 +46,8 @@ class Walk:
 
     steps: Floats
     target: float = 0.4
-    accepted: float = 0
+    accepted: Any = 0
+    """How often each was taken, after the warm-up."""
     tried: int = 0
 
     def learn(self, accepted: Any, rate: float) -> None:
@@ -54,7 +55,7 @@ class Walk:
         if rate:
             self.steps *= np.exp(rate * (accepted - self.target))
         else:
-            self.accepted += accepted.sum() / accepted.size
+            self.accepted += accepted
             self.tried += 1
 
     def accepts(self, gain: Any, rng: Rng, rate: float) -> Any:

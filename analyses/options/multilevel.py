@@ -21,7 +21,7 @@ class ChainOptions(RandomOptions):
     chains: int = Field(default=4, ge=2, le=64, description="How many chains to run.")
     warmup: int = Field(default=500, ge=50, le=MAX_ITERATIONS, description="Iterations that tune a chain.")
     iterations: int = Field(
-        default=2000, ge=50, le=MAX_ITERATIONS, description="Iterations of each chain before the first check."
+        default=1000, ge=50, le=MAX_ITERATIONS, description="Iterations of each chain before the first check."
     )
     max_iterations: int = Field(
         default=50_000, ge=50, le=MAX_ITERATIONS, description="Unconverged chains go on to this length."

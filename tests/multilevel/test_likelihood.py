@@ -3,9 +3,12 @@
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.special import expit
+from scipy.special import expit, logsumexp, softmax
 
 import pathloom
+from pathloom.analyses.multilevel.latent.normal import inverse
+from pathloom.analyses.multilevel.latent.passes import Passes
+from pathloom.analyses.multilevel.membership.density import LEVEL_SD, POINT, SLOPE
 from pathloom.analyses.multilevel.models import MODELS, specify
 
 ALL_TERMS = {"sender_effects": True, "receiver_effects": True, "blocks": 3}
@@ -43,8 +46,8 @@ def predictors(model, state):
     terms = columns.cells[:, grid.cell].T * state.beta[grid.network, :-1]
     eta = terms[:, : columns.mutual_from].sum(axis=1)
     eta -= np.linalg.norm(state.positions[sender] - state.positions[receiver], axis=1)
-    if model.trait_names:
-        eta += state.traits[sender, 0] + state.traits[receiver, 1]
+    for name, effect in zip(model.trait_names, state.traits.T, strict=True):
+        eta += effect[sender] * (name != "receiver") + effect[receiver] * (name != "sender")
     if model.groups:
         eta += state.blocks[grid.network, state.labels[sender], state.labels[receiver]]
     return eta, terms[:, columns.mutual_from :].sum(axis=1)
@@ -91,11 +94,26 @@ def test_each_pair_has_the_textbook_likelihood(case):
 @pytest.mark.parametrize("case", CASES)
 def test_the_gradient_is_that_of_the_likelihood(case):
     model, state = latent(case)
-    shape, scratch = model.shape(state.free), model.scratch()
-    gradient = model.evaluate(state, state.beta, shape, scratch)[:, :-1]
+    passes = Passes(model, state)
+    gradient = passes.totals(model, state)[:, :-1]
     for column, nudge in enumerate(np.eye(state.beta.shape[1]) * 1e-4):
-        up, down = (model.evaluate(state, state.beta + way * nudge, shape, scratch)[:, -1] for way in (1, -1))
+        up, down = (passes.totals(model, state, beta=state.beta + way * nudge)[:, -1] for way in (1, -1))
         np.testing.assert_allclose(gradient[:, column], (up - down) / 2e-4, rtol=1e-4, atol=1e-4)
+    if model.trait_names:
+        nudge, pull = (
+            np.random.default_rng(5).normal(size=state.traits.shape),
+            passes.with_traits(model, state, state.traits)[1],
+        )
+        up, down = (
+            passes.totals(model, state, traits=state.traits + way * nudge)[:, -1].sum()
+            for way in (1e-5, -1e-5)
+        )
+        assert (pull * nudge).sum() == pytest.approx((up - down) / 2e-5, rel=1e-4)
+
+
+def test_the_compiled_inverse_is_numpys():
+    matrices = stats.wishart.rvs(6, np.eye(5), size=3, random_state=1)
+    np.testing.assert_allclose(inverse(matrices), np.linalg.inv(matrices))
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -121,6 +139,51 @@ def test_mixed_membership_sums_over_the_roles(directed):
     expected = np.nansum(stats.bernoulli.logpmf(model.y, chance))
     assert chain.state.loglik == pytest.approx(expected, rel=1e-9)
     assert model.predict(chain.state, chain.rng).loglik.sum() == pytest.approx(expected, rel=1e-9)
+
+
+def membership_density(model, chain, point):
+    """Of the coordinates of a trajectory, from SciPy's distributions and the Jacobians."""
+    turned, log_gammas, logits, q = chain.parts(point)
+    alpha, gammas, blocks = chain.turn @ turned, np.exp(log_gammas), expit(logits)
+    mixing = np.exp(model.covariates @ alpha)[:, None]
+    bend = (1 + np.log1p(3 / mixing[model.network_of])) / 2
+    logs = np.sinh(bend * q.T) / bend
+    shares, weights = softmax(logs, axis=1), (mixing * softmax(log_gammas, axis=1))[model.network_of]
+    beta = stats.beta.logpdf(blocks, 1 + 2 * np.eye(3), 10 - 9 * np.eye(3)) + np.log(blocks * (1 - blocks))
+    if not model.grid.directed:
+        beta, blocks = np.triu(beta), np.triu(blocks) + np.triu(blocks, 1).mT
+    sender, receiver = model.grid.pairs
+    chance = np.einsum("pg,pgh,ph->p", shares[sender], blocks[model.grid.network], shares[receiver])
+    terms = [
+        stats.norm.logpdf(alpha, 0.5, 2),
+        stats.gamma.logpdf(gammas, 5) + log_gammas,
+        beta,
+        list(map(stats.dirichlet.logpdf, shares, weights)),
+        np.log(shares * np.cosh(bend * q.T)),
+        stats.norm.logpdf(logsumexp(logs, axis=1), 0, LEVEL_SD),
+        stats.bernoulli.logpmf(model.y, chance),
+    ]
+    return sum(map(np.nansum, terms))
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_a_trajectory_follows_the_textbook_posterior(directed):
+    options = {"directed": directed, "network_covariates": "treated", "coefficient_mean": 0.5}
+    model, _ = modelled("hmmsbm", options)
+    rng = np.random.default_rng(2)
+    chain = model.start(rng)
+    point, nudge = rng.normal(0, 0.7, (2, len(chain.curvature)))
+    gaps = []
+    for where in (nudge, point):
+        flat = np.zeros((3, len(point)))
+        flat[POINT] = where
+        gaps.append(chain.travel(model, flat, 0 * point, 1)[0, 0] - membership_density(model, chain, where))
+    assert gaps[0] == pytest.approx(gaps[1], abs=1e-6)
+    for part in range(4):
+        along = np.zeros(len(point))
+        chain.parts(along)[part][:] = chain.parts(nudge)[part]
+        up, down = (membership_density(model, chain, point + way * along) for way in (1e-5, -1e-5))
+        assert flat[SLOPE] @ along == pytest.approx((up - down) / 2e-5, rel=1e-4)
 
 
 @pytest.mark.parametrize("case", ["binary", "ordinal", "overdispersed", "p2", "srm"])

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import pathloom
+from pathloom.analyses.multilevel.latent.passes import Passes
 from pathloom.analyses.multilevel.models import specify
 from pathloom.analyses.options.multilevel import HlsmOptions
 from support.cli import run_json
@@ -54,7 +55,7 @@ def test_the_exact_log_likelihood(schools, reference):
     i, k = np.array(schools.ids, dtype=int), schools.network_of + 1
     state.positions[:] = np.column_stack((3 * np.sin(i + k), 2 * np.cos(2 * i - k)))
     state.beta[:, :-1] = check["coefficients"]
-    found = model.evaluate(state, state.beta, model.shape(state.free), model.scratch())[:, -1]
+    found = Passes(model, state).totals(model, state)[:, -1]
     np.testing.assert_allclose(found, check["by_school"], rtol=check["tolerance_relative"])
 
 

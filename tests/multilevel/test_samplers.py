@@ -60,13 +60,6 @@ PRIORS = {
         X | {"family": "overdispersed", "dimensions": 0},
         {"x": NORMAL, "dispersion": stats.lognorm(2, scale=np.exp(-1))},
     ),
-    "p2": (
-        "p2",
-        TREATED | {"reciprocity_covariates": "x"},
-        dict.fromkeys(("mean:reciprocity", "reciprocity:x", "treated"), NORMAL)
-        | {"variance:reciprocity": VARIANCE}
-        | TRAITS,
-    ),
     "srm": (
         "srm",
         {"sender_covariates": "a"},
@@ -87,8 +80,21 @@ def drawn(name, ties, options, iterations):
         **options, chains=2, warmup=200, iterations=iterations, max_iterations=iterations
     )
     model = specify(ties, chosen)
-    draws = sample(model, chosen).draws
+    return by_name(model, sample(model, chosen).draws)
+
+
+def by_name(model, draws):
     return {parameter.name: draws[..., place] for place, parameter in enumerate(model.parameters)}
+
+
+def assert_follow(draws, priors):
+    for parameter, prior in priors.items():
+        # Under the prior its distribution function is uniform: mean 1/2, and mean distance from that 1/4.
+        uniform = prior.cdf(draws[parameter])
+        for values, expected in ((uniform, 0.5), (np.abs(uniform - 0.5), 0.25)):
+            error = array_stats.mcse(values)
+            assert error < 0.025, parameter
+            assert abs(values.mean() - expected) < 4 * error, parameter
 
 
 @pytest.mark.parametrize("case", PRIORS)
@@ -97,13 +103,45 @@ def test_with_every_tie_missing_the_draws_follow_the_prior(case):
     options = options | {"seed": 1}
     ties = pathloom.simulate_ties(name, networks=3, actors=4, **options).ties
     draws = drawn(name, replace(ties, value=np.full(len(ties.value), np.nan)), options, 1500)
-    for parameter, prior in priors.items():
-        # Under the prior its distribution function is uniform: mean 1/2, and mean distance from that 1/4.
-        uniform = prior.cdf(draws[parameter])
-        for values, expected in ((uniform, 0.5), (np.abs(uniform - 0.5), 0.25)):
-            error = array_stats.mcse(values)
-            assert error < 0.025, parameter
-            assert abs(values.mean() - expected) < 4 * error, parameter
+    assert_follow(draws, priors)
+
+
+NARROW = {"coefficient_mean": 0, "coefficient_variance": 1}
+REDRAWN = {
+    "p2": (
+        "p2",
+        TREATED | {"reciprocity_covariates": "x"},
+        dict.fromkeys(("mean:reciprocity", "reciprocity:x", "treated"), stats.norm())
+        | {"variance:reciprocity": VARIANCE}
+        | TRAITS,
+    ),
+    "sociality, separate": (
+        "hlsm",
+        {"dimensions": 0, "directed": False, "sender_effects": True, "effects": "separate"},
+        {"intercept[1]": stats.norm(), "sociality_variance[2]": VARIANCE},
+    ),
+    "hmmsbm": (
+        "hmmsbm",
+        {"network_covariates": "treated", "groups": 2},
+        dict.fromkeys(("mixing:intercept", "mixing:treated"), stats.norm()),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", REDRAWN)
+def test_with_the_ties_redrawn_from_each_state_the_draws_follow_the_prior(case):
+    """Geweke's (2004) test, which a move fails if it treats the likelihood wrongly."""
+    name, options, priors = REDRAWN[case]
+    options = options | NARROW | {"seed": 1}
+    ties = pathloom.simulate_ties(name, networks=2, actors=4, **options).ties
+    model, rng = specify(ties, MODELS[name].options(**options, warmup=100)), np.random.default_rng(1)
+    chain, draws = model.start(rng), []
+    for iteration in range(2000):
+        chain.advance(model, iteration, 0.2 * (iteration < 100))
+        model.y = np.where(model.grid.modelled, model.predict(chain.state, rng).replicate, np.nan)
+        model.data = model.grid.both_ways(model.y)
+        draws.append(model.record(chain.state))
+    assert_follow(by_name(model, np.array([draws[100:]])), priors)
 
 
 SLOPES = {"intercept": 0.5, "x": 0.8, "treated": -0.6}

@@ -2,22 +2,21 @@
 
 import numpy as np
 
-from pathloom.analyses.arrays import Bools, Floats
-from pathloom.analyses.multilevel.latent import kernels
-from pathloom.analyses.multilevel.latent.langevin import GREEDY, Langevin
-from pathloom.analyses.multilevel.latent.likelihood import WORK_ROWS
-from pathloom.analyses.multilevel.latent.model import LatentModel, LatentState
-from pathloom.analyses.multilevel.latent.translation import Translation, normal_draw
-from pathloom.analyses.multilevel.model import Rng, Walk, inverse_gamma, symmetric
+from pathloom.analyses.arrays import Floats
+from pathloom.analyses.multilevel.latent.blocks import move_blocks
+from pathloom.analyses.multilevel.latent.kernels import POSITION_TRIES
+from pathloom.analyses.multilevel.latent.langevin import Langevin
+from pathloom.analyses.multilevel.latent.model import LatentModel
+from pathloom.analyses.multilevel.latent.normal import inverse, normal_draw
+from pathloom.analyses.multilevel.latent.passes import Passes
+from pathloom.analyses.multilevel.latent.prior import trait_covariance
+from pathloom.analyses.multilevel.latent.state import LatentState
+from pathloom.analyses.multilevel.latent.traits import TraitMoves
+from pathloom.analyses.multilevel.latent.translation import Translation
+from pathloom.analyses.multilevel.model import Rng, Walk, inverse_gamma
 
-_MOVES = {
-    "positions": (kernels.POSITION, 6),
-    "sender": (kernels.SENDER, 2),
-    "receiver": (kernels.RECEIVER, 2),
-    "sociality": (kernels.SOCIALITY, 2),
-    "labels": (kernels.LABEL, 1),
-}
-"""Each move of an actor, and how often an iteration tries it. Positions are what mixes slowest."""
+_GREEDY = 20
+"""In the first iterations every uphill move is taken, or a distant start can stick."""
 _RELEARN = 25
 _POOLED_EVERY = 4
 """How often random coefficients also move as one, which matters only where the ties say little."""
@@ -60,18 +59,17 @@ def _start(model: LatentModel, rng: Rng) -> LatentState:
 class LatentChain:
     def __init__(self, model: LatentModel, rng: Rng) -> None:
         self.rng, self.state = rng, _start(model, rng)
-        latent_groups = bool(model.groups) and model.known_labels is None
-        self.actor_moves = [
-            *["positions"] * bool(model.dimensions),
-            *model.trait_names,
-            *["labels"] * latent_groups,
-        ]
-        tries = [kind for name in self.actor_moves for kind in [_MOVES[name][0]] * _MOVES[name][1]]
-        self.tries = np.array(tries, dtype=np.int64)
-        actors = len(model.network_of)
-        self.walks = {name: Walk(np.full(actors, model.unit), target=0.3) for name in self.actor_moves}
-        self.steps = np.full((actors, kernels.STAY + 1), model.unit)
-        self.scratch, self.row = model.scratch(), np.zeros((WORK_ROWS, model.grid.widths.max()))
+        self.passes, self.squares = Passes(model, self.state), np.zeros(len(model.set_of))
+        self.constant = model.constant(self.passes.shape)
+        self.steps = np.full(len(model.network_of), model.unit)
+        self.walks = {"positions": Walk(self.steps, target=0.3)} if model.dimensions else {}
+        if model.groups and model.known_labels is None:
+            self.walks["labels"] = Walk(np.ones(len(self.steps)))
+        self.tries = POSITION_TRIES * bool(model.dimensions) + ("labels" in self.walks)
+        if model.groups:
+            self.walks["blocks"] = Walk(np.full(self.state.blocks.shape, 0.3 * model.unit))
+        self.traits = TraitMoves(model) if model.trait_names else None
+        self.walks |= self.traits.walks if self.traits else {}
         scopes = [False] * bool(len(model.own) or model.separate) + [True] * (not model.separate)
         self.langevins = [move for pooled in scopes if len((move := Langevin(model, pooled=pooled)).moved)]
         self.walks |= {"pooled" if move.pooled else "coefficients": move.walk for move in self.langevins}
@@ -80,93 +78,46 @@ class LatentChain:
         ]
         self.translations = [move for move in translations if len(move.columns)]
         self.walks |= {name: Walk(np.full(model.sets, 0.1)) for name in model.outcome.names}
-        if model.groups:
-            self.walks["blocks"] = Walk(np.full(self.state.blocks.shape, 0.3 * model.unit))
-        self.shape, self.squares = model.shape(self.state.free), np.zeros(len(model.set_of))
-        self.constant = model.constant(self.shape)
 
     def advance(self, model: LatentModel, iteration: int, rate: float) -> None:
-        state, rng, squares = self.state, self.rng, self.squares
-        covariance = state.trait_covariance
-        precision = np.asarray(np.linalg.inv(covariance), np.float64) if model.trait_names else covariance
-        if self.actor_moves:
-            self._move_actors(model, precision, rate)
+        state, rng, passes, squares = self.state, self.rng, self.passes, self.squares
+        greedy, resting = iteration < _GREEDY, iteration % _POOLED_EVERY > 0
+        learning, memory = rate and (greedy or iteration % _RELEARN == 0), 0.6 * (iteration > 2 * _RELEARN)
+        if self.tries:
+            self._move_actors(model, rate)
         if model.groups:
-            self._move_blocks(model, rate)
-        totals = model.evaluate(state, state.beta, self.shape, self.scratch)
-        all_random = len(model.own) > 0 and len(model.shared) == len(model.treatments)
+            move_blocks(model, state, passes, self.walks["blocks"], rng, rate)
+        if self.traits:
+            if learning:
+                self.traits.learn(model, state, passes, rng, memory)
+            totals = self.traits.move(model, state, passes, rng, rate, greedy)
+        else:
+            totals = passes.totals(model, state)
         for move in self.langevins:
-            if rate and (iteration < GREEDY or iteration % _RELEARN == 0):
-                move.learn(model, state, squares, self.scratch, memory=0.6 * (iteration > 2 * _RELEARN))
-            if not (move.pooled and all_random and iteration % _POOLED_EVERY):
-                move.move(
-                    model, state, squares, totals, self.shape, self.scratch, rng, rate, iteration < GREEDY
-                )
+            if learning:
+                move.learn(model, state, squares, passes, memory)
+            if not (move.only_random and resting):
+                move.move(model, state, squares, totals, passes, rng, rate, greedy)
         if model.learns_spread:
             state.position_variance = inverse_gamma(
-                model.position_prior, model.coordinates, model.by_set(squares), rng
+                model.position_prior, model.actors * model.dimensions, model.by_set(squares), rng
             )
         state.loglik = float(self._move_family(model, totals[:, -1] + self.constant, rate).sum())
-        if model.trait_names:
-            self._draw_traits(model, precision)
+        if self.traits:
+            self._draw_traits(model, resting)
         if len(model.random):
             self._draw_population(model)
 
-    def _move_actors(self, model: LatentModel, trait_precision: Floats, rate: float) -> None:
-        state, rng, actors = self.state, self.rng, len(model.network_of)
-        precision = np.zeros((len(model.set_of), 4))
-        precision[:, 0] = 1 / state.position_variance
-        for a, first in enumerate(model.trait_columns):
-            for b, second in enumerate(model.trait_columns):
-                precision[:, 1 + first + second] = trait_precision[:, a, b]
-        noise = rng.random((actors, len(self.tries), max(model.dimensions, 1)))
-        slack, accepted = rng.standard_exponential(noise.shape[:2]), np.zeros(self.steps.shape)
-        centroids = rng.standard_normal((len(precision), model.dimensions))
-        own = self.row, precision, self.tries, noise, slack, self.steps, accepted, centroids, self.squares
-        kernels.sweep(*model.arguments(state, state.beta, self.shape), *self.scratch, *own)  # type: ignore[call-arg]
-        for name in self.actor_moves:
-            (kind, tries), walk = _MOVES[name], self.walks[name]
-            walk.learn(accepted[:, kind] / tries, rate)
-            self.steps[:, kind] = walk.steps
-
-    def _move_blocks(self, model: LatentModel, rate: float) -> None:
-        """No two entries share a tie, so all are proposed at once and judged one by one."""
-        state, rng, grid, walk = self.state, self.rng, model.grid, self.walks["blocks"]
-        source, target = (state.labels[side] for side in grid.pairs)
-        if not grid.directed:
-            source, target = np.minimum(source, target), np.maximum(source, target)
-        entry, old = (grid.network * model.groups + source) * model.groups + target, state.blocks
-        before = model.pointwise(state, self.shape, self.scratch)[2]
-        new = state.blocks = symmetric(old + walk.steps * rng.standard_normal(old.shape), grid)
-        gain = np.bincount(entry, model.pointwise(state, self.shape, self.scratch)[2] - before, old.size)
-        variance = state.block_variance[model.set_of]
-        taken = walk.accepts(
-            gain.reshape(old.shape) + (old**2 - new**2) / 2 / variance[:, None, None], rng, rate
-        )
-        state.blocks = symmetric(np.where(taken, new, old), grid)
-        self._draw_block_level(model, np.bincount(entry, ~np.isnan(model.y), old.size).reshape(old.shape) > 0)
-
-    def _draw_block_level(self, model: LatentModel, informed: Bools) -> None:
-        """Trade the blocks against the intercept, as `Translation` does the traits, and draw their variance.
-
-        An entry without an observed tie would only slow both, so it is summed out, and then drawn afresh.
-        """
-        state, rng, columns = self.state, self.rng, model.coefficients
-        variance, counts = state.block_variance[model.set_of], informed.sum(axis=(1, 2))
-        if columns.free[0]:
-            pull, weight = (informed * state.blocks).sum(axis=(1, 2)) / variance, counts / variance
-            away, prior = state.beta[:, 0] - state.mean[0], state.between[0]
-            if not columns.own[0]:
-                pull, weight = pull.sum(keepdims=True), weight.sum(keepdims=True)
-                away, prior = state.mean[:1] - columns.prior_mean[0], columns.prior_variance[0]
-            change = rng.normal((pull - away / prior) / (weight + 1 / prior), (weight + 1 / prior) ** -0.5)
-            state.beta[:, 0] += change
-            state.mean[0] += 0 if columns.own[0] else change[0]
-            state.blocks -= change[:, None, None]
-        squares = model.by_set((informed * state.blocks**2).sum(axis=(1, 2)))
-        state.block_variance = inverse_gamma(model.outcome.variance_prior, model.by_set(counts), squares, rng)
-        fresh = rng.standard_normal(informed.shape) * np.sqrt(state.block_variance)[:, None, None]
-        state.blocks = symmetric(np.where(informed, state.blocks, fresh), model.grid)
+    def _move_actors(self, model: LatentModel, rate: float) -> None:
+        state, rng, actors = self.state, self.rng, len(self.steps)
+        noise = rng.random((actors, self.tries, max(model.dimensions, 1)))
+        slack, accepted = rng.standard_exponential(noise.shape[:2]), np.zeros((2, actors))
+        centroids = rng.standard_normal((len(model.set_of), model.dimensions))
+        moves = 1 / state.position_variance[model.set_of], centroids, self.steps, noise, slack
+        self.passes.sweep(model, state, moves, accepted, self.squares)
+        for name, share in (("positions", accepted[0] / POSITION_TRIES), ("labels", accepted[1])):
+            if name in self.walks:
+                self.walks[name].learn(share, rate)
 
     def _move_family(self, model: LatentModel, loglik: Floats, rate: float) -> Floats:
         """A random walk on each of the family's own parameters. Returns the log-likelihood by network."""
@@ -176,22 +127,22 @@ class LatentChain:
             free[:, column] += walk.steps * self.rng.standard_normal(len(free))
             shape = model.shape(free)
             constant = model.constant(shape)
-            proposed = model.evaluate(state, state.beta, shape, self.scratch)[:, -1] + constant
+            proposed = self.passes.totals(model, state, shape=shape)[:, -1] + constant
             gain = model.by_set(proposed - loglik) + family.log_prior(free) - family.log_prior(state.free)
             taken = walk.accepts(gain, self.rng, rate)
             np.copyto(state.free, free, where=taken[:, None])
-            np.copyto(self.shape, shape, where=taken[:, None])
+            np.copyto(self.passes.shape, shape, where=taken[:, None])
             np.copyto(self.constant, constant, where=taken)
             loglik = np.where(taken, proposed, loglik)
         return loglik
 
-    def _draw_traits(self, model: LatentModel, precision: Floats) -> None:
+    def _draw_traits(self, model: LatentModel, resting: bool) -> None:
+        state, precision = self.state, inverse(self.state.trait_covariance)
         for move in self.translations:
-            move.move(model, self.state, precision, self.rng)
-        traits = self.state.traits[:, model.trait_columns]
-        squares = model.by_set(model.sum_actors(traits[:, :, None] * traits[:, None, :]))
-        counts = model.by_set(model.grid.ties.sizes)
-        self.state.trait_covariance = model.draw_trait_covariance(counts, squares, self.rng)
+            if not (move.only_random and resting):
+                move.move(model, state, precision, self.rng)
+        squares = model.products(state.traits, state.traits)
+        state.trait_covariance = trait_covariance(model, model.actors, squares, self.rng)
 
     def _draw_population(self, model: LatentModel) -> None:
         state, rng, columns, random = self.state, self.rng, model.coefficients, model.random
@@ -205,7 +156,7 @@ class LatentChain:
             intercepts = beta[:, 0] + design[:, 1:] @ state.mean[treatments]
             precision = design.T @ design / between[0] + np.diag(1 / prior)
             shift = intercepts @ design / between[0] + columns.prior_mean[terms] / prior
-            state.mean[terms] = normal_draw(precision, shift, rng)
+            state.mean[terms] = normal_draw(precision[None], shift[None], rng)[0]
             state.beta[:, treatments] = state.mean[treatments]
             state.beta[:, 0] = beta[:, 0] = intercepts - design[:, 1:] @ state.mean[treatments]
         squares = ((beta - state.mean[random]) ** 2).sum(axis=0)

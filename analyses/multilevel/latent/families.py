@@ -129,7 +129,9 @@ class Reciprocal(Continuous):
         return super().priors | {"dyadic correlation": "Uniform(-1, 1)"}
 
     def values(self, free: Floats) -> Floats:
-        return np.stack((np.exp(free[:, 0]), np.tanh(free[:, 1]) * (1 - 1e-9)), axis=1)
+        values = np.exp(free)
+        values[:, 1] = np.tanh(free[:, 1]) * (1 - 1e-9)
+        return values
 
     def free(self, values: Floats) -> Floats:
         return np.stack((np.log(values[:, 0]), np.arctanh(values[:, 1])), axis=1)

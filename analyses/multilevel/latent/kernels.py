@@ -1,7 +1,5 @@
 """The two compiled passes over the pairs: the likelihood with its gradient, and moves for every actor.
 
-`work` and `space` are scratch. `space` holds one network's positions, an axis to a row, and a spare column.
-
 `kind` is None for binary ties with no terms but covariates and positions. numba then drops the other branches
 before it compiles, which more than halves the wait on a first run.
 """
@@ -26,25 +24,28 @@ from pathloom.analyses.multilevel.latent.likelihood import (
 )
 from pathloom.analyses.simd import LN2, exp, helper, kernel, routine, split
 
-POSITION, SENDER, RECEIVER, SOCIALITY, LABEL, STAY = range(6)
+Design = tuple[Layout, Floats, Floats, int]
+"""The layout, the data, the covariates by cell, and the first of those that acts on reciprocity."""
+Point = tuple[Floats, Floats, Floats, Ints, Floats, Floats]
+"""`beta`, positions, what each actor adds as a sender and as a receiver, labels, blocks and `shape`."""
+Scratch = tuple[Floats, Floats]
+"""`work`, and `space`: one network's positions, an axis to a row, and a spare column."""
+Moves = tuple[Floats, Floats, Floats, Floats, Floats]
+"""By network, the precision of a position and a standard normal for each axis. By actor, the step. By actor
+and try, uniforms for each axis and an exponential.
+"""
+POSITION_TRIES = 6
+"""Of each actor in a sweep. Positions are what mixes slowest. A try after these is of another label."""
 
 
 @routine
-def _predict(
-    kind: int | None,
-    layout: Layout,
-    k: int,
-    x: Floats,
-    mutual_from: int,
-    beta: Floats,
-    positions: Floats,
-    traits: Floats,
-    labels: Ints,
-    blocks: Floats,
-    work: Floats,
-    space: Floats,
-) -> None:
+def _predict(kind: int | None, design: Design, point: Point, scratch: Scratch, k: int) -> None:
     """One network's reciprocity, and its predictor without the distance."""
+    (layout, _, x, mutual_from), (beta, positions, traits, labels, blocks, _), (work, space) = (
+        design,
+        point,
+        scratch,
+    )
     n, width, cell, first = layout[k, 0], layout[k, 1], layout[k, 2], layout[k, 3]
     for p in range(len(x)):
         weight, target = beta[k, p], ETA if p < mutual_from else MUTUAL
@@ -85,32 +86,29 @@ def _distances(space: Floats, point: Index, width: Index, work: Floats, start: I
 @kernel
 def evaluate(
     kind: int | None,
-    layout: Layout,
-    data: Floats,
-    x: Floats,
-    mutual_from: int,
-    beta: Floats,
-    positions: Floats,
-    traits: Floats,
-    labels: Ints,
-    blocks: Floats,
-    shape: Floats,
-    work: Floats,
-    space: Floats,
+    design: Design,
+    point: Point,
+    scratch: Scratch,
     totals: Floats,
+    pulls: Floats,
     pointwise: Floats,
 ) -> None:
-    """Each network's gradient in `beta`, whose last entry is the log of a stretch of the space, and then
-    its log-likelihood. `pointwise`, unless empty, gets each cell's predictor, reciprocity and log-likelihood.
+    """Each network's gradient in `beta`, whose last entry is the log of a stretch of the space, and then its
+    log-likelihood.
+
+    Unless they are empty, `pulls` gains the gradient in what each actor adds, and `pointwise` gets each cell's
+    predictor, reciprocity and log-likelihood.
     """
+    (layout, data, x, mutual_from), shape, (work, space) = design, point[5], scratch
     for k in range(len(layout)):
-        n, width, cell = layout[k, 0], layout[k, 1], layout[k, 2]
+        n, width, cell, first = layout[k, 0], layout[k, 1], layout[k, 2], layout[k, 3]
         size = n * width
-        _predict(kind, layout, k, x, mutual_from, beta, positions, traits, labels, blocks, work, space)
-        for i in range(n):
-            _distances(space, i, width, work, i * width)
-        for c in range(size):
-            work[ETA, c] -= work[DISTANCE, c]
+        _predict(kind, design, point, scratch, k)
+        if len(space):
+            for i in range(n):
+                _distances(space, i, width, work, i * width)
+            for c in range(size):
+                work[ETA, c] -= work[DISTANCE, c]
         if kind is None:
             logit(data, cell, size, work, 0, shape)
         else:
@@ -119,6 +117,13 @@ def evaluate(
                     for j in range(n):
                         work[ETA + 1, i * width + j] = work[ETA, j * width + i]
             terms(kind, data, cell, size, work, np.int64(0), shape[k])
+            if len(pulls):
+                for i in range(n):
+                    sent = 0.0
+                    for j in range(n):
+                        sent += work[SCORE, i * width + j]
+                        pulls[first + j, 1] += work[SCORE, i * width + j]
+                    pulls[first + i, 0] += sent
         for p in range(len(x)):
             slope, score = 0.0, SCORE if p < mutual_from else MUTUAL_SCORE
             for c in range(size):
@@ -153,39 +158,25 @@ def _binary_loglik(data: Floats, cell: Index, width: Index, row: Floats) -> floa
 @kernel
 def sweep(
     kind: int | None,
-    layout: Layout,
-    data: Floats,
-    x: Floats,
-    mutual_from: int,
-    beta: Floats,
-    positions: Floats,
-    traits: Floats,
-    labels: Ints,
-    blocks: Floats,
-    shape: Floats,
-    work: Floats,
-    space: Floats,
+    design: Design,
+    point: Point,
+    scratch: Scratch,
     row: Floats,
-    precision: Floats,
-    moves: Ints,
-    noise: Floats,
-    slack: Floats,
-    steps: Floats,
+    moves: Moves,
     accepted: Floats,
-    centroids: Floats,
     squares: Floats,
 ) -> None:
-    """Random-walk Metropolis for one actor at a time, over only that actor's ties.
+    """Metropolis for the position and the label of one actor at a time, over only that actor's ties.
 
-    `precision` has, by network, that of a position and the three entries of that of the traits. `noise` is
-    uniform and `slack` exponential, by actor and move. `accepted` counts by actor and kind of move.
-
-    The likelihood ignores a network's centroid, so that is then drawn from its prior, by the standard normal
-    `centroids`. `squares` gets each network's sum of squared positions.
+    `accepted` counts the two by actor. The likelihood ignores a network's centroid, so that is then drawn
+    from its prior. `squares` gets each network's sum of squared positions.
     """
+    (layout, data, _, _), (_, positions, _, labels, blocks, shape), (work, space) = design, point, scratch
+    precision, centroids, steps, noise, slack = moves
+    steps_tried = POSITION_TRIES if len(space) else 0
     for k in range(len(layout)):
         n, width, cell, first = layout[k, 0], layout[k, 1], layout[k, 2], layout[k, 3]
-        _predict(kind, layout, k, x, mutual_from, beta, positions, traits, labels, blocks, work, space)
+        _predict(kind, design, point, scratch, k)
         if kind is None:
             for c in range(n * width):
                 work[ETA, c] = data[SEEN, cell + c] * exp(work[ETA, c])
@@ -193,67 +184,50 @@ def sweep(
             actor, current = first + i, 0.0
             for j in range(width):
                 row[BASE, j], row[BASE + 1, j] = work[ETA, i * width + j], 0.0
-                if kind is not None:
-                    row[MUTUAL, j] = work[MUTUAL, i * width + j]
             for j in range(n):
                 row[BASE + 1, j] = work[ETA, j * width + i]
-            for m in range(-1, len(moves)):
-                move, gain = moves[m] if m >= 0 else STAY, 0.0
+            for m in range(-1, slack.shape[1]):  # the first round measures the actor as it is
+                gain, label = 0.0, 0
                 for axis in range(len(space)):
                     here = there = space[axis, i]
-                    if move == POSITION:
-                        there += steps[actor, POSITION] * (4 * noise[actor, m, axis] - 2)
+                    if 0 <= m < steps_tried:
+                        there += steps[actor] * (4 * noise[actor, m, axis] - 2)
                     space[axis, width] = there
-                    gain += 0.5 * precision[k, 0] * (here * here - there * there)
+                    gain += 0.5 * precision[k] * (here * here - there * there)
                 _distances(space, width, width, row, np.uint64(0))
                 if kind is None:
                     proposed = _binary_loglik(data, cell + i * width, width, row)
                 else:
-                    out = back = proposed = 0.0
-                    label = 0
-                    if SENDER <= move <= SOCIALITY:
-                        step = steps[actor, move] * (4 * noise[actor, m, 0] - 2)
-                        out, back = 0.0 if move == RECEIVER else step, 0.0 if move == SENDER else step
-                        s, r = traits[actor, 0], traits[actor, 1]
-                        gain -= precision[k, 1] * out * (s + out / 2) + precision[k, 3] * back * (
-                            r + back / 2
-                        )
-                        gain -= precision[k, 2] * (s * back + r * out + out * back)
                     for j in range(width):
-                        row[ETA, j] = row[BASE, j] + out - row[DISTANCE, j]
-                        row[ETA + 1, j] = row[BASE + 1, j] + back - row[DISTANCE, j]
-                    if move == LABEL:
+                        row[ETA, j] = row[BASE, j] - row[DISTANCE, j]
+                        row[ETA + 1, j] = row[BASE + 1, j] - row[DISTANCE, j]
+                    if m == steps_tried:
                         old, groups = labels[actor], blocks.shape[1]
                         label = (old + 1 + int(noise[actor, m, 0] * (groups - 1))) % groups
                         for j in range(n):
                             other = labels[first + j]
                             row[ETA, j] += blocks[k, label, other] - blocks[k, old, other]
                             row[ETA + 1, j] += blocks[k, other, label] - blocks[k, other, old]
-                    sides = 1 if kind == P2 else 2  # the two halves of its term for a pair are equal
-                    for side in range(sides):
+                    proposed = 0.0
+                    for side in range(2):
                         terms(kind, data, cell + i * width, width, row, side, shape[k])
                         for j in range(width):
                             proposed += row[LOGLIK, j]
-                    proposed *= 2 / sides
-                if move != STAY and proposed - current + gain < -slack[actor, m]:
+                if m >= 0 and proposed - current + gain < -slack[actor, m]:
                     continue
                 current = proposed
-                accepted[actor, move] += 1
+                accepted[int(m == steps_tried), actor] += m >= 0
                 for axis in range(len(space)):
                     space[axis, i] = space[axis, width]
                 if kind is not None:  # noqa: SIM102  # numba prunes only a bare test
-                    if SENDER <= move <= LABEL:
-                        if move == LABEL:
-                            labels[actor] = label
-                        else:
-                            traits[actor, 0] += out
-                            traits[actor, 1] += back
+                    if m == steps_tried:
+                        labels[actor] = label
                         for j in range(n):
-                            work[ETA, i * width + j] = row[BASE, j] = row[ETA, j] + row[DISTANCE, j]
-                            work[ETA, j * width + i] = row[BASE + 1, j] = row[ETA + 1, j] + row[DISTANCE, j]
+                            work[ETA, i * width + j] = row[ETA, j] + row[DISTANCE, j]
+                            work[ETA, j * width + i] = row[ETA + 1, j] + row[DISTANCE, j]
         squares[k] = 0.0
         for axis in range(len(space)):
-            shift = centroids[k, axis] / math.sqrt(n * precision[k, 0])
+            shift = centroids[k, axis] / math.sqrt(n * precision[k])
             for i in range(n):
                 shift -= space[axis, i] / n
             for i in range(n):

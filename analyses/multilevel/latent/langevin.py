@@ -12,13 +12,28 @@ import numpy as np
 
 from pathloom.analyses.arrays import Bools, Floats
 from pathloom.analyses.multilevel.grid import Layout
-from pathloom.analyses.multilevel.latent.model import LatentModel, LatentState
+from pathloom.analyses.multilevel.latent.model import LatentModel
+from pathloom.analyses.multilevel.latent.normal import Proposal
+from pathloom.analyses.multilevel.latent.passes import Passes
+from pathloom.analyses.multilevel.latent.state import LatentState
 from pathloom.analyses.multilevel.model import Rng, Walk
 from pathloom.analyses.simd import brief
 
-Scratch = tuple[Floats, Floats]
-GREEDY = 20
-"""In the first iterations every uphill move is taken, or a distant start can stick."""
+
+class LangevinWalk(Walk):
+    """Steps of at most 1, at which a `Proposal` is independent of where it starts."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__(np.ones(size), target=0.65)
+
+    def judge(self, gain: Floats, log_ratio: Floats, rng: Rng, rate: float, greedy: bool = False) -> Bools:
+        """Which proposals to take. If `greedy`, every one that goes uphill is."""
+        if greedy:
+            gain = np.where(gain > 0, np.finfo(float).max, gain)
+        taken: Bools = self.accepts(gain + log_ratio, rng, rate)
+        if rate:
+            np.minimum(self.steps, 1, out=self.steps)
+        return taken
 
 
 @brief
@@ -61,29 +76,6 @@ def _target(
 
 
 @brief
-def _propose(root: Floats, steps: Floats, here: Floats, noise: Floats, white: Floats, change: Floats) -> None:
-    """`white` is the step where the curvature is 1, and `root` takes it to the coefficients."""
-    for g in range(len(root)):
-        for q in range(root.shape[2]):
-            white[g, q] = math.sqrt(steps[g] * (2 - steps[g])) * noise[g, q]
-            for p in range(root.shape[1]):
-                white[g, q] += steps[g] * here[g, p] * root[g, p, q]
-            for p in range(root.shape[1]):
-                change[g, p] += root[g, p, q] * white[g, q]
-
-
-@brief
-def _gain(root: Floats, steps: Floats, there: Floats, noise: Floats, white: Floats, gain: Floats) -> None:
-    """Add the log ratio of the densities of the step back and of the step forth."""
-    for g in range(len(root)):
-        for q in range(root.shape[2]):
-            back = white[g, q]
-            for p in range(root.shape[1]):
-                back += steps[g] * there[g, p] * root[g, p, q]
-            gain[g] += 0.5 * (noise[g, q] * noise[g, q] - back * back / (steps[g] * (2 - steps[g])))
-
-
-@brief
 def _take(
     layout: Layout,
     taken: Bools,
@@ -116,11 +108,12 @@ class Langevin:
         columns = model.coefficients
         self.pooled = pooled
         self.moved = np.flatnonzero(np.append(columns.free if pooled else columns.own, model.dimensions > 0))
+        self.only_random = pooled and len(model.own) > 0 and len(model.shared) == len(model.treatments)
         # Where the move spans all the positions that share a variance, that variance is integrated out.
         self.integrates = model.learns_spread and (pooled or model.separate)
         coordinates = (model.grid.ties.sizes * model.dimensions).astype(np.float64)
         self.coordinates = coordinates.sum(keepdims=True) if pooled else coordinates
-        self.walk = Walk(np.ones(len(self.coordinates)), target=0.65)
+        self.walk = LangevinWalk(len(self.coordinates))
         self.curvature: Floats | None = None
         self.root = np.zeros((len(self.coordinates), len(columns.names) + 1, len(self.moved)))
 
@@ -147,15 +140,15 @@ class Langevin:
         return density
 
     def learn(
-        self, model: LatentModel, state: LatentState, squares: Floats, scratch: Scratch, memory: float
+        self, model: LatentModel, state: LatentState, squares: Floats, passes: Passes, memory: float
     ) -> None:
         """Measure the curvature by differences of the gradient, which serves every family alike."""
-        shape, density = model.shape(state.free), self._density(model, state, squares)
+        density = self._density(model, state, squares)
         sizes = 1e-4 * np.append(model.unit / model.largest_values, 1)
 
         def gradient(nudge: Floats) -> Floats:
             change = np.tile(nudge, (len(self.root), 1))
-            return density(model.evaluate(state, state.beta + change, shape, scratch), change)[:, self.moved]
+            return density(passes.totals(model, state, beta=state.beta + change), change)[:, self.moved]
 
         here = gradient(0 * sizes)
         found = np.stack([(here - gradient(np.diag(sizes)[p])) / sizes[p] for p in self.moved], axis=1)
@@ -171,26 +164,19 @@ class Langevin:
         state: LatentState,
         squares: Floats,
         totals: Floats,
-        shape: Floats,
-        scratch: Scratch,
+        passes: Passes,
         rng: Rng,
         rate: float,
         greedy: bool,
     ) -> None:
         """One step. The networks' `squares` of positions and `totals` of the likelihood are kept current."""
-        root, steps, density = self.root, self.walk.steps, self._density(model, state, squares)
-        noise, change = rng.standard_normal((len(root), len(self.moved))), np.zeros(root.shape[:2])
-        here, white = density(totals, change), np.empty(noise.shape)
-        _propose(root, steps, here, noise, white, change)
-        proposed = model.evaluate(state, state.beta + change, shape, scratch)
+        density = self._density(model, state, squares)
+        here = density(totals, np.zeros(self.root.shape[:2]))
+        step = Proposal(self.root, self.walk.steps, here, rng)
+        change = step.change
+        proposed = passes.totals(model, state, beta=state.beta + change)
         there = density(proposed, change)
-        gain = there[:, -1] - here[:, -1]
-        if greedy:
-            gain[gain > 0] = np.finfo(float).max
-        _gain(root, steps, there, noise, white, gain)
-        taken = self.walk.accepts(gain, rng, rate)
-        if rate:
-            np.minimum(steps, 1, out=steps)
+        taken = self.walk.judge(there[:, -1] - here[:, -1], step.log_ratio(there), rng, rate, greedy)
         _take(model.grid.layout, taken, change, proposed, totals, state.beta, state.positions, squares)
         if self.pooled and taken[0]:
             state.mean += change[0, :-1]

@@ -82,9 +82,10 @@ def p2(data: Floats, cell: Index, size: Index, work: Floats, side: int, shape: F
         mutual = yes * yes_back * both
         sent = mutual + yes * no_back * out
         allowed, total = sent + no * (no_back + yes_back * back), 1 + out + back + both
-        work[LOGLIK, c] = 0.5 * (log(allowed) - log(total))
-        work[SCORE, c] = sent / allowed - (out + both) / total
-        work[MUTUAL_SCORE, c] = 0.5 * (mutual / allowed - both / total)
+        of_allowed, of_total = 1 / allowed, 1 / total
+        work[LOGLIK, c] = 0.5 * log(allowed * of_total)
+        work[SCORE, c] = sent * of_allowed - (out + both) * of_total
+        work[MUTUAL_SCORE, c] = 0.5 * (mutual * of_allowed - both * of_total)
 
 
 @helper

@@ -9,66 +9,14 @@ import numpy as np
 
 from pathloom.analyses.arrays import Bools, Floats, Ints
 from pathloom.analyses.multilevel.alignment import aligned, mean_shares
-from pathloom.analyses.multilevel.latent import kernels
+from pathloom.analyses.multilevel.latent import prior
 from pathloom.analyses.multilevel.latent.families import Binary
-from pathloom.analyses.multilevel.latent.likelihood import LOGIT, WORK_ROWS
-from pathloom.analyses.multilevel.model import (
-    Chain,
-    Given,
-    Model,
-    Parameter,
-    Prediction,
-    Rng,
-    held,
-    inverse_gamma,
-    parameters,
-    symmetric,
-)
-from pathloom.errors import InputError
+from pathloom.analyses.multilevel.latent.passes import Passes
+from pathloom.analyses.multilevel.latent.state import Coefficients, LatentState
+from pathloom.analyses.multilevel.model import Chain, Given, Model, Parameter, Prediction, Rng, parameters
 
 SHARES = ("network", "sender", "receiver", "dyad")
-_NOTHING = np.empty((0, 0))
-
-
-@dataclass(frozen=True, slots=True)
-class Coefficients:
-    """The columns of the predictor, and then those of reciprocity."""
-
-    names: tuple[str, ...]
-    cells: Floats
-    mutual_from: int
-    free: Bools
-    """The others are held at their prior mean."""
-    own: Bools
-    """Each network has a value of its own."""
-    network_level: Floats
-    """Networks × columns: a column's value if it is constant within every network, else NaN."""
-    prior_mean: Floats
-    prior_variance: Floats
-    between_prior: tuple[float, float]
-
-
-@dataclass(slots=True)
-class LatentState:
-    """A set is all the networks, or one of them if they are fitted separately."""
-
-    beta: Floats
-    """Networks × columns, and a last column of 0: the log of a stretch that a proposal gives the space."""
-    mean: Floats
-    """By column: the population mean of `beta`, its one value, or its prior mean."""
-    between: Floats
-    positions: Floats
-    position_variance: Floats
-    """By set, as are `trait_covariance`, `block_variance` and `free`."""
-    traits: Floats
-    """Actors × 2: the sender and the receiver effect. Empty if the model has neither."""
-    trait_covariance: Floats
-    labels: Ints
-    blocks: Floats
-    block_variance: Floats
-    free: Floats
-    """The family's own parameters."""
-    loglik: float = 0.0
+_ENDS = {"sender": (1.0, 0.0), "receiver": (0.0, 1.0), "sociality": (1.0, 1.0)}
 
 
 @dataclass(eq=False, kw_only=True)
@@ -100,9 +48,10 @@ class LatentModel(Model[LatentState]):
         for p in self.own:
             self.parameters += parameters(columns.names[p], "coefficient", networks)
         for term in self._other_terms():
-            self.parameters += self._by_set(term)
+            self.parameters += self.named(term)
 
-    def _by_set(self, term: str) -> list[Parameter]:
+    def named(self, term: str) -> list[Parameter]:
+        """The parameter of each set."""
         return parameters(term, "other", self.grid.ties.networks if self.separate else None)
 
     def _other_terms(self) -> list[str]:
@@ -126,7 +75,7 @@ class LatentModel(Model[LatentState]):
         if len(spread) == 2:
             parts.append(state.trait_covariance[:, 0, 1] / np.sqrt(spread[0] * spread[1]))
         parts += [state.block_variance] * bool(self.groups)
-        values = self.outcome.values(state.free).T if self.outcome.names else _NOTHING
+        values = self.outcome.values(state.free).T
         parts.append(values.ravel())
         if self.variance_shares:
             between = np.full(self.sets, state.between[0] * (0 in self.random))
@@ -162,9 +111,9 @@ class LatentModel(Model[LatentState]):
         return np.asarray(np.abs(self.coefficients.cells).max(axis=1, initial=1e-6))
 
     @cached_property
-    def coordinates(self) -> Floats:
-        """How many coordinates of positions each set has."""
-        return self.by_set(self.grid.ties.sizes * self.dimensions)
+    def actors(self) -> Floats:
+        """How many each set has."""
+        return self.by_set(self.grid.ties.sizes)
 
     @property
     def learns_spread(self) -> bool:
@@ -180,8 +129,23 @@ class LatentModel(Model[LatentState]):
         return np.arange(len(self.grid.ties.networks)) % self.sets
 
     @cached_property
-    def trait_columns(self) -> list[int]:
-        return [int(name == "receiver") for name in self.trait_names]
+    def set_of_actor(self) -> Ints:
+        return self.set_of[self.network_of]
+
+    @cached_property
+    def trait_ends(self) -> Floats:
+        """What each trait adds to the ties that an actor sends, and to those that it receives."""
+        return np.array([_ENDS[name] for name in self.trait_names])
+
+    @cached_property
+    def trait_identity(self) -> Floats:
+        return np.eye(len(self.trait_names))
+
+    @cached_property
+    def trait_prior(self) -> tuple[float, float]:
+        """The freedom and scale of an inverse Wishart that gives each variance the prior of the others."""
+        shape, scale = self.outcome.variance_prior
+        return 2 * shape + len(self.trait_names) - 1, 2 * scale
 
     def by_set(self, by_network: Any) -> Floats:
         return np.asarray(by_network if self.separate else by_network.sum(axis=0, keepdims=True))
@@ -189,45 +153,14 @@ class LatentModel(Model[LatentState]):
     def sum_actors(self, by_actor: Floats) -> Floats:
         return np.add.reduceat(by_actor, self.grid.ties.offsets[:-1], axis=0)
 
-    def scratch(self) -> tuple[Floats, Floats]:
-        """`work` and `space` for the kernels."""
-        cells = int(np.diff(self.grid.starts).max()) + 8  # rows a power of two apart would share cache lines
-        return np.zeros((WORK_ROWS, cells)), np.zeros((self.dimensions, self.grid.widths.max() + 1))
-
-    def arguments(self, state: LatentState, beta: Floats, shape: Floats) -> tuple[Any, ...]:
-        """What both kernels begin with."""
-        columns = self.coefficients
-        plain = self.outcome.kind == LOGIT and not (self.trait_names or self.groups)
-        fixed = (
-            None if plain else self.outcome.kind,
-            self.grid.layout,
-            self.data,
-            columns.cells,
-            columns.mutual_from,
-        )
-        return *fixed, beta, state.positions, state.traits, state.labels, state.blocks, shape
+    def products(self, first: Floats, second: Floats) -> Floats:
+        """By set, the sum over its actors of the outer product of their two rows."""
+        if self.separate:
+            return self.sum_actors(first[:, :, None] * second[:, None])
+        return (first.T @ second)[None]
 
     def shape(self, free: Floats) -> Floats:
         return self.outcome.shape(free)[self.set_of]
-
-    def evaluate(
-        self,
-        state: LatentState,
-        beta: Floats,
-        shape: Floats,
-        scratch: tuple[Floats, Floats],
-        pointwise: Floats = _NOTHING,
-    ) -> Floats:
-        """By network, the gradient in `beta` and then the log-likelihood, without `Binary.constant`."""
-        totals = np.empty((len(beta), beta.shape[1] + 1))
-        kernels.evaluate(*self.arguments(state, beta, shape), *scratch, totals, pointwise)  # type: ignore[call-arg]
-        return totals
-
-    def pointwise(self, state: LatentState, shape: Floats, scratch: tuple[Floats, Floats]) -> Floats:
-        """The predictor, the reciprocity and the log-likelihood of each pair."""
-        cells = np.empty((3, self.data.shape[1]))
-        self.evaluate(state, state.beta, shape, scratch, cells)
-        return cells.take(self.grid.cell, axis=1)
 
     @cached_property
     def tally(self) -> tuple[Ints, Floats, Ints]:
@@ -238,14 +171,16 @@ class LatentModel(Model[LatentState]):
         return network.astype(np.intp), value, times
 
     def constant(self, shape: Floats) -> Floats:
-        """By network, what `evaluate` leaves out."""
+        """By network, what the compiled likelihood leaves out."""
         network, value, times = self.tally
+        if not len(times):
+            return np.zeros(len(shape))
         terms = times * self.outcome.constant(shape, network, value)
-        return np.bincount(network, terms, len(shape)).astype(np.float64)
+        return np.asarray(np.bincount(network, terms, len(shape)), np.float64)
 
     def predict(self, state: LatentState, rng: Rng) -> Prediction:
-        shape = self.shape(state.free)
-        eta, mutual, loglik = self.pointwise(state, shape, self.scratch())
+        passes = Passes(self, state)
+        shape, (eta, mutual, loglik) = passes.shape, passes.pointwise(self, state)
         expected, replicate = self.outcome.predict(eta, mutual, shape, rng)
         if len(self.tally[0]):
             loglik += self.outcome.constant(shape, self.grid.network, np.nan_to_num(self.outcome.y))
@@ -257,78 +192,8 @@ class LatentModel(Model[LatentState]):
 
         return LatentChain(self, rng)
 
-    def draw_trait_covariance(self, counts: Any, squares: Floats, rng: Rng) -> Floats:
-        """An inverse Wishart whose prior gives each variance the inverse gamma of the other variances."""
-        (shape, scale), size = self.outcome.variance_prior, len(self.trait_names)
-        freedom = np.broadcast_to(2 * shape + size - 1 + counts, self.sets)
-        root = np.tril(rng.standard_normal((self.sets, size, size)), -1)
-        root[:, range(size), range(size)] = np.sqrt(rng.chisquare(freedom[:, None] - np.arange(size)))
-        factor = np.linalg.solve(root, np.linalg.cholesky(squares + 2 * scale * np.eye(size)).mT)
-        return np.asarray(factor.mT @ factor)
-
     def from_prior(self, rng: Rng, given: Given) -> LatentState:
-        def variance(term: str, prior: tuple[float, float]) -> Floats:
-            return held(inverse_gamma(prior, 0, np.zeros(self.sets), rng), self._by_set(term), given)
-
-        actors, set_of_actor = len(self.network_of), self.set_of[self.network_of]
-        spread = variance("position_variance", self.position_prior)
-        spread[:] = self.position_variance or spread
-        traits, covariance = self._traits_from_prior(rng, given)
-        block_variance = variance("block_variance", self.outcome.variance_prior)
-        blocks = rng.standard_normal((len(self.set_of), self.groups, self.groups))
-        labels = rng.integers(self.groups, size=actors) if self.groups else np.zeros(0, dtype=np.int64)
-        values = self.outcome.values(self.outcome.from_prior(self.sets, rng))
-        for column, name in enumerate(self.outcome.names):
-            values[:, column] = held(values[:, column], self._by_set(name), given)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            free = self.outcome.free(values)
-        if not np.isfinite(free).all():
-            raise InputError("Thresholds must rise from above 0. Give all of them, or none.")
-        return LatentState(
-            *self._coefficients_from_prior(rng, given),
-            positions=rng.standard_normal((actors, self.dimensions)) * np.sqrt(spread)[set_of_actor, None],
-            position_variance=spread,
-            traits=traits,
-            trait_covariance=covariance,
-            labels=labels if self.known_labels is None else self.known_labels.copy(),
-            blocks=symmetric(blocks * np.sqrt(block_variance)[self.set_of, None, None], self.grid),
-            block_variance=block_variance,
-            free=free,
-        )
-
-    def _coefficients_from_prior(self, rng: Rng, given: Given) -> tuple[Floats, Floats, Floats]:
-        columns, networks = self.coefficients, self.grid.ties.networks
-        mean, between = columns.prior_mean.copy(), columns.prior_variance.copy()
-        for p in (*self.random, *self.shared):
-            name, drawn = columns.names[p], rng.normal(mean[p], np.sqrt(between[p]))
-            mean[p] = given.get(f"mean:{name}" if columns.own[p] else name, drawn)
-            drawn = inverse_gamma(columns.between_prior, 0, np.zeros(1), rng)[0]
-            between[p] = given.get(f"variance:{name}", drawn)
-        beta = np.tile(np.append(mean, 0), (len(networks), 1))
-        for p in self.own:
-            shift = self.treatment_values @ mean[self.treatments] * (p == 0)
-            values = rng.normal(mean[p] + shift, np.sqrt(between[p]))
-            beta[:, p] = held(values, parameters(columns.names[p], "coefficient", networks), given) - shift
-        return beta, mean, between
-
-    def _traits_from_prior(self, rng: Rng, given: Given) -> tuple[Floats, Floats]:
-        size = len(self.trait_names)
-        if not size:
-            return np.zeros((0, 2)), np.zeros((self.sets, 0, 0))
-        covariance = self.draw_trait_covariance(0, np.zeros((self.sets, size, size)), rng)
-        rho = covariance[:, 0, -1] / np.sqrt(covariance[:, 0, 0] * covariance[:, -1, -1])
-        rho = held(rho, self._by_set("sender_receiver_correlation"), given)
-        for t, name in enumerate(self.trait_names):
-            covariance[:, t, t] = held(covariance[:, t, t], self._by_set(f"{name}_variance"), given)
-        if size == 2:
-            covariance[:, 0, 1] = covariance[:, 1, 0] = rho * np.sqrt(
-                covariance[:, 0, 0] * covariance[:, 1, 1]
-            )
-        root = np.linalg.cholesky(covariance)[self.set_of[self.network_of]]
-        traits = np.zeros((len(root), 2))
-        columns = self.trait_columns if self.grid.directed else [0, 1]
-        traits[:, columns] = (root @ rng.standard_normal((len(root), size, 1)))[..., 0]
-        return traits, covariance
+        return prior.from_prior(self, rng, given)
 
     def describe_actors(self, states: Sequence[LatentState]) -> dict[str, Floats]:
         found: dict[str, Floats] = {}
@@ -337,7 +202,7 @@ class LatentModel(Model[LatentState]):
             draws = aligned(np.stack([state.positions for state in states]), best.positions, offsets)
             found |= {f"z{axis}": mean for axis, mean in enumerate(draws.mean(axis=0).T, 1)}
             found["spread"] = np.sqrt(draws.var(axis=0).sum(axis=1))
-        for name, column in zip(self.trait_names, self.trait_columns, strict=True):
+        for column, name in enumerate(self.trait_names):
             effects = np.stack([state.traits[:, column] for state in states])
             found |= {f"{name}_effect": effects.mean(axis=0), f"{name}_effect_sd": effects.std(axis=0)}
         if self.groups and self.known_labels is None:

@@ -10,7 +10,8 @@ from pathloom.analyses.arrays import Floats, Ints
 from pathloom.analyses.multilevel import design
 from pathloom.analyses.multilevel.grid import Grid
 from pathloom.analyses.multilevel.latent import families
-from pathloom.analyses.multilevel.latent.model import Coefficients, LatentModel
+from pathloom.analyses.multilevel.latent.model import LatentModel
+from pathloom.analyses.multilevel.latent.state import Coefficients
 from pathloom.analyses.multilevel.ties import Ties
 from pathloom.analyses.options.multilevel import HlsmOptions, P2Options, RegressionOptions, SrmOptions
 from pathloom.errors import InputError, unknown

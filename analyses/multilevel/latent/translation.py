@@ -7,14 +7,10 @@ with any covariate of the sender. Along such a line the posterior is normal, and
 import numpy as np
 
 from pathloom.analyses.arrays import Floats
-from pathloom.analyses.multilevel.latent.model import LatentModel, LatentState
+from pathloom.analyses.multilevel.latent.model import LatentModel
+from pathloom.analyses.multilevel.latent.normal import normal_draw
+from pathloom.analyses.multilevel.latent.state import LatentState
 from pathloom.analyses.multilevel.model import Rng
-
-
-def normal_draw(precision: Floats, shift: Floats, rng: Rng) -> Floats:
-    """From the normal with this precision matrix, whose mean solves `precision @ mean = shift`."""
-    noise = np.matvec(np.linalg.cholesky(precision), rng.standard_normal(shift.shape))
-    return np.asarray(np.linalg.solve(precision, (shift + noise)[..., None])[..., 0])
 
 
 def _as_actor_effect(model: LatentModel, column: int, trait: str) -> Floats | None:
@@ -42,23 +38,26 @@ class Translation:
         effects = {p: effect for p, effect in found.items() if effect is not None}
         self.trait, self.pooled, self.columns = trait, pooled, np.array(list(effects), dtype=np.intp)
         self.effects = np.array(list(effects.values())).reshape(len(effects), len(model.network_of)).T
+        self.only_random = pooled and columns.own[self.columns].all()
+        self.identity = np.eye(len(self.columns))
         products = model.sum_actors(self.effects[:, :, None] * self.effects[:, None, :])
         self.products = products.sum(axis=0, keepdims=True) if pooled else products
 
     def move(self, model: LatentModel, state: LatentState, precision: Floats, rng: Rng) -> None:
         """`precision` is that of the traits, by set."""
         columns, row = self.columns, precision[:, self.trait]
-        pull = np.vecdot(state.traits[:, model.trait_columns], row[model.set_of][model.network_of])
+        pull = np.vecdot(state.traits, row[model.set_of_actor])
         if self.pooled:
             away = (state.mean - model.coefficients.prior_mean)[None, columns]
             variance, shift = model.coefficients.prior_variance[columns], (pull @ self.effects)[None]
         else:
             away, variance = state.beta[:, columns] - state.mean[columns], state.between[columns]
             shift = model.sum_actors(self.effects * pull[:, None])
-        curvature = self.products * row[:, self.trait, None, None] + np.diag(1 / variance)
+        curvature = self.products * row[:, self.trait, None, None] + self.identity / variance
         change = normal_draw(curvature, shift - away / variance, rng)
         state.beta[:, columns] += change
         if self.pooled:
             state.mean[columns] += change[0]
-        lowered = np.vecdot(self.effects, change if self.pooled else change[model.network_of])
-        state.traits[:, model.trait_columns[self.trait] if model.grid.directed else slice(2)].T[:] -= lowered
+        state.traits[:, self.trait] -= np.vecdot(
+            self.effects, change if self.pooled else change[model.network_of]
+        )
