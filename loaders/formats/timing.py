@@ -9,7 +9,6 @@ from pathloom.analyses.wording import counted
 from pathloom.errors import InputError
 from pathloom.loaders.draft import Draft
 from pathloom.loaders.options import option
-from pathloom.loaders.tables.frames import FrameTable
 from pathloom.loaders.tables.table import Table
 from pathloom.loaders.times.column import read_times
 from pathloom.loaders.times.reading import TIMES_OF_DAY, UNREADABLE
@@ -61,19 +60,21 @@ def timed_rows(draft: Draft, name: str, newest_first: bool, utc: bool) -> tuple[
     elif not falls and not rises:
         reverse = newest_first or draft.request.previous.get("newest_first", False)
     else:
-        reverse = (
-            falls > rises if newest_first else not rises or _each_falls(draft, micros, rows, falls, rises)
-        )
+        reverse = falls > rises if newest_first else not rises
     if reverse and 0 < rises < falls and newest_first and np.any(local):
         draft.notes.append(
             f"The log runs newest first, but its clock goes the other way {counted(rises, 'time')}. If "
             f"summer time ended then, set {option('timezone')}."
         )
-    elif not reverse and falls > 10 * rises and not draft.roles.order and falls + rises < len(micros) - 1:
-        draft.notes.append(
-            "The rows run mostly, but not wholly, newest first. Tied events were left in row order, which "
-            "may be backwards."
-        )
+    elif not reverse and not draft.roles.order and rises < falls < len(micros) - 1 - rises:
+        order, inside = _by_stream(draft, rows)
+        falls, rises = _falls_and_rises(micros[order], inside)
+        if falls > 10 * rises:
+            draft.notes.append(
+                "Each actor's rows run newest first, or mostly so, but the whole file does not. Tied events "
+                f"were left in row order. If that is backwards, set {option('order')} to a column that "
+                "numbers them."
+            )
     draft.facts |= {"times": times.spelling, **times.settled, "newest_first": bool(reverse)}
     return (micros[::-1].copy(), rows[::-1].copy()) if reverse else (micros, rows)
 
@@ -93,36 +94,23 @@ def _by_stream(draft: Draft, rows: Ints) -> tuple[Ints, Bools]:
     return order, ~run_starts(streams[order])[1:]
 
 
-def _each_falls(draft: Draft, micros: Ints, rows: Ints, falls: int, rises: int) -> bool:
-    """Whether the log runs newest first for each actor, as it does once it has been sorted by actor."""
-    if falls <= rises:
-        return False
-    order, inside = _by_stream(draft, rows)
-    falls, rises = _falls_and_rises(micros[order], inside)
-    return falls > 0 and not rises
-
-
 def _doubt_sorted_download(draft: Draft, micros: Ints, rows: Ints) -> None:
     """Only the order of the rows tells Moodle's tied events apart, and it lists them newest first.
 
-    A spreadsheet that sorts by time or by user leaves them so. A sort by anything else tears them apart.
+    A sort by user leaves them so, and a sort by anything else but time tears them apart. In a file that runs
+    oldest first, a spreadsheet's sort has left them newest first and turning the rows round has not.
     """
     order, inside = _by_stream(draft, rows)
     times = micros[order]
     falls, rises = _falls_and_rises(times, inside)
     moments = tuple_codes(np.cumsum(np.append(True, ~inside)), times)
     tied, torn = len(times) - moments.max() - 1, run_starts(moments).sum() - moments.max() - 1
-    if not tied or not rises:
+    actions = draft.table.text(str(draft.roles.action)).codes[rows[order]]
+    if tuple_codes(moments, actions).max() == moments.max():  # only equal events tie
         return
-    # pandas' default sort shuffles ties, and a frame may as well have been turned round.
-    if torn > tied / 10 or (rises > falls and isinstance(draft.table, FrameTable)):
+    if rises and (rises > falls or torn > tied / 10):
         raise InputError(
             f"The rows of {draft.table.name} have been sorted since the download, so the order of events "
             f"with the same time is lost. Use them as they were downloaded, or set {option('order')} to a "
             "column that numbers them from the oldest."
-        )
-    if rises > falls:
-        draft.notes.append(
-            "The log has been sorted oldest first. A spreadsheet leaves events with the same time newest "
-            f"first, and they were read so. If the rows were turned round instead, set {option('order')}."
         )

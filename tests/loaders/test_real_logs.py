@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from support.logs import LOGS
-from support.shared import case_named, cases, shared
+from support.shared import cases, shared
 
 
 def counts(log):
@@ -46,9 +46,6 @@ def test_reference_sessions(read_log, case):
     options = dict(case["parameters"])
     frame = pd.read_csv(shared(case["source"]["file"]))
     log = read_log(frame[::-1] if options.pop("rows", None) else frame, **options)
-    if case["id"] == "human_reversed_rows":
-        # R reads these ties backwards. The right counts are its own for the rows in their true order.
-        case = case_named("sessions", "human_900")
     assert len(log.sequences) == case["values"]["n_sequences"]
     assert [[log.edges[f"{a}>{b}"] for b in case["states"]] for a in case["states"]] == case["values"][
         "counts"

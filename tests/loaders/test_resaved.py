@@ -65,24 +65,29 @@ def busy_download():
     return pd.DataFrame(rows[::-1], columns=GERMAN)
 
 
-@pytest.mark.parametrize("by", [["Zeit"], ["Name"], ["Name", "Zeit"]])
-def test_a_download_that_a_spreadsheet_has_sorted(read_log, by):
-    log = read_log(busy_download().sort_values(by, kind="stable").to_csv(index=False))
+def test_a_download_that_was_sorted_by_user(read_log):
+    log = read_log(busy_download().sort_values("Name", kind="stable").to_csv(index=False))
     assert log.sequences == [list("ABCBAD")] * 2
-    assert ("sorted oldest first" in log.notes) == ("Zeit" in by)
 
 
-def test_a_download_whose_ties_are_lost_is_refused(read_log):
-    frame = busy_download().assign(n=range(12, 0, -1))
-    for source in (frame.sort_values("Ereignis").to_csv(index=False), frame[::-1]):
-        with pytest.raises(InputError, match="have been sorted"):
-            read_log(source)
-        assert read_log(source, order="n").sequences == [list("ABCBAD")] * 2
+@pytest.mark.parametrize("by", ["Ereignis", "Zeit", ["Name", "Zeit"], "n"])
+def test_a_download_whose_ties_are_lost_is_refused(read_log, by):
+    text = busy_download().assign(n=range(12, 0, -1)).sort_values(by, kind="stable").to_csv(index=False)
+    with pytest.raises(InputError, match="have been sorted"):
+        read_log(text)
+    assert read_log(text, order="n").sequences == [list("ABCBAD")] * 2
 
 
-def test_a_log_that_runs_newest_first_for_each_actor(read_log):
+def test_a_sorted_download_in_which_only_equal_events_tie(read_log):
+    frame = busy_download().iloc[[11, 11, 1]]
+    assert read_log(frame.to_csv(index=False)).sequences == [list("AAD")]
+
+
+def test_a_log_that_runs_newest_first_for_each_actor_is_pointed_out(read_log):
     rows = [f"{who},{what},{time}" for who in "ab" for what, time in ("D3", "C2", "B1", "A1")]
-    assert read_log("\n".join(["actor,action,time", *rows])).sequences == [list("ABCD")] * 2
+    log = read_log("\n".join(["actor,action,time", *rows]))
+    assert log.sequences == [list("BACD")] * 2
+    assert "Each actor's rows run newest first" in log.notes
 
 
 def test_a_title_of_several_cells(read_log):
