@@ -83,6 +83,10 @@ def ids_like(database: Database, dataset: str, plain: Iterable[str]) -> list[str
     )
 
 
+def stored_labels(database: Database, dataset: str, name: str, limit: int = 2**62) -> list[str]:
+    return list(database.read("sessions/labels", dataset=dataset, name=name, limit=limit)[0]["labels"])
+
+
 def holders_of(database: Database, dataset: str, event_ids: Iterable[str]) -> list[str]:
     return list(
         database.read("sessions/holders", dataset=dataset, wanted=dict.fromkeys(event_ids, True))[0]["ids"]

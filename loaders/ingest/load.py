@@ -28,6 +28,7 @@ from pathloom.loaders.ingest.respelling import (
     stored_twins,
     with_known_actors,
     with_known_labels,
+    with_stored_labels,
 )
 from pathloom.loaders.ingest.shape import Shape, last_reading
 from pathloom.loaders.pseudonyms import KeySource
@@ -124,6 +125,8 @@ class _Load:
             return None
 
         self._find_actors(fresh)
+        if self.stored_shape:
+            fresh = [with_stored_labels(self.database, self.name, events) for events in fresh]
         pulled = self._pull(fresh, self.shape)
         known = Known(pulled.events, np.arange(len(pulled.events), dtype=np.int32))
         known = known.take(~voided(known.events.ids, self.new_voids, len(pulled.events)))

@@ -3,13 +3,16 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
+from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Events
 from pathloom.analyses.wording import counted
 from pathloom.cypher.database import Database
-from pathloom.cypher.sessions import ids_like
+from pathloom.cypher.sessions import ids_like, stored_labels
 from pathloom.errors import InputError, listing
 from pathloom.loaders.ingest.resaved import EVIDENCE, RESAVED_FIX
 from pathloom.loaders.lookalikes import spelled_like
+
+_SAMPLE_SESSIONS = 500
 
 
 def _plain(id_: str) -> str:
@@ -23,6 +26,25 @@ def stored_twins(database: Database, dataset: str, new: Collection[str]) -> list
 
 def with_known_actors(events: Events, known: Iterable[str]) -> Events:
     return events if events.origin.exact_labels else replace(events, actor=spelled_like(events.actor, known))
+
+
+def with_stored_labels(database: Database, dataset: str, events: Events) -> Events:
+    """With states and courses spelled as the dataset has them. Most often a few sessions show them all."""
+    if events.origin.exact_labels or events.indicators:
+        return events
+
+    def respelled(values: Coded, name: str) -> Coded:
+        if set(values.names) <= set(stored_labels(database, dataset, name, _SAMPLE_SESSIONS)):
+            return values
+        return spelled_like(values, stored_labels(database, dataset, name))
+
+    # With no gap, keys mostly name sessions. All of an actor's are then pulled, for `with_known_labels`.
+    keys = (
+        {name: respelled(key, f"key_{name}") for name, key in events.keys.items()}
+        if events.gap
+        else events.keys
+    )
+    return replace(events, action=respelled(events.action, "actions"), keys=keys)
 
 
 def with_known_labels(events: Events, known: Events) -> Events:

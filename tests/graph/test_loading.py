@@ -346,3 +346,17 @@ def test_later_contacts_and_responses_in_capitals_are_the_stored_ones(db, datase
 def test_an_actor_table_finds_a_mailbox_in_any_letter_case(db, dataset):
     course = db.load(timed(("ann.lee@example.org", "A", 0)), dataset=dataset, pseudonymise=True)
     assert course.load_actors(pd.DataFrame({"student": ["Ann.Lee@example.org"], "grade": [5]})).added == 1
+
+
+@pytest.mark.parametrize("sample", [1, 500])
+def test_a_later_week_takes_the_stored_spellings(db, dataset, monkeypatch, sample):
+    monkeypatch.setattr("pathloom.loaders.ingest.respelling._SAMPLE_SESSIONS", sample)
+    first = timed(("ann", "read", 0), ("ann", "read", 1), ("bo", "quiz", 0), ("bo", "post", 1))
+    later = timed(("ANN", "Quiz", 9_000), ("ANN", "READ.", 9_001), ("ANN", "rest", 9_002))
+    db.load(first.assign(unit="Maths"), dataset=dataset, course="unit")
+    network = db.load(later.assign(unit="MATHS"), dataset=dataset, course="unit").network()
+    assert list(network.states) == ["post", "quiz", "read", "rest"]
+    stored = (
+        "MATCH (a:Actor {dataset: $d})-[:HAS_SESSION]->(s) RETURN DISTINCT a.id, s.key_unit ORDER BY a.id"
+    )
+    assert db.query(stored, d=dataset).to_numpy().tolist() == [["ann", "Maths"], ["bo", "Maths"]]
