@@ -103,7 +103,7 @@ def list_owners(source: Database | Transaction, dataset: str) -> list[Owner]:
 def named(owners: Iterable[Owner], name: str) -> list[Owner]:
     """The one of this name, or else the groups of that split. "NAME/*" always means the groups."""
     owners = list(owners)
-    exact = [owner for owner in owners if owner.name == name]
+    exact = [owner for owner in owners if owner.name == name and not name.endswith("/*")]
     return exact or [owner for owner in owners if owner.properties.get("split") == name.removesuffix("/*")]
 
 

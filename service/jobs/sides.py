@@ -60,7 +60,7 @@ def recipe_like(snapshot: Snapshot, base: str) -> tuple[Job, Options]:
     job, like = recipe(owners[0]) if owners else by_default or (job_named("network"), BuildOptions())
     if "by" not in type(like).model_fields:
         raise InputError(f"{base!r} is derived from another network, so it has no groups. Compare that one.")
-    if owners and owners[0].name == base != owners[0].family:
+    if len(owners) == 1 and owners[0].name == base != owners[0].family:
         raise InputError(
             f"{base!r} is one group, and its options are those of all of {owners[0].family!r}. To compare "
             "within it, build it as a network of its own with where."

@@ -33,3 +33,8 @@ def test_a_value_of_any_type_is_refused_in_words_or_can_be_stored(job):
 def test_a_refusal_says_what_is_wanted(job, given, message):
     with pytest.raises(InputError, match=message):
         job_named(job).asked(given)
+
+
+@pytest.mark.parametrize("job", ["compare", "entropy-compare"])
+def test_a_job_file_may_split_a_comparison_at_a_date(job):
+    assert job_named(job).asked({"split_at": date(2026, 9, 1)})[0].split_at == ("2026-09-01",)
