@@ -47,7 +47,7 @@ class Database:
     """An open connection. It may be shared between threads."""
 
     def __init__(self, login: Login) -> None:
-        self.login = login
+        self.login, self.closed = login, False
         with self.explained():
             self.driver = neo4j.GraphDatabase.driver(
                 login.uri,
@@ -62,6 +62,7 @@ class Database:
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
     def close(self) -> None:
+        self.closed = True
         self.driver.close()
 
     def __enter__(self) -> Self:

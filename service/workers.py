@@ -163,20 +163,26 @@ class Address:
     def of(database: Database) -> "Address":
         """Also lends the connection to the workers in this process."""
         address = Address(database.login.uri, database.login.username, database.login.database)
-        _connections[address] = database
+        with _connecting:
+            _connections[address] = [database, *(lent for lent in address._open() if lent is not database)]
         return address
+
+    def _open(self) -> list[Database]:
+        """The latest first. A column may be pulled after the connection that was lent last has closed."""
+        return [database for database in _connections.get(self, ()) if not database.closed]
 
     def connect(self) -> Database:
         with _connecting:
-            if self not in _connections:
+            if not (found := self._open()):
                 if (password := known_password(self.uri)) is None:
                     raise DatabaseError(
                         f"A Dask worker has no password for {self.uri}. Start the workers with NEO4J_URI and "
                         "NEO4J_PASSWORD set, or with this PATHLOOM_HOME."
                     )
-                _connections[self] = Database(Login(self.uri, self.username, password, self.database))
-            return _connections[self]
+                found = [Database(Login(self.uri, self.username, password, self.database))]
+                _connections[self] = found
+            return found[0]
 
 
-_connections: dict[Address, Database] = {}
+_connections: dict[Address, list[Database]] = {}
 _connecting = threading.Lock()

@@ -356,6 +356,20 @@ def test_a_split_does_not_take_the_name_of_another_kind(course):
     assert course.networks().equals(before)
 
 
+def test_a_group_named_by_a_star_does_not_hide_the_others(db, dataset):
+    course = db.load(LOG.replace({"control": "*"}), dataset=dataset, **ROLES)
+    assert set(course.compare(by="group", iterations=10).names) == {"*", "prompted"}
+    assert sorted(course.drop("by group/*")) == ["by group/*", "by group/prompted"]
+
+
+def test_closing_another_connection_does_not_stop_this_one(db, course):
+    kept = db.load(LOG, dataset=f"{course.name}-kept", **ROLES | {"attr": [], "keep": "group"})
+    kept.network()
+    with pathloom.connect() as other:
+        other.dataset(course.name).network()
+    assert set(kept.network(by="group")) == {"control", "prompted"}
+
+
 def test_one_group_is_not_split_as_if_it_were_everyone(course):
     course.network(name="arms", by="group")
     for job, options in (("compare", {"by": "kind"}), ("changes", {"period": "week"})):
