@@ -9,7 +9,6 @@ import io
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -55,7 +54,7 @@ class DelimitedTable(GridTable):
         with open_text(self._path, self._encoding) as text, ThreadPoolExecutor(cores()) as pool:
             list(islice(_rows(text_lines(text, self._path.name), self._delimiter), self.skipped))
             blocks = iter(lambda: text.read(_BLOCK) + text.readline(MAX_LINE + 1), "")
-            parsed = in_order(partial(pool.submit, parse), blocks, cores() + 1)
+            parsed = in_order(lambda block: pool.submit(parse, block), blocks, cores() + 1)
             for block, regular in parsed:
                 part = regular or self._irregular(
                     chain([block], (later for later, _ in parsed)), schema, done
