@@ -49,8 +49,7 @@ class Sample:
     acceptance: dict[str, float]
 
 
-def _run(shared: tuple[Model[Any], ChainOptions], leg: _Leg) -> Trace:
-    model, options = shared
+def _run(model: Model[Any], options: ChainOptions, leg: _Leg) -> Trace:
     # A worker may run a task again, so the chain that it was given stays as it was.
     chain = copy.deepcopy(leg.chain) or model.start(generator(options.seed, leg.number))
     trace = Trace(chain)
@@ -62,6 +61,10 @@ def _run(shared: tuple[Model[Any], ChainOptions], leg: _Leg) -> Trace:
         if iteration >= 0 and iteration % leg.strides[1] == 0:
             trace.states[iteration] = copy.deepcopy(chain.state)
     return trace
+
+
+def _run_all(shared: tuple[Model[Any], ChainOptions], legs: list[_Leg]) -> list[Trace]:
+    return [_run(*shared, leg) for leg in legs]
 
 
 def _stride(iterations: int, most: int) -> int:
@@ -84,13 +87,15 @@ def sample(model: Model[Any], options: ChainOptions) -> Sample:
             stop = min(goal, done + max(_LEG_PAIRS // len(model.y), 50))
             legs = [_Leg(n, trace.chain, range(done, stop), strides) for n, trace in enumerate(traces)]
             label = f"Sampling to iteration {stop:,} of {goal:,}{status}" if stop > 0 else "Warming up"
+            blocks = [[leg] for leg in legs] if model.gains_from_threads else [legs]
+            fresh = [trace for block in spread(_run_all, shared, blocks, label) for trace in block]
             traces = [
                 Trace(
                     new.chain,
                     _thinned(old.draws, new.draws, strides[0]),
                     _thinned(old.states, new.states, strides[1]),
                 )
-                for old, new in zip(traces, spread(_run, shared, legs, label), strict=True)
+                for old, new in zip(traces, fresh, strict=True)
             ]
             done = stop
         draws = np.array([list(trace.draws.values()) for trace in traces])

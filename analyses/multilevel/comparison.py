@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -81,8 +82,6 @@ def pointwise(fit: MultilevelFit, criterion: Criterion) -> Pointwise:
 
 def outcome_key(fit: MultilevelFit) -> str:
     """Equal for fits of the same observations, if both give them a probability or both a density."""
-    from hashlib import sha256
-
     model = fit.model
     values = np.where(np.isnan(model.y), np.inf, model.y + 0.0).tobytes() + model.grid.ties.sizes.tobytes()
     return sha256(values + bytes([model.family == "continuous"])).hexdigest()[:16]

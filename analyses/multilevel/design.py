@@ -52,7 +52,7 @@ def outcome(grid: Grid, family: str, options: ModelOptions, notes: list[str]) ->
     if not seen.any():
         notes.append("Every tie is missing, so the fit is the prior.")
         return y
-    low, high = (extreme.reduceat(y, grid.pair_starts[:-1]) for extreme in (np.fmin, np.fmax))
+    low, high = grid.extremes(y)
     if flat := [name for name, varies in zip(grid.ties.networks, low < high, strict=True) if not varies]:
         notes.append(
             f"The ties of {listing(flat)} do not vary (empty, complete or missing), so they fit through the "
@@ -91,7 +91,7 @@ def _numeric(name: str, values: NDArray[Any]) -> Named:
 
 def per_network(grid: Grid, values: Floats) -> Floats | None:
     """The one value that each network's pairs have, or None if they differ within a network."""
-    low, high = (extreme.reduceat(values, grid.pair_starts[:-1]) for extreme in (np.fmin, np.fmax))
+    low, high = grid.extremes(values)
     return None if (low < high).any() else low
 
 

@@ -130,6 +130,12 @@ class Grid:
     def by_network(self, values: NDArray[Any]) -> Floats:
         return np.add.reduceat(values, self.pair_starts[:-1], dtype=np.float64)
 
+    def extremes(self, values: Floats) -> tuple[Floats, Floats]:
+        """The lowest and the highest known value of each network."""
+        return np.fmin.reduceat(values, self.pair_starts[:-1]), np.fmax.reduceat(
+            values, self.pair_starts[:-1]
+        )
+
     def frame(self, /, **columns: NDArray[Any]) -> pd.DataFrame:
         keep = self.modelled
         kept = {name: values[keep] for name, values in columns.items()}

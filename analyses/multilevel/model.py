@@ -86,6 +86,11 @@ class Model(ABC, Generic[State]):
     priors: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def gains_from_threads(self) -> bool:
+        """Chains that spend their time in Python only wait for each other, and are faster in turn."""
+        return True
+
     @cached_property
     def cut(self) -> float:
         """A value above this counts as a tie in checks and plots: 0 if binary, else about the median."""

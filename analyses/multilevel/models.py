@@ -29,5 +29,9 @@ MODELS = {
 }
 
 
+def model_name(options: ModelOptions) -> str:
+    return next(name for name, kind in MODELS.items() if isinstance(options, kind.options))
+
+
 def specify(ties: Ties, options: ModelOptions) -> Model[Any]:
-    return next(kind.build for kind in MODELS.values() if isinstance(options, kind.options))(ties, options)
+    return MODELS[model_name(options)].build(ties, options)

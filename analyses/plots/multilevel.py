@@ -44,6 +44,15 @@ def _intervals(
     axes.plot(frame["mean"], rows, "o", color=colour, markersize=3.8, label=label)
 
 
+def _panels(canvas: Canvas, count: int, across: int, sharey: bool = False) -> list[Axes]:
+    grid = canvas.subplots(
+        math.ceil(count / across), min(count, across), sharey=sharey, squeeze=False
+    ).ravel()
+    for axes in grid[count:]:
+        axes.set_axis_off()
+    return list(grid)
+
+
 def _name_rows(axes: Axes, names: Sequence[str]) -> None:
     axes.set_yticks(range(len(names)), [plain(name) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
@@ -87,7 +96,7 @@ def draw_forest(fits: Mapping[str, pd.DataFrame]) -> Drawing:
     columns, rows = min(len(terms), 4), math.ceil(len(terms) / 4)
 
     def draw(canvas: Canvas) -> None:
-        grid = canvas.subplots(rows, columns, sharey=True, squeeze=False).ravel()
+        grid = _panels(canvas, len(terms), columns, sharey=True)
         legend: dict[str, Artist] = {}
         for axes, term in zip(grid, terms, strict=False):
             axes.axvline(0, color=MUTED, linewidth=0.8)
@@ -102,8 +111,6 @@ def draw_forest(fits: Mapping[str, pd.DataFrame]) -> Drawing:
                     _intervals(axes, place, part, colour, f"{plain(name)}: by network")
             axes.set_title(plain(term, 28))
             legend |= dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True))
-        for axes in grid[len(terms) :]:
-            axes.set_axis_off()
         _name_rows(grid[0], networks)
         grid[0].set_ylabel("Network")
         canvas.legend(handles=list(legend.values()), loc="outside right center")
@@ -123,7 +130,7 @@ def draw_spaces(actors: pd.DataFrame, ties: pd.DataFrame) -> Drawing:
     reach = 1.08 * float(actors.filter(regex="^z[12]$").abs().max().max())
 
     def draw(canvas: Canvas) -> None:
-        grid = canvas.subplots(rows, columns, sharey=True, squeeze=False).ravel()
+        grid = _panels(canvas, len(networks), columns, sharey=True)
         for axes, network in zip(grid, networks, strict=False):
             own = actors[actors["network"] == network].set_index("actor")
             if flat:  # scattered by rank: a height by row would tell who is who
@@ -147,9 +154,7 @@ def draw_spaces(actors: pd.DataFrame, ties: pd.DataFrame) -> Drawing:
             axes.xaxis.set_major_locator(MaxNLocator(4, symmetric=True, integer=True))
             axes.yaxis.set_major_locator(MaxNLocator(4, symmetric=True, integer=True))
             axes.yaxis.set_visible(not flat)
-        for axes in grid[len(networks) :]:
-            axes.set_axis_off()
-        canvas.colorbar(dots, ax=list(grid), shrink=min(1.6 / rows, 0.8), label="Uncertainty of the position")
+        canvas.colorbar(dots, ax=grid, shrink=min(1.6 / rows, 0.8), label="Uncertainty of the position")
 
     foot += "The first two dimensions. " * ("z3" in actors) + "One dimension: height means nothing. " * flat
     return _flagged(size * columns + 0.9, size * rows, draw, actors["converged"].all(), foot)
@@ -165,7 +170,7 @@ def draw_traces(coefficients: pd.DataFrame, names: Sequence[str] = ()) -> Drawin
     rows = math.ceil(len(names) / 2)
 
     def draw(canvas: Canvas) -> None:
-        grid = canvas.subplots(rows, min(len(names), 2), squeeze=False).ravel()
+        grid = _panels(canvas, len(names), 2)
         for axes, (name, row) in zip(grid, frame.loc[list(names)].iterrows(), strict=False):
             shown = np.arange(0, row["draws"].shape[1], -(-row["draws"].shape[1] // _TRACE_POINTS))
             for number, chain in enumerate(row["draws"]):
@@ -174,8 +179,6 @@ def draw_traces(coefficients: pd.DataFrame, names: Sequence[str] = ()) -> Drawin
             axes.set_title(plain(name, 32), loc="left", fontsize=9)
             axes.set_title(mixing, loc="right", fontsize=8, color=MUTED)
             axes.margins(x=0)
-        for axes in grid[len(names) :]:
-            axes.set_axis_off()
 
     return _flagged(
         9.2, 1.35 * rows + 0.2, draw, frame["converged"].all(), "Kept draws, a colour for each chain"

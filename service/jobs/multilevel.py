@@ -18,7 +18,7 @@ from pathloom.analyses.multilevel.comparison import (
     ranked,
 )
 from pathloom.analyses.multilevel.fit import UNCONVERGED, MultilevelFit, fit_model
-from pathloom.analyses.multilevel.models import MODELS
+from pathloom.analyses.multilevel.models import MODELS, model_name
 from pathloom.analyses.options.multilevel import Criterion, ModelOptions
 from pathloom.analyses.result import Result
 from pathloom.cypher.database import Database
@@ -49,10 +49,7 @@ def load(context: Context, sources: Sequence[Any], options: TieLoadOptions) -> L
 
 
 def fit(snapshot: Snapshot, options: ModelOptions) -> Outcome:
-    job, storing = (
-        next(name for name in MODELS if isinstance(options, MODELS[name].options)),
-        options.only(Storing),
-    )
+    job, storing = model_name(options), options.only(Storing)
     name = check_name("model", storing.name or job)
     if name in snapshot.owners and snapshot.owners[name].properties.get("job") not in MODELS:
         raise InputError(f"{name!r} is already the name of another kind of result. Choose another name.")

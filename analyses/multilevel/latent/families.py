@@ -15,6 +15,7 @@ from pathloom.errors import InputError
 MAX_LEVELS = 20
 _FAR = 1e6
 _MAX_LOG_RATE = 30
+_MAX_LOG_ODDS = 200
 
 
 @dataclass(eq=False)
@@ -78,10 +79,12 @@ class Mutual(Binary):
 
     def predict(self, eta: Floats, mutual: Floats, shape: Floats, rng: Rng) -> tuple[Floats, Floats]:
         back, (sender, receiver) = self.grid.back, self.grid.pairs
-        chance = expit(eta + np.logaddexp(0, eta[back] + mutual) - np.logaddexp(0, eta[back]))
-        uniform = rng.random(len(eta))
+        odds, boost = (np.exp(logs.clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS)) for logs in (eta, mutual))
+        alone = odds * (1 + odds[back] * boost) / (1 + odds[back])
+        chance, uniform = alone / (1 + alone), rng.random(len(eta))
         first = uniform < chance
-        second = uniform < expit(eta + mutual * first[back])
+        given_first = np.where(first[back], odds * boost, odds)
+        second = uniform < given_first / (1 + given_first)
         return chance, np.where(sender < receiver, first, second).astype(float)
 
 

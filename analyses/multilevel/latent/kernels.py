@@ -41,11 +41,8 @@ POSITION_TRIES = 6
 @routine
 def _predict(kind: int | None, design: Design, point: Point, scratch: Scratch, k: int) -> None:
     """One network's reciprocity, and its predictor without the distance."""
-    (layout, _, x, mutual_from), (beta, positions, traits, labels, blocks, _), (work, space) = (
-        design,
-        point,
-        scratch,
-    )
+    (layout, _, x, mutual_from), (work, space) = design, scratch
+    beta, positions, ends, labels, blocks, _ = point
     n, width, cell, first = layout[k, 0], layout[k, 1], layout[k, 2], layout[k, 3]
     for p in range(len(x)):
         weight, target = beta[k, p], ETA if p < mutual_from else MUTUAL
@@ -58,9 +55,9 @@ def _predict(kind: int | None, design: Design, point: Point, scratch: Scratch, k
             space[axis, i] = stretch * positions[first + i, axis]
     if kind is not None:
         for i in range(n):
-            if len(traits):
+            if len(ends):
                 for j in range(n):
-                    work[ETA, i * width + j] += traits[first + i, 0] + traits[first + j, 1]
+                    work[ETA, i * width + j] += ends[first + i, 0] + ends[first + j, 1]
             if len(labels):
                 for j in range(n):
                     work[ETA, i * width + j] += blocks[k, labels[first + i], labels[first + j]]
@@ -96,8 +93,8 @@ def evaluate(
     """Each network's gradient in `beta`, whose last entry is the log of a stretch of the space, and then its
     log-likelihood.
 
-    Unless they are empty, `pulls` gains the gradient in what each actor adds, and `pointwise` gets each cell's
-    predictor, reciprocity and log-likelihood.
+    Unless they are empty, `pulls` gains the gradient in what each actor adds, and `pointwise` gets each
+    cell's predictor, reciprocity and log-likelihood.
     """
     (layout, data, x, mutual_from), shape, (work, space) = design, point[5], scratch
     for k in range(len(layout)):

@@ -16,6 +16,7 @@ from pathloom.analyses.multilevel.latent.state import Coefficients, LatentState
 from pathloom.analyses.multilevel.model import Chain, Given, Model, Parameter, Prediction, Rng, parameters
 
 SHARES = ("network", "sender", "receiver", "dyad")
+_FEW_PAIRS = 2500
 _ENDS = {"sender": (1.0, 0.0), "receiver": (0.0, 1.0), "sociality": (1.0, 1.0)}
 
 
@@ -114,6 +115,10 @@ class LatentModel(Model[LatentState]):
     def actors(self) -> Floats:
         """How many each set has."""
         return self.by_set(self.grid.ties.sizes)
+
+    @property
+    def gains_from_threads(self) -> bool:
+        return len(self.y) > _FEW_PAIRS
 
     @property
     def learns_spread(self) -> bool:

@@ -77,7 +77,7 @@ def _traits(model: "LatentModel", rng: Rng, given: Given) -> tuple[Floats, Float
 
 
 def trait_covariance(model: "LatentModel", counts: Floats, squares: Floats, rng: Rng) -> Floats:
-    """The conjugate draw for each set, from `counts` actors with these sums of squares, by Bartlett's rule."""
+    """The conjugate draw of each set, from `counts` actors with these sums of squares (Bartlett)."""
     (freedom, scale), identity = model.trait_prior, model.trait_identity
     lower = rng.standard_normal(squares.shape)
     for t in range(len(identity)):

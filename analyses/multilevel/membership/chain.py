@@ -18,6 +18,7 @@ from pathloom.analyses.multilevel.membership.density import (
     POINT,
     SLOPE,
     Parts,
+    bend_at,
     trajectory,
 )
 from pathloom.analyses.multilevel.membership.jumps import jump
@@ -111,9 +112,7 @@ class MembershipChain:
                 self._learn(flat[SLOPE], 1 / (iteration - model.options.warmup / 2 + 5))
 
     def _bend(self, model: MembershipModel) -> Floats:
-        """λ of `density`, by actor."""
-        mixing = model.mixing(self.state.alpha)[:, 0]
-        return np.asarray((1 + np.log1p(model.options.groups / mixing)) / 2)[model.network_of]
+        return np.asarray(bend_at(model.mixing(self.state.alpha), model.options.groups)[model.network_of, 0])
 
     def coordinates(self, model: MembershipModel) -> Floats:
         """The state as `trajectory` takes it. What the state leaves open is drawn from its prior."""

@@ -12,10 +12,13 @@ for the latent models. Every coordinate lies on the whole line:
 """
 
 import math
+from typing import Any
+
+import numpy as np
 
 from pathloom.analyses.arrays import Floats
 from pathloom.analyses.multilevel.grid import SEEN, Layout, Y
-from pathloom.analyses.simd import exp, kernel, log, routine
+from pathloom.analyses.simd import exp, helper, kernel, log, routine
 
 Parts = tuple[Floats, Floats, Floats, Floats]
 """Of a point or of its gradient: `alpha`, `xi`, `blocks` and `q`."""
@@ -32,6 +35,14 @@ SHARE, LOG, COSH = range(3)
 MIXING, BEND, LEVEL, SUM = range(4)
 POINT, SLOPE, MOMENTUM = range(3)
 _NUDGE = 1e-6
+
+
+def bend_at(mixing: Any, groups: int) -> Any:
+    """λ for this γ."""
+    return (1 + np.log1p(groups / mixing)) / 2
+
+
+_bend_at = helper(bend_at)
 
 
 @routine
@@ -161,7 +172,8 @@ def _population(
             in_x = in_q[g, i] + by_actor[SUM, i] * by_group[SHARE, g, i]
             in_q[g, i] = in_x * cosh + bend * bend * x / cosh
             in_bend += q[g, i] * in_q[g, i] - in_x * x
-    return total, in_weights + n * in_norm - in_bend / bend * groups / (groups + mixing) / 2
+    bending = -groups / (groups + mixing) / 2  # the derivative of λ in log γ
+    return total, in_weights + n * in_norm + in_bend / bend * bending
 
 
 @kernel
@@ -195,7 +207,7 @@ def trajectory(
             for p in range(len(alpha)):
                 linear += covariates[k, p] * alpha[p]
             mixing = exp(min(max(linear, -MAX_LOG_MIXING), MAX_LOG_MIXING))
-            bend = (1 + log(1 + groups / mixing)) / 2
+            bend = _bend_at(mixing, groups)
             for i in range(layout[k, 3], layout[k, 3] + layout[k, 0]):
                 by_actor[MIXING, i], by_actor[BEND, i] = mixing, bend
         total, loglik = _unfold(q, by_group, by_actor), 0.0
