@@ -99,6 +99,7 @@ class TraitMoves:
         power = freedom + size
 
         def slope(pull: Floats, precision: Floats, turned: Floats) -> Floats:
+            """In M, where `turned` is the transpose of its inverse."""
             prior = (scale * precision - power * identity) @ turned
             return (model.products(pull, old) + prior).reshape(model.sets, -1)
 
@@ -113,9 +114,8 @@ class TraitMoves:
         new_totals, new_pull = passes.with_traits(model, state, new)
         gain = model.by_set(new_totals[:, -1] - totals[:, -1]) - power * np.linalg.slogdet(matrix)[1]
         gain += scale / 2 * (precision - new_precision).trace(axis1=1, axis2=2)
-        taken = walk.judge(
-            gain, step.log_ratio(slope(new_pull, new_precision, new_precision @ half)), rng, rate
-        )
+        ratio = step.log_ratio(slope(new_pull, new_precision, new_precision @ half))
+        taken = walk.judge(gain, ratio, rng, rate)
         np.copyto(covariance, new_covariance, where=taken[:, None, None])
         np.copyto(old, new, where=taken[model.set_of_actor, None])
         np.copyto(totals, new_totals, where=taken[:, None])
