@@ -81,6 +81,11 @@ class Database:
                 f"Neo4j at {self.login.uri} refused the password of user {self.login.username!r}."
             ) from error
         except Neo4jError as error:
+            if error.code == "Neo.TransientError.General.MemoryPoolOutOfMemoryError":
+                raise DatabaseError(
+                    f"Neo4j at {self.login.uri} has too little memory for this. Ask for less, or give it a "
+                    "larger heap: for the managed server, run `pathloom db stop` and set PATHLOOM_HEAP=8g."
+                ) from error
             raise DatabaseError(f"Neo4j at {self.login.uri} reported: {error.message}") from error
         except DriverError as error:
             reason = str(error).splitlines()[0] if str(error) else type(error).__name__

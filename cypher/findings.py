@@ -12,7 +12,7 @@ import pandas as pd
 
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.datasets import prefixed
-from pathloom.cypher.networks import Owner
+from pathloom.cypher.networks import Owner, discard_nodes
 from pathloom.cypher.values import properties, records
 from pathloom.errors import DatabaseError
 
@@ -58,6 +58,7 @@ def store_findings(tx: Transaction, owner: Owner, findings: Findings, request: s
     own = {"handle": owner.handle}
     cleared: defaultdict[str, Row] = defaultdict(dict)
     for run in tx.run("findings/retire", analysis=findings.analysis, **own):
+        discard_nodes(tx, owner.handle, findings.analysis)
         for part, names in run.items():
             cleared[part] |= dict.fromkeys(names)
 

@@ -169,10 +169,15 @@ def _delete(tx: Transaction, handle: str) -> None:
     tx.run("networks/delete", handle=_clear(tx, handle))
 
 
+def discard_nodes(tx: Transaction, handle: str, analysis: str | None = None) -> None:
+    tx.run("findings/discard", handle=handle, analysis=analysis, most=_EDGES_AT_ONCE // 5)
+
+
 def _clear(tx: Transaction, handle: str) -> str:
     """Returns the empty network's handle. A large one gets a new node, and the writer sweeps the old."""
     for row in tx.run("networks/hand_over", handle=handle, most=_EDGES_AT_ONCE):
         handle = row["handle"]
+    discard_nodes(tx, handle)
     for row in tx.run("networks/clear", handle=handle):
         for derived in row["derived"]:
             _delete(tx, derived)

@@ -39,7 +39,7 @@ def json_table(path: Path, encoding: str, start: str) -> RecordTable:
         with open_text(path, encoding) as text:
             for number, line in enumerate(text_lines(text, path.name), 1):
                 try:
-                    records = _unwrapped(_parse_line(line))
+                    records = unwrapped(_parse_line(line))
                 except (ValueError, RecursionError):
                     records = [] if line.isspace() else ["it is not a whole JSON value"]
                 for record in records:
@@ -54,7 +54,7 @@ def json_table(path: Path, encoding: str, start: str) -> RecordTable:
         return table
     try:
         values = list(_documents(path, encoding))
-        records = [record for value in values for record in _unwrapped(value, alone=len(values) == 1)]
+        records = [record for value in values for record in unwrapped(value, alone=len(values) == 1)]
     except RecursionError:
         raise nested_too_deeply(path.name) from None
     return RecordTable(path.name, lambda: enumerate(records, 1), "item")
@@ -77,7 +77,7 @@ def _statements(path: Path, encoding: str, notes: list[str]) -> Iterator[Record 
             for item in ijson.items(
                 SimpleNamespace(read=read), "statements.item", multiple_values=True, buf_size=2**14
             ):
-                yield from _unwrapped(item)
+                yield from unwrapped(item)
         except ijson.JSONError as error:
             raise _invalid(path, str(error).partition("\n")[0]) from None
     links = [link for _, link in re.findall(_MORE, start + end)]
@@ -130,22 +130,22 @@ def _documents(path: Path, encoding: str) -> Iterator[Any]:
         yield value
 
 
-def _unwrapped(value: Any, *, alone: bool = False) -> list[Record | str]:
+def unwrapped(value: Any, *, alone: bool = False) -> list[Record | str]:
     """The records in a value. An object that is `alone` in its file may wrap them under any key."""
     if isinstance(value, dict):
         if isinstance(value.get("statements"), list):
-            return _unwrapped(value["statements"])
+            return unwrapped(value["statements"])
         if "data" in value and ("sensor" in value or "sendTime" in value):
-            return _unwrapped(value["data"])
+            return unwrapped(value["data"])
         if isinstance(value.get("statement"), dict):
             return [value["statement"]]
         if alone and len(lists := [inner for inner in value.values() if _holds_records(inner)]) == 1:
-            return _unwrapped(lists[0])
+            return unwrapped(lists[0])
         return [value]
     if not isinstance(value, list):
         return ["it is not a JSON object"]
     if _holds_records(value) or any(isinstance(item, dict | list) for item in value):
-        return [record for item in value for record in _unwrapped(item)]
+        return [record for item in value for record in unwrapped(item)]
     return [{str(place): cell for place, cell in enumerate(value, 1)}] if value else []
 
 

@@ -24,7 +24,7 @@ from pathloom.loaders.formats.detect import READERS, detect_format
 from pathloom.loaders.ingest.shape import Shape, last_reading
 from pathloom.loaders.options import ReadOptions
 from pathloom.loaders.table_options import borrowed
-from pathloom.loaders.tables.json_records import _unwrapped
+from pathloom.loaders.tables.json_records import unwrapped
 from pathloom.loaders.tables.records import Record, RecordTable
 from pathloom.service.api.bodies import parsed_lines
 from pathloom.service.home import pseudonym_key
@@ -108,7 +108,7 @@ def _records(values: list[Any]) -> list[Record]:
     records: list[Record] = []
     for item in chain.from_iterable(value if isinstance(value, list) else [value] for value in values):
         # A row may have fields that are named like those of an envelope.
-        for record in _unwrapped(item) if isinstance(item, dict) and "event_id" not in item else [item]:
+        for record in unwrapped(item) if isinstance(item, dict) and "event_id" not in item else [item]:
             if not isinstance(record, dict):
                 raise InputError(
                     f"Item {len(records) + 1:,} of the post is not a JSON object. Send one for each event."

@@ -26,7 +26,9 @@ def names(course):
     return sorted(set(course.networks()["name"]) - {"default"})
 
 
-def test_clusters_are_stored_replaced_and_cleared(db, dataset):
+@pytest.mark.parametrize("at_once", [25_000, 40], ids=["small", "left to the sweep"])
+def test_clusters_are_stored_replaced_and_cleared(db, dataset, monkeypatch, at_once):
+    monkeypatch.setattr("pathloom.cypher.networks._EDGES_AT_ONCE", at_once)
     log = log_of_kinds(actors=30, sessions=3)
     course = db.load(log, dataset=dataset, **ROLES)
     stored = course.cluster(dissimilarity="cosine", seed=1)
@@ -46,6 +48,7 @@ def test_clusters_are_stored_replaced_and_cleared(db, dataset):
     course.cluster(k=2, test="none")
     assert names(course) == ["clusters/1", "clusters/2"]
     assert len(db.query(MEMBERS, dataset=dataset, analysis="cluster")) == 90
+    assert len(db.query("MATCH (:Actor {dataset: $d})-[m:MEMBER_OF]->() RETURN m", d=dataset)) == 90
     course.cluster(k=2)
     course.run("network", min_length=2)
     assert names(course) == []

@@ -1,9 +1,8 @@
-// Delete what a network holds and what was computed from it. Its Runs stay as history.
+// Delete a network's states, and find what derives from it. Its Runs stay as history.
 MATCH (n) WHERE elementId(n) = $handle
 CALL (n) {
-  MATCH (n)-[link]->(part)
-  WHERE type(link) = 'HAS_STATE' OR (type(link) STARTS WITH 'HAS_' AND part.produced_by IS NOT NULL)
-  DETACH DELETE part
+  MATCH (n)-[:HAS_STATE]->(s)
+  DETACH DELETE s
 }
 CALL (n) {
   MATCH (n)-[link:COMPARES|DERIVED_FROM]->()
