@@ -147,8 +147,9 @@ def membership_density(model, chain, point):
     alpha, gammas, blocks = chain.turn @ turned, np.exp(log_gammas), expit(logits)
     mixing = np.exp(model.covariates @ alpha)[:, None]
     bend = (1 + np.log1p(3 / mixing[model.network_of])) / 2
-    logs = np.sinh(bend * q.T) / bend
-    shares, weights = softmax(logs, axis=1), (mixing * softmax(log_gammas, axis=1))[model.network_of]
+    spread, xi = (1 + mixing[model.network_of] / 3) ** -0.5, softmax(log_gammas, axis=1)
+    logs = (1 - spread**2) * np.log(xi)[model.network_of] + spread * np.sinh(bend * q.T) / bend
+    shares, weights = softmax(logs, axis=1), (mixing * xi)[model.network_of]
     beta = stats.beta.logpdf(blocks, 1 + 2 * np.eye(3), 10 - 9 * np.eye(3)) + np.log(blocks * (1 - blocks))
     if not model.grid.directed:
         beta, blocks = np.triu(beta), np.triu(blocks) + np.triu(blocks, 1).mT
@@ -159,8 +160,8 @@ def membership_density(model, chain, point):
         stats.gamma.logpdf(gammas, 5) + log_gammas,
         beta,
         list(map(stats.dirichlet.logpdf, shares, weights)),
-        np.log(shares * np.cosh(bend * q.T)),
-        stats.norm.logpdf(logsumexp(logs, axis=1), 0, LEVEL_SD),
+        np.log(shares * spread * np.cosh(bend * q.T)),
+        stats.norm.logpdf(logsumexp(logs, axis=1), 0, LEVEL_SD * spread[:, 0]),
         stats.bernoulli.logpmf(model.y, chance),
     ]
     return sum(map(np.nansum, terms))

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import pathloom
@@ -71,6 +72,13 @@ def test_the_posterior(schools, reference, case, options):
     fit = pathloom.fit_hlsm(schools, covariates=COVARIATES, seed=1, **options)
     school_11 = fit.pairs().query("network == '11'")["probability"]
     assert_agrees(fit.to_frame().to_dict("records"), fit.auc, school_11, reference["fits"][case])
+
+
+def test_chains_agree_on_the_grouping_of_a_school_that_has_a_false_one():
+    """About half of all single starts end where the log-likelihood is lower by 17."""
+    dyads = pd.read_csv(shared("data/schools_dyads.csv")).query("school == 8")
+    fit = pathloom.fit_hmmsbm(dyads, **ROLES, chains=4, iterations=50, max_iterations=50, seed=1)
+    assert np.ptp(fit.posterior()["loglik"].mean(axis=1)) < 8
 
 
 def test_the_posterior_by_command_and_through_the_graph(db, dataset, reference):

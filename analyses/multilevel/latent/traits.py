@@ -15,6 +15,7 @@ from pathloom.analyses.multilevel.latent.state import LatentState
 from pathloom.analyses.multilevel.model import Rng
 
 _PROBES = 4
+_MOST_SHIFTS = 4
 
 
 class TraitMoves:
@@ -24,6 +25,7 @@ class TraitMoves:
             "actor effects": LangevinWalk(len(model.set_of)),
             "their spread": LangevinWalk(model.sets),
         }
+        self.shifts = 1
         self.information = np.zeros((len(model.network_of), size, size))
         """The curvature of the likelihood in each actor's traits."""
         self.with_prior = self.information
@@ -49,7 +51,11 @@ class TraitMoves:
     ) -> Floats:
         """Both moves. Returns the networks' totals afterwards."""
         precision = inverse(state.trait_covariance)
-        totals, pull = self._shift(model, state, passes, precision, rng, rate, greedy)
+        totals, pull = passes.with_traits(model, state, state.traits)
+        if rate:  # where the likelihood is far from normal, the steps are short and more are taken
+            self.shifts = min(round(1 / self.walks["actor effects"].steps.mean()), _MOST_SHIFTS)
+        for _ in range(self.shifts):
+            self._shift(model, state, passes, precision, totals, pull, rng, rate, greedy)
         self._map(model, state, passes, precision, totals, pull, rng, rate)
         return totals
 
@@ -59,13 +65,14 @@ class TraitMoves:
         state: LatentState,
         passes: Passes,
         precision: Floats,
+        totals: Floats,
+        pull: Floats,
         rng: Rng,
         rate: float,
         greedy: bool,
-    ) -> tuple[Floats, Floats]:
-        """A Langevin step for all the actors of each network. Returns the totals and the pull afterwards."""
+    ) -> None:
+        """A Langevin step for all the actors of each network. It keeps `totals` and `pull` current."""
         walk, old, precision = self.walks["actor effects"], state.traits, precision[model.set_of_actor]
-        totals, pull = passes.with_traits(model, state, old)
         root, inward = inverse_root(self.information + precision), np.matvec(precision, old)
         step = Proposal(root, walk.steps[model.network_of], pull - inward, rng)
         new = old + step.change
@@ -75,8 +82,9 @@ class TraitMoves:
         ratio = model.sum_actors(step.log_ratio(new_pull - new_inward))
         taken = walk.judge(new_totals[:, -1] - totals[:, -1] + prior, ratio, rng, rate, greedy)[:, None]
         moved = taken[model.network_of]
-        state.traits = np.where(moved, new, old)
-        return np.where(taken, new_totals, totals), np.where(moved, new_pull, pull)
+        np.copyto(old, new, where=moved)
+        np.copyto(pull, new_pull, where=moved)
+        np.copyto(totals, new_totals, where=taken)
 
     def _map(
         self,

@@ -13,12 +13,16 @@ from scipy.special import expit, logit
 from pathloom.analyses.arrays import Floats
 from pathloom.analyses.multilevel.grid import LANES
 from pathloom.analyses.multilevel.membership.density import (
+    ACTOR_ROWS,
+    GROUP_ROWS,
+    LEVEL,
     LEVEL_SD,
+    LOG,
     MOMENTUM,
     POINT,
     SLOPE,
     Parts,
-    bend_at,
+    stretch_at,
     trajectory,
 )
 from pathloom.analyses.multilevel.membership.jumps import jump
@@ -29,8 +33,7 @@ _JUMPS = 2
 """Proposals from the prior for each actor in an iteration."""
 _LENGTH = 6.0
 """Of a trajectory, where the curvature is 1: about what it takes to run along the ridge."""
-_SHORT, _LONG = 12, 64
-"""The most leaps of a trajectory: while starts are tried, and afterwards."""
+_MOST_LEAPS = 64
 _TRIAL = 30
 """Iterations of the warm-up that each start is given."""
 _FLATTEST = 0.1
@@ -54,8 +57,8 @@ class MembershipChain:
         xi += sizes[:, None]
         blocks += grid.by_network(np.nan_to_num(model.y))[:, None, None] / groups
         self.scratch = (
-            np.zeros((3, groups, actors + LANES)),
-            np.zeros((4, actors)),
+            np.zeros((GROUP_ROWS, groups, actors + LANES)),
+            np.zeros((ACTOR_ROWS, actors)),
             np.zeros((2, groups, width)),
             np.zeros((2, width)),
             np.zeros((groups, groups)),
@@ -100,25 +103,23 @@ class MembershipChain:
         flat[MOMENTUM] = rng.standard_normal(flat.shape[1])
         # Steps of many lengths keep a chain from circling, and from sticking where the density is steep.
         steps = walk.steps * rng.uniform(0.5, 1.2) / np.sqrt(self.curvature + _FLATTEST)
-        leaps = min(math.ceil(_LENGTH / walk.steps), _SHORT if trying else _LONG)
+        leaps = min(math.ceil(_LENGTH / walk.steps), _MOST_LEAPS)
         (before, state.loglik), (after, loglik) = self.travel(model, flat, steps, leaps).tolist()
         if walk.accepts(after - before, rng, rate / 4):
-            alpha, xi, blocks, q = self.parts(flat[POINT])
+            (alpha, xi, blocks, q), (by_group, by_actor, *_) = self.parts(flat[POINT]), self.scratch
             state.alpha, state.log_xi, state.loglik = self.turn @ alpha, normalised(xi), loglik
-            bend = self._bend(model)
             state.blocks = model.as_blocks(expit(blocks))
-            state.log_shares[:] = normalised((np.sinh(bend * q) / bend).T)
+            state.log_shares[:] = (by_group[LOG, :, : q.shape[1]] - by_actor[LEVEL]).T
             if rate and not trying:
                 self._learn(flat[SLOPE], 1 / (iteration - model.options.warmup / 2 + 5))
 
-    def _bend(self, model: MembershipModel) -> Floats:
-        return np.asarray(bend_at(model.mixing(self.state.alpha), model.options.groups)[model.network_of, 0])
-
     def coordinates(self, model: MembershipModel) -> Floats:
         """The state as `trajectory` takes it. What the state leaves open is drawn from its prior."""
-        state, rng, bend = self.state, self.rng, self._bend(model)
+        state, rng = self.state, self.rng
+        bend, spread = stretch_at(model.mixing(state.alpha)[model.network_of, 0], model.options.groups)
+        away = (state.log_shares.T - (1 - spread**2) * state.log_xi[model.network_of].T) / spread
         whole = rng.standard_gamma(model.options.share_prior * model.options.groups, (len(state.log_xi), 1))
-        q = np.arcsinh(bend * (state.log_shares.T + rng.normal(0, LEVEL_SD, len(bend)))) / bend
+        q = np.arcsinh(bend * (away + rng.normal(0, LEVEL_SD, len(bend)))) / bend
         flat = np.zeros((3, len(self.curvature)))
         parts = state.alpha @ self.turn, state.log_xi + np.log(whole), logit(state.blocks), q
         np.concatenate(parts, axis=None, out=flat[POINT])

@@ -6,9 +6,10 @@ for the latent models. Every coordinate lies on the whole line:
 - `alpha`, the effects on log γ;
 - `xi`, the logs of gamma variates that are proportional to ξ;
 - `blocks`, as logits, of which undirected networks use the upper half;
-- `q`, groups × actors. sinh(λq) / λ is the log of a share, plus a normal level for each actor that only
-  makes the coordinates free. The logs of the smallest shares spread as 1/γ, and λ grows to match. Without
-  that, γ could move only as fast as all of them do.
+- `q`, groups × actors. (1 - σ²) log ξ + σ sinh(λq) / λ is the log of a share, plus a normal level for each actor that
+  only makes the coordinates free. Where γ is small the logs of the smallest shares spread as 1/γ, and λ grows
+  to match. Where it is large the shares close in on ξ, and σ shrinks. Without the two, γ could move only as
+  fast as all the shares do.
 """
 
 import math
@@ -31,18 +32,18 @@ Scratch = tuple[Floats, Floats, Floats, Floats, Floats]
 
 LEVEL_SD = 0.7
 MAX_LOG_MIXING = 25.0
-SHARE, LOG, COSH = range(3)
-MIXING, BEND, LEVEL, SUM = range(4)
+SHARE, LOG, SINH, COSH, GROUP_ROWS = range(5)
+MIXING, BEND, SPREAD, LEVEL, SUM, ACTOR_ROWS = range(6)
 POINT, SLOPE, MOMENTUM = range(3)
 _NUDGE = 1e-6
 
 
-def bend_at(mixing: Any, groups: int) -> Any:
-    """λ for this γ."""
-    return (1 + np.log1p(groups / mixing)) / 2
+def stretch_at(mixing: Any, groups: int) -> tuple[Any, Any]:
+    """λ and σ for this γ."""
+    return (1 + np.log1p(groups / mixing)) / 2, np.sqrt(groups / (groups + mixing))
 
 
-_bend_at = helper(bend_at)
+_stretch_at = helper(stretch_at)
 
 
 @routine
@@ -53,8 +54,25 @@ def _log_gamma(x: float) -> tuple[float, float]:
 
 
 @routine
+def _prepare(layout: Layout, k: int, covariates: Floats, point: Parts, scratch: Scratch) -> None:
+    """Give each actor of one network its γ, λ and σ, and the centre of the logs of its shares."""
+    alpha, xi, by_group, by_actor = point[0], point[1], scratch[0], scratch[1]
+    groups, first, linear, whole = xi.shape[1], layout[k, 3], 0.0, 0.0
+    for p in range(len(alpha)):
+        linear += covariates[k, p] * alpha[p]
+    for g in range(groups):
+        whole += exp(xi[k, g])
+    mixing = exp(min(max(linear, -MAX_LOG_MIXING), MAX_LOG_MIXING))
+    (bend, spread), log_whole = _stretch_at(mixing, groups), log(whole)
+    for i in range(first, first + layout[k, 0]):
+        by_actor[MIXING, i], by_actor[BEND, i], by_actor[SPREAD, i] = mixing, bend, spread
+        for g in range(groups):
+            by_group[LOG, g, i] = (1 - spread * spread) * (xi[k, g] - log_whole)
+
+
+@routine
 def _unfold(q: Floats, by_group: Floats, by_actor: Floats) -> float:
-    """From `q` to the shares. Returns the log of the Jacobian and of the density of the levels."""
+    """From `q` to the shares. Returns the log of the Jacobian and of the levels' density, but for σ."""
     groups, actors = q.shape
     total = 0.0
     for i in range(actors):
@@ -62,7 +80,8 @@ def _unfold(q: Floats, by_group: Floats, by_actor: Floats) -> float:
     for g in range(groups):
         for i in range(actors):
             rise = exp(by_actor[BEND, i] * q[g, i])
-            by_group[LOG, g, i] = x = (rise - 1 / rise) / (2 * by_actor[BEND, i])
+            by_group[SINH, g, i] = away = by_actor[SPREAD, i] * (rise - 1 / rise) / (2 * by_actor[BEND, i])
+            by_group[LOG, g, i] = x = by_group[LOG, g, i] + away
             by_group[COSH, g, i] = (rise + 1 / rise) / 2
             by_actor[LEVEL, i] = max(by_actor[LEVEL, i], x)
     for g in range(groups):
@@ -75,7 +94,7 @@ def _unfold(q: Floats, by_group: Floats, by_actor: Floats) -> float:
             total += log(by_group[COSH, g, i])
     for i in range(actors):
         by_actor[LEVEL, i] = level = by_actor[LEVEL, i] + log(by_actor[SUM, i])
-        by_actor[SUM, i] = -level / LEVEL_SD**2
+        by_actor[SUM, i] = -level / (LEVEL_SD * by_actor[SPREAD, i]) ** 2
         total += 0.5 * level * by_actor[SUM, i]
     return total
 
@@ -150,11 +169,14 @@ def _population(
     n, first = layout[k, 0], layout[k, 3]
     xi, q, in_xi, in_q, by_group, by_actor = point[1], point[3], slope[1], slope[3], scratch[0], scratch[1]
     groups, mixing, bend = len(in_q), by_actor[MIXING, first], by_actor[BEND, first]
-    whole = in_weights = in_bend = 0.0
+    spread, in_spread = by_actor[SPREAD, first], n * (groups - 1.0)
+    whole = in_weights = in_bend = in_centres = 0.0
     for g in range(groups):
         whole += exp(xi[k, g])
     norm, in_norm = _log_gamma(mixing)
-    total = n * norm - whole
+    total = n * norm - whole + in_spread * log(spread)
+    for i in range(first, first + n):
+        in_spread -= by_actor[LEVEL, i] * by_actor[SUM, i]
     for g in range(groups):
         weight, logs = mixing * exp(xi[k, g]) / whole, 0.0
         for i in range(first, first + n):
@@ -166,14 +188,21 @@ def _population(
         in_xi[k, g] = weight * logs - n * derivative
         in_weights += in_xi[k, g]
     for g in range(groups):
-        in_xi[k, g] += prior - exp(xi[k, g]) * (1 + in_weights / whole)
+        in_centre = 0.0
         for i in range(first, first + n):
-            x, cosh = by_group[LOG, g, i], by_group[COSH, g, i]
-            in_x = in_q[g, i] + by_actor[SUM, i] * by_group[SHARE, g, i]
-            in_q[g, i] = in_x * cosh + bend * bend * x / cosh
-            in_bend += q[g, i] * in_q[g, i] - in_x * x
-    bending = -groups / (groups + mixing) / 2  # the derivative of λ in log γ
-    return total, in_weights + n * in_norm + in_bend / bend * bending
+            away, cosh = by_group[SINH, g, i], by_group[COSH, g, i]
+            in_log = in_q[g, i] + by_actor[SUM, i] * by_group[SHARE, g, i]
+            in_q[g, i] = in_log * spread * cosh + bend * bend * away / (spread * cosh)
+            in_bend += q[g, i] * in_q[g, i] - in_log * away
+            in_spread += in_log * away
+            in_centre += in_log
+        in_spread -= 2 * spread * spread * in_centre * (xi[k, g] - log(whole))
+        in_xi[k, g] += (1 - spread * spread) * in_centre
+        in_centres += (1 - spread * spread) * in_centre
+    for g in range(groups):
+        in_xi[k, g] += prior - exp(xi[k, g]) * (1 + (in_weights + in_centres) / whole)
+    through_stretch = -(in_bend / bend * groups + in_spread * mixing) / (groups + mixing) / 2
+    return total, in_weights + n * in_norm + through_stretch
 
 
 @kernel
@@ -203,13 +232,7 @@ def trajectory(
     for leap in range(leaps + 1):
         at_end = leap == 0 or leap == leaps
         for k in range(len(layout)):
-            linear = 0.0
-            for p in range(len(alpha)):
-                linear += covariates[k, p] * alpha[p]
-            mixing = exp(min(max(linear, -MAX_LOG_MIXING), MAX_LOG_MIXING))
-            bend = _bend_at(mixing, groups)
-            for i in range(layout[k, 3], layout[k, 3] + layout[k, 0]):
-                by_actor[MIXING, i], by_actor[BEND, i] = mixing, bend
+            _prepare(layout, k, covariates, point, scratch)
         total, loglik = _unfold(q, by_group, by_actor), 0.0
         for p in range(len(alpha)):
             in_alpha[p] = (centre[p] - alpha[p]) / variance
