@@ -109,7 +109,7 @@ class TraitMoves:
         def slope(pull: Floats, precision: Floats, turned: Floats) -> Floats:
             """In M, where `turned` is the transpose of its inverse."""
             prior = (scale * precision - power * identity) @ turned
-            return (model.products(pull, old) + prior).reshape(model.sets, -1)
+            return np.asarray(model.products(pull, old) + prior).reshape(model.sets, -1)
 
         squares = (old[:, :, None] * old[:, None]).reshape(len(old), -1)
         curvature = model.products(self.with_prior.reshape(squares.shape), squares)

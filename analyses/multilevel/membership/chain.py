@@ -147,6 +147,7 @@ class MembershipChain:
         proposals = log_dirichlet(weights[:, None].repeat(_JUMPS, axis=1), rng)
         slack, chosen = rng.standard_exponential(proposals.shape[:2]), np.empty(len(weights), dtype=np.int64)
         known = model.grid.layout, model.data, np.exp(state.log_shares), state.blocks
-        jump(*known, *map(np.zeros_like, self.scratch[2:4]), np.exp(proposals), slack, chosen)
+        tables, row = map(np.zeros_like, self.scratch[2:4])
+        jump(*known, tables, row, np.exp(proposals), slack, chosen)
         moved = chosen >= 0
         state.log_shares[moved] = proposals[moved, chosen[moved]]

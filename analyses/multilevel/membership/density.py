@@ -6,10 +6,10 @@ for the latent models. Every coordinate lies on the whole line:
 - `alpha`, the effects on log γ;
 - `xi`, the logs of gamma variates that are proportional to ξ;
 - `blocks`, as logits, of which undirected networks use the upper half;
-- `q`, groups × actors. (1 - σ²) log ξ + σ sinh(λq) / λ is the log of a share, plus a normal level for each actor that
-  only makes the coordinates free. Where γ is small the logs of the smallest shares spread as 1/γ, and λ grows
-  to match. Where it is large the shares close in on ξ, and σ shrinks. Without the two, γ could move only as
-  fast as all the shares do.
+- `q`, groups × actors. (1 - σ²) log ξ + σ sinh(λq) / λ is the log of a share, plus a normal level for each
+  actor that only makes the coordinates free. Where γ is small the logs of the smallest shares spread as 1/γ,
+  and λ grows to match. Where it is large the shares close in on ξ, and σ shrinks. Without the two, γ could
+  move only as fast as all the shares do.
 """
 
 import math

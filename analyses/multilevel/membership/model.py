@@ -86,7 +86,8 @@ class MembershipModel(Model[MembershipState]):
         drawn = rng.normal(options.coefficient_mean, np.sqrt(options.coefficient_variance), int(columns))
         alpha = held(drawn, self.parameters[:columns], given)
         log_xi = log_dirichlet(np.full((networks, options.groups), options.share_prior), rng)
-        blocks = self.as_blocks(rng.beta(*self.block_prior, size=(networks, *self.within.shape)))
+        ties, gaps = self.block_prior
+        blocks = self.as_blocks(rng.beta(ties, gaps, size=(networks, *self.within.shape)))
         for name, where in (
             ("within_probability", self.within == 1),
             ("across_probability", self.within == 0),
