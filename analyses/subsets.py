@@ -7,6 +7,7 @@ import numpy as np
 
 from pathloom.analyses.arrays import Bools
 from pathloom.analyses.coded import Coded
+from pathloom.analyses.spelling import plain_texts
 from pathloom.analyses.wording import counted
 from pathloom.errors import InputError, unknown
 
@@ -26,10 +27,14 @@ def passing(conditions: Sequence[str], column_of: Callable[[str], Coded], count:
 
 
 def _has_value(column: Coded, values: Sequence[str], name: str) -> Bools:
-    """An empty value matches the missing ones. A value that no row has is taken for a typing error."""
+    """An empty value matches the missing ones. One that no row has in any spelling is a typing error."""
     names = column.names
     for value in set(values) - {*names, ""}:
-        raise unknown(f"value of {name}", value, sorted(names))
+        [wanted] = plain_texts([value])
+        alike = [known for known, plain in zip(names, plain_texts(names), strict=True) if plain == wanted]
+        if len(alike) != 1:
+            raise unknown(f"value of {name}", value, sorted(names))
+        values = [*values, *alike]
     return column.lookup(np.isin(np.array(names, dtype=object), values), "" in values)
 
 

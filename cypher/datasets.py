@@ -87,3 +87,9 @@ def prefixed(prefix: str, values: Mapping[str, Any]) -> Row:
 
 def unprefixed(prefix: str, properties: Mapping[str, Any]) -> Row:
     return {name.removeprefix(prefix): value for name, value in properties.items() if name.startswith(prefix)}
+
+
+def attribute_values(database: Database, dataset: str, name: str) -> list[str]:
+    """The distinct texts that actors have for an attribute."""
+    values = database.read("datasets/attribute_values", dataset=dataset, name=name)[0]["values"]
+    return [value for value in values if isinstance(value, str)]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from pathloom.loaders.tables.values import stated
 
 _CODE = re.compile(r"[-+]?0\d|\+|.*\d{16}")
 """What a number would lose: leading zeros, a telephone's plus, or digits."""
+_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d{1,2}|\.\d{4,})?", re.ASCII)
 
 
 def read_actor_table(
@@ -65,16 +67,17 @@ def read_actor_table(
 
 
 def _values(reader: Reader, name: str) -> Coded:
-    """Numbers, and true and false, are spelled as a workbook's are, however the file has them."""
+    """Numbers get decimal points and no marks between thousands, and true and false get small letters."""
     cells = reader.table.text(name)
     cells = Coded(np.where(reader.ledger.kept, cells.codes, -1), cells.labels).compact()
     given = stated(cells)
     if given.names and {text.lower() for text in given.names} <= {"true", "false"}:
         return given.rename([text.lower() for text in given.names])
+    if given.names and all(map(_PLAIN_NUMBER.fullmatch, given.names)):  # 2023.10 may be a term
+        return given
     if given.names and not any(map(_CODE.match, given.names)):
-        found = to_numbers(given.labels, reader.where(name), reader.table.decimal_mark)
-        fractions = found[found % 1 != 0]
-        # Sections 1.1 and 1.10 are not one number.
-        if not np.isnan(found).any() and len(set(fractions)) == len(fractions):
-            return given.rename([cell_text(number) for number in found])
+        with suppress(InputError):  # in doubt, it stays text
+            found = to_numbers(given.labels, reader.where(name), reader.table.decimal_mark)
+            if not np.isnan(found).any():
+                return given.rename([cell_text(number) for number in found])
     return reader.labels(cells, reader.where(name))

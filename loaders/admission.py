@@ -20,8 +20,7 @@ from pathloom.errors import InputError, listing
 from pathloom.loaders.ingest.account import FileAccount, LoadReport, all_set_aside, totals
 from pathloom.loaders.ingest.exclusions import forgotten, require_same_key
 from pathloom.loaders.ingest.load import require_storable
-from pathloom.loaders.ingest.respelling import stored_twins
-from pathloom.loaders.lookalikes import spelled_like
+from pathloom.loaders.ingest.respelling import doubt_new_ids
 from pathloom.loaders.pseudonyms import KeySource
 
 Chosen = TypeVar("Chosen", bound=Options)
@@ -68,16 +67,6 @@ class Admission:
         self.notes: list[str] = []
         self._accounts: list[FileAccount] = []
         self._changed = False
-        self._ids: list[str] = []
-
-    def respelled(self, origin: Origin, actors: Coded) -> Coded:
-        """With each id spelled as the dataset or an earlier file has it."""
-        if origin.exact_labels or origin.key_fingerprint:
-            return actors
-        stored = stored_twins(self.database, self.name, actors.names) if self.dataset else []
-        actors = spelled_like(actors, [*stored, *self._ids])
-        self._ids += actors.names
-        return actors
 
     def shut_out(self, origin: Origin, actors: Coded) -> Bools:
         """Check that these actors can be stored, and mark the values that name a forgotten one."""
@@ -85,6 +74,8 @@ class Admission:
         if origin.key_fingerprint:
             require_same_key(self.dataset, origin.key_fingerprint)
             self.settings |= {"key_fingerprint": origin.key_fingerprint, "pseudonymous_tables": True}
+        elif self.dataset:
+            self.notes += doubt_new_ids(self.database, self.name, actors.names, exact=origin.exact_labels)
         return forgotten(self.database, self.name, self.dataset, actors, self._key)
 
     def account(self, origin: Origin, digest: str, *, out: Bools, added: int) -> None:

@@ -14,8 +14,9 @@ from pathloom.analyses.wording import counted
 from pathloom.errors import InputError, listing
 from pathloom.loaders.ledger import EMPTY
 from pathloom.loaders.limits import check_states
+from pathloom.loaders.lookalikes import kept_exact
 from pathloom.loaders.options import ReadOptions, option
-from pathloom.loaders.owners import one_each
+from pathloom.loaders.owners import identifiers, one_each
 from pathloom.loaders.pseudonyms import KeySource
 from pathloom.loaders.reader import Reader
 from pathloom.loaders.roles import Roles
@@ -60,19 +61,21 @@ class Draft(Reader):
         if self.options.pseudonymise is None:
             self.pseudonymise = names_people
         # A platform that names its users spells each in one way, and may have both "Ann" and "ann".
-        self.exact_labels |= names_people or not request.typed
+        self.exact_labels |= names_people or not request.typed or kept_exact(request.previous)
         used = [*roles.columns(), *needs, *free_text, *looks_at]
         others = table.names if shareable is None else filter(None, map(table.first_of, shareable))
         taken = {*roles.actor, roles.action, *roles.keep, *roles.attr, *(needs if shareable is None else ())}
         self._spare = [name for name in others if name not in taken] if request.spare else []
         plain = [name for name in (roles.time, roles.order, roles.event_id, *free_text) if name]
         self.fetch([*used, *table.hold(self._spare)], plain=plain)
-        self.facts |= roles.to_facts()
+        self.facts |= {**roles.to_facts(), "exact_labels": self.exact_labels}
         self.voided: tuple[str, ...] = ()
         self.names_sessions = bool(roles.session)
         self.samples = False
         """Whether rows are samples of a state and not events, so that runs collapse and dropouts close."""
-        self.keys = {name: self.ids(name) for name in (roles.course, *roles.session) if name}
+        self.keys = {name: identifiers(table, name) for name in (roles.course, *roles.session) if name}
+        if roles.course:
+            self.keys[roles.course] = self.labels(self.keys[roles.course], self.where(roles.course))
         # Without actors, the sessions are the units that there are.
         owners = roles.actor or (() if self.options.one_stream else roles.session)
         parts = [self.ids(name) for name in owners]
@@ -91,7 +94,7 @@ class Draft(Reader):
     def states(self, values: Coded) -> Coded:
         """With the labels that mean no state made missing, and one spelling for each of the others."""
         marks = among(Coded.each(values.labels), self.options.missing)
-        return self.labels(values.keep_labels(~marks), f"the states of {self.table.name}")
+        return self.labels(values.keep_labels(~marks), f"the states of {self.table.name}", letters=False)
 
     def finish(self, rows: Ints, action: Coded, *, whole: bool = False, **columns: Any) -> Events:
         """The events. `rows` holds the table row of each, and `columns` are further fields of `Events`.

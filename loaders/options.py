@@ -122,7 +122,7 @@ class ReadOptions(Options):
     ] = None
     exact_labels: Annotated[
         bool,
-        Field(description="Keep apart ids and labels that differ only in letter case or a closing mark."),
+        Field(description="Keep apart ids and labels that differ only in case, spacing or a closing mark."),
     ] = False
     keep_system: Annotated[
         bool, Field(description="Keep the rows of Moodle's system user and of software in Caliper.")

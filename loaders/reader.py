@@ -11,7 +11,7 @@ from pathloom.analyses.events import Origin
 from pathloom.analyses.wording import counted
 from pathloom.errors import listing
 from pathloom.loaders.ledger import Ledger
-from pathloom.loaders.lookalikes import unified
+from pathloom.loaders.lookalikes import require_distinct, unified
 from pathloom.loaders.options import ReadOptions, option
 from pathloom.loaders.owners import identifiers
 from pathloom.loaders.pseudonyms import KeySource, fingerprint, pseudonym
@@ -60,12 +60,13 @@ class Reader:
         """NaN wherever a cell is no number."""
         return to_numbers(self.table.column(name), self.where(name), self.table.decimal_mark)
 
-    def labels(self, values: Coded, where: str, *, personal: bool = False) -> Coded:
+    def labels(self, values: Coded, where: str, *, personal: bool = False, letters: bool = True) -> Coded:
         """With one spelling for each label. The note on that names none that is `personal`."""
         if self.exact_labels:
             return values
-        values, changes = unified(values, where)
+        values, changes = unified(values, where, letters=letters)
         if changes:
+            self.facts["respelled"] = True
             shown = "" if personal else f" ({listing(changes, 6)})"
             self.notes.append(
                 f"Labels that differ only in letter case, spacing or a closing mark count as one, which "
@@ -75,12 +76,15 @@ class Reader:
         return values
 
     def ids(self, name: str) -> Coded:
-        return self.labels(identifiers(self.table, name), self.where(name), personal=True)
+        return self._distinct(identifiers(self.table, name), self.where(name))
 
     def ends(self, source: str, target: str, others: Sequence[str] = ()) -> Coded:
         """Two columns of ids of the same people, one after the other, and then `others`."""
         both = Coded.concat([*(identifiers(self.table, name) for name in (source, target)), Coded.of(others)])
-        return self.labels(both, f"the ids of {self.table.name}", personal=True)
+        return self._distinct(both, f"the ids of {self.table.name}")
+
+    def _distinct(self, ids: Coded, where: str) -> Coded:
+        return ids if self.exact_labels else require_distinct(ids, where)
 
     def named(self, actors: Coded, key: KeySource) -> Coded:
         """The actors as they are to be stored: under pseudonyms, where that is asked for."""

@@ -9,6 +9,7 @@ from pathloom.analyses.coded import MISSING, Coded
 from pathloom.analyses.columns import event_column
 from pathloom.analyses.events import Events
 from pathloom.analyses.options.network import SequenceOptions
+from pathloom.analyses.spelling import plain_texts
 from pathloom.analyses.wording import counted
 from pathloom.errors import InputError, listing
 
@@ -18,19 +19,19 @@ MAX_STATES = 2_000
 def map_states(action: Coded, state_of: Mapping[str, str], unmapped: str) -> tuple[Coded, list[str]]:
     """Rename events to states, and say which were not named. Events left out become missing.
 
-    An exact name wins, then the first pattern that matches. Letter case counts only between names that
-    differ in nothing else.
+    An exact name wins, then the first pattern that matches. Letter case and other slips count only between
+    names that differ in nothing else.
     """
     action = action.compact()
-    folded = {event.casefold(): state for event, state in reversed([*state_of.items()])}
+    folded = dict(zip(plain_texts(state_of)[::-1], [*state_of.values()][::-1], strict=True))
     patterns = [(_wildcard(event), state) for event, state in state_of.items() if "*" in event]
 
-    def find(event: str) -> str | None:
-        exact = state_of.get(event, folded.get(event.casefold()))
+    def find(event: str, plain: str) -> str | None:
+        exact = state_of.get(event, folded.get(plain))
         return exact if exact is not None else next((s for p, s in patterns if p.fullmatch(event)), None)
 
     names = action.names
-    found = [find(event) for event in names]
+    found = list(map(find, names, plain_texts(names)))
     counts = np.bincount(action.codes + 1, minlength=len(names) + 1)[1:]
     left = sorted((i for i, state in enumerate(found) if state is None), key=lambda i: (-counts[i], names[i]))
     notes = []

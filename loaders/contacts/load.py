@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -42,9 +41,6 @@ def load_contacts(
         load = Admission(writer, key)
         layout = (load.dataset or {}).get("contact_layout", layout_of(files[0]))
         parts, shut_out, roster = [], [], []
-        files = [
-            replace(one, actors=load.respelled(one.origin, Coded.each(one.actors)).labels) for one in files
-        ]
         for contacts in files:
             if layout_of(contacts) != layout:
                 raise InputError(

@@ -110,7 +110,7 @@ def _doubt_sorted_download(draft: Draft, micros: Ints, rows: Ints) -> None:
         return
     if rises and (rises > falls or torn > tied / 10):
         raise InputError(
-            f"The rows of {draft.table.name} have been sorted since the download, so the order of events "
-            f"with the same time is lost. Use them as they were downloaded, or set {option('order')} to a "
-            "column that numbers them from the oldest."
+            f"The rows of {draft.table.name} have been sorted or joined since the download, so the order of "
+            "events with the same time is lost. Load each download as it came, or set "
+            f"{option('order')} to a column that numbers the rows from the oldest."
         )

@@ -35,7 +35,8 @@ def numbered_runs(names: Sequence[str]) -> list[list[str]]:
 def _wraps(run: Sequence[str]) -> bool:
     """Whether the numbers rise but for starting again once, as weeks do at the new year."""
     numbers = [*map(_number, run)]
-    return len(run) > 2 and numbers[-1] < numbers[0] and sum(a > b for a, b in pairwise(numbers)) == 1
+    falls = [a - b for a, b in pairwise(numbers) if a > b]
+    return numbers[-1] < numbers[0] and len(falls) == 1 and falls[0] > 1
 
 
 def _number(name: str) -> int:

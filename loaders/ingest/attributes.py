@@ -45,7 +45,13 @@ def join_attributes(
                     f"No actor of {file} is in {name!r}. The file has {listing(given, 3)}, and the dataset "
                     f"{'pseudonyms of the names in its log' if secret else listing(stored, 3)}."
                 )
-            values, added = {column: coded.to_list() for column, coded in columns.items()}, 0
+            added, values = (
+                0,
+                {
+                    column: spelled_like(coded, datasets.attribute_values(database, name, column)).to_list()
+                    for column, coded in columns.items()
+                },
+            )
             for row, id_ in enumerate(ids):
                 facts = {column: cells[row] for column, cells in values.items() if cells[row] is not None}
                 if id_ and not facts.items() <= stored[id_].items():

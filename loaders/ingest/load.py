@@ -25,12 +25,12 @@ from pathloom.loaders.ingest.merge import Known, merge
 from pathloom.loaders.ingest.packing import Pulled, batches, pack, stored_properties, unpack
 from pathloom.loaders.ingest.respelling import (
     doubt_new_ids,
-    stored_twins,
-    with_known_actors,
     with_known_labels,
     with_stored_labels,
 )
 from pathloom.loaders.ingest.shape import Shape, last_reading
+from pathloom.loaders.lookalikes import kept_exact, require_distinct
+from pathloom.loaders.options import option
 from pathloom.loaders.pseudonyms import KeySource
 
 Progress = Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
@@ -101,6 +101,14 @@ class _Load:
             events = self.shape.conform(events, self.name)
             self.shape = self.shape.widened(events)
             earlier = last_reading(self.settings if "reading" in self.settings else self.dataset)
+            if kept_exact(earlier) and not origin.exact_labels:
+                if origin.facts.get("respelled"):
+                    raise InputError(
+                        f"{self.name!r} keeps apart labels that are spelled differently, and {origin.name} "
+                        f"was read with some joined. Read it with {option('exact_labels', True)}."
+                    )
+                origin = replace(origin, exact_labels=True, facts={**origin.facts, "exact_labels": True})
+                events = replace(events, origin=origin)
             vocabulary = {**earlier.get("vocabulary", {}), **origin.facts.get("vocabulary", {})}
             self.settings["reading"] = json.dumps({**earlier, **origin.facts, "vocabulary": vocabulary})
         return replace(events, spare={})
@@ -179,22 +187,19 @@ class _Load:
             }
 
     def _find_actors(self, files: list[Events]) -> None:
-        """Look up the files' actors, and respell those that are stored, or in an earlier file, otherwise."""
-        if not self.dataset and len(files) == 1:
-            return
-        given = {id_ for events in files for id_ in events.actor.names}
-        self._look_up(given)
-        named = self.dataset and self.shape and not self.shape.pseudonymous
-        twins = stored_twins(self.database, self.name, given - self.existing.keys()) if named else []
-        known = [*self.existing, *twins]
-        for place, events in enumerate(files):
-            files[place] = with_known_actors(events, known)
-            known += files[place].actor.names
-        used = {id_ for events in files for id_ in events.actor.names}
-        if respelled := len(given - used):
-            self.notes.append(f"{counted(respelled, 'id')} took the spelling of an earlier file.")
-        self._look_up(used - given)
-        self.notes += doubt_new_ids(used - self.existing.keys(), sorted(set(twins) - used))
+        """Look up the actors, and doubt any that is stored or in another file in another spelling."""
+        exact = all(events.origin.exact_labels for events in files)
+        if len(files) > 1 and not exact:
+            require_distinct(
+                Coded.concat([Coded.each(events.actor.labels) for events in files]), "these files"
+            )
+        if self.dataset:
+            given = {id_ for events in files for id_ in events.actor.names}
+            self._look_up(given)
+            if self.shape and not self.shape.pseudonymous:
+                self.notes += doubt_new_ids(
+                    self.database, self.name, given - self.existing.keys(), exact=exact
+                )
 
     def _pull(self, files: Sequence[Events], shape: Shape) -> Pulled:
         """The stored sessions that could change: each actor's, from a gap before their first new event."""

@@ -1,68 +1,77 @@
 """A later file may spell a stored id or label in another way."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
 from pathloom.analyses.coded import Coded
 from pathloom.analyses.events import Events
 from pathloom.analyses.wording import counted
 from pathloom.cypher.database import Database
+from pathloom.cypher.datasets import attribute_values
 from pathloom.cypher.sessions import ids_like, stored_labels
 from pathloom.errors import InputError, listing
 from pathloom.loaders.ingest.resaved import EVIDENCE, RESAVED_FIX
 from pathloom.loaders.lookalikes import spelled_like
+from pathloom.loaders.options import option
 
 _SAMPLE_SESSIONS = 500
+
+
+def with_stored_labels(database: Database, dataset: str, events: Events) -> Events:
+    """With states, courses and attributes spelled as the dataset has them."""
+    if events.origin.exact_labels:
+        return events
+
+    def respelled(values: Coded, name: str) -> Coded:
+        """Most often a few sessions show all the labels."""
+        if set(values.names) <= set(stored_labels(database, dataset, name, _SAMPLE_SESSIONS)):
+            return values
+        return spelled_like(values, stored_labels(database, dataset, name))
+
+    keys = {
+        name: respelled(key, f"key_{name}") if name in _courses(events) else key
+        for name, key in events.keys.items()
+    }
+    attributes = {
+        name: spelled_like(values, attribute_values(database, dataset, name))
+        for name, values in events.attributes.items()
+    }
+    action = events.action if events.indicators else respelled(events.action, "actions")
+    return replace(events, action=action, keys=keys, attributes=attributes)
+
+
+def with_known_labels(events: Events, known: Events) -> Events:
+    """With states and courses spelled as an earlier file of the same load has them."""
+    if events.origin.exact_labels or events.indicators or not len(known):
+        return events
+    keys = {name: spelled_like(events.keys[name], known.keys[name].names) for name in _courses(events)}
+    return replace(
+        events, action=spelled_like(events.action, known.action.names), keys={**events.keys, **keys}
+    )
+
+
+def _courses(events: Events) -> list[str]:
+    """The course is the first key, if there is one. The others name sessions."""
+    return [*events.keys][: bool(events.origin.facts.get("course"))]
 
 
 def _plain(id_: str) -> str:
     return id_.lstrip("0").lower()
 
 
-def stored_twins(database: Database, dataset: str, new: Collection[str]) -> list[str]:
-    """The stored ids that are one of these but for leading zeros or letter case."""
-    return ids_like(database, dataset, set(map(_plain, new))) if new else []
-
-
-def with_known_actors(events: Events, known: Iterable[str]) -> Events:
-    return events if events.origin.exact_labels else replace(events, actor=spelled_like(events.actor, known))
-
-
-def with_stored_labels(database: Database, dataset: str, events: Events) -> Events:
-    """With states and courses spelled as the dataset has them. Most often a few sessions show them all."""
-    if events.origin.exact_labels or events.indicators:
-        return events
-
-    def respelled(values: Coded, name: str) -> Coded:
-        if set(values.names) <= set(stored_labels(database, dataset, name, _SAMPLE_SESSIONS)):
-            return values
-        return spelled_like(values, stored_labels(database, dataset, name))
-
-    # With no gap, keys mostly name sessions. All of an actor's are then pulled, for `with_known_labels`.
-    keys = (
-        {name: respelled(key, f"key_{name}") for name, key in events.keys.items()}
-        if events.gap
-        else events.keys
-    )
-    return replace(events, action=respelled(events.action, "actions"), keys=keys)
-
-
-def with_known_labels(events: Events, known: Events) -> Events:
-    """With states and keys spelled as the `known` events have them, so that a repeated event is seen."""
-    if events.origin.exact_labels or events.indicators or not len(known):
-        return events
-    keys = {name: spelled_like(key, known.keys[name].names) for name, key in events.keys.items()}
-    return replace(events, action=spelled_like(events.action, known.action.names), keys=keys)
-
-
-def doubt_new_ids(new: Iterable[str], twins: Iterable[str]) -> list[str]:
-    """New ids that stay apart from their stored `twins`: a note for a few, and else a refusal."""
-    by_plain = {_plain(id_): id_ for id_ in new}
-    pairs = [f"{by_plain[_plain(id_)]} and {id_}" for id_ in twins if _plain(id_) in by_plain]
+def doubt_new_ids(database: Database, dataset: str, ids: Collection[str], *, exact: bool) -> list[str]:
+    """Refuse or point out new ids that are stored ones but for leading zeros or letter case."""
+    stored = set(ids_like(database, dataset, set(map(_plain, ids)))) if ids else set()
+    new = {_plain(id_): id_ for id_ in ids if id_ not in stored}
+    pairs = [(new[_plain(id_)], id_) for id_ in sorted(stored) if _plain(id_) in new]
     what = (
         f"{counted(len(pairs), 'new id differs', 'new ids differ')} from stored ones only in leading zeros "
-        f"or letter case ({listing(pairs, 3)})"
+        f"or letter case ({listing([' and '.join(pair) for pair in pairs], 3)})"
     )
     if len(pairs) >= EVIDENCE:
         raise InputError(f"{what}, so each person would count twice. {RESAVED_FIX}")
+    if not exact and any(a.lower() == b.lower() for a, b in pairs):
+        raise InputError(
+            f"{what}. Spell them alike, or set {option('exact_labels', True)} to keep them apart."
+        )
     return [f"{what}. They count as different actors."] if pairs else []

@@ -91,8 +91,6 @@ def _load_responses(
                 f"{survey.origin.name} does not fit the survey of {load.name!r}: {difference}. {_REPLACE}; "
                 "or load it into another dataset."
             )
-        if survey.actor is not None:
-            survey = replace(survey, actor=load.respelled(survey.origin, survey.actor))
         survey, digest = _identified(survey)
         assert survey.actor is not None
         out = load.shut_out(survey.origin, survey.actor)

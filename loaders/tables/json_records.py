@@ -47,24 +47,35 @@ def json_table(path: Path, encoding: str, start: str) -> RecordTable:
 
     if _one_value_a_line(path, encoding):
         return RecordTable(path.name, lines, "line")
-    if _RESULT.match(start):
-        notes: list[str] = []
-        table = RecordTable(path.name, lambda: enumerate(_statements(path, encoding, notes), 1), "item")
-        table.notes = notes
-        return table
+    notes: list[str] = []
+    whole = None if _RESULT.match(start) else _records(path, encoding, notes)
+    table = RecordTable(
+        path.name,
+        lambda: enumerate(_statements(path, encoding, notes) if whole is None else whole, 1),
+        "item",
+    )
+    table.notes = notes
+    return table
+
+
+def _records(path: Path, encoding: str, notes: list[str]) -> list[Record | str]:
     try:
         values = list(_documents(path, encoding))
-        records = [record for value in values for record in unwrapped(value, alone=len(values) == 1)]
+        notes[:] = [
+            _PAGE
+            for last in values[-1:]
+            if isinstance(last, dict) and "statements" in last and last.get("more")
+        ]
+        return [record for value in values for record in unwrapped(value, alone=len(values) == 1)]
     except RecursionError:
         raise nested_too_deeply(path.name) from None
-    return RecordTable(path.name, lambda: enumerate(records, 1), "item")
 
 
 def _statements(path: Path, encoding: str, notes: list[str]) -> Iterator[Record | str]:
-    """The statements of StatementResults, streamed: a store may put all it has into one."""
+    """The statements of a StatementResult, streamed: a store may put all it has into one."""
     import ijson  # type: ignore[import-untyped]
 
-    start = end = ""
+    start, end, done = "", "", 0
     with open_text(path, encoding) as text:
 
         def read(size: int) -> bytes:
@@ -74,18 +85,14 @@ def _statements(path: Path, encoding: str, notes: list[str]) -> Iterator[Record 
             return chunk.encode()
 
         try:
-            for item in ijson.items(
-                SimpleNamespace(read=read), "statements.item", multiple_values=True, buf_size=2**14
-            ):
-                yield from unwrapped(item)
-        except ijson.JSONError as error:
-            raise _invalid(path, str(error).partition("\n")[0]) from None
+            for item in ijson.items(SimpleNamespace(read=read), "statements.item", buf_size=2**14):
+                yield from (records := unwrapped(item))
+                done += len(records)
+        except ijson.JSONError:  # more documents follow, or it holds a NaN, or it is broken
+            yield from _records(path, encoding, notes)[done:]
+            return
     links = [link for _, link in re.findall(_MORE, start + end)]
     notes[:] = [_PAGE] if any(links[-1:]) else []
-
-
-def _invalid(path: Path, why: object) -> InputError:
-    return InputError(f"{path.name} is not valid JSON, or is cut short: {why}.")
 
 
 def _parse_line(line: str) -> Any:
@@ -126,7 +133,7 @@ def _documents(path: Path, encoding: str) -> Iterator[Any]:
         try:
             value, end = decoder.raw_decode(text, space.end())
         except ValueError as error:
-            raise _invalid(path, error) from None
+            raise InputError(f"{path.name} is not valid JSON, or is cut short: {error}.") from None
         yield value
 
 

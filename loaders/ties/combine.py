@@ -10,7 +10,7 @@ from pathloom.loaders.ties.records import Records
 def placed(part: Part, known: Records, notes: list[str]) -> Records:
     """The part's records, with actors that name no network put into each in which they are known."""
     source = part.origin.name
-    new = part.records if part.origin.exact_labels else part.records.spelled_like(known)
+    new = part.records
     actors, members = new.actors, known.actors.index
     if len(new.pairs) or not len(actors) or not len(members):
         return new

@@ -1,6 +1,6 @@
 """What is known of pairs, actors and networks, by name: the form in which files and the graph are merged."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -12,7 +12,6 @@ from pathloom.analyses.arrays import offsets_of
 from pathloom.analyses.coded import Coded
 from pathloom.analyses.multilevel.ties import UNSTATED, Ties
 from pathloom.errors import InputError, listing
-from pathloom.loaders.lookalikes import spelled_like
 from pathloom.loaders.tables.values import retyped
 
 VALUE = ""
@@ -53,28 +52,6 @@ class Records:
 
     def of_networks(self, names: Collection[str]) -> "Records":
         return Records(*(frame[frame.index.isin(names, level="network")] for frame in self))
-
-    def spelled_like(self, known: "Records") -> "Records":
-        """With the spelling that those `known` have for a network or an id."""
-
-        def changes(own: list[str], theirs: Iterable[str]) -> dict[str, str]:
-            own = [*filter(None, own)]
-            pairs = zip(own, spelled_like(Coded.of(own), theirs).names, strict=True)
-            return {old: new for old, new in pairs if old != new}
-
-        ids = changes(self.actors.index.unique("id").tolist(), known.actors.index.unique("id"))
-        frames = list(self)
-        for level, names in {
-            "network": changes(self.names, known.names),
-            "sender": ids,
-            "receiver": ids,
-            "id": ids,
-        }.items():
-            frames = [
-                frame.rename(index=names, level=level) if names and level in frame.index.names else frame
-                for frame in frames
-            ]
-        return Records(*frames)
 
     def without_actors(self, gone: pd.Index) -> "Records":
         index = self.pairs.index

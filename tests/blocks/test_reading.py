@@ -55,12 +55,11 @@ def test_self_contacts_duplicates_and_nameless_rows_are_counted(read):
     assert list(contacts.origin.set_aside.itertuples(index=False, name=None)) == reasons
 
 
-def test_ids_that_look_alike_are_one_actor_and_are_not_named(read):
-    contacts = read("t,i,j\n20,Bo,Ada\n40,BO,Ada.\n60,Ｂｏ,Cy\n", resolution=20, pseudonymise=True)
-    note = contacts.origin.notes[0]
-    assert len(contacts.actors) == 3
-    assert "changes 3 spellings" in note
-    assert "Ada" not in note
+def test_ids_that_look_alike_are_in_doubt(read):
+    text = "t,i,j\n20,Bo,Ada\n40,BO,Ada.\n60,Ｂｏ,Cy\n"
+    with pytest.raises(InputError, match="may be one or two"):
+        read(text, resolution=20)
+    assert len(read(text, resolution=20, exact_labels=True).actors) == 6
 
 
 def test_a_window_is_read_on_the_clock_of_the_contacts(read):

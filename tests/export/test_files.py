@@ -98,15 +98,15 @@ def test_min_actors_1_still_names_no_actor_and_its_files_are_pointed_out_later(c
 
 def test_names_that_make_one_file_name_get_a_file_each(db, dataset, tmp_path):
     frame = pd.DataFrame(
-        {"who": list("aabbcc"), "what": list("ABBAAA"), "g": ["../x"] * 2 + ["x!"] * 2 + ["x"] * 2}
+        {"who": list("aabbcc"), "what": list("ABBAAA"), "g": ["../x"] * 2 + ["X"] * 2 + ["x"] * 2}
     )
-    course = db.load(frame, dataset=dataset, actor="who", action="what", attr="g")
+    course = db.load(frame, dataset=dataset, actor="who", action="what", attr="g", exact_labels=True)
     with pytest.raises(InputError, match="no network to export"):
         course.export("csv", out=tmp_path)
     course.network(by="g")
     db.load(frame.assign(who="d", g="x"), dataset=dataset, actor="who", action="what", attr="g")
     done = course.export("graphml", out=tmp_path, min_actors=1)
-    assert {nx.read_graphml(file).graph["group"] for file in tmp_path.iterdir()} == {"../x", "x!", "x"}
+    assert {nx.read_graphml(file).graph["group"] for file in tmp_path.iterdir()} == {"../x", "X", "x"}
     assert len(done.stale) == 3
 
 

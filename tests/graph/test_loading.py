@@ -325,22 +325,42 @@ def test_an_export_that_lost_the_zeros_of_its_ids_is_refused(db, dataset):
 def test_a_later_export_in_capitals_joins_the_stored_events(db, dataset):
     db.load(timed(("ann", "read", 0), ("ann", "quiz", 1)), dataset=dataset)
     course = db.load(
-        timed(("ANN", "QUIZ", 1), ("ANN", "READ", 2)), timed(("Ann", "Quiz", 3)), dataset=dataset
+        timed(("ann", "QUIZ", 1), ("ann", "READ", 2)), timed(("ann", "Quiz", 3)), dataset=dataset
     )
     assert stored_actions(db, dataset) == {"ann": ["readquizreadquiz"]}
     assert course.load_actors(pd.DataFrame({"student": ["Ann"], "grade": [5]})).added == 1
-    db.load(timed(("ANN", "read", 4)), dataset=dataset, exact_labels=True)
+
+
+def test_an_id_in_another_letter_case_is_in_doubt(db, dataset):
+    first, later = timed(("ann", "read", 0)), timed(("ANN", "read", 4))
+    with pytest.raises(InputError, match="may be one or two"):
+        db.load(first, later, dataset=dataset)
+    db.load(first, dataset=dataset)
+    with pytest.raises(InputError, match=r"ANN and ann.*exact"):
+        db.load(later, dataset=dataset)
+    db.load(later, dataset=dataset, exact_labels=True)
     assert set(stored_actions(db, dataset)) == {"ann", "ANN"}
 
 
-def test_later_contacts_and_responses_in_capitals_are_the_stored_ones(db, dataset):
+def test_a_dataset_that_keeps_spellings_apart_goes_on_doing_so(db, dataset):
+    log = timed(("ann", "Quiz", 0), ("ann", "quiz", 1), ("ann", "read", 2))
+    db.load(log[:2], dataset=dataset, exact_labels=True)
+    with pytest.raises(InputError, match="was read with some joined"):
+        db.load(pathloom.read_events(log), dataset=dataset)
+    db.load(log, dataset=dataset)
+    assert stored_actions(db, dataset) == {"ann": ["Quizquizread"]}
+
+
+def test_later_contacts_and_responses_in_capitals_are_refused(db, dataset):
     contacts = pd.DataFrame({"i": ["ann"], "j": ["bo"], "start": [0], "end": [5]})
     survey = pd.DataFrame({"id": ["ann", "bo", "cy"], "q1": [1, 2, 4], "q2": [3, 1, 2]})
     course = db.dataset(dataset)
     course.load_contacts(contacts)
-    assert course.load_contacts(contacts.assign(i="ANN")).added == 0
+    with pytest.raises(InputError, match="ANN and ann"):
+        course.load_contacts(contacts.assign(i="ANN"))
     course.load_survey(survey)
-    assert course.load_survey(survey.assign(id=survey["id"].str.upper())).added == 0
+    with pytest.raises(InputError, match="would count twice"):
+        course.load_survey(survey.assign(id=survey["id"].str.upper()))
 
 
 def test_an_actor_table_finds_a_mailbox_in_any_letter_case(db, dataset):
@@ -352,11 +372,11 @@ def test_an_actor_table_finds_a_mailbox_in_any_letter_case(db, dataset):
 def test_a_later_week_takes_the_stored_spellings(db, dataset, monkeypatch, sample):
     monkeypatch.setattr("pathloom.loaders.ingest.respelling._SAMPLE_SESSIONS", sample)
     first = timed(("ann", "read", 0), ("ann", "read", 1), ("bo", "quiz", 0), ("bo", "post", 1))
-    later = timed(("ANN", "Quiz", 9_000), ("ANN", "READ.", 9_001), ("ANN", "rest", 9_002))
-    db.load(first.assign(unit="Maths"), dataset=dataset, course="unit")
-    network = db.load(later.assign(unit="MATHS"), dataset=dataset, course="unit").network()
+    later = timed(("cy", "Quiz", 9_000), ("cy", "READ.", 9_001), ("cy", "rest", 9_002))
+    db.load(first.assign(unit="Maths", arm="Control"), dataset=dataset, course="unit", attr="arm")
+    network = db.load(
+        later.assign(unit="MATHS", arm="control"), dataset=dataset, course="unit", attr="arm"
+    ).network()
     assert list(network.states) == ["post", "quiz", "read", "rest"]
-    stored = (
-        "MATCH (a:Actor {dataset: $d})-[:HAS_SESSION]->(s) RETURN DISTINCT a.id, s.key_unit ORDER BY a.id"
-    )
-    assert db.query(stored, d=dataset).to_numpy().tolist() == [["ann", "Maths"], ["bo", "Maths"]]
+    stored = "MATCH (a:Actor {dataset: $d})-[:HAS_SESSION]->(s) RETURN DISTINCT a.attr_arm, s.key_unit"
+    assert db.query(stored, d=dataset).to_numpy().tolist() == [["Control", "Maths"]]

@@ -121,6 +121,13 @@ def test_a_long_statement_result(read_log):
         read_log(text[:-300])
 
 
+def test_nothing_is_lost_after_a_statement_result(read_log):
+    first = {"statements": [statement("A", 0), statement("B", 1, result={"score": {"raw": float("nan")}})]}
+    for rest in ([statement("C", 2)], {"statements": [statement("C", 2)]}, statement("C", 2)):
+        assert read_log(json.dumps(first, indent=1) + json.dumps(rest)).sequences == [["A", "B", "C"]]
+    assert "one page" in read_log(json.dumps({"total": 3, **first, "more": "/2"})).notes
+
+
 def test_statements_of_the_wrong_shape(read_log, saved):
     odd = [statement("B", 4, actor="ann", context=[1]), {**statement("B", 5), "verb": "did"}, 7]
     path = saved([statement("A", minute) for minute in range(3)] + odd)

@@ -102,6 +102,10 @@ def test_wide_columns_go_by_their_numbers_unless_those_start_again(read_log, tex
     assert read_log(text, format="wide").sequences == [list("ABC")]
 
 
+def test_two_weeks_across_the_new_year(read_log):
+    assert read_log("week52,week1\nA,B", format="wide").edges == {"A>B": 1}
+
+
 def test_twelve_digits_may_be_a_date(read_log):
     text = "actor,action,time\na,A,240131140500\na,B,240131150500\n"
     with pytest.raises(InputError, match="may spell a date"):
@@ -120,8 +124,8 @@ def test_actors_in_several_courses_are_pointed_out(read_log, between):
 @pytest.mark.parametrize(
     "text",
     [
-        "id,mean,pay\na,3.5,900\nb,4.0,1200.0\nc,NA,15000",
-        'id,mean,pay\na,3.50,900\nb,4.00,"1,200"\nc,,"15,000"',
+        "id,mean,pay\na,3.5,900\nb,4,1200\nc,NA,15000",
+        'id,mean,pay\na,3.5,900\nb,4,"1,200"\nc,,"15,000"',
         "id;mean;pay\na;3,5;900\nb;4;1.200\nc;-;15.000",
         "id;mean;pay\na;３，５;9E+02\nb;4;1 200\nc;;15 000",
     ],
@@ -133,6 +137,8 @@ def test_numbers_in_any_spelling(saved, text):
 
 
 def test_codes_in_an_actor_table_are_no_numbers(saved):
+    terms = read_actor_table(saved("id,term\na,2023.10\nb,2024.04"), actor=None)[1]
+    assert [column.to_list() for column in terms.values()] == [["2023.10", "2024.04"]]
     text = "id,zip,section,region,passed\na,00100,1.1,NA,TRUE\nb,20.0,1.10,EU,False"
     values = read_actor_table(saved(text), actor=None)[1]
     expected = [["00100", "20.0"], ["1.1", "1.10"], ["NA", "EU"], ["true", "false"]]

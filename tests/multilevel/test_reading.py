@@ -76,7 +76,6 @@ def test_values_that_equal_the_ids_are_not_taken_for_them(write):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("A,ｂ,a,1,up,3", "changes 1 spelling in the ids of A.csv"),
         ("A,b,a,1,Up.,3", "changes 1 spelling in column 'level' of A.csv"),
         ("A,b,a,1,up,#DIV/0!", "'hours' of A.csv is numbers, but '#DIV/0!' makes it text"),
         ("A,b,a,1,up,inf", "'inf' makes it text"),
@@ -87,6 +86,12 @@ def test_a_slip_of_typing_is_pointed_out(write, row, message):
     assert pathloom.read_ties(write(clean)).notes == ()
     with pytest.warns(pathloom.PathloomWarning, match=message):
         pathloom.read_ties(write(clean + row))
+
+
+@pytest.mark.parametrize("row", ["A,B,a", "A,ｂ,a", "a,b,a"])
+def test_ids_and_networks_that_look_alike_are_in_doubt(write, row):
+    with pytest.raises(pathloom.InputError, match="may be one or two"):
+        pathloom.read_ties(write(f"school,sender,receiver\nA,a,b\nA,b,c\n{row}"))
 
 
 def test_covariates_of_pairs_actors_and_networks():
