@@ -13,6 +13,7 @@ import pandas as pd
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.datasets import prefixed
 from pathloom.cypher.networks import Owner, discard_nodes
+from pathloom.cypher.sessions import epoch
 from pathloom.cypher.values import properties, records
 from pathloom.errors import DatabaseError
 
@@ -132,7 +133,13 @@ def option_properties(options: Mapping[str, Any]) -> Row:
 def _store_nodes(tx: Transaction, owner: Owner, analysis: str, nodes: Nodes) -> None:
     link = "HAS" + re.sub("([A-Z])", r"_\1", nodes.label).upper()
     given = {"handle": owner.handle, "analysis": analysis, "label": nodes.label, "link": link}
-    handles = tx.run("findings/nodes", rows=records(nodes.rows), **given)[0]["handles"]
+    timed = nodes.rows.select_dtypes("datetimetz").dropna(axis=1)
+    times = [
+        {"name": name, "epoch": epoch(str(column.dt.tz)), "us": column.dt.as_unit("us").astype(int).tolist()}
+        for name, column in timed.items()
+    ]
+    rows = records(nodes.rows.drop(columns=timed.columns))
+    handles = tx.run("findings/nodes", rows=rows, times=times, **given)[0]["handles"]
     for links in nodes.links:
         ends = links.rows["end"].tolist()
         written = tx.run(

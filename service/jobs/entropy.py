@@ -1,7 +1,5 @@
 """Measure the entropy of a stored network, and say how they are stored."""
 
-import pandas as pd
-
 from pathloom.analyses.entropy.network import split_entropy
 from pathloom.analyses.entropy.rate import measure_entropy
 from pathloom.analyses.entropy.trajectory import trace_entropy
@@ -46,11 +44,8 @@ def trajectory(target: Target, options: TrajectoryOptions) -> Outcome:
         raise InputError(
             f"That makes {len(result.entropy):,} windows, and at most {MAX_WINDOWS:,} are stored. Raise step."
         )
-    windows = result.to_frame()
-    for name in windows.select_dtypes("datetimetz"):
-        windows[name] = pd.Series(pd.DatetimeIndex(windows[name]).to_pydatetime(), dtype=object)
     values = prefixed("trajectory_", result.statistics())
-    nodes, details = [Nodes("Window", windows)], {"clock": result.clock}
+    nodes, details = [Nodes("Window", result.to_frame())], {"clock": result.clock}
     return Outcome(
         result,
         [findings_of("entropy-trajectory", result, options, values=values, nodes=nodes, details=details)],

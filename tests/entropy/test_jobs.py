@@ -103,3 +103,16 @@ def test_a_dead_end_is_stored_and_reported(db, dataset, tmp_path):
     assert row.to_numpy().tolist() == [[pytest.approx(1), pytest.approx(0.5), [None] * 3]]
     assert "Nothing follows" in course.report(tmp_path, min_actors=1).report.read_text()
     course.drop()
+
+
+def test_windows_are_stored_on_the_datasets_clock(db, dataset):
+    times = pd.date_range("2026-10-24 12:00", periods=400, freq="7min", tz="UTC")  # summer time ends
+    log = pd.DataFrame({"actor": "ann", "action": list("ABAC") * 100, "time": times})
+    course = db.load(log, dataset=dataset, timezone="Europe/Helsinki")
+    expected = course.entropy_trajectory(window=50, step=50).to_frame()
+    stored = db.query(
+        "MATCH (w:Window {dataset: $d}) RETURN w.time_start AS start, w.time.offset AS offset ORDER BY start",
+        d=dataset,
+    )
+    assert stored["start"].tolist() == expected["time_start"].tolist()
+    assert set(stored["offset"]) == {"+03:00", "+02:00"}
