@@ -29,9 +29,10 @@ def passing(conditions: Sequence[str], column_of: Callable[[str], Coded], count:
 def _has_value(column: Coded, values: Sequence[str], name: str) -> Bools:
     """An empty value matches the missing ones. One that no row has in any spelling is a typing error."""
     names = column.names
-    for value in set(values) - {*names, ""}:
-        [wanted] = plain_texts([value])
-        alike = [known for known, plain in zip(names, plain_texts(names), strict=True) if plain == wanted]
+    absent = [*set(values) - {*names, ""}]
+    plain_names = plain_texts(names) if absent else []
+    for value, wanted in zip(absent, plain_texts(absent), strict=True):
+        alike = [known for known, plain in zip(names, plain_names, strict=True) if plain == wanted]
         if len(alike) != 1:
             raise unknown(f"value of {name}", value, sorted(names))
         values = [*values, *alike]

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import pandas as pd
 
@@ -31,6 +33,10 @@ def join_attributes(
         stored = {
             actor["id"]: datasets.unprefixed("attr_", actor) for actor in datasets.read_actors(database, name)
         }
+        known: defaultdict[str, list[str]] = defaultdict(list)
+        for column, value in chain.from_iterable(own.items() for own in stored.values()):
+            if isinstance(value, str):
+                known[column].append(value)
         secret = key() if dataset.get("pseudonymous") else None
         if secret:
             require_same_key(dataset, fingerprint(secret))
@@ -45,13 +51,10 @@ def join_attributes(
                     f"No actor of {file} is in {name!r}. The file has {listing(given, 3)}, and the dataset "
                     f"{'pseudonyms of the names in its log' if secret else listing(stored, 3)}."
                 )
-            added, values = (
-                0,
-                {
-                    column: spelled_like(coded, datasets.attribute_values(database, name, column)).to_list()
-                    for column, coded in columns.items()
-                },
-            )
+            values = {
+                column: spelled_like(coded, known[column]).to_list() for column, coded in columns.items()
+            }
+            added = 0
             for row, id_ in enumerate(ids):
                 facts = {column: cells[row] for column, cells in values.items() if cells[row] is not None}
                 if id_ and not facts.items() <= stored[id_].items():
