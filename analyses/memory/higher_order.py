@@ -37,8 +37,7 @@ class HigherOrder(PathNetwork):
         why = f", as the order test found (seed {self.options.seed})" if self.order_test else ""
         return (
             f"Higher-order network of {counted(self.n_nodes, 'node')}, {self.nodes_per_order[1:].sum():,} of "
-            f"them "
-            f"with memory, and {counted(self.n_edges, 'edge')}. Orders up to {self.max_order} were "
+            f"them with memory, and {counted(self.n_edges, 'edge')}. Orders up to {self.max_order} were "
             f"allowed{why}."
         )
 

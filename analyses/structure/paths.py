@@ -37,9 +37,8 @@ def distances(lengths: Floats) -> Floats:
                     distance[i, via[2]],
                     distance[i, via[3]],
                 )
-                for j in range(
-                    size
-                ):  # in another order, LLVM makes this a masked store, which is twice as slow
+                # In another order, LLVM makes this a masked store, which is twice as slow.
+                for j in range(size):
                     distance[i, j] = min(
                         distance[i, j], a + onward[0, j], b + onward[1, j], c + onward[2, j], d + onward[3, j]
                     )

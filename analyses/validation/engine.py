@@ -134,9 +134,8 @@ class Sample:
 
     def binned(self, bins: kernels.Bins, n_bins: int) -> Floats:
         """The sums of each bin: replicates × bins × cells."""
-        if (
-            n_bins == 2 and self._counts is not None
-        ):  # a difference of fractions would leave slivers for zeros
+        # Only for counts: a difference of fractions would leave slivers for zeros.
+        if n_bins == 2 and self._counts is not None:
             second = self._weighted(bins)
             return np.stack([self._total - second, second], axis=1)
         return np.asarray(kernels.binned_sums(bins, n_bins, *self._rows), dtype=np.float64)

@@ -61,11 +61,8 @@ def json_table(path: Path, encoding: str, start: str) -> RecordTable:
 def _records(path: Path, encoding: str, notes: list[str]) -> list[Record | str]:
     try:
         values = list(_documents(path, encoding))
-        notes[:] = [
-            _PAGE
-            for last in values[-1:]
-            if isinstance(last, dict) and "statements" in last and last.get("more")
-        ]
+        last = values[-1] if values else None
+        notes[:] = [_PAGE] if isinstance(last, dict) and "statements" in last and last.get("more") else []
         return [record for value in values for record in unwrapped(value, alone=len(values) == 1)]
     except RecursionError:
         raise nested_too_deeply(path.name) from None

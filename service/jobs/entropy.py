@@ -1,4 +1,4 @@
-"""Measure the entropy of a stored network, and say how they are stored."""
+"""Measure the entropy of a stored network, and say how it is stored."""
 
 from pathloom.analyses.entropy.network import split_entropy
 from pathloom.analyses.entropy.rate import measure_entropy

@@ -38,7 +38,7 @@ class Chapter:
 def place(owner: Owner) -> tuple[bool, ...]:
     """What changed, the default network, other networks, comparisons and models, and last the groups."""
     own = owner.properties
-    lesser = owner.kind != "Network" or "derived_from" in own
+    lesser = owner.kind != "Network" or owner.derived
     return own.get("job") != "changes", owner.name != DEFAULT_NETWORK, "group" in own, lesser
 
 
