@@ -98,6 +98,8 @@ class Outcome(Generic[R]):
     new: Sequence[New] = ()
     dropped: Sequence[str] = ()
     """Names of stored networks, comparisons or models that this run makes obsolete."""
+    by_group: Mapping[str, Sequence[Findings]] = field(default_factory=dict)
+    """Of a `GroupsJob`, in place of `findings`: what was found about each network that it was given."""
 
 
 def findings_of(analysis: str, result: Result, options: Options, **parts: Any) -> Findings:

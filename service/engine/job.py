@@ -73,6 +73,15 @@ class NetworkJob(Job, Generic[JobOptions]):
 
 
 @dataclass(frozen=True)
+class GroupsJob(Job, Generic[JobOptions]):
+    """An analysis of one stored network, or of all the groups of a split at once, by their names."""
+
+    takes = "network"
+    options: type[JobOptions]
+    run: "Callable[[], Callable[[Mapping[str, Target], JobOptions], Outcome[Result]]]"
+
+
+@dataclass(frozen=True)
 class DatasetJob(Job, Generic[JobOptions]):
     """A job that is given a whole dataset, from which it builds, compares or fits."""
 

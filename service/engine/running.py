@@ -10,7 +10,7 @@ from pathloom.analyses.core.result import Result, for_each
 from pathloom.cypher.datasets import finish_drops
 from pathloom.errors import InputError
 from pathloom.service.engine.context import Context, Outcome, Snapshot
-from pathloom.service.engine.job import DEFAULT_NETWORK, Job
+from pathloom.service.engine.job import DEFAULT_NETWORK, GroupsJob, Job
 from pathloom.service.engine.revision import Revision, on_one_revision
 from pathloom.service.engine.storing import Computed, require_same, store, with_drafts
 from pathloom.service.engine.targets import RebuildFirst, Target, find_targets, resolve_default
@@ -93,7 +93,14 @@ def _compute(snapshot: Snapshot, job: Job, options: Options, network: str) -> tu
 
     name = resolve_default(snapshot, network)
     targets = find_targets(snapshot, name)
-    if len(targets) == 1 and targets[0].stored_network.name == name:
+    if isinstance(job, GroupsJob):
+        groups = {target.group: target for target in targets}
+        joint = function(groups, options)
+        result = joint.result
+        for group, findings in joint.by_group.items():
+            outcomes.append((groups[group].stored_network.name, Outcome(result, findings)))
+        outcomes.append((None, joint))
+    elif len(targets) == 1 and targets[0].stored_network.name == name:
         result = analyse(targets[0])
     else:
         result = for_each({target.group: target for target in targets}, analyse)
