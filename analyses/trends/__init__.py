@@ -1,0 +1,1 @@
+"""Change over time: trends, and the points at which behaviour changed."""
