@@ -7,12 +7,12 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from pathloom.analyses.core.csv_out import unguarded
 from pathloom.analyses.data.coded import Coded
 from pathloom.errors import InputError, listing
 from pathloom.loaders.common.lookalikes import unified
 from pathloom.loaders.common.reader import Reader
 from pathloom.loaders.events.options import ReadOptions
-from pathloom.loaders.tables.csv_out import unguarded
 from pathloom.loaders.tables.sources import open_table
 
 _MOODLE_CLASS = re.compile(r"\\?(?:mod_)?(\w+)\\event\\(\w+)")

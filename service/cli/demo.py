@@ -32,9 +32,9 @@ _STEPS: list[tuple[str, dict[str, Any]]] = [
 def demo(out: Path, as_json: bool) -> None:
     """Load and analyse a simulated course, and write its report."""
     launch_early()
+    from pathloom.analyses.core.csv_out import write_csv
     from pathloom.analyses.simulation import simulate_course
     from pathloom.client import connect
-    from pathloom.loaders.tables.csv_out import write_csv
 
     def show_step(command: str, options: dict[str, Any], outcome: str) -> None:
         if not as_json:

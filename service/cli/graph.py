@@ -67,7 +67,7 @@ def states(dataset: str, out: Path | None, as_json: bool) -> None:
     with connected() as connection:
         frame = connection.dataset(dataset).states()
     if out:
-        from pathloom.loaders.tables.csv_out import write_csv
+        from pathloom.analyses.core.csv_out import write_csv
 
         write_csv(frame, out)
     show_frame(frame, "There are no events.", as_json)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pathloom.analyses.core.csv_out import write_csv
 from pathloom.analyses.core.result import warn
 from pathloom.analyses.core.wording import counted
 from pathloom.cypher.database import Database
@@ -13,7 +14,6 @@ from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.networks import StoredNetwork, list_stored_networks, named
 from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError, listing, unknown
-from pathloom.loaders.tables.csv_out import write_csv
 from pathloom.service.export.bloom import perspective
 from pathloom.service.export.graphs import tables, to_networkx, to_py2neo, write_graphml
 from pathloom.service.export.options import FILE_FORMATS, OBJECT_FORMATS, ExportOptions

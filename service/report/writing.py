@@ -5,13 +5,13 @@ from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
+from pathloom.analyses.core.csv_out import write_csv
 from pathloom.analyses.core.wording import counted
 from pathloom.cypher.database import Database
 from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.networks import list_stored_networks
 from pathloom.cypher.views import read_holdings, read_loads, server_version
 from pathloom.cypher.writer import Writer
-from pathloom.loaders.tables.csv_out import write_csv
 from pathloom.service.engine.progress import progress
 from pathloom.service.engine.revision import Revision
 from pathloom.service.privacy.explanations import left_out_of, unnamed_results, withholding_notes

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from pathloom.analyses.core.csv_out import write_csv
 from pathloom.analyses.data.events import Events
 from pathloom.cypher.datasets import find_dataset
 from pathloom.loaders.actors.load import ActorTable, load_actor_tables
@@ -13,7 +14,6 @@ from pathloom.loaders.common.account import LoadReport
 from pathloom.loaders.events.ingest.load import load_events
 from pathloom.loaders.events.ingest.shape import Shape, as_stored, last_reading
 from pathloom.loaders.events.read import read_source
-from pathloom.loaders.tables.csv_out import write_csv
 from pathloom.loaders.tables.options import SavedOptions, SourceOptions
 from pathloom.service.database.home import home, pseudonym_key
 from pathloom.service.engine.context import Context

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pathloom.analyses.core.csv_out import write_csv
 from pathloom.errors import InputError
 from pathloom.loaders.actors.read import read_actor_table
 from pathloom.loaders.events.state_map import read_state_map, suggest_state_map
-from pathloom.loaders.tables.csv_out import write_csv
 
 
 def test_actor_table(saved):

@@ -8,8 +8,8 @@ import networkx as nx
 import pandas as pd
 import pytest
 
+from pathloom.analyses.core.csv_out import unguarded
 from pathloom.errors import InputError, PathloomWarning
-from pathloom.loaders.tables.csv_out import unguarded
 from support.cli import run, run_json
 from support.oracle import Counted
 
