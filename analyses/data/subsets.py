@@ -4,25 +4,45 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 
-from pathloom.analyses.core.arrays import Bools
+from pathloom.analyses.core.arrays import Bools, Ints, stable_order
 from pathloom.analyses.core.spelling import plain_texts
 from pathloom.analyses.core.wording import counted
-from pathloom.analyses.data.coded import Coded
+from pathloom.analyses.data.coded import MISSING, Coded
+from pathloom.analyses.data.conditions import parse_condition, typed_number
+from pathloom.analyses.data.numerals import numbers_in
 from pathloom.errors import InputError, unknown
 
 MAX_GROUPS = 1_000
+_COMPARISONS: dict[str, np.ufunc] = {
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+}
 
 
 def passing(conditions: Sequence[str], column_of: Callable[[str], Coded], count: int) -> Bools:
-    """The rows that meet each COLUMN=VALUE or COLUMN!=VALUE. Values of one column are alternatives."""
+    """The rows that meet each filter. Values that one column is to equal are alternatives.
+
+    A row without a number meets no comparison. Comparisons look only at the rows that the other filters
+    keep, so `grade!=absent` makes `grade>=50` possible.
+    """
+    parsed = [parse_condition(text) for text in conditions]
     wanted: defaultdict[tuple[str, bool], list[str]] = defaultdict(list)
-    for condition in conditions:
-        name, _, value = (part.strip() for part in condition.partition("="))
-        wanted[name.removesuffix("!").strip(), name.endswith("!")].append(value)
+    for condition in parsed:
+        if not condition.compares:
+            wanted[condition.column, condition.operator == "!="].append(condition.value)
     keep = np.ones(count, dtype=bool)
     for (name, negated), values in wanted.items():
         keep &= _has_value(column_of(name), values, name) != negated
+    for condition in parsed:
+        if condition.compares:
+            numbers = numbers_in(
+                column_of(condition.column).take(keep), condition.column, f"The filter {condition}"
+            )
+            keep[keep.copy()] = _COMPARISONS[condition.operator](numbers, typed_number(condition.value))
     return keep
 
 
@@ -52,14 +72,23 @@ def require_values(column: Coded, name: str, noun: str) -> Coded:
     return column
 
 
-def group_codes(columns: Sequence[Coded]) -> Coded:
-    """One label for each tuple of values that occurs."""
-    group = Coded.tuples(columns).compact()
-    if not 0 < len(group.labels) <= MAX_GROUPS:
-        raise InputError(
-            f"The split makes {len(group.labels):,} groups, and from 1 to {MAX_GROUPS:,} are allowed."
-        )
+def group_codes(columns: Sequence[Coded]) -> Ints:
+    """Each row's group, from 0 in the order of the columns' labels. It is -1 where a value is missing."""
+    grouped = np.logical_and.reduce([column.codes >= 0 for column in columns])
+    codes = np.zeros(np.count_nonzero(grouped), dtype=np.int64)
+    for column in columns:
+        # Hashing numbers the pairs that occur in one pass, and only those few are sorted.
+        codes, groups = pd.factorize(codes * len(column.labels) + column.codes[grouped], sort=True)
+    if not 0 < len(groups) <= MAX_GROUPS:
+        raise InputError(f"The split makes {len(groups):,} groups, and from 1 to {MAX_GROUPS:,} are allowed.")
+    group = np.full(len(grouped), MISSING, dtype=np.int32)
+    group[grouped] = codes
     return group
+
+
+def group_members(group: Ints) -> list[Ints]:
+    """The rows of each group, in their order, from one sort."""
+    return np.split(stable_order(group), np.cumsum(np.bincount(group + 1)))[1:-1]
 
 
 def group_name(columns: Sequence[Coded], row: int) -> str:

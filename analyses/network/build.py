@@ -13,7 +13,8 @@ from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.network.estimator import Estimator
 from pathloom.analyses.network.model import MixedNetwork, Network
 from pathloom.analyses.network.options import DEFAULT_WINDOW, EstimatorOptions, NetworkOptions
-from pathloom.analyses.network.selection import Selection, select_sequences, split_groups
+from pathloom.analyses.network.selection import Selection, select_sequences
+from pathloom.analyses.network.splitting import split_groups
 from pathloom.errors import InputError
 from pathloom.notes import Note, Plain
 
@@ -25,8 +26,10 @@ def build(events: Events, options: NetworkOptions) -> Network | Grouped[Network]
     selection = select_sequences(events, options)
     estimator = _with_default_window(options.only(EstimatorOptions), one_hot=bool(events.indicators))
     groups: Mapping[str | None, Sequences] = {None: selection.sequences}
-    if options.by or options.split_at:
-        groups = dict(split_groups(selection.sequences, options).items())
+    if options.splits:
+        split, notes = split_groups(selection.sequences, options)
+        groups = dict(split.items())
+        selection = replace(selection, notes=[*selection.notes, *notes])
 
     networks = {}
     for group, sequences in groups.items():

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from pathloom.analyses.core.options import Options, Seconds, Several, several
+from pathloom.analyses.data.conditions import parse_condition, typed_number
 
 ALIASES = {
     "tna": "relative",
@@ -20,18 +21,36 @@ DEFAULT_WINDOW = 3
 
 
 def _conditions(value: Any) -> Any:
-    """Filters as COLUMN=VALUE texts, from such texts or from a mapping of columns to values."""
+    """Filters as texts, from texts or from a mapping such as {"course": "Maths", "grade>=": 50}."""
     if isinstance(value, Mapping):
         value = [
-            f"{column}={one}"
+            f"{column}{one}" if str(column).rstrip().endswith(("<", ">", "=")) else f"{column}={one}"
             for column, wanted in value.items()
             for one in (wanted if isinstance(wanted, list | tuple | set) else [wanted])
         ]
     conditions = tuple(several(value))
     for condition in conditions:
-        if not str(condition).partition("=")[0].rstrip("!") or "=" not in str(condition):
-            raise ValueError(f"A filter is COLUMN=VALUE or COLUMN!=VALUE; got {condition!r}.")
+        parse_condition(str(condition))
     return conditions
+
+
+def _cuts(value: Any) -> Any:
+    """Distinct numbers in ascending order."""
+    cuts = set()
+    for cut in several(value):
+        number = None if "," in str(cut) else typed_number(str(cut))
+        if number is None:
+            raise ValueError(
+                f"Each cut is one number, with a point for its decimals; got {cut!r}. For several, write "
+                "cuts=[50, 70] (--cuts 50 --cuts 70)."
+            )
+        cuts.add(number)
+    return sorted(cuts)
+
+
+def require_column_to_cut(by: tuple[str, ...], cuts: tuple[float, ...]) -> None:
+    if cuts and not by:
+        raise ValueError("cuts needs the column to cut: name it with by, as in by='grade'.")
 
 
 def _iso(value: Any) -> Any:
@@ -45,6 +64,14 @@ def _iso(value: Any) -> Any:
 
 
 Conditions = Annotated[tuple[str, ...], BeforeValidator(_conditions)]
+Cuts = Annotated[
+    tuple[float, ...],
+    BeforeValidator(_cuts),
+    Field(
+        description="Cut the first column of by into ranges at these numbers. A cut belongs to the range "
+        "above it: 50 gives the groups 'below 50' and '50 or more'."
+    ),
+]
 Moment = Annotated[str, BeforeValidator(_iso)]
 Method = Annotated[
     Literal["relative", "frequency", "attention", "co_occurrence", "mixed"],
@@ -64,8 +91,9 @@ class SequenceOptions(Options):
     )
     where: Conditions = Field(
         default=(),
-        description="Keep only the events that meet a filter, written COLUMN=VALUE or COLUMN!=VALUE. An "
-        "event must meet the filters of every column, and may have any of the values given for one column.",
+        description="Keep only the events that meet a filter: COLUMN=VALUE, COLUMN!=VALUE, or a comparison "
+        "of numbers such as grade>=50, with <, <=, > or >=. An event must meet every filter, except that "
+        "several values for one column are alternatives.",
     )
     since: Moment | None = Field(default=None, description="Keep events from this date or time on.")
     until: Moment | None = Field(
@@ -161,17 +189,47 @@ class EstimatorOptions(Options):
         return self
 
 
-class NetworkOptions(SequenceOptions, EstimatorOptions):
-    """All the options of a network of events."""
+class SplitOptions(Options):
+    """How events are split into groups."""
 
     by: Annotated[tuple[str, ...], Several] = Field(
         default=(),
-        description="Build one network for each value of these columns. A log with times also has the "
-        "columns day, week, month and year.",
+        description="Make a group for each value of these columns. grade:3 cuts a number into three ranges "
+        "with about as many actors in each, and grade:each keeps every value apart. A log with times also "
+        "has the columns day, week, month and year.",
     )
+    cuts: Cuts = ()
     split_at: Annotated[tuple[Moment, ...], Several] = Field(
-        default=(), description="Build one network for each period before, between and after these dates."
+        default=(), description="Make a group for each period before, between and after these dates."
     )
+    phases: int | None = Field(
+        default=None,
+        ge=2,
+        le=100,
+        description="Cut each actor's events in a course, in order of time, into this many equal parts, and "
+        "make a group for each: 3 gives everyone's beginning, middle and end.",
+    )
+    phase_unit: str = Field(
+        default="actor",
+        description="Whose events phases cuts: each actor's, each sequence's, or those that share a value "
+        "of a column, such as team.",
+    )
+
+    @property
+    def splits(self) -> bool:
+        """Whether these options make groups."""
+        return bool(self.by or self.split_at or self.phases)
+
+    @model_validator(mode="after")
+    def _split_is_complete(self) -> Self:
+        require_column_to_cut(self.by, self.cuts)
+        if self.phase_unit != "actor" and not self.phases:
+            raise ValueError("phase_unit needs phases, the number of parts.")
+        return self
+
+
+class NetworkOptions(SplitOptions, SequenceOptions, EstimatorOptions):
+    """All the options of a network of events."""
 
 
 class WtnaOptions(Options):

@@ -1,24 +1,19 @@
-"""From events to the sequences of a network and of its groups."""
+"""From events to the sequences of a network."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pathloom.analyses.core.arrays import (
     Bools,
-    number_by_first_member,
-    offsets_of,
-    positions_in_runs,
-    stable_order,
 )
 from pathloom.analyses.data.coded import MISSING, Coded
-from pathloom.analyses.data.columns import PERIODS, event_column, instant, times_of
+from pathloom.analyses.data.columns import event_column, instant, times_of
 from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.data.sessions import GapCut, cut_sessions
-from pathloom.analyses.data.subsets import group_codes, group_name, passing, require_values
-from pathloom.analyses.network.options import NetworkOptions, SequenceOptions
+from pathloom.analyses.data.subsets import passing
+from pathloom.analyses.network.options import SequenceOptions
 from pathloom.analyses.network.states import list_states, map_states, type_states
 from pathloom.errors import InputError
 
@@ -86,42 +81,3 @@ def _passing(events: Events, options: SequenceOptions) -> Bools:
     if options.until:
         keep &= times_of(events, "until") < instant(events, options.until, end_of_day=True)
     return keep
-
-
-def split_groups(sequences: Sequences, options: NetworkOptions) -> dict[str, Sequences]:
-    """The sequences of each group, where the events of other groups are missing.
-
-    Groups come in sorted order, and periods in order of time.
-    """
-    events = sequences.events
-    columns = [
-        require_values(event_column(events, name), name, "event").in_natural_order() for name in options.by
-    ]
-    if options.split_at:
-        columns.append(_periods(events, options.split_at))
-    rank = group_codes(columns).codes.astype(np.int64)
-    if events.time_us is not None and (options.split_at or set(options.by) & set(PERIODS)):
-        seen = np.argsort(events.time_us, kind="stable")
-        rank[seen] = number_by_first_member(rank[seen])
-    members = np.split(stable_order(rank), offsets_of(np.bincount(rank))[1:-1])
-
-    lengths = sequences.lengths
-    groups = {}
-    for number, at in enumerate(members):
-        chosen = np.unique(sequences.sequence_of_event[at])
-        positions = positions_in_runs(sequences.offsets[chosen], lengths[chosen])
-        part = Sequences(
-            events.take(positions), offsets_of(lengths[chosen]), sequences.numbers[chosen], sequences.family
-        )
-        groups[group_name(columns, at[0])] = part.with_codes(
-            np.where(rank[positions] == number, part.codes, MISSING)
-        )
-    return groups
-
-
-def _periods(events: Events, moments: Sequence[str]) -> Coded:
-    """Each event's period: before the first of these moments, or from one of them on."""
-    cuts = sorted({instant(events, text): text for text in moments}.items())
-    names = [f"before {cuts[0][1]}", *(f"from {text}" for _, text in cuts)]
-    period = np.searchsorted([cut for cut, _ in cuts], times_of(events, "split_at"), side="right")
-    return Coded.of(names).take(period)

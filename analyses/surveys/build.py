@@ -9,7 +9,8 @@ import numpy as np
 from pathloom.analyses.core.arrays import Floats
 from pathloom.analyses.core.result import Grouped, for_each
 from pathloom.analyses.core.wording import counted
-from pathloom.analyses.data.subsets import group_codes, group_name, passing, require_values
+from pathloom.analyses.data.ranges import grouping_column
+from pathloom.analyses.data.subsets import group_codes, group_members, group_name, passing
 from pathloom.analyses.data.surveys import MOST_VARIABLES, CorrelationMatrix, Survey
 from pathloom.analyses.surveys.correlation import REDUNDANT, correlations, is_singular, redundancies
 from pathloom.analyses.surveys.estimator import Estimate, estimate
@@ -38,9 +39,13 @@ def build_associations(
         return _network(names, data.matrix[np.ix_(chosen, chosen)], data.n, estimator)
 
     survey = data.take(passing(options.where, data.column, len(data))) if options.where else data
-    by = [require_values(survey.column(name), name, "response") for name in options.by]
+    splits = [
+        grouping_column(text, options.cuts if place == 0 else (), survey.column, "response")
+        for place, text in enumerate(options.by)
+    ]
+    by = [split.groups for split in splits]
     if options.variables or options.by:
-        grouping = {survey.name_of(name) for name in options.by if name != "actor"}
+        grouping = {survey.name_of(split.name) for split in splits if split.name != "actor"}
         chosen = [
             p for p in _places(survey.variables, options.variables) if survey.variables[p] not in grouping
         ]
@@ -53,14 +58,13 @@ def build_associations(
         )
     if not by:
         return _of_responses(survey, estimator, None)
-    codes = group_codes(by).codes
-    rows = np.unique(codes, return_index=True)[1]
-    ranks = [column.in_natural_order().codes[rows] for column in reversed(by)]
-    first = {group_name(by, row): row for row in rows[np.lexsort(ranks)]}
-    return for_each(
+    codes = group_codes(by)
+    first = {group_name(by, rows[0]): rows[0] for rows in group_members(codes)}
+    groups = for_each(
         {name: name for name in first},
         lambda name: _of_responses(survey.take(codes == codes[first[name]]), estimator, name),
     )
+    return replace(groups, notes=(*(note for split in splits for note in split.notes), *groups.notes))
 
 
 def _places(variables: Sequence[str], wanted: Sequence[str]) -> list[int]:

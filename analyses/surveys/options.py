@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from pathloom.analyses.core.options import Options, Several
-from pathloom.analyses.network.options import Conditions
+from pathloom.analyses.network.options import Conditions, Cuts, require_column_to_cut
 
 METHODS = {
     "glasso": "glasso",
@@ -80,9 +80,17 @@ class AssociationOptions(AssociationEstimatorOptions):
     )
     where: Conditions = Field(
         default=(),
-        description="Use only the responses with COLUMN=VALUE or COLUMN!=VALUE. Several values for one "
-        "column are alternatives.",
+        description="Use only the responses that meet a filter: COLUMN=VALUE, COLUMN!=VALUE, or a "
+        "comparison such as age>=18. Several values for one column are alternatives.",
     )
     by: Annotated[tuple[str, ...], Several] = Field(
-        default=(), description="Build one network for each value of these columns, such as a cohort."
+        default=(),
+        description="Build one network for each value of these columns, such as a cohort. age:3 cuts a "
+        "number into three ranges with about as many responses in each.",
     )
+    cuts: Cuts = ()
+
+    @model_validator(mode="after")
+    def _cuts_have_a_column(self) -> Self:
+        require_column_to_cut(self.by, self.cuts)
+        return self

@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 
 from pathloom.analyses.data.coded import Coded
-from pathloom.errors import InputError, listing
+from pathloom.errors import InputError, listing, unknown
 from pathloom.loaders.common.actor_columns import one_each
 from pathloom.loaders.common.personal import identifies
 from pathloom.loaders.common.reader import Reader
@@ -24,20 +24,33 @@ _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d{1,2}|\.\d{4,})?", re.ASCII)
 
 
 def read_actor_table(
-    source: Source, *, actor: str | None, columns: Sequence[str] = (), options: SourceOptions | None = None
+    source: Source,
+    *,
+    actor: str | None,
+    columns: Sequence[str] = (),
+    options: SourceOptions | None = None,
+    in_log: Sequence[str] | None = None,
 ) -> tuple[Coded, dict[str, Coded], list[str]]:
     """The distinct actors, and for each of `columns` the value of each actor, and notes.
 
     By default those are all the columns that do not identify people.
     Rows without an id are left out. `options` may give the encoding, the delimiter or the sheet.
+    `in_log` is given where the table is read beside a log, and holds the name of that log's column of actors.
     """
     options = options or SourceOptions()
     table = open_table(source, options)
-    name = table.find(actor, "actor") if actor else obvious(table, "actor", options) or table.first_of("id")
+    id_option = option("actor") if in_log is None else "actors_id"
+    columns_option = option("columns") if in_log is None else "actors_columns"
+    if actor:
+        name = table.first_of(actor) if actor not in table.names else actor
+        if name is None:
+            hint = f"Set {id_option} to a column of {table.name}."
+            raise unknown("actor column", actor, table.names, hint)
+    else:
+        name = table.first_of(*in_log or ()) or obvious(table, "actor", options) or table.first_of("id")
     if name is None:
         raise InputError(
-            f"Which column of {table.name} names the actor? "
-            f"Set {option('actor')} to one of {listing(table.names)}."
+            f"Which column of {table.name} names the actor? Set {id_option} to one of {listing(table.names)}."
         )
     wanted = [table.find(column, "columns") for column in columns] or [c for c in table.headed if c != name]
     if not wanted:
@@ -55,7 +68,7 @@ def read_actor_table(
         for column in wanted
         if not columns and identifies(column, table.text(column).names, len(ids.labels))
     ]
-    note = f"{listing(personal)} may identify people, and stay out unless {option('columns')} names them."
+    note = f"{listing(personal)} may identify people, and stay out unless {columns_option} names them."
     if len(personal) == len(wanted):
         raise InputError(f"{table.name} has nothing to store: {note}")
     kept = {

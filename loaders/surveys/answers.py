@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pathloom.analyses.core.arrays import Floats
+from pathloom.analyses.data.numerals import NO_VALUE
 from pathloom.loaders.common.reader import Reader
 from pathloom.loaders.common.roles import OBVIOUS
 from pathloom.loaders.tables.numbers import to_numbers
 from pathloom.loaders.tables.table import folded
-from pathloom.loaders.tables.values import NO_VALUE
 
 RESPONDENT = {*OBVIOUS["actor"], "id", "respondent", "respondentid", "responseid"}
 _ID = re.compile(r"(?i:[\W_]id)$|[a-z]I[dD]$|^Unnamed: \d+$|^\(column 1\)$")

@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from pathloom.analyses.core.arrays import Floats
 from pathloom.analyses.data.coded import Coded
+from pathloom.analyses.data.numerals import NO_VALUE
 from pathloom.loaders.tables.cells import text_array
 from pathloom.loaders.tables.numbers import to_numbers
 
-NO_VALUE = ("na", "n/a", "#n/a", "nan", "null", "#null!", "\\n", "<na>", ".", "-", "–", "—", "?")
-"""The ways of writing that a value is missing, in lower case."""
 _TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 _NULL = (

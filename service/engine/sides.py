@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from pathloom.analyses.core.options import Options
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.columns import PERIODS
+from pathloom.analyses.data.ranges import in_ranges
+from pathloom.analyses.network.options import SplitOptions
 from pathloom.cypher.database import Row
 from pathloom.errors import InputError, unknown
 from pathloom.service.engine.context import New, Snapshot
@@ -32,21 +34,22 @@ def chosen_sides(snapshot: Snapshot, options: SideOptions) -> tuple[dict[str, Ta
     sides = {group: sides[group] for group in options.groups or sides}
     if len(sides) < 2:
         raise InputError(
-            "A comparison needs two sides. Name a column with by, a date with split_at, or two networks."
+            "A comparison needs two sides. Name a column with by, a date with split_at, a number of phases, "
+            "or two networks."
         )
     return sides, subject
 
 
 def _all_sides(snapshot: Snapshot, options: SideOptions) -> tuple[dict[str, Target], str]:
     if len(options.network) != 1:
-        if options.by or options.split_at:
+        if options.splits:
             raise InputError("Compare either several networks, or the groups of one.")
         targets = [target for name in options.network for target in find_targets(snapshot, name)]
         subject = " and ".join(options.network).replace("/", " ")
         return {target.stored_network.name: target for target in targets}, subject
 
     name = resolve_default(snapshot, options.network[0])
-    if options.by or options.split_at:
+    if options.splits:
         name = _split(snapshot, name, options)
     targets = find_targets(
         snapshot, f"{name.removesuffix('/*')}/*" if networks_named(snapshot, f"{name}/*") else name
@@ -55,10 +58,14 @@ def _all_sides(snapshot: Snapshot, options: SideOptions) -> tuple[dict[str, Targ
 
 
 def _in_order(groups: dict[str, Target]) -> dict[str, Target]:
-    """Periods in order of time, and other groups by name: the order of a log's rows chooses no side."""
+    """Periods, phases and ranges in their order, and other groups by name.
+
+    So the order of a log's rows chooses no side.
+    """
     options = dict(recipe(next(iter(groups.values())).stored_network)[1])
     by = options.get("by", ())
-    if not by or options.get("split_at") or not PERIODS.keys().isdisjoint(by):
+    ordered = any(map(options.get, ("split_at", "cuts", "phases"))) or any(map(in_ranges, by))
+    if not by or ordered or not PERIODS.keys().isdisjoint(by):
         return groups
     return {name: groups[name] for name in Coded.of([*groups]).in_natural_order().names}
 
@@ -86,11 +93,14 @@ def recipe_like(snapshot: Snapshot, base: str) -> tuple[Job, Options]:
 def _split(snapshot: Snapshot, base: str, options: SideOptions) -> str:
     """The name of the groups to compare, which are built like `base` and stored as networks of their own."""
     job, like = recipe_like(snapshot, base)
-    if options.split_at and "split_at" not in type(like).model_fields:
-        raise InputError(f"{base!r} has no times, so split_at does not apply. Name a column with by.")
-    by = " ".join([*options.by, *options.split_at]).replace("/", " ")
+    for option in ("split_at", "phases"):
+        if getattr(options, option) and option not in type(like).model_fields:
+            raise InputError(f"{base!r} has no times, so {option} does not apply. Name a column with by.")
+    cuts = [f"at {cut:g}" for cut in options.cuts]
+    phases = [f"{options.phases} phases"] if options.phases else []
+    by = " ".join([*options.by[:1], *cuts, *options.by[1:], *options.split_at, *phases]).replace("/", " ")
     name = f"by {by}" if base == DEFAULT_NETWORK else f"{base.replace('/', ' ')} by {by}"
-    changes = {"name": name, "by": options.by, "split_at": options.split_at, "expand": False}
+    changes = {"name": name, **dict(options.only(SplitOptions)), "expand": False}
     wanted = like.but(**{key: value for key, value in changes.items() if key in type(like).model_fields})
     stored = networks_named(snapshot, f"{name}/*")
     if not stored or recipe(stored[0])[1] != wanted:

@@ -80,7 +80,7 @@ class Step:
     def built(self) -> str:
         """The name of the network that it builds, or NAME/* for groups."""
         options = dict(self.options)
-        has_groups = options["by"] or options.get("split_at")
+        has_groups = any(map(options.get, ("by", "split_at", "phases")))
         return f"{options['name']}/*" if has_groups else str(options["name"])
 
     def files(self, folder: Path) -> list[Path]:

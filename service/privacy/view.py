@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from pathloom.analyses.core.wording import counted
+from pathloom.analyses.data.conditions import condition_in
 from pathloom.cypher.database import Database, Row
 from pathloom.cypher.networks import StoredNetwork, list_stored_networks, named
 from pathloom.cypher.privacy import read_rulings
@@ -104,17 +105,21 @@ class View:
     def filter(self) -> list[str]:
         """The network's filter, with each value hidden unless all of the network's data share it.
 
-        `course=Maths` is kept, while `student!=alice` becomes "chosen values of student".
+        `course=Maths` and `grade>=50` are kept, while `student!=alice` becomes "chosen values of student".
         """
-        whole = self["filter"] or ()
-        conditions = [[part.strip() for part in one.partition("=")] for one in whole]
-        given = Counter(column.casefold() for column, _, _ in conditions)
+        conditions = {text: condition_in(text) for text in self["filter"] or ()}
+        given = Counter(one.column.casefold() for one in conditions.values() if one and one.operator == "=")
         shown = []
-        for text, (column, equals, value) in zip(whole, conditions, strict=True):
-            shared = given[column.casefold()] == 1 and not column.endswith("!") and not self.unnamed
-            personal = column.casefold() == "actor" or text in self.ruling.personal
-            plain = not equals or (shared and not personal)
-            shown.append(column + equals + value if plain else f"chosen values of {column.rstrip('! ')}")
+        for text, condition in conditions.items():
+            if condition is None:  # since or until
+                shown.append(text)
+                continue
+            column = condition.column.casefold()
+            shared = condition.compares or (condition.operator == "=" and given[column] == 1)
+            personal = self.unnamed or column == "actor" or text in self.ruling.personal
+            shown.append(
+                str(condition) if shared and not personal else f"chosen values of {condition.column}"
+            )
         return list(dict.fromkeys(shown))
 
     @cached_property

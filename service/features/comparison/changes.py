@@ -16,6 +16,7 @@ from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.columns import event_column
 from pathloom.analyses.network.build import build
 from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.options import SplitOptions
 from pathloom.cypher.findings import Nodes
 from pathloom.cypher.sessions import moment
 from pathloom.errors import InputError
@@ -59,7 +60,7 @@ def run(snapshot: Snapshot, options: ChangeOptions) -> Outcome[Permutation | NoC
     like = recipe_like(snapshot, options.network)[1].only(BuildOptions)
     since, cut = (start.isoformat() for start in starts)
     method = "frequency" if like.method == "mixed" else like.method
-    split = like.but(by=(), split_at=(since, cut), method=method)
+    split = like.but(**dict(SplitOptions(split_at=(since, cut))), method=method)
     periods = build(snapshot.events, split)
     assert not isinstance(periods, Network)
     networks = [periods.get(f"from {start}") for start in (cut, since)]

@@ -5,32 +5,25 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pathloom.analyses.comparison.options import PermutationOptions
-from pathloom.analyses.core.options import Options, Several
-from pathloom.analyses.network.options import Moment
+from pathloom.analyses.core.options import Several
+from pathloom.analyses.network.options import SplitOptions
 from pathloom.service.engine.job import DEFAULT_NETWORK
 
 SPLIT_NAMES = "(.+ )?by .+"
 """Matches the names of the groups that a comparison builds for itself, such as "by cohort"."""
 
 
-class SideOptions(Options):
+class SideOptions(SplitOptions):
     """What is compared."""
 
-    by: Annotated[tuple[str, ...], Several] = Field(
-        default=(),
-        description="Compare the groups that these columns make. day, week, month and year make periods.",
-    )
-    split_at: Annotated[tuple[Moment, ...], Several] = Field(
-        default=(), description="Compare the periods before, between and after these dates."
-    )
     groups: Annotated[tuple[str, ...], Several] = Field(
         default=(),
         description="Compare only these groups, in this order. A difference is the first less the second.",
     )
     network: Annotated[tuple[str, ...], Several] = Field(
         default=(DEFAULT_NETWORK,),
-        description="With by or split_at, the network whose options the groups are built with. Otherwise "
-        "what to compare: the name of stored groups, or two or more networks.",
+        description="With by, split_at or phases, the network whose options the groups are built with. "
+        "Otherwise what to compare: the name of stored groups, or two or more networks.",
     )
     name: str | None = Field(
         default=None,

@@ -10,6 +10,7 @@ from pathloom.analyses.core.arrays import divide
 from pathloom.analyses.core.options import Options
 from pathloom.analyses.core.result import Grouped
 from pathloom.analyses.core.wording import counted
+from pathloom.analyses.data.ranges import parse_grouping
 from pathloom.analyses.network.build import build
 from pathloom.analyses.network.model import BaseNetwork, Network
 from pathloom.analyses.network.options import EstimatorOptions
@@ -92,7 +93,8 @@ def split_values(name: str, group: str | None, by: Sequence[str], position: int)
     """The properties that mark a network as one group of a split."""
     if group is None:
         return {}
-    return {"split": name, "group": group, "group_by": ", ".join(by) or None, "position": position}
+    names = ", ".join(parse_grouping(text)[0] for text in by)
+    return {"split": name, "group": group, "group_by": names or None, "position": position}
 
 
 def graph_of(network: Network, name: str, options: BuildOptions, position: int, *, expanded: bool) -> Graph:
@@ -132,6 +134,8 @@ def graph_of(network: Network, name: str, options: BuildOptions, position: int, 
     by = list(options.by)
     if options.split_at:
         by.append("period")
+    if options.phases:
+        by.append("phase")
     values |= split_values(options.name, network.group, by, position)
     counts = network.counts.astype(np.int64) if whole_numbers else network.counts
     steps = network.estimator.tally(sequences, sequences.units("actor"))

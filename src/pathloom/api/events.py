@@ -4,9 +4,11 @@ from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Any, Literal, TypeAlias
 
+from pathloom.analyses.core.options import several
 from pathloom.analyses.core.result import warn
 from pathloom.analyses.data.events import Events
 from pathloom.api.public import given, public
+from pathloom.errors import InputError
 from pathloom.loaders.events.inspection import Inspection, inspect_source
 from pathloom.loaders.events.options import MISSING_LABELS, Format, ReadOptions
 from pathloom.loaders.events.read import read_source
@@ -21,6 +23,8 @@ Labels: TypeAlias = str | float | Iterable[str | float] | None
 Layout: TypeAlias = Format | Literal["one-hot", "one_hot"]
 Gap: TypeAlias = float | Literal["auto"] | str | timedelta | None
 """Seconds, a text such as "15m", "none" or "auto", or a timedelta. None is no gap."""
+
+ACTOR_KEYWORDS = ("actors", "actors_id", "actors_columns")
 
 
 @public(ReadOptions)
@@ -63,6 +67,9 @@ def read_events(
     encoding: str = "utf-8",
     delimiter: str | None = None,
     sheet: str | int | None = None,
+    actors: Source | None = None,
+    actors_id: str | None = None,
+    actors_columns: str | Iterable[str] = (),
 ) -> Events:
     """Read an event log from a file or a DataFrame.
 
@@ -75,6 +82,13 @@ def read_events(
         The path of a file, a DataFrame, an Arrow table, a list of dicts, or a list of lists of states.
     layout
         Another word for `format`.
+    actors
+        A file or a DataFrame of facts about the actors, such as their grades, with a row for each. Its
+        columns can then be used in `where`, `by` and `outcome`. A load stores them too.
+    actors_id
+        The column of `actors` that holds the ids. By default it is named as in the log, or has a usual name.
+    actors_columns
+        The columns of `actors` to take. By default, all but names, addresses and free text.
 
     Returns
     -------
@@ -101,7 +115,25 @@ def read_events(
     """
     events = read_source(source, _read_options(locals()), key=pseudonym_key, other_columns=True)
     warn(events.origin.notes)
-    return events
+    return with_actor_table(events, actors, actors_id, actors_columns)
+
+
+def with_actor_table(
+    events: Events,
+    actors: Source | None = None,
+    actors_id: str | None = None,
+    actors_columns: str | Iterable[str] = (),
+) -> Events:
+    """The events with the facts in a table of actors, if there is one. What is doubtful is warned of."""
+    if actors is None:
+        if actors_id or actors_columns:
+            raise InputError("actors_id and actors_columns describe a table of facts. Give it as actors.")
+        return events
+    from pathloom.loaders.actors.join import join_actor_table
+
+    joined = join_actor_table(events, actors, actors_id, [*several(actors_columns)])
+    warn(joined.origin.notes[len(events.origin.notes) :])
+    return joined
 
 
 @public(ReadOptions)

@@ -14,6 +14,7 @@ from pathloom.analyses.core.options import Options
 from pathloom.analyses.network.options import Scaling
 from pathloom.api.events import Column, Columns, Gap, Labels, Layout
 from pathloom.api.public import default_of, public
+from pathloom.loaders.tables.sources import Source
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -27,6 +28,7 @@ class CommonKeywords(TypedDict, total=False):
 
     threshold: float
     where: Names | Mapping[str, Any]
+    cuts: float | Sequence[float]
     actor: Columns
     columns: Columns
     keep: Columns
@@ -68,6 +70,11 @@ class EventKeywords(CommonKeywords, total=False):
     lifecycle: str
     verb_ids: bool
 
+    # Joining a table of facts about the actors
+    actors: Source | None
+    actors_id: str | None
+    actors_columns: Names
+
     # Choosing the events and their states
     gap: Gap | Literal["auto"]
     since: str | date | None
@@ -79,6 +86,7 @@ class EventKeywords(CommonKeywords, total=False):
     actor_type: str | None
     node_types: Mapping[str, str] | str | os.PathLike[str]
     disambiguate: bool
+    phase_unit: str
 
     # Weighing the edges
     lambda_: float
@@ -111,6 +119,7 @@ class SplitKeywords(TypedDict, total=False):
     by: Names
     group: Names
     split_at: Dates
+    phases: int | None
 
 
 def with_keywords(

@@ -14,7 +14,7 @@ from pathloom.analyses.network.options import HtnaDefaults, NetworkOptions, Wtna
 from pathloom.analyses.surveys.options import METHODS as SURVEY_METHODS
 from pathloom.analyses.surveys.options import AssociationOptions
 from pathloom.api.checks import refuse_reading_again, split_options
-from pathloom.api.events import read_events
+from pathloom.api.events import ACTOR_KEYWORDS, read_events, with_actor_table
 from pathloom.api.keywords import Dates, EventKeywords, Names, SplitKeywords, SurveyKeywords, with_keywords
 from pathloom.api.public import wrong_input
 from pathloom.errors import InputError
@@ -63,6 +63,7 @@ def build_network(
     *,
     by: Names,
     split_at: Dates = ...,
+    phases: int | None = ...,
     **options: Unpack[EventKeywords],
 ) -> Grouped[Network]: ...
 @overload
@@ -72,11 +73,25 @@ def build_network(
     *,
     group: Names,
     split_at: Dates = ...,
+    phases: int | None = ...,
     **options: Unpack[EventKeywords],
 ) -> Grouped[Network]: ...
 @overload
 def build_network(
-    data: Events | Source, method: EventMethod = ..., *, split_at: Dates, **options: Unpack[EventKeywords]
+    data: Events | Source,
+    method: EventMethod = ...,
+    *,
+    split_at: Dates,
+    phases: int | None = ...,
+    **options: Unpack[EventKeywords],
+) -> Grouped[Network]: ...
+@overload
+def build_network(
+    data: Events | Source,
+    method: EventMethod = ...,
+    *,
+    phases: int,
+    **options: Unpack[EventKeywords],
 ) -> Grouped[Network]: ...
 @overload
 def build_network(
@@ -115,9 +130,9 @@ def build_network(
     """Build a network of the transitions in a log, or of the associations in a survey.
 
     The methods glasso, pcor and cor take a survey, with the options of `read_survey` and variables,
-    correlation, gamma, n_lambda, lambda_min_ratio, refit, independent_rows, threshold, where and by. The
-    other methods take events. To read the time at which each event ended, call `read_events` first: here,
-    `end` adds a final state.
+    correlation, gamma, n_lambda, lambda_min_ratio, refit, independent_rows, threshold, where, by and cuts.
+    The other methods take events. To read the time at which each event ended, call `read_events` first:
+    here, `end` adds a final state.
 
     Parameters
     ----------
@@ -128,6 +143,8 @@ def build_network(
         Another name for `format`.
     group
         Another name for `by`.
+    actors, actors_id, actors_columns
+        A table of facts about the actors, such as their grades, as in `read_events`.
 
     Returns
     -------
@@ -139,7 +156,7 @@ def build_network(
     AssociationNetwork
         From a survey. Its states are the variables, and its `weights` are symmetric.
     Grouped
-        With `by` or `split_at`: a mapping from each group's name to its network.
+        With `by`, `split_at` or `phases`: a mapping from each group's name to its network.
 
     Examples
     --------
@@ -186,6 +203,7 @@ def wtna(
     type: WeightType = ...,
     by: Names,
     split_at: Dates = ...,
+    phases: int | None = ...,
     **options: Unpack[EventKeywords],
 ) -> Grouped[Network]: ...
 @overload
@@ -196,6 +214,7 @@ def wtna(
     type: WeightType = ...,
     group: Names,
     split_at: Dates = ...,
+    phases: int | None = ...,
     **options: Unpack[EventKeywords],
 ) -> Grouped[Network]: ...
 @overload
@@ -205,6 +224,16 @@ def wtna(
     *,
     type: WeightType = ...,
     split_at: Dates,
+    phases: int | None = ...,
+    **options: Unpack[EventKeywords],
+) -> Grouped[Network]: ...
+@overload
+def wtna(
+    data: Events | Source,
+    method: WindowMethod = ...,
+    *,
+    type: WeightType = ...,
+    phases: int,
     **options: Unpack[EventKeywords],
 ) -> Grouped[Network]: ...
 @with_keywords([EventKeywords, SplitKeywords], ReadOptions, NetworkOptions, WtnaOptions)
@@ -229,6 +258,8 @@ def wtna(
         Another name for `format`, which is onehot here unless it is given.
     group
         Another name for `by`.
+    actors, actors_id, actors_columns
+        A table of facts about the actors, such as their grades, as in `read_events`.
 
     Returns
     -------
@@ -237,7 +268,7 @@ def wtna(
     MixedNetwork
         With the method both: a `transition` network and a `cooccurrence` network.
     Grouped
-        With `by` or `split_at`: a mapping from each group's name to its network.
+        With `by`, `split_at` or `phases`: a mapping from each group's name to its network.
 
     Examples
     --------
@@ -272,6 +303,7 @@ def build_htna(
     *,
     by: Names,
     split_at: Dates = ...,
+    phases: int | None = ...,
     **options: Unpack[EventKeywords],
 ) -> Grouped[Network]: ...
 @overload
@@ -281,11 +313,25 @@ def build_htna(
     *,
     group: Names,
     split_at: Dates = ...,
+    phases: int | None = ...,
     **options: Unpack[EventKeywords],
 ) -> Grouped[Network]: ...
 @overload
 def build_htna(
-    data: Events | Source, method: EventMethod = ..., *, split_at: Dates, **options: Unpack[EventKeywords]
+    data: Events | Source,
+    method: EventMethod = ...,
+    *,
+    split_at: Dates,
+    phases: int | None = ...,
+    **options: Unpack[EventKeywords],
+) -> Grouped[Network]: ...
+@overload
+def build_htna(
+    data: Events | Source,
+    method: EventMethod = ...,
+    *,
+    phases: int,
+    **options: Unpack[EventKeywords],
 ) -> Grouped[Network]: ...
 @with_keywords([EventKeywords, SplitKeywords], ReadOptions, NetworkOptions, HtnaDefaults)
 def build_htna(
@@ -303,6 +349,8 @@ def build_htna(
         Another name for `format`.
     group
         Another name for `by`.
+    actors, actors_id, actors_columns
+        A table of facts about the actors, such as their grades, as in `read_events`.
 
     Returns
     -------
@@ -311,7 +359,7 @@ def build_htna(
     MixedNetwork
         With the method mixed: a `transition` network and a `cooccurrence` network.
     Grouped
-        With `by` or `split_at`: a mapping from each group's name to its network.
+        With `by`, `split_at` or `phases`: a mapping from each group's name to its network.
 
     Examples
     --------
@@ -336,6 +384,8 @@ def build_htna(
 
 def _network_of_events(function: str, data: object, options: Mapping[str, Any]) -> Network | Grouped[Network]:
     """Read the data unless they are events already, and build their network."""
+    joining = {name: value for name, value in options.items() if name in ACTOR_KEYWORDS}
+    options = {name: value for name, value in options.items() if name not in joining}
     building, reading = split_options(options, NetworkOptions, ReadOptions)
     chosen = NetworkOptions(**building)
     if isinstance(data, Survey | CorrelationMatrix):
@@ -350,4 +400,4 @@ def _network_of_events(function: str, data: object, options: Mapping[str, Any]) 
         raise wrong_input(function, "events, a file or a frame", data)
     else:
         events = read_events(cast(Source, data), **reading, gap=chosen.gap)
-    return warned(build(events, chosen))
+    return warned(build(with_actor_table(events, **joining), chosen))

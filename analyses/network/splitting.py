@@ -1,0 +1,108 @@
+"""Split sequences into groups: by the values or ranges of columns, by period, and by phase."""
+
+from collections.abc import Sequence
+from functools import cache, partial
+
+import numpy as np
+
+from pathloom.analyses.core.arrays import (
+    Ints,
+    offsets_of,
+    positions_in_runs,
+    run_starts,
+)
+from pathloom.analyses.data.coded import MISSING, Coded
+from pathloom.analyses.data.columns import PERIODS, event_column, instant, times_of
+from pathloom.analyses.data.events import Events
+from pathloom.analyses.data.ranges import grouping_column
+from pathloom.analyses.data.sequences import Sequences
+from pathloom.analyses.data.streams import stream_codes
+from pathloom.analyses.data.subsets import group_codes, group_members, group_name
+from pathloom.analyses.network.options import SplitOptions
+
+
+def split_groups(sequences: Sequences, options: SplitOptions) -> tuple[dict[str, Sequences], list[str]]:
+    """The sequences of each group, where the events of other groups are missing, and notes on the split.
+
+    Groups come in sorted order, and periods in order of time. The events are sorted once, and each group
+    then reads only its own sequences.
+    """
+    events = sequences.events
+    learners = cache(partial(learners_in_courses, events))
+    of_groups = {name.casefold() for name in (*events.keys, *PERIODS, "actor", "action", "course")}
+    of_groups |= {name.casefold() for name in events.origin.facts.get("actor", ())}
+    groupings = [
+        grouping_column(
+            text,
+            options.cuts if place == 0 else (),
+            partial(event_column, events),
+            "event",
+            units=learners,
+            names_groups=text.casefold() in of_groups,
+        )
+        for place, text in enumerate(options.by)
+    ]
+    columns = [grouping.groups for grouping in groupings]
+    if options.split_at:
+        columns.append(_periods(events, options.split_at))
+    if options.phases:
+        columns.append(_phases(sequences, options.phases, options.phase_unit))
+    group = group_codes(columns)
+    members = group_members(group)
+    if events.time_us is not None and (options.split_at or set(options.by) & set(PERIODS)):
+        times = events.time_us
+        members.sort(key=lambda at: (times[at].min(), at[times[at].argmin()]))
+
+    lengths = sequences.lengths
+    groups = {}
+    for at in members:
+        chosen = sequences.sequence_of_event[at]
+        chosen = chosen[run_starts(chosen)]
+        offsets = offsets_of(lengths[chosen])
+        whole = offsets[-1] == len(at)
+        positions = at if whole else positions_in_runs(sequences.offsets[chosen], lengths[chosen])
+        part = Sequences(events.take(positions), offsets, sequences.numbers[chosen], sequences.family)
+        if not whole:
+            part = part.with_codes(np.where(group[positions] == group[at[0]], part.codes, MISSING))
+        groups[group_name(columns, at[0])] = part
+    return groups, [note for grouping in groupings for note in grouping.notes]
+
+
+def learners_in_courses(events: Events) -> Ints:
+    """For each event, a number that it shares with those of the same actor in the same course."""
+    if "course" not in events.keys:
+        return events.actor.codes
+    return stream_codes(events.keys["course"], events.actor)
+
+
+def _periods(events: Events, moments: Sequence[str]) -> Coded:
+    """Each event's period: before the first of these moments, or from one of them on."""
+    cuts = sorted({instant(events, text): text for text in moments}.items())
+    names = [f"before {cuts[0][1]}", *(f"from {text}" for _, text in cuts)]
+    period = np.searchsorted([cut for cut, _ in cuts], times_of(events, "split_at"), side="right")
+    return Coded.of(names).take(period)
+
+
+def _phases(sequences: Sequences, count: int, unit: str) -> Coded:
+    """Each event's phase. The k-th of a unit's L events is in phase ⌈k·count/L⌉.
+
+    Events with a missing state are not counted, and those of one step of one-hot data count as one.
+    """
+    events = sequences.events
+    if unit == "actor":
+        of_event = learners_in_courses(events)
+    elif unit == "sequence":
+        of_event = sequences.sequence_of_event
+    else:
+        of_event = sequences.units(unit)[sequences.sequence_of_event]
+    order = np.argsort(of_event, kind="stable")
+    if events.time_us is not None:
+        order = np.lexsort((events.time_us, of_event))
+    counts = sequences.steps() if events.indicators else sequences.codes >= 0
+    starts = np.flatnonzero(run_starts(of_event[order]))
+    sizes = np.diff(starts, append=len(order))
+    totals = np.add.reduceat(counts[order], starts, dtype=np.int64)
+    place = np.cumsum(counts[order]) - np.repeat(offsets_of(totals)[:-1], sizes)
+    phase = np.empty(len(order), dtype=np.int32)
+    phase[order] = (np.maximum(place, 1) * count - 1) // np.repeat(np.maximum(totals, 1), sizes)
+    return Coded.of([f"phase {number}" for number in range(1, count + 1)]).take(phase)
