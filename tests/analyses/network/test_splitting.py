@@ -96,6 +96,7 @@ def test_what_cannot_work_is_refused_by_name(log, options, words):
         pathloom.build_network(read(log, mark=["absent", *"1" * 29]), **options)
 
 
+@pytest.mark.notes("All events belong to one actor")
 def test_each_value_can_still_be_a_group_and_words_can_be_filtered_out(log):
     events = read(log, mark=["absent", *"12" * 14, "3"])
     assert len(pathloom.build_network(events, by="grade:each")) == 30
