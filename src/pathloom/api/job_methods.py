@@ -821,6 +821,7 @@ class DatasetJobs:
         variables: str | Iterable[str] | None = (),
         where: str | Iterable[str] | Mapping[str, object] | None = (),
         by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         name: str = "survey",
         group: str | Iterable[str] | None = None,
     ) -> AssociationNetwork | Grouped[AssociationNetwork]:
@@ -852,10 +853,14 @@ class DatasetJobs:
         variables
             The variables of the network. Default: all.
         where
-            Use only the responses with COLUMN=VALUE or COLUMN!=VALUE. Several values for one column are
-            alternatives.
+            Use only the responses that meet a filter: COLUMN=VALUE, COLUMN!=VALUE, or a comparison such as
+            age>=18. Several values for one column are alternatives.
         by
-            Build one network for each value of these columns, such as a cohort.
+            Build one network for each value of these columns, such as a cohort. age:3 cuts a number into
+            three ranges with about as many responses in each.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         name
             The name under which the network is stored. Its groups are named NAME/GROUP.
         group
@@ -904,7 +909,10 @@ class DatasetJobs:
         node_types: Mapping[str, str] | str | PathLike[str] | None = None,
         disambiguate: bool = False,
         by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         split_at: str | date | Iterable[str | date] | None = (),
+        phases: int | None = None,
+        phase_unit: str = "actor",
         name: str = "default",
         expand: bool | None = None,
         group: str | Iterable[str] | None = None,
@@ -947,8 +955,9 @@ class DatasetJobs:
             The longest pause within a sequence, such as 900 (seconds), 15m or 2h. A longer pause starts a
             new sequence, and with none no pause does. auto takes the gap that the data were read with.
         where
-            Keep only the events that meet a filter, written COLUMN=VALUE or COLUMN!=VALUE. An event must
-            meet the filters of every column, and may have any of the values given for one column.
+            Keep only the events that meet a filter: COLUMN=VALUE, COLUMN!=VALUE, or a comparison of numbers
+            such as grade>=50, with <, <=, > or >=. An event must meet every filter, except that several
+            values for one column are alternatives.
         since
             Keep events from this date or time on.
         until
@@ -972,10 +981,20 @@ class DatasetJobs:
             In a heterogeneous network, rename every state to TYPE:STATE, so that two types of actor can use
             the same state.
         by
-            Build one network for each value of these columns. A log with times also has the columns day,
-            week, month and year.
+            Make a group for each value of these columns. grade:3 cuts a number into three ranges with about
+            as many actors in each, and grade:each keeps every value apart. A log with times also has the
+            columns day, week, month and year.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         split_at
-            Build one network for each period before, between and after these dates.
+            Make a group for each period before, between and after these dates.
+        phases
+            Cut each actor's events in a course, in order of time, into this many equal parts, and make a
+            group for each: 3 gives everyone's beginning, middle and end.
+        phase_unit
+            Whose events phases cuts: each actor's, each sequence's, or those that share a value of a
+            column, such as team.
         name
             The network's name. Groups are named NAME/GROUP.
         expand
@@ -2103,7 +2122,10 @@ class DatasetJobs:
         alpha: float = 0.05,
         measures: str | Iterable[str] | None = (),
         by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         split_at: str | date | Iterable[str | date] | None = (),
+        phases: int | None = None,
+        phase_unit: str = "actor",
         groups: str | float | Iterable[str | float] | None = (),
         network: str | Iterable[str] | None = ("default",),
         name: str | None = None,
@@ -2139,14 +2161,25 @@ class DatasetJobs:
         measures
             Centralities whose differences are tested too.
         by
-            Compare the groups that these columns make. day, week, month and year make periods.
+            Make a group for each value of these columns. grade:3 cuts a number into three ranges with about
+            as many actors in each, and grade:each keeps every value apart. A log with times also has the
+            columns day, week, month and year.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         split_at
-            Compare the periods before, between and after these dates.
+            Make a group for each period before, between and after these dates.
+        phases
+            Cut each actor's events in a course, in order of time, into this many equal parts, and make a
+            group for each: 3 gives everyone's beginning, middle and end.
+        phase_unit
+            Whose events phases cuts: each actor's, each sequence's, or those that share a value of a
+            column, such as team.
         groups
             Compare only these groups, in this order. A difference is the first less the second.
         network
-            With by or split_at, the network whose options the groups are built with. Otherwise what to
-            compare: the name of stored groups, or two or more networks.
+            With by, split_at or phases, the network whose options the groups are built with. Otherwise what
+            to compare: the name of stored groups, or two or more networks.
         name
             The name to store the comparison under, such as 'compare by cohort' by default.
         group
@@ -2179,7 +2212,10 @@ class DatasetJobs:
         ci: float = 0.95,
         min_share: float = 0.01,
         by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         split_at: str | date | Iterable[str | date] | None = (),
+        phases: int | None = None,
+        phase_unit: str = "actor",
         groups: str | float | Iterable[str | float] | None = (),
         network: str | Iterable[str] | None = ("default",),
         name: str | None = None,
@@ -2210,14 +2246,25 @@ class DatasetJobs:
         min_share
             An edge is credible if the interval of its share of the entropy rate lies above this fraction.
         by
-            Compare the groups that these columns make. day, week, month and year make periods.
+            Make a group for each value of these columns. grade:3 cuts a number into three ranges with about
+            as many actors in each, and grade:each keeps every value apart. A log with times also has the
+            columns day, week, month and year.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         split_at
-            Compare the periods before, between and after these dates.
+            Make a group for each period before, between and after these dates.
+        phases
+            Cut each actor's events in a course, in order of time, into this many equal parts, and make a
+            group for each: 3 gives everyone's beginning, middle and end.
+        phase_unit
+            Whose events phases cuts: each actor's, each sequence's, or those that share a value of a
+            column, such as team.
         groups
             Compare only these groups, in this order. A difference is the first less the second.
         network
-            With by or split_at, the network whose options the groups are built with. Otherwise what to
-            compare: the name of stored groups, or two or more networks.
+            With by, split_at or phases, the network whose options the groups are built with. Otherwise what
+            to compare: the name of stored groups, or two or more networks.
         name
             The name to store the comparison under, such as 'compare by cohort' by default.
         group
