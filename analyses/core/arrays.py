@@ -109,3 +109,10 @@ def is_constant(values: Floats) -> Bools:
     low = np.fmin.reduce(values, axis=-1)
     high = np.fmax.reduce(values, axis=-1)
     return np.asarray(~(high - low > 1e-9 * np.maximum(np.abs(low), np.abs(high))))
+
+
+def count_distinct(values: Ints, bins: Ints, n_bins: int) -> Ints:
+    """How many different values each bin holds, such as the actors behind each cell. None is negative."""
+    pairs = values.astype(np.int64) * n_bins + bins
+    pairs.sort()
+    return np.bincount(pairs[run_starts(pairs)] % max(n_bins, 1), minlength=n_bins)

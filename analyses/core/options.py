@@ -80,6 +80,15 @@ def comma_separated(value: Any) -> list[str]:
     return ",".join(map(str, several(value))).split(",")
 
 
+def in_turn(value: Any) -> list[Any]:
+    """The items of an option that takes two or more in order. One text may join them by arrows or commas."""
+    items = list(several(value))
+    if len(items) == 1 and isinstance(items[0], str):
+        separator = "->|→" if re.search("->|→", items[0]) else ","
+        return [part.strip() for part in re.split(separator, items[0])]
+    return items
+
+
 def _seconds(value: Any) -> Any:
     if isinstance(value, timedelta):
         value = value.total_seconds()

@@ -1,0 +1,1 @@
+"""Where sequences go, how far they get, and how long each step takes."""

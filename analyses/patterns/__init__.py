@@ -1,0 +1,1 @@
+"""Patterns of states, and the transitions that happen more often than chance."""
