@@ -162,7 +162,7 @@ class DirichletRows:
     def _shares_of_row(self, by_cell: Floats) -> Floats:
         return (by_cell + self.smooth) / (self.row_totals(by_cell) + (self.tally.size - 1) * self.smooth)
 
-    def of_shares(self, shares: Floats, kappa: Floats) -> Habits:
+    def of_shares(self, shares: Floats, kappa: Floats, settled: float = _SETTLED) -> Habits:
         """The best parameters where each unit belongs to the kinds by these shares (units × kinds)."""
         sums = self._unit_terms.T @ shares
         mass = shares.sum(axis=0)
@@ -172,7 +172,7 @@ class DirichletRows:
             before = habits
             habits = self.improve(before, sums, mass)
             moved = np.abs(np.log(habits.kappa / before.kappa)).max()
-            if max(moved, np.abs(habits.means - before.means).max()) < _SETTLED:
+            if max(moved, np.abs(habits.means - before.means).max()) < settled:
                 break
         return habits
 

@@ -14,7 +14,7 @@ from pathloom.analyses.data.conditions import parse_condition, typed_number
 from pathloom.analyses.data.numerals import numbers_in
 from pathloom.errors import InputError, unknown
 
-MAX_GROUPS = 1_000
+MAX_GROUPS = 5_000
 _COMPARISONS: dict[str, np.ufunc] = {
     "<": np.less,
     "<=": np.less_equal,

@@ -46,7 +46,7 @@ def split_groups(sequences: Sequences, options: SplitOptions) -> tuple[dict[str,
     if options.split_at:
         columns.append(_periods(events, options.split_at))
     if options.phases:
-        columns.append(_phases(sequences, options.phases, options.phase_unit))
+        columns.append(phases_of(sequences, options.phases, options.phase_unit))
     group = group_codes(columns)
     members = group_members(group)
     if events.time_us is not None and (options.split_at or set(options.by) & set(PERIODS)):
@@ -83,7 +83,7 @@ def _periods(events: Events, moments: Sequence[str]) -> Coded:
     return Coded.of(names).take(period)
 
 
-def _phases(sequences: Sequences, count: int, unit: str) -> Coded:
+def phases_of(sequences: Sequences, count: int, unit: str) -> Coded:
     """Each event's phase. The k-th of a unit's L events is in phase ⌈k·count/L⌉.
 
     Events with a missing state are not counted, and those of one step of one-hot data count as one.

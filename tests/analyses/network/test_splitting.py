@@ -78,7 +78,7 @@ def test_a_cut_belongs_to_the_range_above_it(log, tmp_path):
     ("options", "words"),
     [
         ({"by": "grade"}, "30 different values.*grade:3.*grade:each"),
-        ({"by": "grade:1"}, "2 to 1,000 ranges"),
+        ({"by": "grade:1"}, "2 to 5,000 ranges"),
         ({"by": "grade:3", "cuts": 50}, "each say how"),
         ({"by": "grade", "cuts": 500}, "run from 20 to 92.5"),
         ({"by": "grade", "cuts": "50,70"}, r"cuts=\[50, 70\]"),
