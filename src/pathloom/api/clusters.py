@@ -1,7 +1,7 @@
 """The kinds of learner: clusters, mixtures, and the test of their differences."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Concatenate, Literal, ParamSpec, Protocol, TypeVar, cast, overload
+from typing import Literal, TypeVar
 
 from pathloom.analyses.clusters.clustering import Clusters, cluster, dissimilarity_matrix
 from pathloom.analyses.clusters.comparison import ClusterComparison, compare
@@ -21,33 +21,10 @@ from pathloom.analyses.data.events import Events
 from pathloom.analyses.network.build import build
 from pathloom.analyses.network.model import BaseNetwork, Network, of_transitions
 from pathloom.analyses.network.options import NetworkOptions
-from pathloom.api.public import chosen, networks_in, public, wrong_input
+from pathloom.api.public import across_groups, chosen, networks_in, public, wrong_input
 
-P = ParamSpec("P")
 R = TypeVar("R", bound=Partition)
 Data = BaseNetwork | Events | Mapping[str, BaseNetwork]
-
-
-class Clustering(Protocol[P, R]):
-    """A function of a network or of events, which gives a result for each group if it is given groups."""
-
-    __name__: str
-
-    @overload
-    def __call__(self, data: BaseNetwork | Events, /, *args: P.args, **kwargs: P.kwargs) -> R: ...
-    @overload
-    def __call__(
-        self, data: Mapping[str, BaseNetwork], /, *args: P.args, **kwargs: P.kwargs
-    ) -> Grouped[R]: ...
-
-
-def _returns(result: type[R]) -> Callable[[Callable[Concatenate[Data, P], R | Grouped[R]]], Clustering[P, R]]:
-    """Tell a type checker which result goes with which input. The function itself is unchanged."""
-
-    def decorate(function: Callable[Concatenate[Data, P], R | Grouped[R]]) -> Clustering[P, R]:
-        return cast("Clustering[P, R]", function)
-
-    return decorate
 
 
 def _as_network(data: object) -> object:
@@ -67,7 +44,7 @@ def _analyse_each(function: str, data: Data, analyse: Callable[[Network], R]) ->
     return warned(analyse(of_transitions(networks)))
 
 
-@_returns(Clusters)
+@across_groups(Clusters, Grouped[Clusters])
 @public(ClusterOptions)
 def build_clusters(
     data: BaseNetwork | Events | Mapping[str, BaseNetwork],
@@ -172,7 +149,7 @@ def dissimilarities(
     return dissimilarity_matrix(of_transitions(one), options)
 
 
-@_returns(Mixture)
+@across_groups(Mixture, Grouped[Mixture])
 @public(MixtureOptions)
 def build_mmm(
     data: BaseNetwork | Events | Mapping[str, BaseNetwork],

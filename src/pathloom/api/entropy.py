@@ -1,7 +1,7 @@
 """How predictable the next state is, and how many steps lie between two states."""
 
-from collections.abc import Callable, Mapping
-from typing import Concatenate, Literal, ParamSpec, Protocol, TypeVar, cast, overload
+from collections.abc import Mapping
+from typing import Literal
 
 from pathloom.analyses.core.result import for_each, warned
 from pathloom.analyses.entropy.bayes import estimate_entropies, estimate_entropy
@@ -18,36 +18,7 @@ from pathloom.analyses.entropy.passage import Passage, measure_passage
 from pathloom.analyses.entropy.rate import Entropy, measure_entropy
 from pathloom.analyses.entropy.trajectory import Trajectories, Trajectory, trace_entropy
 from pathloom.analyses.network.model import BaseNetwork, of_transitions
-from pathloom.api.public import analysis, chosen, networks_in, public
-
-P = ParamSpec("P")
-One = TypeVar("One", covariant=True)
-Groups = TypeVar("Groups", covariant=True)
-Networks = BaseNetwork | Mapping[str, BaseNetwork]
-
-
-class JointAnalysis(Protocol[P, One, Groups]):
-    """A function with one class of result for a network, and another for groups."""
-
-    __name__: str
-
-    @overload
-    def __call__(self, network: BaseNetwork, /, *args: P.args, **kwargs: P.kwargs) -> One: ...
-    @overload
-    def __call__(
-        self, network: Mapping[str, BaseNetwork], /, *args: P.args, **kwargs: P.kwargs
-    ) -> Groups: ...
-
-
-def _returns(
-    one: type[One], groups: type[Groups]
-) -> Callable[[Callable[Concatenate[Networks, P], One | Groups]], JointAnalysis[P, One, Groups]]:
-    """Tell a type checker which result goes with which input. The function itself is unchanged."""
-
-    def decorate(function: Callable[Concatenate[Networks, P], One | Groups]) -> JointAnalysis[P, One, Groups]:
-        return cast("JointAnalysis[P, One, Groups]", function)
-
-    return decorate
+from pathloom.api.public import across_groups, analysis, chosen, networks_in, public
 
 
 @analysis(EntropyOptions)
@@ -129,7 +100,7 @@ def entropy_network(
     return split_entropy(of_transitions(network), chosen(EntropyNetworkOptions, locals()))
 
 
-@_returns(EntropyPosterior, EntropyPosteriors)
+@across_groups(EntropyPosterior, EntropyPosteriors)
 @public(BayesOptions)
 def entropy_bayes(
     network: BaseNetwork | Mapping[str, BaseNetwork],
@@ -183,7 +154,7 @@ def entropy_bayes(
     return warned(estimate_entropy(of_transitions(networks), options))
 
 
-@_returns(Trajectory, Trajectories)
+@across_groups(Trajectory, Trajectories)
 @public(TrajectoryOptions)
 def entropy_trajectory(
     network: BaseNetwork | Mapping[str, BaseNetwork],

@@ -20,6 +20,10 @@ T = TypeVar("T")
 R = TypeVar("R", bound=Result)
 N = TypeVar("N", bound=BaseNetwork)
 N_contra = TypeVar("N_contra", bound=BaseNetwork, contravariant=True)
+Single = TypeVar("Single")
+Single_contra = TypeVar("Single_contra", contravariant=True)
+One = TypeVar("One", bound=Result, covariant=True)
+Groups = TypeVar("Groups", bound=Result, covariant=True)
 Chosen = TypeVar("Chosen", bound=Options)
 
 A_NETWORK = "a network from build_network, or its groups"
@@ -121,6 +125,29 @@ def analysis(options: type[Options]) -> Callable[[Callable[Concatenate[N, P], R]
         return cast(Analysis[N, P, R], public(options)(call))
 
     return decorate
+
+
+class AcrossGroups(Protocol[Single_contra, P, One, Groups]):
+    """A function that gives one kind of result for a network, and another for groups."""
+
+    __name__: str
+
+    @overload
+    def __call__(
+        self, network: Mapping[str, BaseNetwork], /, *args: P.args, **kwargs: P.kwargs
+    ) -> Groups: ...
+    @overload
+    def __call__(self, network: Single_contra, /, *args: P.args, **kwargs: P.kwargs) -> One: ...
+
+
+def across_groups(
+    one: type[One], groups: type[Groups]
+) -> Callable[
+    [Callable[Concatenate[Single | Mapping[str, BaseNetwork], P], One | Groups]],
+    AcrossGroups[Single, P, One, Groups],
+]:
+    """Tell a type checker which result goes with which input. The function itself is unchanged."""
+    return lambda function: cast(AcrossGroups[Single, P, One, Groups], function)
 
 
 def _require_known(keywords: Mapping[str, Any], parameters: Mapping[str, inspect.Parameter]) -> None:
