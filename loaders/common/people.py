@@ -12,6 +12,7 @@ from pathloom.analyses.data.events import Origin
 from pathloom.cypher import datasets, people
 from pathloom.cypher.database import Database, Row
 from pathloom.cypher.sessions import find_actors
+from pathloom.cypher.sources import Bookmark
 from pathloom.errors import InputError, listing
 from pathloom.loaders.common.forgotten import UNNAMED, Forgotten, require_same_key
 from pathloom.loaders.common.ids import EVIDENCE, RESAVED_FIX, is_pseudonym, plain_id
@@ -41,6 +42,8 @@ class Target:
     notes: list[str] = field(default_factory=list)
     actors: dict[str, Row] = field(default_factory=dict)
     """By id, the stored actors whom the checked files name."""
+    bookmark: Bookmark | None = None
+    """Set where the files are one batch from a source, such as a database."""
 
     def look_up(self, ids: Iterable[str]) -> None:
         """Add those of these actors who are stored to `actors`."""

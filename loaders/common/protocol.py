@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from pathloom.analyses.core.arrays import Bools
 from pathloom.cypher import datasets, people, room
 from pathloom.cypher.database import Database, Row, Transaction
+from pathloom.cypher.sources import Bookmark
 from pathloom.cypher.writer import Writer
 from pathloom.loaders.common.account import FileAccount, LoadReport
 from pathloom.loaders.common.people import People, PeopleCheck, Target
@@ -110,11 +111,17 @@ def run_load(
     files: list[File],
     loader_for: Callable[[Target], Loader[File]],
     key: KeySource,
+    bookmark: Bookmark | None = None,
 ) -> LoadReport:
-    """Merge the files with what is stored. `files` is emptied, so that their memory can go early."""
+    """Merge the files with what is stored. `files` is emptied, so that their memory can go early.
+
+    A `bookmark` says how far these files take their source, and is stored in the same transaction.
+    """
     datasets.check_name("dataset", name)
     with Writer(database, name) as writer:
-        target = Target(database, name, datasets.find_dataset(database, name))
+        target = Target(database, name, datasets.find_dataset(database, name), bookmark=bookmark)
+        if bookmark:
+            bookmark.require_unmoved(database)
         check = PeopleCheck(target, key)
         loader = loader_for(target)
         files[:] = [loader.conform(file) for file in files]
@@ -132,6 +139,8 @@ def run_load(
             )
         if plan.change:
             _publish(writer, target, plan.change, [accounts[number] for number in numbers], check)
+        elif bookmark:
+            writer.write(bookmark.store)
         listed = next((row for row in datasets.list_datasets(database) if row["dataset"] == name), {})
     totals = {count: value for count, value in loader.totals(listed).items() if value is not None}
     notes = tuple(dict.fromkeys(target.notes))
@@ -152,6 +161,7 @@ def _check_files(
         digest = loader.digest(file)
         already_loaded = (
             loader.skips_loaded
+            and target.bookmark is None  # which itself says what is due
             and target.dataset is not None
             and datasets.was_loaded(target.database, target.name, digest)
         )
@@ -185,6 +195,8 @@ def _publish(
     def publish(tx: Transaction) -> None:
         datasets.publish(tx, target.name, target.settings, [account.properties() for account in accounts])
         finish(tx)
+        if target.bookmark:
+            target.bookmark.store(tx)
         people.set_plain_ids(tx, target.name, check.plain_ids)
         tx.completes(f"The load into {target.name!r} was stored.")
 

@@ -51,6 +51,8 @@ class Request:
     """The `Origin.facts` of the dataset's earlier loads. It is empty for a first load."""
     typed: bool = False
     """Whether people may have typed the rows, as in a file but not in a program's post."""
+    may_be_empty: bool = False
+    """Whether every row may be set aside, as in a quiet night's rows from a database."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "options", as_before(self.options, self.previous))
@@ -101,7 +103,7 @@ class Draft(Reader):
         self.fetch([*used, *table.hold(self._other_columns)], plain=plain, ragged=ragged)
         self.facts |= {**roles.to_facts(), "exact_labels": self.exact_labels}
         self.facts |= to_remember(self.options, request.previous)
-        self.may_be_empty = False
+        self.may_be_empty = request.may_be_empty
         """Whether it is no fault if every row is set aside."""
         self.voided: tuple[str, ...] = ()
         self.names_sessions = bool(roles.session)

@@ -37,12 +37,16 @@ def read_source(
     except NoRows:
         if not may_be_empty:
             raise
-        return _no_events(Path(source).name if isinstance(source, str | os.PathLike) else "the records")
+        return _no_rows(Path(source).name if isinstance(source, str | os.PathLike) else "the records")
     if may_be_empty and table.is_empty():
-        return _no_events(table.name)
+        return _no_rows(table.name)
     request = Request(options, key, other_columns, vocabulary or {}, previous or {}, typed=True)
     return READERS[detect_format(table, options)](table, request)
 
 
-def _no_events(name: str) -> Events:
-    return Events(Coded.of([]), Coded.of([]), origin=Origin(name, "empty", notes=(f"{name} has no rows.",)))
+def no_events(name: str, *notes: str) -> Events:
+    return Events(Coded.of([]), Coded.of([]), origin=Origin(name, "empty", notes=notes))
+
+
+def _no_rows(name: str) -> Events:
+    return no_events(name, f"{name} has no rows.")

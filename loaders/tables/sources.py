@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pathloom.errors import InputError
+from pathloom.loaders.sources.address import refuse_address
 from pathloom.loaders.tables.delimited import DelimitedTable
 from pathloom.loaders.tables.files import ZIP, not_text, open_bytes, open_text, reading
 from pathloom.loaders.tables.frames import ArrowTable, FrameTable, ParquetTable, SequenceTable
@@ -31,8 +32,11 @@ _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _XML = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*<(\?xml|!|(\w+:)?log[\s>]|html)", re.IGNORECASE)
 
 
-def open_table(source: Source, options: SourceOptions) -> Table:
+def open_table(source: Source | Table, options: SourceOptions) -> Table:
+    if isinstance(source, Table):
+        return source
     if isinstance(source, str | os.PathLike):
+        refuse_address(source)
         return _open_file(Path(source).expanduser(), options)
     if isinstance(source, pd.DataFrame):
         return FrameTable(source)

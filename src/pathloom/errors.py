@@ -20,6 +20,10 @@ class DiskFullError(DatabaseError):
     """A disk has no room for a write. What was stored before it is safe."""
 
 
+class SourceError(PathloomError):
+    """A database, a record store or an object store could not be reached, or broke off."""
+
+
 class PathloomWarning(UserWarning):
     """A result is doubtful. The same text is in the result's `notes`."""
 

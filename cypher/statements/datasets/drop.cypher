@@ -6,6 +6,10 @@ CALL (d) {
   REMOVE part:Actor:Load:Network:Comparison:Model
   SET part:PathloomStaged, part.dataset = $dataset
 }
+CALL (d) {
+  MATCH (d)-[:HAS_SOURCE]->(source:Source)
+  DETACH DELETE source
+}
 CALL () {
   MATCH (t:Tombstone {dataset: $dataset}) WHERE t.kind <> 'actor'
   DELETE t

@@ -15,6 +15,7 @@ from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.streams import GapCut
 from pathloom.cypher import datasets, sessions
 from pathloom.cypher.database import Database, Row, Transaction
+from pathloom.cypher.sources import Bookmark
 from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError
 from pathloom.loaders.common.account import LoadReport, all_set_aside
@@ -42,10 +43,18 @@ from pathloom.loaders.tables.options import option
 
 
 def load_events(
-    database: Database, name: str, files: list[Events], *, key: KeySource, conflicts: str, progress: Progress
+    database: Database,
+    name: str,
+    files: list[Events],
+    *,
+    key: KeySource,
+    conflicts: str,
+    progress: Progress,
+    bookmark: Bookmark | None = None,
 ) -> LoadReport:
     """Merge the files in turn with what is stored. `files` is emptied, so that their memory can go early."""
-    return run_load(database, name, files, partial(_EventLoader, conflicts=conflicts, progress=progress), key)
+    loader = partial(_EventLoader, conflicts=conflicts, progress=progress)
+    return run_load(database, name, files, loader, key, bookmark)
 
 
 class _EventLoader(Loader[Events]):
@@ -124,7 +133,7 @@ class _EventLoader(Loader[Events]):
         updated = [0] * len(files)
         numbers = [number for number, events in enumerate(files) if len(events)]
         files[:] = [files[number] for number in numbers]
-        if self.shape is None and not self.voids:
+        if self.shape is None and not self.voids and target.bookmark is None:
             raise InputError("There is no event to load: the files have no rows, or all were set aside.")
         only_voids = Change(lambda _: self._store_voids, len(self.new_voids), 0) if self.new_voids else None
         if self.shape is None or not (files or self.new_voids):

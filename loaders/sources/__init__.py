@@ -1,0 +1,1 @@
+"""Databases, learning record stores and object stores, each read from where its last load ended."""
