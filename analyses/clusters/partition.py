@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -18,14 +18,10 @@ from pathloom.analyses.core.result import Grouped, Result, grouped, text_table
 from pathloom.analyses.network.build import network_of
 from pathloom.analyses.network.clustered import ClusterNetwork, recast
 from pathloom.analyses.network.model import Network
-from pathloom.errors import unknown
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
     from pathloom.analyses.core.drawing import Drawing
 
-Plot = Literal["sequences", "index", "distribution", "networks", "selection", "covariates"]
 
 MOST_POSITIONS = 120
 MOST_ROWS = 250
@@ -152,33 +148,28 @@ class Partition(Result):
             grids[int(number)] = grid[np.lexsort(grid.T[::-1])]
         return grids
 
-    def drawing(self, kind: Plot = "sequences") -> "Drawing":
+    def plot_kinds(self) -> dict[str, Callable[[], "Drawing"]]:
         from pathloom.analyses.clusters import plots
 
-        def index(*, legend: bool = True) -> "Drawing":
+        def index() -> "Drawing":
             return plots.draw_index(
-                self._index(), self.units.states, self.distribution(), self.cluster_frame(), legend=legend
+                self._index(), self.units.states, self.distribution(), self.cluster_frame()
             )
 
         def distribution() -> "Drawing":
             return plots.draw_distribution(self.distribution(), self.cluster_frame())
 
         kinds: dict[str, Callable[[], Drawing]] = {
-            "sequences": lambda: plots.stacked(index(legend=False), distribution()),
+            "sequences": lambda: plots.stacked(index(), distribution()),
             "index": index,
             "distribution": distribution,
             "networks": lambda: self.networks.drawing(),
             "selection": lambda: plots.draw_selection(self.selection),
         }
-        if self.covariates:
-            kinds["covariates"] = self.covariates.drawing
-        if kind not in kinds:
-            raise unknown("plot", kind, kinds)
-        return kinds[kind]()
+        return kinds | ({"covariates": self.covariates.drawing} if self.covariates else {})
 
-    def plot(self, kind: Plot = "sequences") -> "Figure":
-        """The index plot above the distribution of the states, or the one kind that is named."""
-        return self.drawing(kind).figure()
+    def plotted_network(self) -> Network:
+        return self.units.network
 
 
 def _distinct(actors: Ints, groups: Ints, count: int) -> Ints:

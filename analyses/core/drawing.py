@@ -1,50 +1,88 @@
 """A drawing that knows its size, so that it can be a figure by itself or one panel of several."""
 
+import html
 import io
 import math
 import os
 import threading
 import warnings
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, cast
 
 import matplotlib as mpl
 from cycler import cycler
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import is_color_like, to_hex, to_rgb
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 
-from pathloom.errors import InputError
+from pathloom.analyses.core.labels import POINTS, SMALL_SIZE, TEXT_SIZE, text_height, wrapped
+from pathloom.analyses.core.labels import plain as plain
+from pathloom.analyses.core.legend import Footer
+from pathloom.analyses.core.plot_options import PlotOptions, check_plot_file
+from pathloom.errors import InputError, unknown
 
 Canvas = Figure | SubFigure
+Arguments = ParamSpec("Arguments")
 
-INK, MUTED, FAINT = "#1f2937", "#6b7280", "#e5e7eb"
-BLUE, RED = "#1d4e89", "#c2410c"
-STRONG = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7a5195", "#8c6d31", "#555555")
-"""For lines and bars. The first six are Okabe and Ito's, which colour-blind readers tell apart."""
+INK = "#1f2937"
+MUTED = "#6b7280"
+FAINT = "#e5e7eb"
+BLUE = "#1d4e89"
+RED = "#c2410c"
+STRONG = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#692d0f", "#4b3c5a", "#87a55a")
+"""For the lines and bars of groups. The first six are Okabe and Ito's."""
 PALE = ("#a6cee9", "#fbd58c", "#9edcc4", "#ebc0da", "#f5b592", "#d3ecfa", "#cdbbe0", "#dccba5", "#d4d4d4")
-"""The same hues, for fills that carry text."""
-MOST_PANELS = 12
+"""For fills that carry text."""
+STATE_PALETTE = (
+    *("#56b4e9", "#e69f00", "#009e73", "#f0e442", "#0072b2", "#d55e00", "#cc79a7", "#692d0f", "#4b3c5a"),
+    *("#a5f087", "#2d2d87", "#87a55a", "#69ffb4", "#8796ff", "#a54b1e", "#694b3c", "#ff7896", "#a54b87"),
+    *("#a5c3e1", "#e1b45a", "#96694b", "#5a1e69", "#873c96", "#a5f0ff", "#a587c3", "#96962d", "#78d287"),
+    *("#6969d2", "#4b7869", "#2dd2b4"),
+)
+"""Okabe and Ito's seven colours. Each further one is the furthest in CIELAB from those before it, in the
+worst of normal vision, protanopia, deuteranopia and tritanopia."""
+NO_STATE = "#d4d4d4"
+"""The colour of what is not one of the data's states, such as Start, End and "other states"."""
 
-_STYLE: dict[Any, Any] = {
-    "font.size": 9,
+COLUMN = 3.4
+PAGE = 7.0
+"""The widths of one and of two columns of a journal, in inches."""
+PRINT_DPI = 300
+MOST_PANELS = 24
+
+_TITLE_SIZE = 9.5
+_BOLD = 1.15
+"""How much wider bold text is."""
+_RC: dict[Any, Any] = {
+    "font.size": TEXT_SIZE,
     "text.color": INK,
     "axes.labelcolor": INK,
     "axes.edgecolor": MUTED,
+    "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.titlesize": 10,
+    "axes.titlesize": 8.5,
     "axes.axisbelow": True,
     "axes.prop_cycle": cycler(color=STRONG),
     "xtick.color": MUTED,
     "ytick.color": MUTED,
     "xtick.labelcolor": INK,
     "ytick.labelcolor": INK,
+    "xtick.labelsize": SMALL_SIZE,
+    "ytick.labelsize": SMALL_SIZE,
     "grid.color": FAINT,
+    "grid.linewidth": 0.6,
     "legend.frameon": False,
     "svg.fonttype": "none",
+    "pdf.fonttype": 42,  # publishers refuse matplotlib's default, Type 3
+    "ps.fonttype": 42,
 }
 _STYLING = threading.RLock()
 
@@ -52,17 +90,73 @@ _STYLING = threading.RLock()
 @contextmanager
 def _styled() -> Iterator[None]:
     """matplotlib's settings belong to the process, so one thread draws at a time."""
-    with _STYLING, mpl.rc_context(_STYLE):
+    with _STYLING, mpl.rc_context(_RC):
         yield
 
 
-class _NotebookFigure(Figure):
-    """A notebook shows it even where pyplot was never imported."""
+class _PrintFigure(Figure):
+    """A figure that is saved fit for print, and that a notebook shows even without pyplot."""
+
+    def savefig(self, fname: Any, **settings: Any) -> None:
+        with _styled():
+            super().savefig(fname, **{"dpi": PRINT_DPI, **settings})
 
     def _repr_png_(self) -> bytes:
         image = io.BytesIO()
-        self.savefig(image, format="png", dpi=110)
+        self.savefig(image, format="png", dpi=130)
         return image.getvalue()
+
+
+def state_colors(states: Iterable[str]) -> dict[str, str]:
+    """A colour for each state, by the alphabetical order of all the states of a network."""
+    names = list(dict.fromkeys(states))
+    ranked = sorted(set(names) - {"Start", "End"})
+    colors = {state: hue(rank, STATE_PALETTE) for rank, state in enumerate(ranked)}
+    return {state: colors.get(state, NO_STATE) for state in names}
+
+
+class Style(PlotOptions):
+    """The user's options, and what a drawing must know of its surroundings to match other drawings."""
+
+    network: Any = None
+    """The network that the result is about, whose states fix the colours and whose weights the layout."""
+    peers: tuple[Any, ...] = ()
+    """In a grid, what each panel has `shared`."""
+
+    def width(self, default: float) -> float:
+        """The width to draw at, in inches."""
+        return self.figsize[0] if isinstance(self.figsize, tuple) else self.figsize or default
+
+    @property
+    def height(self) -> float | None:
+        """The height to draw at in inches, without the title and the legend, if it is fixed."""
+        return self.figsize[1] if isinstance(self.figsize, tuple) else None
+
+    def sized(self, width: float, height: float | None = None, **changes: Any) -> "Style":
+        """A copy for a part of the figure, which may be smaller than a figure can be."""
+        return self.model_copy(update={"figsize": (width, height) if height else width, **changes})
+
+    def state_colors(self, states: Iterable[str]) -> dict[str, str]:
+        """The colours of these states and of the network's others, with those that the user chose."""
+        names = list(dict.fromkeys(states))
+        if self.network is not None and set(names) <= set(self.network.states):
+            names = list(self.network.states)
+        chosen = self.colors or {}
+        if isinstance(chosen, tuple):
+            if 1 < len(chosen) < len(names):
+                raise InputError(
+                    f"colors has {len(chosen)} colours for {len(names)} states. Give one for each, one for "
+                    f"all, or some by name, as in {{{names[0]!r}: 'gold'}}."
+                )
+            chosen = {state: hue(number, chosen) for number, state in enumerate(names)}
+        for state, color in chosen.items():
+            if state not in names:
+                raise unknown("state", state, names, "It is named in colors.")
+            if not is_color_like(color):
+                raise InputError(
+                    f"{color!r} is not a colour. Use a name such as gold, or a code such as #0072b2."
+                )
+        return state_colors(names) | {state: to_hex(color) for state, color in chosen.items()}
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,60 +165,384 @@ class Drawing:
 
     width: float
     height: float
-    """In inches."""
+    """In inches, without the title, the legend and the note."""
     draw: Callable[[Canvas], None]
+    _: KW_ONLY
+    key: Sequence[Artist] = ()
+    """The marks of the legend, each with its label."""
+    note: str | Callable[[], str] = ""
+    """What was left out, in sentences. A function puts off the work of finding out until it is drawn."""
+    name: str = ""
+    """What it shows, for a reader who cannot see it."""
+    warning: str = ""
+    """A reason not to rely on it, which stands above it in red."""
+    fill: Callable[[Axes], None] | None = None
+    """Draws it on given axes, if one pair of axes is enough."""
+    in_points: bool = False
+    """Whether its axes fill the canvas and count in points. It then needs no layout engine, which is slow."""
+    takes: frozenset[str] = frozenset()
+    """The options that apply to it, besides `title` and `figsize`."""
+    redraw: Callable[[Style], "Drawing"] | None = None
+    """Makes it again with other options."""
+    shared: Any = None
+    """What the other panels of a grid need to know, to draw on the same scale."""
+
+    @staticmethod
+    def on_axes(width: float, height: float, fill: Callable[[Axes], None], **details: Any) -> "Drawing":
+        """A drawing on one pair of axes, which may be the user's. `details` are the other fields."""
+
+        def draw(canvas: Canvas) -> None:
+            fill(canvas.add_axes((0, 0, 1, 1)) if details.get("in_points") else canvas.add_subplot())
+
+        return Drawing(width, height, draw, fill=fill, **details)
+
+    def footnote(self) -> str:
+        return self.note if isinstance(self.note, str) else self.note()
+
+    def noting(self, note: str) -> "Drawing":
+        """The same drawing, with a further sentence on what it leaves out."""
+        redraw = self.redraw
+        return replace(
+            self,
+            note=lambda: sentences(note, self.footnote()),
+            redraw=redraw and (lambda style: redraw(style).noting(note)),
+        )
+
+    def about(self, network: Any) -> "Drawing":
+        """The same drawing, in the colours and the layout of this network."""
+        redraw = self.redraw
+        if redraw is None or network is None:
+            return self
+        return replace(
+            self, redraw=lambda style: redraw(style.model_copy(update={"network": network})).about(network)
+        )
+
+    def restyled(self, style: Style) -> "Drawing":
+        """The drawing with these options, at their width."""
+        drawing = self.redraw(style) if self.redraw else self
+        return replace(drawing, width=style.width(drawing.width))
+
+    def plot(self, ax: Axes | None = None, **options: Any) -> Figure:
+        """Draw it with the `PlotOptions` that are not None, on `ax` or in a new figure."""
+        style = Style(**PlotOptions(**options).given())
+        for name in sorted(style.given().keys() - {"title", "figsize"} - self.takes):
+            others = ", ".join(["title", "figsize", *sorted(self.takes)])
+            raise InputError(f"{name} does not apply to this plot, which takes {others}.")
+        with _styled():
+            return self._in_figure(style) if ax is None else self._on(ax, style)
 
     def figure(self) -> Figure:
-        with _styled():
-            figure = _NotebookFigure(figsize=(self.width, self.height), layout="constrained")
-            self.draw(figure)
+        return self.plot()
+
+    def _fitted(self, style: Style, above: float) -> tuple["Drawing", Footer]:
+        """The drawing and its footer. If the height is fixed, the drawing gets what the footer leaves."""
+        drawing = self.restyled(style.sized(style.width(0)) if style.height else style)
+        footer = Footer.of(drawing.key, drawing.footnote(), drawing.width)
+        if style.height is None:
+            return drawing, footer
+        for _ in range(3):  # a smaller drawing may need a longer legend
+            reserved = footer.height
+            room = style.height - above - reserved
+            if room < 0.7:
+                raise InputError(
+                    f"A height of {style.height:.3g} inches leaves no room for the plot: its title and key "
+                    f"take {above + reserved:.1f}. Make it higher, or give figsize as a width alone."
+                )
+            drawing = self.restyled(style.sized(drawing.width, room))
+            footer = Footer.of(drawing.key, drawing.footnote(), drawing.width)
+            if footer.height <= reserved:
+                break
+        return replace(drawing, height=style.height - above - footer.height), footer
+
+    def _in_figure(self, style: Style) -> Figure:
+        drawing, footer = self._fitted(style, _heading_height(self._heading(style, style.width(self.width))))
+        heading = self._heading(style, drawing.width)
+        above = _heading_height(heading)
+        figure = _PrintFigure(
+            figsize=(drawing.width, style.height or above + drawing.height + footer.height),
+            layout="none" if drawing.in_points else "constrained",
+        )
+        figure.set_label(style.title or drawing.name)
+        _draw_heading(figure, heading)
+        drawing.draw(_between(figure, above, drawing.height, footer.height))
+        footer.draw(
+            figure, _points_from(figure, figure.transFigure, 0.5, footer.height / figure.get_figheight())
+        )
         return figure
 
-    def save(self, file: os.PathLike[str]) -> None:
-        figure = self.figure()
-        formats = figure.canvas.get_supported_filetypes()
-        if Path(file).suffix[1:].lower() not in formats:
-            raise InputError(f"A plot's file name must end in .png, .svg or .pdf; got {os.fspath(file)!r}.")
-        figure.savefig(Path(file), dpi=150)
+    def _heading(self, style: Style, width: float) -> list["_Line"]:
+        return _heading(
+            width, (style.title, _TITLE_SIZE, "bold", INK), (self.warning, TEXT_SIZE, "bold", RED)
+        )
 
-    def svg(self) -> str:
-        """An `<svg>` element whose text stays text, for a page."""
-        document = io.StringIO()
-        with _styled(), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has its own fonts
-            self.figure().savefig(
-                document, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    def _on(self, ax: Axes, style: Style) -> Figure:
+        if not isinstance(ax, Axes):
+            raise InputError(f"ax must be one matplotlib Axes; got {type(ax).__name__}.")
+        if style.figsize:
+            raise InputError("Give ax or figsize, not both: the size of ax is set by its own figure.")
+        if self.fill is None:
+            raise InputError(
+                "This plot has several panels, so it cannot be drawn on one ax. Leave ax out, or plot one "
+                "group, measure or kind at a time."
             )
-        return document.getvalue()[document.getvalue().index("<svg") :]
+        figure = cast(Figure, ax.get_figure(root=True))
+        width, height = ax.bbox.size / figure.dpi
+        drawing, footer = self._fitted(style.sized(width, height if self.in_points else None), 0)
+        cast(Callable[[Axes], None], drawing.fill)(ax)
+        if heading := self._heading(style, width):
+            ax.set_title("\n".join(text for text, *_ in heading), color=heading[-1][3], size=_TITLE_SIZE)
+        if drawing.in_points:
+            bottom, top = ax.get_ylim()
+            ax.set_ylim(bottom - footer.height * POINTS, top)
+            footer.draw(ax, _points_from(figure, ax.transData, sum(ax.get_xlim()) / 2, bottom))
+        else:
+            _footer_below(ax, figure, footer)
+        return figure
+
+    def save(self, file: str | os.PathLike[str], **options: Any) -> None:
+        """Draw it with these `PlotOptions`, in the format that the file's name ends in."""
+        path = check_plot_file(file)
+        if path.suffix.lower() == ".svg":
+            path.write_text(self.svg(**options), encoding="utf-8")
+        else:
+            self.plot(**options).savefig(path)
+
+    def svg(self, name: str = "", **options: Any) -> str:
+        """An `<svg>` element whose text stays text. A screen reader calls it `name`, or by its own name."""
+        document = io.StringIO()
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has its own fonts
+            figure = self.plot(**options)
+            figure.savefig(
+                document, format="svg", dpi=150, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+            )
+        label = html.escape(name or str(figure.get_label()) or "Plot")
+        return f'<svg role="img" aria-label="{label}"' + document.getvalue().partition("<svg")[2]
 
 
-def panels(drawings: Mapping[str, Drawing]) -> Drawing:
-    """Titled drawings in a grid, as many to a row as suits their width."""
-    shown = list(drawings.items())[:MOST_PANELS]
-    width = max(d.width for _, d in shown)
-    height = max(d.height for _, d in shown) + 0.3
-    columns = min(len(shown), max(int((14.5 if len(shown) <= 4 else 21) // width), 1), 3)
-    rows = math.ceil(len(shown) / columns)
+def adjustable(
+    *takes: str,
+) -> Callable[[Callable[Concatenate[Style, Arguments], Drawing]], Callable[Arguments, Drawing]]:
+    """Decorate a `draw_…` function whose first parameter is a `Style`, which its callers then leave out.
+
+    The function is called again when a user gives options. `takes` are those that it follows.
+    """
+
+    def decorate(function: Callable[Concatenate[Style, Arguments], Drawing]) -> Callable[Arguments, Drawing]:
+        @wraps(function)
+        def draw(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Drawing:
+            def redraw(style: Style) -> Drawing:
+                drawing = function(style, *args, **kwargs)
+                return replace(drawing, takes=drawing.takes | set(takes), redraw=redraw)
+
+            return redraw(Style())
+
+        return draw
+
+    return decorate
+
+
+_Line = tuple[str, float, str, str]
+"""A line of a heading: its text, size, weight and colour."""
+
+
+def _heading(width: float, *lines: tuple[str | None, float, str, str]) -> list[_Line]:
+    return [
+        (wrapped(text, (width - 0.1) / (_BOLD if weight == "bold" else 1), size), size, weight, color)
+        for text, size, weight, color in lines
+        if text
+    ]
+
+
+def _heading_height(heading: Sequence[_Line]) -> float:
+    return (sum(text_height(text, size) for text, size, *_ in heading) + 5 * bool(heading)) / POINTS
+
+
+def _draw_heading(canvas: Canvas, heading: Sequence[_Line]) -> None:
+    from_top = _points_from(canvas, canvas.transSubfigure, 0.5, 1)
+    y = -4.0
+    for number, (text, size, weight, color) in enumerate(heading):
+        style: dict[str, Any] = {"ha": "center", "va": "top", "size": size, "weight": weight, "color": color}
+        if number:
+            canvas.text(0, y, text, transform=from_top, **style)
+        else:
+            canvas.suptitle(text, x=0, y=y, transform=from_top, **style)
+        y -= text_height(text, size)
+
+
+def _points_from(canvas: Canvas, transform: Transform, x: float, y: float) -> Transform:
+    """Coordinates in points, whose origin is (x, y) of another transform."""
+    return Affine2D().scale(1 / POINTS) + canvas.dpi_scale_trans + ScaledTranslation(x, y, transform)  # type: ignore[arg-type]
+
+
+def _between(canvas: Canvas, above: float, height: float, below: float) -> Canvas:
+    """The part of a canvas that a heading and a footer leave."""
+    if not above and not below:
+        return canvas
+    parts = [part for part in (above, height, below) if part]
+    grid = canvas.add_gridspec(len(parts), 1, height_ratios=parts, hspace=0)
+    return canvas.add_subfigure(grid[1 if above else 0], facecolor="none")
+
+
+def _footer_below(ax: Axes, figure: Figure, footer: Footer) -> None:
+    """Put a footer under the user's axes. Without a layout engine, the axes shrink to make the room."""
+    inner = ax.bbox.frozen()
+    outer = ax.get_tightbbox() or inner
+    drop = (inner.y0 - outer.y0) / figure.dpi * POINTS + 2
+    footer.draw(ax, Affine2D().translate(0, -drop) + _points_from(figure, ax.transAxes, 0.5, 0))
+    if figure.get_layout_engine() is None:
+        left = inner.x0 + max(-outer.x0 + 4, 0)
+        right = inner.x1 - max(outer.x1 + 4 - figure.bbox.x1, 0)
+        bottom = inner.y0 + footer.height * figure.dpi + max(-outer.y0 + 4, 0)
+        if left < right and bottom < inner.y1:
+            to_parent = cast(Canvas, ax.get_figure(root=False)).transSubfigure.inverted()
+            ax.set_position(inner.from_extents(left, bottom, right, inner.y1).transformed(to_parent))
+
+
+def grid_shape(style: Style, count: int, narrowest: float, height: float) -> tuple[int, int]:
+    """The rows and columns for panels that are at least `narrowest` inches wide, and about this high.
+
+    Unless the user fixes the width, the grid grows wider than a page sooner than much higher than one.
+    """
+    columns = min(max(int(style.width(PAGE) / narrowest + 0.05), 1), count)
+    while not style.figsize and math.ceil(count / columns) * height > max(9.5, 1.3 * columns * narrowest):
+        if columns == count:
+            break
+        columns += 1
+    balanced = math.ceil(count / math.ceil(count / columns))
+    columns = min(style.ncols or balanced, count)
+    return math.ceil(count / columns), columns
+
+
+@adjustable("ncols")
+def panels(
+    style: Style,
+    drawings: Mapping[str, Drawing],
+    sizes: Mapping[str, str] | None = None,
+    *,
+    share: bool = True,
+) -> Drawing:
+    """Titled drawings in a grid, with one legend. `sizes` are lines such as "n = 40" under the titles.
+
+    With `share`, the panels have the same positions, colours and scales.
+    """
+    shown = dict(list(drawings.items())[:MOST_PANELS])
+    first = max(shown.values(), key=lambda drawing: drawing.width * drawing.height)
+    narrowest = 2.3 if first.in_points else min(first.width, COLUMN) if first.fill else first.width
+    if first.in_points and (len(shown) <= 4 or first.width > 5):
+        narrowest = COLUMN
+    rows, columns = grid_shape(style, len(shown), narrowest, narrowest if first.in_points else first.height)
+    width = style.width(max(min(columns * first.width, PAGE), columns * narrowest)) / columns
+    headings = [
+        _heading(
+            width,
+            (title, 8.5, "bold", INK),
+            ((sizes or {}).get(title), SMALL_SIZE, "normal", INK),
+            (drawing.warning, SMALL_SIZE, "bold", RED),
+        )
+        for title, drawing in shown.items()
+    ]
+    above = max(map(_heading_height, headings))
+    peers = tuple(drawing.shared for drawing in shown.values() if share and drawing.shared is not None)
+    fixed = style.height and max(style.height / rows - above, 0.5)
+    each = style.sized(width, fixed, peers=peers, ncols=None)
+    parts = {title: drawing.restyled(each) for title, drawing in shown.items()}
+    height = fixed or max(part.height for part in parts.values())
 
     def draw(canvas: Canvas) -> None:
-        for panel, (title, drawing) in zip(
-            canvas.subfigures(rows, columns, squeeze=False).flat, shown, strict=False
-        ):
-            drawing.draw(panel)
-            panel.suptitle(plain(title, 60), fontsize=12, fontweight="bold")
-        if len(drawings) > len(shown):
-            canvas.supxlabel(f"The first {len(shown)} of {len(drawings):,}", color=MUTED, fontsize=9)
+        grid = canvas.add_gridspec(rows, columns, wspace=0, hspace=0)
+        figure = cast(Figure, canvas.get_figure(root=True))
+        bodies = []
+        for number, (part, heading) in enumerate(zip(parts.values(), headings, strict=True)):
+            panel = canvas.add_subfigure(grid[number], facecolor="none")
+            _draw_heading(panel, heading)
+            before = len(figure.axes)
+            part.draw(_between(panel, above, height, 0))
+            bodies.append(figure.axes[before:])
+        if share:
+            _share_limits(bodies)
 
-    return Drawing(columns * width, rows * height, draw)
+    def note() -> str:
+        notes = {title: part.footnote() for title, part in parts.items()}
+        left_out = first_of(len(shown), len(drawings), "panels")
+        if len(set(notes.values())) == 1:
+            return sentences(left_out, next(iter(notes.values())))
+        return sentences(left_out, *_merged_notes(notes))
+
+    return Drawing(
+        columns * width,
+        rows * (above + height),
+        draw,
+        key=_merged_key(parts.values()),
+        note=note,
+        name=f"{first.name or 'Plot'}, for each of {', '.join(shown)}",
+        in_points=all(part.in_points for part in parts.values()),
+        takes=frozenset().union(*(part.takes for part in parts.values())),
+    )
+
+
+def _merged_notes(notes: Mapping[str, str]) -> list[str]:
+    """Each sentence once. One that does not hold for all the panels follows the titles of its own."""
+    titles_of: dict[str, list[str]] = {}
+    for title, note in notes.items():
+        for sentence in filter(None, note.removesuffix(".").split(". ")):
+            titles_of.setdefault(sentence, []).append(title)
+    return [
+        f"{sentence}." if len(titles) == len(notes) else f"{', '.join(titles)}: {sentence}."
+        for sentence, titles in titles_of.items()
+    ]
+
+
+def _merged_key(drawings: Iterable[Drawing]) -> list[Artist]:
+    return list({mark.get_label(): mark for drawing in drawings for mark in drawing.key}.values())
+
+
+def _share_limits(panels: Sequence[Sequence[Axes]]) -> None:
+    """Give the matching axes of all panels the same range, where the range follows the data."""
+    most = max(map(len, panels))
+    for matching in zip(*(axes for axes in panels if len(axes) == most), strict=True):
+        for axis in "xy":
+            free = [axes for axes in matching if getattr(axes, f"get_autoscale{axis}_on")() and axes.axison]
+            ends = [end for axes in free for end in getattr(axes, f"get_{axis}bound")()]
+            for axes in free:
+                getattr(axes, f"set_{axis}bound")(min(ends), max(ends))
+
+
+@adjustable()
+def stacked(style: Style, *drawings: Drawing) -> Drawing:
+    """Drawings one above the other, with one legend."""
+    width = style.width(max(drawing.width for drawing in drawings))
+    parts = [drawing.restyled(style.sized(width)) for drawing in drawings]
+    heights = [part.height for part in parts]
+
+    def draw(canvas: Canvas) -> None:
+        grid = canvas.add_gridspec(len(parts), 1, height_ratios=heights, hspace=0)
+        for number, part in enumerate(parts):
+            part.draw(canvas.add_subfigure(grid[number], facecolor="none"))
+
+    return Drawing(
+        width,
+        sum(heights),
+        draw,
+        key=_merged_key(parts),
+        note=lambda: sentences(*dict.fromkeys(part.footnote() for part in parts)),
+        name="; ".join(filter(None, (part.name for part in parts))),
+        takes=frozenset().union(*(part.takes for part in parts)),
+    )
 
 
 def message(text: str) -> Drawing:
-    """A line of text, in place of a plot that would be empty."""
+    """A line of text, in place of a plot that would be empty. It accepts any option, and follows none."""
 
-    def draw(canvas: Canvas) -> None:
-        canvas.text(0.5, 0.5, text, ha="center", va="center", color=MUTED)
+    def fill(axes: Axes) -> None:
+        axes.set_axis_off()
+        axes.set(xlim=(0, COLUMN * POINTS), ylim=(0, POINTS))
+        lines = wrapped(text, axes.bbox.width / axes.figure.dpi - 0.1)
+        axes.text(0.5, 0.5, lines, ha="center", va="center", color=MUTED, transform=axes.transAxes)
 
-    return Drawing(5, 1, draw)
+    return Drawing.on_axes(
+        COLUMN, 1, fill, name=text, in_points=True, takes=frozenset(PlotOptions.model_fields)
+    )
 
 
 def remark(axes: Axes, text: str) -> None:
@@ -132,13 +550,37 @@ def remark(axes: Axes, text: str) -> None:
     axes.set_title(text, color=MUTED, fontsize=8)
 
 
-def plain(text: object, most: int = 36) -> str:
-    """A user's text as a label: shortened in the middle, and never read as mathematics."""
-    label = "".join(letter if letter.isprintable() else " " for letter in str(text))
-    if len(label) > most:
-        label = f"{label[: most // 3]}…{label[most // 3 + 1 - most :]}"
-    return label.replace("$", r"\$")
+def sentences(*parts: str) -> str:
+    """The parts of a note that are not empty, joined."""
+    return " ".join(filter(None, parts))
+
+
+def first_of(shown: int, total: int, things: str, which: str = "first") -> str:
+    """A note such as "The 20 heaviest of 81 edges are shown.", or nothing if all are."""
+    chosen = f"first {shown}" if which == "first" else f"{shown} {which}"
+    return f"The {chosen} of {total:,} {things} are shown." if shown < total else ""
+
+
+def swatch(color: str, label: str, **style: Any) -> Patch:
+    """A filled area in a legend."""
+    return Patch(facecolor=color, label=label, **style)
+
+
+def line(color: str, label: str, **style: Any) -> Line2D:
+    """A line in a legend."""
+    return Line2D([], [], color=color, label=label, **style)
+
+
+def dot(color: str, label: str, **style: Any) -> Line2D:
+    """A point in a legend."""
+    return line(color, label, **{"marker": "o", "markersize": 4.5, "linestyle": "none", **style})
 
 
 def hue(number: int, palette: tuple[str, ...] = STRONG) -> str:
     return palette[number % len(palette)]
+
+
+def ink_on(color: Any) -> str:
+    """Black or white, whichever has more contrast with a colour."""
+    red, green, blue = (part**2.2 for part in to_rgb(color))
+    return "black" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18 else "white"

@@ -7,23 +7,29 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
+from functools import partial
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Generic, Never, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from pathloom.analyses.core.plot_options import Colors, FigSize, Labels, Layout, NodeSize, PlotOptions
 from pathloom.analyses.core.wording import counted
 from pathloom.errors import InputError, PathloomWarning, unknown
 from pathloom.notes import Note
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from pathloom.analyses.core.drawing import Drawing
 
 R = TypeVar("R", bound="Result")
 Member = TypeVar("Member")
+Kinds = dict[str, Callable[[], "Drawing"]]
+"""A result's plots by name, each as a function that makes it. The first is the default."""
 
 ROWS_SHOWN = 15
 
@@ -67,7 +73,34 @@ class Result(ABC):
 
     def drawing(self) -> "Drawing":
         """The plot before it becomes a figure, so that it can also be one panel of several."""
+        for make in self.plot_kinds().values():
+            return make()
         raise InputError(f"A {type(self).__name__} has no plot. Use to_frame().")
+
+    def plot_kinds(self) -> Kinds:
+        """The plots that `plot(kind)` chooses from. It is empty for a result that has only one."""
+        return {}
+
+    def drawing_of(self, kind: str | None) -> "Drawing":
+        """The drawing of one kind, or the default one, in the colours and the layout of its network."""
+        kinds = self.plot_kinds()
+        if kind is None:
+            return self.drawing().about(self.plotted_network())
+        if not kinds:
+            raise InputError(f"kind does not apply, as a {type(self).__name__} has no choice of plots.")
+        if not isinstance(kind, str) or kind not in kinds:
+            raise unknown("plot", kind, kinds)
+        return kinds[kind]().about(self.plotted_network())
+
+    def plotted_network(self) -> "Result | None":
+        """The network whose colours, layout and size its plots show: by default, the field `network`."""
+        network = getattr(self, "network", None)
+        return network.plotted_network() if isinstance(network, Result) else None
+
+    def panel_size(self) -> str:
+        """What it rests on, such as "n = 40 actors", for the title of its panel in a grid."""
+        network = self.plotted_network()
+        return "" if network is None or network is self else network.panel_size()
 
     def facts(self) -> dict[str, Any]:
         """The fields that are single values, which `--json` prints beside the table."""
@@ -76,9 +109,79 @@ class Result(ABC):
             name: value for name, value in values.items() if isinstance(value, str | int | float | np.generic)
         }
 
-    def plot(self) -> "Figure":
-        """A matplotlib figure, which a notebook shows and `savefig` saves."""
-        return self.drawing().figure()
+    def plot(
+        self,
+        kind: str | None = None,
+        *,
+        ax: "Axes | None" = None,
+        title: str | None = None,
+        figsize: FigSize | None = None,
+        minimum: float | None = None,
+        layout: Layout | None = None,
+        colors: Colors | None = None,
+        node_size: NodeSize | None = None,
+        labels: Labels | None = None,
+        digits: int | None = None,
+        ncols: int | None = None,
+        **unknown_options: Never,
+    ) -> "Figure":
+        """Draw the result. An option that does not apply to its plot is refused.
+
+        Parameters
+        ----------
+        kind
+            Which plot to draw, of a result that has several. `plot_kinds()` names them.
+        ax
+            The matplotlib axes to draw on, for a plot of one panel.
+        title
+            A title above the plot.
+        figsize
+            The width in inches, such as 3.4 for one column of a journal, or the width and the height.
+        minimum
+            Hide a network's edges below this absolute weight. By default faint edges are hidden.
+        layout
+            Where a network's states lie: "circle", "spring", "type", or an (x, y) for each state.
+        colors
+            The states' colours: one for all, a list in the order of the states, or some by name.
+        node_size
+            A multiple of the nodes' usual size, or what their area grows with: "in_strength",
+            "out_strength", or a number for each state.
+        labels
+            What is written on a network: "all", "states" or False (no weights), "numbers" (the states
+            are named in the legend), or new names for some states.
+        digits
+            The decimals of the numbers on a network or a heat map.
+        ncols
+            The number of columns in a grid of panels.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            A notebook shows it, and `savefig` saves it at 300 dots an inch.
+
+        Examples
+        --------
+        >>> net = pathloom.build_network([["plan", "read", "plan"], ["read", "write"]])
+        >>> float(net.plot(figsize=3.4, minimum=0.1).get_figwidth())
+        3.4
+        """
+        return self.drawing_of(kind).plot(
+            ax,
+            title=title,
+            figsize=figsize,
+            minimum=minimum,
+            layout=layout,
+            colors=colors,
+            node_size=node_size,
+            labels=labels,
+            digits=digits,
+            ncols=ncols,
+            **unknown_options,
+        )
+
+    def save_plot(self, file: str | PathLike[str], options: PlotOptions) -> None:
+        """Save the plot that a command or a job file asks for."""
+        self.drawing_of(options.kind).save(file, **options.but(kind=None).given())
 
     def preview(self) -> pd.DataFrame:
         """The table of the summary, with what matters most first."""
@@ -127,9 +230,24 @@ class Grouped(Result, Mapping[str, R], Generic[R]):
         return _stacked({group: member.preview().head(each) for group, member in self.items()})
 
     def drawing(self) -> "Drawing":
-        from pathloom.analyses.core.drawing import panels
+        kinds = self.plot_kinds()
+        return next(iter(kinds.values()))() if kinds else self.panels()
 
-        return panels({group: member.drawing() for group, member in self.items()})
+    def plot_kinds(self) -> Kinds:
+        kinds = [member.plot_kinds() for member in self.values()]
+        shared = [kind for first in kinds[:1] for kind in first if all(kind in others for others in kinds)]
+        return {kind: partial(self.panels, kind) for kind in shared}
+
+    def panels(self, kind: str | None = None) -> "Drawing":
+        """A grid with one kind of plot for each group."""
+        from pathloom.analyses.core.drawing import MOST_PANELS, first_of, panels
+
+        shown = dict(list(self.items())[:MOST_PANELS])
+        grid = panels(
+            {group: member.drawing_of(kind) for group, member in shown.items()},
+            {group: member.panel_size() for group, member in shown.items()},
+        )
+        return grid.noting(first_of(len(shown), len(self), "groups"))
 
 
 def _stacked(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

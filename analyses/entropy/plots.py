@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from pathloom.analyses.core.drawing import (
@@ -100,7 +99,7 @@ def draw_entropy_network(states: pd.DataFrame, edges: pd.DataFrame, scaling: str
     if shown.empty:
         return message(f"No edge has any {scaling.replace('_', ' ')}.")
     weighted = shown[["source", "target"]].assign(weight=shown[scaling], directed=True)
-    return draw_network(states, weighted, key=[Line2D([], [], color=BLUE, label=_SCALINGS[scaling])])
+    return draw_network(states, weighted, meaning=_SCALINGS[scaling])
 
 
 def draw_skeleton(states: pd.DataFrame, edges: pd.DataFrame) -> Drawing:

@@ -6,7 +6,17 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from scipy.special import rel_entr
 
-from pathloom.analyses.core.drawing import BLUE, FAINT, MUTED, Canvas, Drawing, hue, message, plain, remark
+from pathloom.analyses.core.drawing import (
+    BLUE,
+    FAINT,
+    MUTED,
+    Canvas,
+    Drawing,
+    first_of,
+    hue,
+    message,
+    plain,
+)
 from pathloom.analyses.network.plots import draw_network
 
 MOST_NODES = 16
@@ -76,14 +86,8 @@ def draw_path_network(nodes: pd.DataFrame, edges: pd.DataFrame) -> Drawing:
     if states["order"].nunique() > 1:
         states = states.assign(type="order " + states["order"].astype(str))
     inner = edges[edges["source"].isin(states["state"]) & edges["target"].isin(states["state"])]
-    drawing = draw_network(states, inner.assign(directed=True))
-
-    def draw(canvas: Canvas) -> None:
-        drawing.draw(canvas)
-        if len(nodes) > len(states):
-            remark(canvas.axes[0], f"The busiest {len(states)} of {len(nodes):,} nodes")
-
-    return Drawing(drawing.width, drawing.height, draw)
+    drawing = draw_network(states, inner.assign(directed=True), meaning="probability")
+    return drawing.noting(first_of(len(states), len(nodes), "nodes", "busiest"))
 
 
 def strongest_shifts(edges: pd.DataFrame) -> pd.DataFrame:

@@ -68,6 +68,9 @@ class BaseNetwork(Result):
     @abstractmethod
     def drawing(self, states: pd.DataFrame | None = None, edges: pd.DataFrame | None = None) -> "Drawing": ...
 
+    def plotted_network(self) -> Self:
+        return self
+
     def fitted_measures(self) -> dict[str, Floats]:
         """The centralities that come from the fit, and not from the weights."""
         return {}
@@ -163,12 +166,32 @@ class Network(BaseNetwork):
         return self.to_frame().sort_values("count", ascending=False, kind="stable")
 
     def drawing(self, states: pd.DataFrame | None = None, edges: pd.DataFrame | None = None) -> "Drawing":
-        """The network on a circle, optionally from frames with more columns for `draw_network` to show."""
+        """The network's plot, optionally from frames with more columns for `draw_network` to show."""
         from pathloom.analyses.network.plots import draw_network
 
         states = self.state_frame() if states is None else states
         edges = self.edge_frame() if edges is None else edges
-        return draw_network(states.assign(initial=self.initial), edges.assign(directed=self.directed))
+        return draw_network(
+            states.assign(initial=self.initial),
+            edges.assign(directed=self.directed),
+            meaning=self.weight_name(),
+        )
+
+    def weight_name(self) -> str:
+        """What a weight is, in a word or two for a legend."""
+        if self.directed and np.array_equal(self.weights[self.weights > 0], self.counts[self.weights > 0]):
+            return "count"
+        shares = np.allclose(
+            (self.weights * self.counts.sum(axis=1, keepdims=True) - self.counts)[self.weights > 0], 0
+        )
+        return "probability" if self.method == "relative" and shares else "weight"
+
+    def panel_size(self) -> str:
+        sequences = counted(self.n_sequences, "sequence")
+        actors = 0 if self.source is None else len(np.unique(self.source.actor.codes))
+        if actors in (0, self.n_sequences):
+            return f"n = {sequences}" if self.n_sequences else ""
+        return f"n = {counted(actors, 'actor')}, {sequences}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,247 +1,411 @@
-"""A network as this field draws it: a circle, curved arrows, loops, and initial-probability rings."""
+"""A network as this field draws it: coloured states, curved arrows, loops, and rings for the first state."""
 
-import textwrap
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.colors import to_rgb
-from matplotlib.lines import Line2D
-from matplotlib.patches import Circle as Disc
-from matplotlib.patches import Patch, Wedge
+from matplotlib.path import Path
 
+from pathloom.analyses.core.arrays import Floats, Ints
 from pathloom.analyses.core.drawing import (
     BLUE,
-    FAINT,
     INK,
     MUTED,
+    PAGE,
     PALE,
     RED,
-    Canvas,
     Drawing,
+    Style,
+    adjustable,
+    dot,
+    first_of,
     hue,
+    line,
     message,
     panels,
-    plain,
-    remark,
+    sentences,
 )
-from pathloom.analyses.network.circle import Circle, arrowhead, label_spot, xy
+from pathloom.analyses.core.labels import POINTS, display_name, number_label
+from pathloom.analyses.core.wording import counted
+from pathloom.analyses.network import layouts
+from pathloom.analyses.network.arrows import Arrows, place_labels, route
+from pathloom.analyses.network.nodes import Room, fit_nodes
+from pathloom.analyses.network.painting import DASHES, paint_arrows, paint_labels, paint_nodes
+from pathloom.errors import InputError, listing, unknown
 
 MOST_STATES = 40
-MOST_EDGES = 160
-MOST_LABELS = 32
+MOST_LABELS = 60
 MOST_CLIQUES = 6
 _UNDERLAY = "#b08fc7"
+_VARIABLE = "#dbe7f3"
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class _Graph:
+    """What one panel tells the others, so that all have the same positions, widths and minimum."""
+
+    states: pd.DataFrame
+    edges: pd.DataFrame
+
+
+@adjustable("minimum", "layout", "colors", "node_size", "labels", "digits")
 def draw_network(
-    states: pd.DataFrame, edges: pd.DataFrame, *, size: float = 6.8, key: Sequence[Artist] = ()
+    style: Style,
+    states: pd.DataFrame,
+    edges: pd.DataFrame,
+    *,
+    meaning: str = "weight",
+    signs: Sequence[str] = ("positive", "negative"),
+    ring: str = "share of first states",
+    minimum: float | None = None,
+    survey: bool = False,
+    key: Sequence[Artist] = (),
 ) -> Drawing:
-    """Draw states (`state`, and perhaps `initial`, `community` or `type`) and the edges between them.
+    """Draw states and the edges between them.
 
-    Edges have `source`, `target`, `weight` and `directed`. They are dashed where `stable` is false, and
-    drawn beneath the rest where `underlay` is true. A negative weight is drawn in another colour.
+    `states` has `state`, and perhaps `initial` (drawn as a ring, which `ring` explains) and `community` or
+    `type`. `edges` has `source`, `target`, `directed`, and a `weight` that `meaning` names. It may also have:
+
+    - `value`, whose sign colours the edge in place of the weight's. `signs` explain the two colours.
+    - `label`, a text to write in place of the weight.
+    - `stable` or `significant`. The edge is dashed where that is false.
+    - `underlay`, which is true for co-occurrences that are drawn beneath the transitions.
+
+    `minimum` is the default of that option. A `survey` has a spring layout, and variables of one colour.
     """
     if states.empty:
         return message("There are no states to show.")
-    whole = len(states), len(edges)
-    states, edges = _busiest(states, edges)
-    family = next((column for column in ("community", "type") if column in states), None)
-    if family:
-        states = states.sort_values(family, kind="stable")
-    circle = Circle.of(len(states))
-    labels, inside = _labels(states["state"], circle, size)
-    beyond = 0.1 if inside else 0.2 + 0.036 * max(len(line) for label in labels for line in label.split("\n"))
-    upright = len(states) <= 16
-    half_width = circle.reach + beyond
-    half_height = circle.reach + (min(beyond, 0.33) if upright else beyond)
+    own = _Graph(states, _with_defaults(edges))
+    graphs = [peer for peer in style.peers if isinstance(peer, _Graph)] or [own]
+    all_states = pd.concat([graph.states for graph in graphs]).drop_duplicates("state")
+    all_edges = pd.concat([graph.edges for graph in graphs], keys=range(len(graphs)), names=["panel", None])
+    shown_states = _busiest(all_states, all_edges)
+    names = pd.Index(shown_states["state"])
+    all_edges = _among(all_edges, names)
+    width = style.width(min(max(2.9 + 0.2 * len(names), 4.0), PAGE))
 
-    def draw(canvas: Canvas) -> None:
-        axes = canvas.add_subplot(
-            aspect="equal", xlim=(-half_width, half_width), ylim=(-half_height, half_height)
-        )
+    least = next((given for given in (style.minimum, minimum) if given is not None), None)
+    if least is None:
+        least = _default_minimum(all_edges, len(names), width)
+    heaviest = all_edges["strength"].groupby(all_edges["underlay"]).max()
+    candidates = _among(own.edges, names)
+    shown = _visible(candidates, least, heaviest)
+    looped = all_edges[(all_edges["source"] == all_edges["target"]) & (all_edges["strength"] >= least)]
+
+    marks, state_key = _state_marks(style, own.states, all_states, names, survey=survey)
+    sizes, size_key = _node_sizes(style, names, own.edges, graphs)
+    room = Room(
+        _layout(style, shown_states, all_edges, survey=survey, alone=len(graphs) == 1),
+        names.isin(looped["source"]),
+        sizes,
+        width * POINTS,
+        style.height and style.height * POINTS,
+    )
+    titles = _state_names(style, names, all_states["state"])
+    nodes = fit_nodes(room, titles, numbered=style.labels == "numbers")
+    thickest = float(np.clip(nodes.scale / 34, 1.8, 3.6)) * (1 if len(names) <= 16 else 0.75)
+    text_size = (
+        7 if nodes.scale > 110 and len(names) <= 12 else 6.5 if nodes.scale > 70 and len(names) <= 16 else 6
+    )
+    largest = float(heaviest.get(False, 0))
+
+    @cache
+    def geometry() -> tuple[Arrows, list[str], dict[int, complex]]:
+        """The arrows, their texts and the texts' places. They are found only if this is the size drawn."""
+        widths = 0.35 + thickest * shown["size"].to_numpy() * np.where(shown["underlay"], 1.8, 1)
+        arrows = route(nodes, *_ends(shown, names), shown["directed"].to_numpy(dtype=bool), widths)
+        texts = [] if style.labels == "states" else _edge_texts(shown, style.digits, largest)
+        return arrows, texts, place_labels(nodes, arrows, texts[:MOST_LABELS], text_size)
+
+    def fill(axes: Axes) -> None:
+        axes.set(aspect="equal", xlim=(0, nodes.width), ylim=(0, nodes.height))
         axes.set_axis_off()
-        scale = size / 6.8 * (1 if inside else 0.85)
-        _draw_edges(axes, circle, pd.Index(states["state"]), edges, scale)
-        handles = [*_draw_states(axes, circle, states, family), *_edge_key(edges), *key]
-        for centre, label in zip(circle.centres, labels, strict=True):
-            _draw_label(axes, circle, centre, label, inside=inside, upright=upright, scale=size / 6.8)
-        if handles:
-            canvas.legend(handles=handles, loc="outside lower center", ncols=min(len(handles), 4))
-        if whole != (len(states), len(edges)):
-            shown = (
-                f"The heaviest {len(edges)} of {whole[1]:,} edges, among {len(states)} of {whole[0]:,} states"
-            )
-            remark(axes, shown)
+        arrows, texts, places = geometry()
+        paint_arrows(axes, arrows, shown)
+        paint_nodes(axes, nodes, marks)
+        paint_labels(axes, places, texts, text_size)
 
-    inches = size / 2 / (circle.reach + 0.1) * (1 if inside else 0.85)
-    return Drawing(2 * half_width * inches, 2 * half_height * inches + 0.3, draw)
+    def note() -> str:
+        _, texts, places = geometry()
+        unlabelled = sum(map(bool, texts)) - len(places)
+        hidden = int((candidates["strength"] < least).sum())
+        limit = f"{'±' * bool((all_edges['weight'] < 0).any())}{least:g}"
+        if len(graphs) > 1:  # one sentence serves all the panels
+            faint = f"Edges weaker than {limit} are hidden." * bool((all_edges["strength"] < least).any())
+            crowded = "Labels are left out where there is no room." * bool(texts)
+        else:
+            faint = f"Hidden: {counted(hidden, 'edge')} weaker than {limit}." * bool(hidden)
+            crowded = f"No room for {counted(unlabelled, 'label')}." * bool(unlabelled)
+        busiest = first_of(len(names), len(all_states), "variables" if survey else "states", "busiest")
+        return sentences(busiest, faint, crowded, "There are no edges." * own.edges.empty)
+
+    legend = [*_edge_key(all_edges[all_edges["strength"] >= least], meaning, signs, largest, thickest), *key]
+    if "ring" in marks:
+        arc = Path.arc(-150, 90)
+        legend.append(
+            dot(INK, f"ring: {ring}", marker=arc, markersize=7, fillstyle="none", markeredgewidth=1.4)
+        )
+    legend += [*size_key, *state_key]
+    if nodes.placing == "numbers":
+        numbered = zip(nodes.texts, titles, marks["color"], strict=True)
+        legend = [
+            *(dot(color, f"{number} {title}", markersize=6) for number, title, color in numbered),
+            *legend,
+        ]
+    return Drawing.on_axes(
+        width,
+        nodes.height / POINTS,
+        fill,
+        key=legend,
+        note=note,
+        name=_describe(len(names), shown, meaning, survey=survey),
+        in_points=True,
+        shared=own,
+    )
 
 
-def draw_difference(states: pd.DataFrame, edges: pd.DataFrame, names: Sequence[str]) -> Drawing:
-    """The edges whose `diff` is significant, or all of them, dashed, where none is."""
-    edges = edges.dropna(subset="diff")
-    found = edges["significant"].astype(bool)
-    shown = (edges[found] if found.any() else edges.assign(stable=False)).assign(weight=lambda e: e["diff"])
-    key = [
-        Line2D([], [], color=colour, linewidth=2.5, label=f"more in {plain(name)}")
-        for colour, name in zip((BLUE, RED), names, strict=True)
-    ]
-    if not found.any():
-        key.append(Line2D([], [], color=MUTED, linestyle="--", label="not significant"))
-    return draw_network(states, shown[shown["weight"] != 0], key=key)
+def draw_difference(
+    states: pd.DataFrame, edges: pd.DataFrame, names: Sequence[str], *, every: bool = False
+) -> Drawing:
+    """The edges whose `diff` is `significant`. With `every`, or if none is, the others too, dashed."""
+    edges = edges[edges["diff"].fillna(0) != 0]
+    found = edges["significant"].fillna(False).astype(bool)
+    shown = edges[["source", "target", "directed"]].assign(weight=edges["diff"], significant=found)
+    signs = [f"more in {name}" for name in names]
+    survey = "r_squared" in states
+    if every or not found.any():
+        return draw_network(states, shown, meaning="difference", signs=signs, survey=survey)
+    drawing = draw_network(states, shown[found], meaning="difference", signs=signs, minimum=0, survey=survey)
+    hidden = f"Only the significant differences are shown: {found.sum():,} of {len(found):,}."
+    return drawing.noting("" if found.all() else hidden)
 
 
 def draw_cliques(states: pd.DataFrame, edges: pd.DataFrame, cliques: pd.DataFrame) -> Drawing:
     """The cliques of highest `mean_weight`, each as a small network."""
     if cliques.empty:
         return message("There are no cliques.")
+    strongest = cliques.nlargest(MOST_CLIQUES, "mean_weight")
+    between = edges.loc[edges["source"] != edges["target"], ["source", "target", "weight", "directed"]]
+    between = between.assign(
+        scale=max(_among(between, members)["weight"].max() for members in strongest["states"])
+    )
+    palette = Style().state_colors(states["state"])
     drawings = {}
-    for _, clique in cliques.nlargest(MOST_CLIQUES, "mean_weight").iterrows():
-        inner = edges["source"].isin(clique["states"]) & edges["target"].isin(clique["states"])
-        clique_edges = edges[inner & (edges["source"] != edges["target"])].drop(
-            columns="stable", errors="ignore"
-        )
-        members = states.loc[states["state"].isin(clique["states"]), ["state", "initial"]]
-        drawings[f"Clique {clique['clique']}"] = draw_network(members, clique_edges, size=4.4)
-    return panels(drawings)
+    for number, members in zip(strongest["clique"], strongest["states"], strict=True):
+        inside = states.loc[states["state"].isin(members), ["state", "initial"]]
+        colored = inside.assign(color=inside["state"].map(palette))
+        drawings[f"Clique {number}"] = draw_network(colored, _among(between, members), minimum=0)
+    return panels(drawings, share=False).noting(
+        first_of(len(strongest), len(cliques), "cliques", "strongest")
+    )
 
 
-def _busiest(states: pd.DataFrame, edges: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """As many of the busiest states and heaviest edges as fit in a plot. Edges get a `size` up to 1."""
-    edges = edges.reset_index(drop=True).assign(size=lambda frame: frame["weight"].abs())
-    if len(states) > MOST_STATES:
-        flow = edges["count"] if "count" in edges else edges["size"]
-        busiest = (
-            flow.groupby(edges["target"]).sum().reindex(states["state"], fill_value=0).nlargest(MOST_STATES)
-        )
-        states = states[states["state"].isin(busiest.index)]
-    edges = edges[edges["source"].isin(states["state"]) & edges["target"].isin(states["state"])]
-    underlay = edges["underlay"] if "underlay" in edges else pd.Series(False, edges.index)
+def _with_defaults(edges: pd.DataFrame) -> pd.DataFrame:
+    """The edges with `underlay`, and `strength`, which is the absolute weight."""
+    underlay = edges["underlay"].to_numpy(dtype=bool) if "underlay" in edges else False
+    edges = edges.assign(underlay=underlay, strength=edges["weight"].astype(float).abs()).reset_index(
+        drop=True
+    )
+    return edges[edges["strength"].notna() & ~(edges["underlay"] & (edges["source"] == edges["target"]))]
+
+
+def _among(edges: pd.DataFrame, states: "pd.Index[str] | Sequence[str]") -> pd.DataFrame:
+    return edges[edges["source"].isin(states) & edges["target"].isin(states)]
+
+
+def _ends(edges: pd.DataFrame, names: "pd.Index[str]") -> tuple[Ints, Ints]:
+    return names.get_indexer(pd.Index(edges["source"])), names.get_indexer(pd.Index(edges["target"]))
+
+
+def _busiest(states: pd.DataFrame, edges: pd.DataFrame) -> pd.DataFrame:
+    """As many states as a figure holds, in their own order."""
+    if len(states) <= MOST_STATES:
+        return states
+    flow = edges["count"] if "count" in edges else edges["strength"]
+    arriving = flow.groupby(edges["target"]).sum().reindex(states["state"], fill_value=0)
+    return states[states["state"].isin(arriving.nlargest(MOST_STATES).index)]
+
+
+def _default_minimum(edges: pd.DataFrame, n_states: int, width: float) -> float:
+    """A round weight that hides the faint edges, and those beyond what a figure of this width can show.
+
+    Faint is below a tenth of the heaviest edge between two states, and for probabilities at most 0.05.
+    """
+    edges = edges[~edges["underlay"]]
+    between = edges.loc[edges["source"] != edges["target"], "strength"]
+    if not between.any():
+        return 0
+    heaviest = between.max()
+    most = int(min(max(4 * n_states, 30), 13 * width, 80))
+    ranks = edges["strength"].groupby(level="panel").rank(method="first", ascending=False)
+    beyond = edges.loc[ranks > most, "strength"].to_numpy().max(initial=0)
+    least = max(min(heaviest / 10, 0.05 if heaviest <= 1 else np.inf), min(beyond, heaviest))
+    step = 10.0 ** math.floor(math.log10(least) - 0.7)
+    step = step if least / step < 10 else 5 * step
+    return float(f"{math.floor(least / step + 1e-9) * step:.2g}")
+
+
+def _visible(edges: pd.DataFrame, least: float, heaviest: "pd.Series[float]") -> pd.DataFrame:
+    """The edges to draw, heaviest first, each with its `size` up to 1, its `color`, and whether `dashed`."""
+    scale = edges["scale"] if "scale" in edges else edges["underlay"].map(heaviest).astype(float)
+    size = (edges["strength"] / scale).fillna(0)
+    passed = _passed(edges)
+    negative = edges["value" if "value" in edges else "weight"] < 0
     edges = edges.assign(
-        underlay=underlay, size=edges["size"] / edges["size"].groupby(underlay).transform("max")
+        size=size,
+        color=np.where(edges["underlay"], _UNDERLAY, np.where(negative, RED, BLUE)),
+        dashed=False if passed is None else ~passed,
+        directed=edges["directed"].astype(bool) & ~edges["underlay"],
     )
-    return states, edges.sort_values("size", ascending=False, kind="stable").head(MOST_EDGES)
+    # Co-occurrences are on another scale, so the minimum holds for them as a share of their heaviest.
+    kept = np.where(edges["underlay"], size >= least / (heaviest.get(False) or 1), edges["strength"] >= least)
+    return edges[kept].sort_values(
+        ["underlay", "dashed", "size"], ascending=[True, True, False], kind="stable"
+    )
 
 
-def _labels(names: "pd.Series[str]", circle: Circle, size: float) -> tuple[list[str], bool]:
-    """The labels, wrapped, and whether all of them fit inside their nodes."""
-    room = int(circle.radius * 8.3 * size)
-    wrapped = [textwrap.wrap(plain(name), max(room, 1), break_long_words=False) or [""] for name in names]
-    if room >= 3 and all(len(lines) <= 2 and max(map(len, lines)) <= room for lines in wrapped):
-        return ["\n".join(lines) for lines in wrapped], True
-    return [textwrap.fill(plain(name), 20) if len(names) <= 16 else plain(name, 26) for name in names], False
+def _passed(edges: pd.DataFrame) -> "pd.Series[bool] | None":
+    """The column `significant` or `stable`, if there is one."""
+    name = next((name for name in ("significant", "stable") if name in edges), None)
+    return edges[name].eq(True).fillna(False).astype(bool) if name else None
 
 
-def _draw_label(
-    axes: Axes, circle: Circle, centre: complex, label: str, *, inside: bool, upright: bool, scale: float
-) -> None:
-    style: dict[str, Any] = {"ha": "center", "va": "center", "fontsize": 8.2 * scale**0.3, "zorder": 6}
-    spot = centre if inside else centre * (circle.reach + 0.07)
-    if not inside and upright:
-        style["ha"] = "center" if abs(centre.real) < 0.15 else "left" if centre.real > 0 else "right"
-        style["va"] = "center" if abs(centre.imag) < 0.6 else "bottom" if centre.imag > 0 else "top"
-    elif not inside:
-        left = centre.real < -1e-9
-        turn = np.degrees(np.angle(-centre if left else centre))
-        style |= {
-            "ha": "right" if left else "left",
-            "rotation": turn,
-            "rotation_mode": "anchor",
-            "fontsize": 8,
-        }
-    axes.text(spot.real, spot.imag, label, **style)
+def _edge_texts(edges: pd.DataFrame, digits: int | None, largest: float) -> list[str]:
+    if "label" in edges:
+        texts = [display_name(text).replace("$", r"\$") for text in edges["label"].fillna("")]
+    else:
+        texts = [number_label(weight, digits, largest) for weight in edges["weight"]]
+    return ["" if underlay else text for text, underlay in zip(texts, edges["underlay"], strict=True)]
 
 
-def _draw_states(axes: Axes, circle: Circle, states: pd.DataFrame, family: str | None) -> list[Artist]:
-    codes, families = pd.factorize(states[family] if family else pd.Series(0, states.index))
-    initial = states["initial"].fillna(0) if "initial" in states else [None] * len(states)
-    ring = circle.radius * 0.13
-    for centre, code, share in zip(xy(circle.centres).tolist(), codes, initial, strict=True):
-        at = (centre[0], centre[1])
-        axes.add_artist(Disc(at, circle.radius, facecolor=hue(int(code), PALE), edgecolor="white", zorder=4))
-        if share is not None:
-            axes.add_artist(Wedge(at, circle.radius, 0, 360, width=ring, color=FAINT, linewidth=0, zorder=5))
-        if share:
-            axes.add_artist(
-                Wedge(at, circle.radius, 90 - 360 * share, 90, width=ring, color=INK, linewidth=0, zorder=5)
+def _layout(
+    style: Style, states: pd.DataFrame, edges: pd.DataFrame, *, survey: bool, alone: bool
+) -> layouts.Points:
+    names = pd.Index(states["state"])
+    layout = style.layout or ("spring" if survey else "type" if "type" in states else "circle")
+    if isinstance(layout, dict):
+        return layouts.as_given(list(names), layout)
+    if layout == "circle":
+        return layouts.on_circle(len(names))
+    if layout == "type":
+        if "type" not in states:
+            raise InputError(
+                "layout type needs states that have types. Build with node_types, or use circle or spring."
             )
-    prefix = "community " if family == "community" else ""
-    named = list(families) if family and len(families) <= len(PALE) else []
-    return [Patch(color=hue(code, PALE), label=f" {prefix}{plain(name)}") for code, name in enumerate(named)]
+        return layouts.by_type(states["type"].tolist())
+    # The network's own weights place the states, so that every drawing of it has the same positions.
+    if alone and style.network is not None and set(names) <= set(style.network.states):
+        edges = _among(_with_defaults(style.network.edge_frame()), names)
+    weights = np.zeros((len(names), len(names)))
+    np.add.at(weights, _ends(edges, names), edges["strength"].to_numpy())
+    return layouts.by_springs(weights)
 
 
-def _draw_edges(
-    axes: Axes, circle: Circle, names: "pd.Index[str]", edges: pd.DataFrame, scale: float
-) -> None:
-    lines: list[dict[str, Any]] = []
-    heads = []
-    head_colours = []
-    taken: list[complex] = []
-    ends = zip(
-        *(names.get_indexer(pd.Index(edges[end])).tolist() for end in ("source", "target")), strict=True
+def _state_marks(
+    style: Style, own: pd.DataFrame, everyone: pd.DataFrame, names: "pd.Index[str]", *, survey: bool
+) -> tuple[pd.DataFrame, list[Artist]]:
+    """Each state's `color`, `ring` and `halo`, and the legend of its community or type."""
+    states = own.set_index("state").reindex(names)
+    marks = pd.DataFrame({"color": names.map(style.state_colors(everyone["state"]))}, index=names)
+    if "color" in states and not style.colors:
+        marks["color"] = states["color"]
+    if "initial" in states and states["initial"].notna().any():
+        marks["ring"] = states["initial"]
+    family = next((column for column in ("community", "type") if column in states), None)
+    codes, families = pd.factorize(states[family] if family else pd.Series(np.nan, names), sort=True)
+    tints = [hue(code, PALE) if code >= 0 else _VARIABLE for code in codes]
+    filled = survey and not style.colors
+    if filled:
+        marks["color"] = tints
+    elif family:
+        marks["halo"] = [tint if code >= 0 else "white" for tint, code in zip(tints, codes, strict=True)]
+    hollow: dict[str, Any] = {} if filled else {"fillstyle": "none", "markeredgewidth": 2.2}
+    labels = [f"community {name:g}" if family == "community" else str(name) for name in families]
+    return marks, [dot(hue(code, PALE), label, markersize=6.5, **hollow) for code, label in enumerate(labels)]
+
+
+def _state_names(style: Style, names: "pd.Index[str]", known: "pd.Series[str]") -> list[str]:
+    renamed = style.labels if isinstance(style.labels, dict) else {}
+    for state in renamed.keys() - set(known) - set(getattr(style.network, "states", ())):
+        raise unknown("state", state, known, "It is named in labels.")
+    return [renamed.get(state, state) for state in names]
+
+
+def _node_sizes(
+    style: Style, names: "pd.Index[str]", edges: pd.DataFrame, graphs: Sequence[_Graph]
+) -> tuple[Floats, list[Artist]]:
+    """Each node's radius as a multiple of the usual one, and the legend of what it shows."""
+    chosen = style.node_size or 1.0
+    if isinstance(chosen, float):
+        return np.full(len(names), chosen), []
+
+    def strengths(edges: pd.DataFrame) -> Floats:
+        between = edges[(edges["source"] != edges["target"]) & ~edges["underlay"]]
+        totals = between["strength"].groupby(between["target"]).sum().reindex(names, fill_value=0)
+        leaving = between["strength"].groupby(between["source"]).sum().reindex(names, fill_value=0)
+        if not between["directed"].all():
+            return np.asarray(totals + leaving, dtype=float)
+        return np.asarray(totals if chosen == "in_strength" else leaving, dtype=float)
+
+    if isinstance(chosen, dict):
+        if missing := [state for state in names if state not in chosen]:
+            raise InputError(f"node_size has no number for {listing(missing)}. Give one for every state.")
+        values = np.array([chosen[state] for state in names])
+        largest = values.max()
+        label = "the given value"
+    else:
+        values = strengths(edges)
+        largest = max(strengths(graph.edges).max() for graph in graphs)
+        label = chosen.replace("_", "-")
+    sizes = 1.3 * np.sqrt(0.15 + 0.85 * values / (largest or 1))
+    return sizes, [dot(MUTED, f"area grows with {label}", markersize=7)]
+
+
+def _edge_key(
+    edges: pd.DataFrame, meaning: str, signs: Sequence[str], largest: float, thickest: float
+) -> list[Artist]:
+    if edges.empty:
+        return []
+    negative = edges["value" if "value" in edges else "weight"] < 0
+    signed = negative.any() or tuple(signs) != ("positive", "negative")
+    passed = _passed(edges)
+    ink = MUTED if signed else BLUE
+    sample = float(f"{largest * 0.75:.1g}")
+    label = (
+        meaning
+        if "label" in edges
+        else f"{meaning} {sample:,g}"
+        if sample < 1e5
+        else f"{meaning} {sample:,.0f}"
     )
-    for (source, target), edge in zip(ends, edges.to_dict("records"), strict=True):
-        path = circle.path(source, target, curved=edge["directed"] and not edge["underlay"])
-        ink = np.array(to_rgb(_UNDERLAY if edge["underlay"] else RED if edge["weight"] < 0 else BLUE))
-        colour = 1 - (1 - ink) * (0.2 + 0.8 * edge["size"] ** 0.7)
-        if edge["underlay"] and source == target:
-            continue
-        if not edge["underlay"] and edge["size"] >= 0.08 and len(taken) < MOST_LABELS:
-            spot = label_spot(path, taken, 0.13 / scale**0.5, loop=source == target)
-            if spot is not None:
-                taken.append(spot)
-                box = {"boxstyle": "round,pad=0.12", "facecolor": "white", "linewidth": 0, "alpha": 0.88}
-                text = _weight_label(edge["weight"])
-                axes.text(
-                    spot.real, spot.imag, text, fontsize=7, ha="center", va="center", bbox=box, zorder=7
-                )
-        if edge["directed"] and not edge["underlay"]:
-            path, head = arrowhead(path, min(0.04 + 0.055 * edge["size"], circle.radius * 0.6))
-            heads.append(xy(head))
-            head_colours.append(colour)
-        width = (
-            (0.5 + (6 if edge["underlay"] else 3.6) * edge["size"])
-            * scale
-            * min(circle.radius / 0.12, 1) ** 0.5
-        )
-        style = (0, (3, 2)) if edge.get("stable") is False else "solid"
-        lines.append(
-            {"path": xy(path), "colour": colour, "width": width, "style": style, "top": not edge["underlay"]}
-        )
-    # The heaviest edges come first above, to get their labels, and last here, to lie on top.
-    lines.reverse()
-    lines.sort(key=lambda line: line["top"])
-    if lines:
-        paths, colours, widths, styles = (
-            [line[key] for line in lines] for key in ("path", "colour", "width", "style")
-        )
-        axes.add_collection(
-            LineCollection(paths, colors=colours, linewidths=widths, linestyles=styles), autolim=False
-        )
-    axes.add_collection(
-        PolyCollection(heads[::-1], facecolors=head_colours[::-1], linewidths=0, zorder=3), autolim=False
-    )
-
-
-def _weight_label(weight: float) -> str:
-    if abs(weight) >= 10 or weight == round(weight):
-        return f"{weight:,.0f}"
-    return f"{weight:.2f}".replace("0.", ".", abs(weight) < 1) if abs(weight) >= 0.005 else f"{weight:.1g}"
-
-
-def _edge_key(edges: pd.DataFrame) -> list[Artist]:
-    key: list[Artist] = []
-    if "stable" in edges and "diff" not in edges:
-        key.append(Line2D([], [], color=BLUE, label="stable"))
-        key.append(Line2D([], [], color=BLUE, linestyle="--", label="not stable"))
+    key: list[Artist] = [
+        line(ink, label, linewidth=0.35 + thickest * sample / (largest or 1), solid_capstyle="butt")
+    ]
+    if signed:
+        present = ((BLUE, signs[0], ~negative), (RED, signs[1], negative))
+        key += [line(color, sign, linewidth=2) for color, sign, among in present if among.any()]
+    if passed is not None:
+        word = passed.name
+        key += [line(ink, str(word), linewidth=1.2)] * bool(passed.any() and not passed.all())
+        key += [line(ink, f"not {word}", linewidth=1.2, linestyle=DASHES)] * (not passed.all())
     if edges["underlay"].any():
-        key += [
-            Line2D([], [], color=c, linewidth=3, label=n)
-            for c, n in ((BLUE, "transition"), (_UNDERLAY, "co-occurrence"))
-        ]
+        key.append(line(_UNDERLAY, "co-occurrence", linewidth=3))
     return key
+
+
+def _describe(n_states: int, edges: pd.DataFrame, meaning: str, *, survey: bool) -> str:
+    """The network in words, for a screen reader."""
+    text = (
+        f"Network of {counted(n_states, 'variable' if survey else 'state')} and {counted(len(edges), 'edge')}"
+    )
+    strongest = [
+        f"{display_name(source)} {'to' if directed else 'with'} {display_name(target)}"
+        for source, target, directed in edges[["source", "target", "directed"]].head(3).to_numpy()
+    ]
+    return f"{text}, strongest by {meaning}: {'; '.join(strongest)}" if strongest else text

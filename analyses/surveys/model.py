@@ -204,6 +204,9 @@ class AssociationNetwork(BaseNetwork):
         edges = self.edge_frame() if edges is None else edges
         return draw_associations(states.assign(r_squared=self.predictability), edges)
 
+    def panel_size(self) -> str:
+        return f"n = {self.n:,}"
+
     def plot_path(self) -> "Figure":
         """EBIC against the penalty."""
         from pathloom.analyses.surveys.plots import draw_path

@@ -2,38 +2,26 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.colors import CenteredNorm, LinearSegmentedColormap
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from pathloom.analyses.core.arrays import Floats, run_starts
-from pathloom.analyses.core.drawing import BLUE, INK, MUTED, RED, Canvas, Drawing, message, plain, remark
+from pathloom.analyses.core.drawing import BLUE, MUTED, RED, Canvas, Drawing, message, plain, remark
 from pathloom.analyses.network.plots import MOST_STATES, draw_network
 
 _SIGNED = LinearSegmentedColormap.from_list("signed", [RED, "white", BLUE])
 _MOST_NAMED = 50
 
 
-def draw_associations(variables: pd.DataFrame, edges: pd.DataFrame, *, size: float = 6.8) -> Drawing:
+def draw_associations(variables: pd.DataFrame, edges: pd.DataFrame) -> Drawing:
     """Variables (`state`, `r_squared`, perhaps `community`) and the signed edges between them."""
     if len(variables) > MOST_STATES:
-        return _draw_matrix(variables, edges, size)
-    key: list[Artist] = [
-        Line2D([], [], color=colour, linewidth=2.5, label=label)
-        for colour, label, among in (
-            (BLUE, "positive", edges["weight"] > 0),
-            (RED, "negative", edges["weight"] < 0),
-        )
-        if among.any()
-    ]
-    if "r_squared" in variables and variables["r_squared"].notna().any():
+        return _draw_matrix(variables, edges, 6.1)
+    if "r_squared" in variables:
         variables = variables.assign(initial=variables["r_squared"])
-        key.append(Patch(color=INK, label="ring: predictability"))
-    if edges.empty:
-        key.append(Patch(visible=False, label="There are no edges."))
-    return draw_network(variables, edges.assign(directed=False), size=size, key=key)
+    return draw_network(
+        variables, edges.assign(directed=False), meaning="association", ring="predictability", survey=True
+    )
 
 
 def _draw_matrix(variables: pd.DataFrame, edges: pd.DataFrame, size: float) -> Drawing:

@@ -58,12 +58,12 @@ def _flag(name: str, field: FieldInfo) -> Callable[[Function], Function]:
     return click.option(f"--{flag}", name, metavar=metavar, help=text, **settings)
 
 
-def flags(options: type[Options]) -> Callable[[Function], Function]:
+def flags(options: type[Options], prefix: str = "") -> Callable[[Function], Function]:
     """A decorator that gives a command a flag for each of these options."""
 
     def decorate(function: Function) -> Function:
         for name, field in reversed(options.model_fields.items()):
-            function = _flag(name, field)(function)
+            function = _flag(prefix + name, field)(function)
         return function
 
     return decorate

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from pathloom.errors import InputError
+from pathloom.analyses.core.plot_options import PREFIX, PlotOptions, check_plot_file, take_plot_options
 from pathloom.service.cli.connecting import cluster_options, connected
 from pathloom.service.cli.flags import flags, given
 from pathloom.service.cli.output import json_option, show_result
@@ -24,15 +24,17 @@ def job_command(job: Job) -> click.Command:
         plot: Path | None = None,
         **values: Any,
     ) -> None:
-        options = spelled_out(given(values))
+        values = given(values)
+        plot_options = take_plot_options(values, saved=plot is not None)
+        options = spelled_out(values)
         job.check_options(options)  # a mistake is refused before the database is waited for
-        if plot and not plot.parent.is_dir():
-            raise InputError(f"There is no folder {plot.parent} to save the plot in.")
+        if plot:
+            check_plot_file(plot)
         with connected(scheduler, workers) as connection:
             result = connection.dataset(dataset).run(job.name, *files, **options)
         show_result(result, as_json)
         if plot:
-            result.drawing().save(plot)
+            result.save_plot(plot, plot_options)
 
     parameters: list[Callable[[Any], Any]] = [click.argument("dataset")]
     if job.takes == "files":
@@ -56,6 +58,7 @@ def job_command(job: Job) -> click.Command:
             click.option(
                 "--plot", type=file, help="Also save the result's plot in this PNG, SVG or PDF file."
             ),
+            flags(PlotOptions, prefix=PREFIX),
             cluster_options,
         ]
     command: Any = run

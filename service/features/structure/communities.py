@@ -76,7 +76,7 @@ def section(view: View) -> Section | None:
             view["modularity_without_loops"],
         ),
         Figure(
-            draw(view.states, view.edges.drop(columns="stable", errors="ignore"), size=6),
+            draw(view.states, view.edges.drop(columns="stable", errors="ignore")),
             "Each community is chosen to hold more of the weight than edges placed at random would give it."
             + ("" if view["signed"] else " Each has a colour, and self-loops count as lying within it."),
         ),

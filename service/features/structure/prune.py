@@ -30,7 +30,7 @@ def section(view: View) -> Section | None:
     level = stored_run[f"option_{'alpha' if rule == 'disparity' else rule}"]
     parts: list[Part] = [
         Figure(
-            draw_network(view.states, kept, size=6),
+            draw_network(view.states, kept, minimum=0),
             f"Kept: {len(kept):,} of {counted(len(view.edges), 'edge')}.",
         ),
         Table("pruned", columns(kept, "source", "target", "weight"), shown=0),

@@ -140,7 +140,7 @@ def test_events_and_groups_are_taken_too():
 def test_plots(kind, estimator, shows):
     net = network_of_kinds(2, actors=30)
     result = pathloom.build_clusters(net, max_k=2, covariates=["score", "kind"], estimator=estimator)
-    assert shows in result.drawing(kind).svg()
+    assert shows in result.drawing_of(kind).svg()
 
 
 @pytest.mark.parametrize(
