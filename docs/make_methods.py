@@ -32,6 +32,7 @@ TEXT_WIDTH = 100
 MOMENT = "str | date"
 LABELS = "str | float | Iterable[str | float] | None"
 TABLE = "Mapping[str, str] | str | PathLike[str]"
+MATRIX = "Mapping[str, Mapping[str, float]] | str | PathLike[str] | ArrayLike"
 WIDER_TYPES = {
     "gap": "float | str | timedelta | None",
     "since": f"{MOMENT} | None",
@@ -41,6 +42,9 @@ WIDER_TYPES = {
     "where": "str | Iterable[str] | Mapping[str, object] | None",
     "states": f"{TABLE} | Sequence[str] | None",
     "node_types": f"{TABLE} | None",
+    "matrix": MATRIX,
+    "costs": f"{MATRIX} | None",
+    "initial": "Mapping[str, float] | str | PathLike[str] | None",
     "levels": LABELS,
     "missing": LABELS,
     "state": LABELS,
@@ -55,6 +59,7 @@ WIDER_TYPES = {
 OTHER_SOURCES = {
     "load": [Events],
     "load-survey": [Survey, CorrelationMatrix],
+    "load-matrix": ["Mapping[str, Mapping[str, float]]", "ArrayLike"],
     "load-contacts": [Contacts],
     "load-ties": ["Mapping[str, object]", "ArrayLike"],
 }

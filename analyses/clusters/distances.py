@@ -1,4 +1,4 @@
-"""The nine dissimilarities, computed in batches so that no caller needs the whole matrix."""
+"""The ten dissimilarities, computed in batches so that no caller needs the whole matrix."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ import pandas as pd
 from rapidfuzz.distance import OSA, DamerauLevenshtein, Indel, Levenshtein
 from rapidfuzz.process import cdist
 
+from pathloom.analyses.clusters.matching import Matching
 from pathloom.analyses.clusters.options import DissimilarityOptions, Measure
 from pathloom.analyses.clusters.strings import Strings
 from pathloom.analyses.core.arrays import Floats, Ints, offsets_of, positions_in_runs
@@ -24,6 +25,8 @@ Metric = Callable[[Ints, Ints], Floats]
 MAX_STEPS = 3e11
 """Some minutes of one core."""
 _EDITS = {"lv": Levenshtein, "osa": OSA, "dl": DamerauLevenshtein, "lcs": Indel}
+_CELLS_A_STEP = {"dl": 1, "om": 4}
+"""Of the table that aligns two strings. The other edit distances are bit-parallel, and fill 64."""
 _BATCH_ROWS = 128
 _BATCH_VALUES = 1 << 18
 
@@ -41,15 +44,15 @@ def metric_of(strings: Strings, options: DissimilarityOptions, pairs: int) -> Me
     measure = measure_for(strings, options)
     if measure in ("hamming", "jw"):
         return _Aligned(strings, options)
-    if measure not in _EDITS:
+    if measure in ("qgram", "cosine", "jaccard"):
         return _Grams.of(strings, measure, options.q)
     length = float(strings.lengths.mean())
-    if pairs * length**2 / (1 if measure == "dl" else 64) > MAX_STEPS:  # the others are bit-parallel
+    if pairs * length**2 / _CELLS_A_STEP.get(measure, 64) > MAX_STEPS:
         raise InputError(
             f"{pairs:,} {measure} distances between strings of about {length:,.0f} events would take too "
             "long. Use the dissimilarity cosine, a smaller sample_size, or shorter sequences."
         )
-    return _Edits(strings.texts(), measure)
+    return Matching.of(strings, options) if measure == "om" else _Edits(strings.texts(), measure)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

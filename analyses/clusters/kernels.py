@@ -1,9 +1,12 @@
-"""Compiled Hamming and Jaro-Winkler distances. String libraries define these two differently from R."""
+"""Compiled distances: optimal matching, and two that string libraries define differently from R."""
 
 import numpy as np
 
 from pathloom.analyses.core.arrays import Floats, Ints
 from pathloom.analyses.core.compilation import njit
+
+_LANES = 16
+"""How many strings optimal matching aligns at once, side by side in the processor's vector registers."""
 
 
 @njit(cache=True, nogil=True)
@@ -75,3 +78,41 @@ def jaro_winkler(
             else:
                 jaro = 1.0 if len(x) + len(y) == 0 else 0.0
             out[i, j] = (1 - jaro) * (1 - prefix * bonus)
+
+
+@njit(cache=True, nogil=True, fastmath={"nnan", "nsz"})
+def best_alignments(
+    a: Ints, a_offsets: Ints, b: Ints, b_offsets: Ints, savings: Floats, places: Ints, out: Floats
+) -> None:
+    """The most that an alignment of each two strings saves (Needleman-Wunsch), in the columns `places`.
+
+    The strings of b come shortest first, and are taken `_LANES` at a time with their positions interleaved.
+    `profile` has what each symbol saves against each of those positions. Past a string's end that is 0, which
+    changes no total, so the last position holds the answer of every lane.
+    """
+    count = len(b_offsets) - 1
+    for first in range(0, count, _LANES):
+        lanes = min(_LANES, count - first)
+        width = _LANES * (b_offsets[first + lanes] - b_offsets[first + lanes - 1])
+        profile = np.zeros((len(savings), width))
+        for lane in range(lanes):
+            y = b[b_offsets[first + lane] : b_offsets[first + lane + 1]]
+            for symbol in range(len(savings)):
+                for t in range(len(y)):
+                    profile[symbol, t * _LANES + lane] = savings[symbol, y[t]]
+        rows = np.zeros((2, width + _LANES))
+        for i in range(len(a_offsets) - 1):
+            rows[0] = 0.0
+            last = 0
+            for at in range(a_offsets[i], a_offsets[i + 1]):
+                _align_next(rows[last], profile[a[at]], rows[1 - last])
+                last = 1 - last
+            for lane in range(lanes):
+                out[i, places[first + lane]] = rows[last, width + lane]
+
+
+@njit(inline="always")
+def _align_next(above: Floats, saved: Floats, row: Floats) -> None:
+    """One row of the table: align the two symbols, or pass over either."""
+    for t in range(len(saved)):
+        row[t + _LANES] = max(above[t] + saved[t], above[t + _LANES], row[t])

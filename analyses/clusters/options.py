@@ -6,12 +6,13 @@ from pydantic import Field, model_validator
 
 from pathloom.analyses.comparison.options import Adjustment
 from pathloom.analyses.core.options import Iterations, Options, RandomOptions, Several, Share
+from pathloom.analyses.network.matrix_options import Matrix
 
 MAX_K = 50
 SAMPLE = 2_000
 FULL_MATRIX = 4_000
 MAX_MATRIX = 20_000
-Measure = Literal["hamming", "lv", "osa", "dl", "lcs", "qgram", "cosine", "jaccard", "jw"]
+Measure = Literal["hamming", "lv", "osa", "dl", "lcs", "qgram", "cosine", "jaccard", "jw", "om"]
 Linkage = Literal["ward.D2", "ward.D", "complete", "average", "single", "mcquitty", "median", "centroid"]
 
 
@@ -24,7 +25,7 @@ class DissimilarityOptions(Options):
         description="How the difference between two sequences is measured. auto is cosine, which compares "
         "their counts of transitions. If all are equally long, auto is hamming, which "
         "compares them position by position, unless k is not given and cosine shows the kinds "
-        "better.",
+        "better. om is optimal matching.",
     )
     q: int = Field(
         default=2,
@@ -50,15 +51,34 @@ class DissimilarityOptions(Options):
         "much as the one before.",
     )
 
+    indel: float = Field(
+        default=1.0, gt=0, description="For the dissimilarity om: the cost of inserting or deleting a state."
+    )
+    substitution: Literal["rates", "constant"] = Field(
+        default="rates",
+        description="For the dissimilarity om: the cost of putting one state for another. rates is 2 less "
+        "the probabilities of the two transitions between them, and constant is 2.",
+    )
+    costs: Matrix = Field(
+        default={},
+        description="For the dissimilarity om: your own costs of substitution, as a symmetric table of "
+        "states by states, in a file or a mapping.",
+    )
+
     @model_validator(mode="after")
     def _options_suit_the_measure(self) -> Self:
         for name, given, measures in (
             ("q", self.q != 2, ("qgram", "cosine", "jaccard")),
             ("p", self.p != 0.1, ("jw",)),
             ("weighted", self.weighted, ("hamming",)),
+            ("indel", self.indel != 1, ("om",)),
+            ("substitution", self.substitution != "rates", ("om",)),
+            ("costs", bool(self.costs), ("om",)),
         ):
             if given and self.dissimilarity not in measures:
                 raise ValueError(f"{name} needs the dissimilarity {' or '.join(measures)}. Name it too.")
+        if self.costs and self.substitution != "rates":
+            raise ValueError("Give substitution or costs, not both: each sets the cost of a substitution.")
         if self.lambda_ != 1 and not self.weighted:
             raise ValueError("lambda belongs to the weighted hamming distance. Set weighted too.")
         return self

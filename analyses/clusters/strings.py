@@ -1,6 +1,6 @@
 """What is clustered: one string of symbols for each unit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -28,6 +28,8 @@ class Strings:
     symbols: Ints
     offsets: Ints
     size: int
+    states: tuple[str, ...] = ()
+    """The names of the states, where the symbols stand for states."""
 
     @staticmethod
     def of(codes: Ints, sequence_of_code: Ints, units: Ints, size: int) -> "Strings":
@@ -77,7 +79,7 @@ class Strings:
     def take(self, index: Ints) -> "Strings":
         lengths = self.lengths[index]
         symbols = self.symbols[positions_in_runs(self.offsets[index], lengths)]
-        return Strings(symbols, offsets_of(lengths), self.size)
+        return replace(self, symbols=symbols, offsets=offsets_of(lengths))
 
     def texts(self) -> list[str]:
         """Each string as text, with one character for each symbol."""
@@ -93,7 +95,7 @@ class Strings:
 
     def only(self, keep: Bools) -> "Strings":
         """The strings with only the marked symbols."""
-        return Strings(self.symbols[keep], offsets_of(self.count(keep)), self.size)
+        return replace(self, symbols=self.symbols[keep], offsets=offsets_of(self.count(keep)))
 
     def transitions(self) -> Tally:
         """Each string's counts of transitions."""

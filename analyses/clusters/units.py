@@ -1,6 +1,6 @@
 """The units of a network that are sorted into kinds: its sequences, its actors, or groups of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -44,7 +44,8 @@ class Units:
 
     @cached_property
     def strings(self) -> Strings:
-        return self._strings_of(self.sequences.codes - self.network.estimator.options.start, len(self.states))
+        codes = self.sequences.codes - self.network.estimator.options.start
+        return replace(self._strings_of(codes, len(self.states)), states=self.states)
 
     def origins(self) -> Ints:
         """For each symbol of `strings` that is a state, the number of its event."""

@@ -52,7 +52,7 @@ def _require_steps(network: Network) -> None:
             f"weighs {_NO_STEPS[options.method]}. Build the network with the method relative."
         )
     for scaling in options.scaling:
-        if scaling in ("rank", "minmax"):
+        if scaling in ("rank", "minmax", "betweenness"):
             raise InputError(
                 f"Entropy and passage times need the chance of each next step, which the scaling {scaling} "
                 "distorts. Build the network without it."

@@ -23,6 +23,10 @@ from pathloom.analyses.core.arrays import (
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.network.options import EstimatorOptions
 from pathloom.analyses.network.tally import Tally
+from pathloom.analyses.structure.measures import Measurer
+from pathloom.analyses.structure.options import PathOptions
+
+_DENSE_VALUES = 1 << 21
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,7 +44,8 @@ class Estimator:
     @property
     def stochastic(self) -> bool:
         """Whether each row was made to sum to 1."""
-        return self.options.method == "relative" or "normalize" in self.options.scaling
+        by_row = self.options.method == "relative" or "normalize" in self.options.scaling
+        return by_row and "betweenness" not in self.options.scaling
 
     def tally(self, sequences: Sequences, units: Ints) -> Tally:
         """The statistics of each unit, where `units` numbers the unit of each sequence from 0."""
@@ -62,9 +67,12 @@ class Estimator:
             return sums
         weights = _rownorm(sums, tally) if self.options.method == "relative" else sums
         for scaling in self.options.scaling:
-            weights = _SCALINGS[scaling](weights, tally)
+            if scaling != "betweenness":
+                weights = _SCALINGS[scaling](weights, tally)
         if self.options.threshold:
             weights = np.where(weights < self.options.threshold * (1 - 1e-12), 0.0, weights)
+        if "betweenness" in self.options.scaling:
+            weights = _betweenness(weights, tally, directed=self.directed)
         return weights if self.kept is None else weights * self.kept.ravel()[tally.cells]
 
 
@@ -145,6 +153,15 @@ def _max(weights: Floats, _: Tally) -> Floats:
 def _rank(weights: Floats, _: Tally) -> Floats:
     zero = weights == 0
     return np.where(zero, 0.0, ranks(weights) - zero.sum(axis=1, keepdims=True))
+
+
+def _betweenness(weights: Floats, tally: Tally, *, directed: bool) -> Floats:
+    at_once = max(_DENSE_VALUES // tally.size**2, 1)
+    parts = []
+    for start in range(0, len(weights), at_once):
+        measurer = Measurer(tally.dense(weights[start : start + at_once]), PathOptions(), directed=directed)
+        parts.append(measurer.edge_betweenness().reshape(-1, tally.size**2)[:, tally.cells])
+    return np.concatenate(parts)
 
 
 _SCALINGS = {"normalize": _rownorm, "minmax": _minmax, "max": _max, "rank": _rank}

@@ -77,7 +77,7 @@ Method = Annotated[
     Literal["relative", "frequency", "attention", "co_occurrence", "mixed"],
     BeforeValidator(lambda name: ALIASES.get(str(name).lower(), str(name).lower())),
 ]
-Scaling = Literal["minmax", "max", "rank", "normalize"]
+Scaling = Literal["minmax", "max", "rank", "normalize", "betweenness"]
 
 
 class SequenceOptions(Options):
@@ -172,7 +172,8 @@ class EstimatorOptions(Options):
     scaling: Annotated[tuple[Scaling, ...], Several] = Field(
         default=(),
         description="Rescale the weights: to run from 0 to 1 (minmax), by the largest (max), to their ranks "
-        "(rank), or so that each row sums to 1 (normalize). Several scalings apply in the order given.",
+        "(rank), or so that each row sums to 1 (normalize). Several scalings apply in the order given. "
+        "betweenness replaces each weight by the edge's betweenness, and comes last, after any threshold.",
     )
     threshold: float = Field(
         default=0.0, ge=0, description="Set the weights below this to zero, after any scaling."
@@ -182,6 +183,8 @@ class EstimatorOptions(Options):
     def _options_suit_the_method(self) -> Self:
         if self.method != "attention" and (self.lambda_ != 1 or self.direction != "forward"):
             raise ValueError(f"lambda and direction belong to the method attention, not {self.method}.")
+        if "betweenness" in self.scaling[:-1]:
+            raise ValueError(f"betweenness must be the last scaling; got {', '.join(self.scaling)}.")
         if self.method == "attention" and self.window:
             raise ValueError("Attention has no windows: lambda sets how far it reaches.")
         if self.weighted and self.method not in ("relative", "frequency"):

@@ -12,7 +12,7 @@ from pathloom.analyses.core.result import Result
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.network.model import BaseNetwork, Network
 from pathloom.analyses.structure.measures import Measurer
-from pathloom.analyses.structure.options import MEASURES, SIGNED_MEASURES, CentralityOptions
+from pathloom.analyses.structure.options import EDGE_BETWEENNESS, MEASURES, SIGNED_MEASURES, CentralityOptions
 from pathloom.errors import InputError, listing
 from pathloom.notes import Note, Plain
 
@@ -28,19 +28,34 @@ class Centralities(Result):
     """The network that was analysed."""
     values: Mapping[str, Floats]
     """By measure, a value for each of the network's states. NaN is undefined."""
+    edge_betweenness: Floats | None = None
+    """States × states, if that measure was named."""
 
     def headline(self) -> str:
+        if not self.values:
+            return f"The betweenness of {counted(len(self.network.edges()[0]), 'edge')}."
         return f"Centralities of {counted(len(self.network.states), self.network.node)}."
 
     def to_frame(self) -> pd.DataFrame:
-        return self.network.state_frame(**self.values)
+        """A row for each state, or for each edge if edge_betweenness is the only measure."""
+        return self.network.state_frame(**self.values) if self.values else self.edge_frame()
+
+    def edge_frame(self) -> pd.DataFrame:
+        """A row for each edge, with its `edge_betweenness`."""
+        if self.edge_betweenness is None:
+            raise InputError("The edges have no centrality here. Name edge_betweenness in measures.")
+        return self.network.edge_frame(edge_betweenness=self.edge_betweenness)
 
     def preview(self) -> pd.DataFrame:
-        return self.to_frame().sort_values(next(iter(self.values)), ascending=False, kind="stable")
+        first = next(iter(self.values), EDGE_BETWEENNESS)
+        return self.to_frame().sort_values(first, ascending=False, kind="stable")
 
     def drawing(self) -> "Drawing":
         from pathloom.analyses.structure.plots import draw_centralities
 
+        if not self.values:
+            edges = self.edge_frame().assign(weight=lambda frame: frame[EDGE_BETWEENNESS])
+            return self.network.drawing(edges=edges[edges["weight"] > 0])
         return draw_centralities(self.to_frame())
 
 
@@ -53,6 +68,11 @@ def measures_of_replicates(
     network: BaseNetwork, asked: Sequence[str], default: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     """The measures to compute on each resample, and notes. A measure that needs the whole fit is refused."""
+    if EDGE_BETWEENNESS in asked:
+        raise InputError(
+            "edge_betweenness is resampled as the weights of a network. Give this analysis the result of "
+            "edge_betweenness(), or a network that is built with the scaling betweenness."
+        )
     measures, notes = chosen_measures(network, asked, default)
     if fitted := [name for name in asked if name in network.fitted_measures()]:
         raise InputError(f"Only the bootstrap resamples {fitted[0]}. Choose another measure.")
@@ -63,7 +83,10 @@ def chosen_measures(
     network: BaseNetwork, asked: Sequence[str], default: Sequence[str]
 ) -> tuple[list[str], list[str]]:
     """The measures to compute, and notes on those that would mislead on this network."""
+    if tuple(asked) == (EDGE_BETWEENNESS,):
+        return [], []
     offered = every_measure(network)
+    asked = [name for name in asked if name != EDGE_BETWEENNESS]
     asked = offered if tuple(asked) == MEASURES else asked
     if foreign := [name for name in asked if name not in offered]:
         raise InputError(f"This network has no {foreign[0]}. Choose from {listing(offered)}.")
@@ -96,9 +119,11 @@ def measure_centralities(
         )
     if any(name.startswith("closeness") for name in measures):
         notes += _notes_on_reach(network, options)
+    of_edges = measurer.edge_betweenness()[0] if EDGE_BETWEENNESS in options.measures else None
     if options.normalize:
         values = {name: _rescaled(scores) for name, scores in values.items()}
-    return Centralities(network, values, notes=tuple(notes))
+        of_edges = None if of_edges is None else _rescaled(of_edges.ravel()).reshape(of_edges.shape)
+    return Centralities(network, values, of_edges, notes=tuple(notes))
 
 
 def _notes_on_reach(network: BaseNetwork, options: CentralityOptions) -> list[str]:

@@ -71,10 +71,19 @@ class Measurer:
         return closeness(_distances(np.minimum(self.lengths, self.lengths.mT)), self.options)
 
     def betweenness(self) -> Floats:
+        scores = self._count_paths(np.zeros((0, 0, 0)))
+        return scores if self.directed else scores / 2
+
+    def edge_betweenness(self) -> Floats:
+        """Replicates × states × states. An undirected edge counts each pair of states once."""
+        scores = np.zeros(self.weights.shape)
+        self._count_paths(scores)
+        return scores if self.directed else np.asarray((scores + scores.mT) / 2)
+
+    def _count_paths(self, of_edges: Floats) -> Floats:
         from pathloom.analyses.structure import paths  # numba takes half a second to import
 
-        scores: Floats = paths.betweenness(self.lengths, self.distances, PATH_TOLERANCE)
-        return scores if self.directed else scores / 2
+        return np.asarray(paths.betweenness(self.lengths, self.distances, PATH_TOLERANCE, of_edges))
 
     def betweenness_rsp(self) -> Floats:
         """Simple randomised-shortest-path betweenness (Kivimäki et al., 2016), rounded and starting at 1.

@@ -22,6 +22,8 @@ Measure = Literal[
 MEASURES: tuple[str, ...] = get_args(Measure)
 SIGNED_MEASURES = ("strength", "expected_influence", "closeness", "betweenness", "predictability")
 """The centralities of a survey's network, whose weights may be negative."""
+EDGE_BETWEENNESS = "edge_betweenness"
+"""The one centrality of edges. It is not among "all"."""
 
 
 def _measures(value: Any) -> tuple[str, ...]:
@@ -30,6 +32,9 @@ def _measures(value: Any) -> tuple[str, ...]:
     chosen: list[str] = []
     for name in filter(None, comma_separated(value)):
         letters = name.strip().lower().replace("_", "").replace("-", "")
+        if letters == EDGE_BETWEENNESS.replace("_", ""):
+            chosen.append(EDGE_BETWEENNESS)
+            continue
         if letters != "all" and letters not in by_letters:
             raise unknown("centrality", name, by_letters.values())
         chosen += MEASURES if letters == "all" else [by_letters[letters]]
@@ -61,9 +66,17 @@ class CentralityOptions(PathOptions):
         default=(),
         description=f"The centralities to compute: any of {', '.join(MEASURES)}, or all. The default is "
         "all, without out_strength if each row of the network sums to 1. A survey's network has "
-        f"{', '.join(SIGNED_MEASURES)}.",
+        f"{', '.join(SIGNED_MEASURES)}. {EDGE_BETWEENNESS} is of the edges, and is computed only if named.",
     )
     normalize: bool = Field(default=False, description="Rescale each measure to run from 0 to 1.")
+
+
+class EdgeBetweennessOptions(Options):
+    invert: bool = Field(
+        default=True,
+        description="Take 1/weight as an edge's length, so that a heavy edge is short. Otherwise its length "
+        "is its weight.",
+    )
 
 
 class CommunityOptions(RandomOptions):

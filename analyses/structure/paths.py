@@ -44,11 +44,13 @@ def distances(lengths: Floats) -> Floats:
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def betweenness(lengths: Floats, distance: Floats, tolerance: float) -> Floats:
+def betweenness(lengths: Floats, distance: Floats, tolerance: float, of_edges: Floats) -> Floats:
     """Brandes' accumulation over ordered pairs, with lengths within a relative `tolerance` held equal.
 
     Only an edge that is itself a shortest path can lie on one, and only if it ends no further from the source
     than the furthest state. So each state's edges are tried from the shortest, until one reaches too far.
+
+    The edges' betweenness is added to `of_edges`, unless that is empty.
     """
     count, size, _ = lengths.shape
     scores = np.zeros((count, size))
@@ -118,4 +120,10 @@ def betweenness(lengths: Floats, distance: Floats, tolerance: float) -> Floats:
                     beyond += dependency[onward[tail, step]]
                 scores[network, tail] += paths[tail] * beyond
                 dependency[tail] = 1 / paths[tail] + beyond
+            if of_edges.size:
+                for turn in range(queued):
+                    tail = queue[turn]
+                    for step in range(n_onward[tail]):
+                        head = onward[tail, step]
+                        of_edges[network, tail, head] += paths[tail] * dependency[head]
     return scores

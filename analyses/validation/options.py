@@ -63,6 +63,20 @@ class BootstrapOptions(CheckOptions):
         return self
 
 
+class CentralityIntervalOptions(CheckOptions, PathOptions):
+    measures: Measures = Field(
+        default=(),
+        description="The centralities, or all. Default: in_strength, betweenness, and out_strength unless "
+        "each state's outgoing weights sum to 1.",
+    )
+    alpha: Share = Field(default=0.05, description="The error rate: 0.05 gives 95% intervals.")
+    ci_method: Literal["percentile", "expanded"] = Field(
+        default="expanded",
+        description="The kind of interval. percentile takes quantiles of the resamples. expanded widens that "
+        "interval for few units, and for the bias that a centrality has where data are sparse.",
+    )
+
+
 class AgreementOptions(CheckOptions):
     """Options of the checks that correlate subsamples."""
 

@@ -14,6 +14,10 @@ from .analyses.data.events import Events as Events
 from .analyses.data.surveys import CorrelationMatrix as CorrelationMatrix
 from .analyses.data.surveys import Survey as Survey
 from .analyses.data.ties import Ties as Ties
+from .analyses.descriptions.distribution import StateDistribution as StateDistribution
+from .analyses.descriptions.frequencies import StateFrequencies as StateFrequencies
+from .analyses.descriptions.overview import Description as Description
+from .analyses.descriptions.sequence_table import SequenceIndices as SequenceIndices
 from .analyses.entropy.bayes_results import EntropyPosterior as EntropyPosterior
 from .analyses.entropy.bayes_results import EntropyPosteriors as EntropyPosteriors
 from .analyses.entropy.network import EntropyNetwork as EntropyNetwork
@@ -37,6 +41,7 @@ from .analyses.ties.fit import MultilevelFit as MultilevelFit
 from .analyses.ties.simulation import Simulation as Simulation
 from .analyses.validation.assessment import Assessment as Assessment
 from .analyses.validation.assessment import Verdict as Verdict
+from .analyses.validation.centrality_intervals import CentralityIntervals as CentralityIntervals
 from .analyses.validation.dropping import Casedrop as Casedrop
 from .analyses.validation.dropping import CentralityStability as CentralityStability
 from .analyses.validation.intervals import Bootstrap as Bootstrap
@@ -50,6 +55,11 @@ from .api.comparison import permutation as permutation
 from .api.contacts import fit_expsbm as fit_expsbm
 from .api.contacts import read_contacts as read_contacts
 from .api.contacts import select_expsbm as select_expsbm
+from .api.descriptions import describe as describe
+from .api.descriptions import plot_sequences as plot_sequences
+from .api.descriptions import sequence_table as sequence_table
+from .api.descriptions import state_distribution as state_distribution
+from .api.descriptions import state_frequencies as state_frequencies
 from .api.entropy import entropy_bayes as entropy_bayes
 from .api.entropy import entropy_network as entropy_network
 from .api.entropy import entropy_trajectory as entropy_trajectory
@@ -60,6 +70,7 @@ from .api.events import read_events as read_events
 from .api.markov import build_hon as build_hon
 from .api.markov import build_mogen as build_mogen
 from .api.markov import markov_order_test as markov_order_test
+from .api.matrices import network_from_matrix as network_from_matrix
 from .api.network import build_htna as build_htna
 from .api.network import build_network as build_network
 from .api.network import wtna as wtna
@@ -67,6 +78,7 @@ from .api.simulation import simulate_course as simulate_course
 from .api.structure import centralities as centralities
 from .api.structure import cliques as cliques
 from .api.structure import communities as communities
+from .api.structure import edge_betweenness as edge_betweenness
 from .api.structure import network_summary as network_summary
 from .api.structure import plot_centralities as plot_centralities
 from .api.structure import prune as prune
@@ -81,6 +93,7 @@ from .api.ties import simulate_ties as simulate_ties
 from .api.validation import assess as assess
 from .api.validation import bootstrap_network as bootstrap_network
 from .api.validation import casedrop_reliability as casedrop_reliability
+from .api.validation import centrality_intervals as centrality_intervals
 from .api.validation import centrality_stability as centrality_stability
 from .api.validation import network_reliability as network_reliability
 from .client import Connection as Connection

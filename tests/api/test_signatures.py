@@ -5,6 +5,7 @@ import inspect
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import pytest
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import pathloom
@@ -15,8 +16,8 @@ each_function = pytest.mark.parametrize("name", FUNCTIONS)
 
 
 def signature_of(name):
-    """With its annotations evaluated. Figure is imported only for the type checker."""
-    return inspect.signature(getattr(pathloom, name), eval_str=True, locals={"Figure": Figure})
+    """With its annotations evaluated. matplotlib is imported only for the type checker."""
+    return inspect.signature(getattr(pathloom, name), eval_str=True, locals={"Axes": Axes, "Figure": Figure})
 
 
 def literals(annotation):

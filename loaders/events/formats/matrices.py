@@ -36,7 +36,7 @@ def refuse_matrix(table: Table) -> None:
     if counts or fractions:
         raise InputError(
             f"This looks like a matrix of numbers, and not like sequences of states: the first values of "
-            f"{table.name} are {', '.join(cells[:3])}. A transition network is built from events. "
-            "For answers or their correlations, use read_survey (load-survey). If the numbers do name "
-            f"states, set {option('format', 'wide')}."
+            f"{table.name} are {', '.join(cells[:3])}. For the weights of a network, use "
+            "network_from_matrix (load-matrix). For answers or their correlations, use read_survey "
+            f"(load-survey). If the numbers do name states, set {option('format', 'wide')}."
         )

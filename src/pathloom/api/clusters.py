@@ -21,7 +21,9 @@ from pathloom.analyses.data.events import Events
 from pathloom.analyses.network.build import build
 from pathloom.analyses.network.model import BaseNetwork, Network, of_transitions
 from pathloom.analyses.network.options import NetworkOptions
-from pathloom.api.public import across_groups, chosen, networks_in, public, wrong_input
+from pathloom.api.public import across_groups, chosen, given, networks_in, public, wrong_input
+from pathloom.loaders.matrices.read import MatrixSource
+from pathloom.service.engine.spellings import spelled_out
 
 R = TypeVar("R", bound=Partition)
 Data = BaseNetwork | Events | Mapping[str, BaseNetwork]
@@ -60,6 +62,9 @@ def build_clusters(
     p: float = 0.1,
     weighted: bool = False,
     lambda_: float = 1.0,
+    indel: float = 1.0,
+    substitution: Literal["rates", "constant"] = "rates",
+    costs: MatrixSource | None = None,
     covariates: str | Sequence[str] | None = (),
     estimator: Literal["auto", "multinom", "firth", "chisq"] = "auto",
     sample_size: int | None = None,
@@ -99,7 +104,7 @@ def build_clusters(
     >>> clusters.verdict
     'not assessable'
     """
-    options = chosen(ClusterOptions, locals())
+    options = ClusterOptions(**spelled_out(given(locals(), ClusterOptions)))
     return _analyse_each("build_clusters", data, lambda network: cluster(network, options))
 
 
@@ -114,6 +119,9 @@ def dissimilarities(
     p: float = 0.1,
     weighted: bool = False,
     lambda_: float = 1.0,
+    indel: float = 1.0,
+    substitution: Literal["rates", "constant"] = "rates",
+    costs: MatrixSource | None = None,
 ) -> Floats:
     """Measure how much every two sequences, or every two learners, differ.
 
@@ -129,7 +137,7 @@ def dissimilarities(
 
     References
     ----------
-    The nine dissimilarities are those of the R package Nestimate.
+    Optimal matching (om) is that of the R package TraMineR, and the other nine are those of Nestimate.
 
     Examples
     --------
@@ -140,7 +148,7 @@ def dissimilarities(
     >>> pathloom.dissimilarities(net, dissimilarity="lv").tolist()
     [[0.0, 1.0, 2.0], [1.0, 0.0, 3.0], [2.0, 3.0, 0.0]]
     """
-    options = chosen(DissimilarityOptions, locals())
+    options = DissimilarityOptions(**spelled_out(given(locals(), DissimilarityOptions)))
     one = _as_network(network)
     if not isinstance(one, BaseNetwork):
         raise wrong_input(

@@ -10,10 +10,13 @@ from pathloom.analyses.network.model import BaseNetwork, Network
 from pathloom.analyses.structure.centrality import measure_centralities
 from pathloom.analyses.structure.cliques import Cliques, find_cliques
 from pathloom.analyses.structure.communities import Communities, find_communities
+from pathloom.analyses.structure.edge_betweenness import betweenness_network
 from pathloom.analyses.structure.options import (
+    EDGE_BETWEENNESS,
     CentralityOptions,
     CliqueOptions,
     CommunityOptions,
+    EdgeBetweennessOptions,
     PruneOptions,
     SummaryOptions,
 )
@@ -49,7 +52,8 @@ def centralities(
     -------
     DataFrame
         A column for each measure, indexed by state, or by group and state. NaN means that a measure is
-        undefined for that state. `attrs["notes"]` holds any doubts about the result.
+        undefined for that state. `attrs["notes"]` holds any doubts about the result. With the measure
+        edge_betweenness, which comes alone, the rows are edges.
 
     References
     ----------
@@ -66,6 +70,8 @@ def centralities(
     """
     options = chosen(CentralityOptions, locals())
     networks = networks_in("centralities", network)
+    if EDGE_BETWEENNESS in options.measures and len(options.measures) > 1:
+        raise InputError("edge_betweenness has a row for each edge, and not each state. Ask for it alone.")
     result: Result
     if isinstance(networks, BaseNetwork):
         result = measure_centralities(networks, options)
@@ -73,7 +79,7 @@ def centralities(
         result = for_each(networks, lambda member: measure_centralities(member, options))
     warn(result.notes)
     frame = result.to_frame()
-    frame = frame.set_index([name for name in ("group", "state") if name in frame])
+    frame = frame.set_index([name for name in ("group", "state", "source", "target") if name in frame])
     frame.attrs["notes"] = result.notes
     return frame
 
@@ -106,6 +112,34 @@ def plot_centralities(frame: pd.DataFrame) -> "Figure":
     from pathloom.analyses.structure.plots import draw_centralities
 
     return draw_centralities(table).figure()
+
+
+@analysis(EdgeBetweennessOptions)
+def edge_betweenness(network: BaseNetwork, /, *, invert: bool = True) -> Network:
+    """Find the transitions that are bridges: those that many shortest paths between states take.
+
+    Parameters
+    ----------
+    network
+        A network of events from `build_network`. Its groups give a result for each.
+
+    Returns
+    -------
+    Network
+        A network in which an edge weighs the sum, over all ordered pairs of states, of its share of their
+        shortest paths. Self-loops weigh 0. It can be drawn, and given to `permutation` or
+        `bootstrap_network`, unless it comes from a pruned network or `invert` is off.
+
+    Examples
+    --------
+    On the line A → B → C → D, the middle edge lies on four paths.
+
+    >>> import pathloom
+    >>> bridges = pathloom.edge_betweenness(pathloom.build_network([list("ABCD"), list("ABCDD")]))
+    >>> bridges.to_frame()["weight"].tolist()
+    [3.0, 4.0, 3.0]
+    """
+    return betweenness_network(network, chosen(EdgeBetweennessOptions, locals()))
 
 
 @analysis(CommunityOptions)

@@ -8,6 +8,7 @@ from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.surveys.model import AssociationNetwork
 from pathloom.analyses.validation.assessment import Assessment, assess_network
 from pathloom.analyses.validation.bootstrap import bootstrap
+from pathloom.analyses.validation.centrality_intervals import CentralityIntervals, bootstrap_centralities
 from pathloom.analyses.validation.dropping import (
     Casedrop,
     CentralityStability,
@@ -19,6 +20,7 @@ from pathloom.analyses.validation.options import (
     AssessOptions,
     BootstrapOptions,
     CasedropOptions,
+    CentralityIntervalOptions,
     ReliabilityOptions,
     StabilityOptions,
 )
@@ -287,3 +289,44 @@ def centrality_stability(
     {'in_strength': 0.9}
     """
     return drop_for_states(network, chosen(StabilityOptions, locals()))
+
+
+@analysis(CentralityIntervalOptions)
+def centrality_intervals(
+    network: BaseNetwork,
+    /,
+    *,
+    measures: str | Sequence[str] = (),
+    seed: int | None = None,
+    iterations: int = 1000,
+    unit: str = "actor",
+    min_units: int = 10,
+    alpha: float = 0.05,
+    ci_method: Literal["percentile", "expanded"] = "expanded",
+    loops: bool = False,
+    invert: bool = True,
+    unreachable: Literal["count", "ignore"] = "count",
+) -> CentralityIntervals:
+    """Give each state's centralities a confidence interval, by resampling whole actors.
+
+    Parameters
+    ----------
+    network
+        A network of events from `build_network`. Its groups give a result for each.
+
+    Returns
+    -------
+    CentralityIntervals
+        `to_frame()` has a row for each measure and state, with its `value`, `ci_lower` and `ci_upper`. An
+        interval is NaN where the data are too few for it, and a note says so.
+
+    Examples
+    --------
+    >>> import pathloom
+    >>> log = pathloom.simulate_course(students=50)
+    >>> net = pathloom.build_network(log, actor="student", action="activity", time="time")
+    >>> found = pathloom.centrality_intervals(net, measures="in_strength", seed=1).to_frame()
+    >>> bool((found["ci_lower"] < found["value"]).all() and (found["value"] < found["ci_upper"]).all())
+    True
+    """
+    return bootstrap_centralities(network, chosen(CentralityIntervalOptions, locals()))
