@@ -39,6 +39,11 @@ def pool(x: BaseNetwork, y: BaseNetwork, options: PermutationOptions) -> Pool:
     distinct = [np.unique(side) for side in units]
     n_units = (len(distinct[0]), len(distinct[1]))
     shared = np.intersect1d(distinct[0], distinct[1])
+    if len(shared) and options.shuffle and not options.paired:  # single sequences trade places
+        x, y = (
+            replace(side, source=side.sequences) if isinstance(side, Network) else side for side in (x, y)
+        )
+        units = unit_numbers((x, y), options.unit)
 
     # A row is a whole unit on one side, except where a unit's cases are shuffled among themselves.
     rows = [np.searchsorted(*pair) for pair in zip(distinct, units, strict=True)]
@@ -56,7 +61,8 @@ def pool(x: BaseNetwork, y: BaseNetwork, options: PermutationOptions) -> Pool:
 
     sides, stratum = np.repeat([0, 1], [len(part) for part in strata]), np.concatenate(strata)
     order = np.argsort(stratum, kind="stable")
-    sample, states = _pooled_sample(x, y, Dealing(rows, np.split(np.argsort(order), [len(strata[0])])))
+    dealing = Dealing(rows, np.split(np.argsort(order), [len(strata[0])]))
+    sample, states = _pooled_sample(x, y, options.unit, dealing)
     offsets = to_offsets(run_starts(stratum[order]))
     return Pool(sample, states, sides[order], offsets, scheme, n_units, len(shared), notes)
 
@@ -75,23 +81,25 @@ def _within_notes(network: BaseNetwork, shared: int, alone: int, unit: str) -> l
     return [note]
 
 
-def _pooled_sample(x: BaseNetwork, y: BaseNetwork, dealing: Dealing) -> tuple[Sample, tuple[str, ...]]:
+def _pooled_sample(
+    x: BaseNetwork, y: BaseNetwork, unit: str, dealing: Dealing
+) -> tuple[Sample, tuple[str, ...]]:
     """One sample of the cases of both networks, and the states that its weights are over."""
     if isinstance(x, AssociationNetwork) and isinstance(y, AssociationNetwork):
         return pooled_sample(x, y, dealing), x.states
     networks = (of_transitions(x), of_transitions(y))
-    tally, states = pooled_tally(networks, dealing)
+    tally, states = pooled_tally(networks, unit, dealing)
     return Sample(tally, replace(networks[0].estimator, kept=None)), states
 
 
-def pooled_tally(networks: Sequence[Network], dealing: Dealing) -> tuple[Tally, tuple[str, ...]]:
+def pooled_tally(networks: Sequence[Network], unit: str, dealing: Dealing) -> tuple[Tally, tuple[str, ...]]:
     """The rows of all the networks in one tally, over the states of any of them."""
     for other in networks[1:]:
         require_alike(networks[0].estimator.options, other.estimator.options)
     states = _union(networks)
     entry_rows, cells, values = [], [], []
     for network, rows, row_of in zip(networks, dealing.rows, dealing.row_of, strict=True):
-        tally = network.estimator.tally(network.sequences, rows)
+        tally = network.tally(unit, rows)
         entry_rows.append(row_of[run_numbers(tally.offsets)])
         cells.append(_cells_on(states, network, tally))
         values.append(tally.values)
@@ -127,7 +135,7 @@ def _cells_on(states: tuple[str, ...], network: Network, tally: Tally) -> Ints:
 
 def unit_numbers(networks: Sequence[BaseNetwork], unit: str) -> list[Ints]:
     """The unit of each case of each network, numbered so that a unit on several sides has one number."""
-    cases = [network.cases for network in networks]
+    cases = [network.cases_for(unit) for network in networks]
     labels = [found for own in cases if (found := own.unit_labels(unit)) is not None]
     if len(labels) < len(cases):
         numbers, nameless = [own.numbers for own in cases], True

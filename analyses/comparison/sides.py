@@ -108,7 +108,7 @@ class Sides:
             distinct = (distinct[0], distinct[0])
         offsets = offsets_of(np.array(sizes))
         tally, states = pooled_tally(
-            networks, Dealing(list(rows), np.split(np.arange(offsets[-1]), offsets[1:-1]))
+            networks, unit, Dealing(list(rows), np.split(np.arange(offsets[-1]), offsets[1:-1]))
         )
         cells = Cells.of(tally, networks[0].estimator)
         hits = Sparse((tally.values, tally.columns, tally.offsets), shape=(tally.n_units, len(tally.cells)))

@@ -116,3 +116,9 @@ def count_distinct(values: Ints, bins: Ints, n_bins: int) -> Ints:
     pairs = values.astype(np.int64) * n_bins + bins
     pairs.sort()
     return np.bincount(pairs[run_starts(pairs)] % max(n_bins, 1), minlength=n_bins)
+
+
+def narrow(values: NDArray[Any]) -> NDArray[Any]:
+    """Counts in the smallest type that holds them."""
+    small = np.abs(values).astype(np.min_scalar_type(int(np.abs(values).max(initial=0))))
+    return small if np.array_equal(small, values) else values

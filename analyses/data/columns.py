@@ -13,6 +13,7 @@ from pathloom.errors import InputError, unknown
 
 PERIODS = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "year": "%Y"}
 """Columns that every timed log has, on the clock of its time zone. Weeks are ISO weeks."""
+KEPT_HINT = "A load stores only the columns that its options keep and attr name."
 
 
 def column_names(events: Events) -> list[str]:
@@ -38,9 +39,7 @@ def spelled(name: str, known: Sequence[str], hint: str) -> str:
 
 def event_column(events: Events, name: str) -> Coded:
     """A key, kept column, actor attribute or period, with one value for each event."""
-    name = spelled(
-        name, column_names(events), "A load stores only the columns that its options keep and attr name."
-    )
+    name = spelled(name, column_names(events), KEPT_HINT)
     if name in events.keys:
         return events.keys[name]
     if name in events.columns:

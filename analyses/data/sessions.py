@@ -55,17 +55,21 @@ class Sessions:
 
     def notes(self) -> list[str]:
         """What a reader should know about how the order and the cuts were decided."""
-        if not self.ties or self.events.indicators:
-            return []
-        share = self.ties / (len(self.events) - self.streams)
-        return [
-            Note(
-                "In the whole log, row order decided which event came first in {pairs} of neighbours "
-                "({share:.1%}). If the log has a column that orders them, name it as the order.",
-                pairs=counted(self.ties, "tied pair"),
-                share=share,
-            )
-        ]
+        return [] if self.events.indicators else tie_notes(self.ties, self.cut.pairs)
+
+
+def tie_notes(ties: int, pairs: int) -> list[str]:
+    """A note, if row order decided some of a log's pairs of neighbouring events."""
+    if not ties:
+        return []
+    return [
+        Note(
+            "In the whole log, row order decided which event came first in {pairs} of neighbours "
+            "({share:.1%}). If the log has a column that orders them, name it as the order.",
+            pairs=counted(ties, "tied pair"),
+            share=ties / pairs,
+        )
+    ]
 
 
 def cut_sessions(events: Events, gap: float | None) -> Sessions:

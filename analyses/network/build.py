@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pathloom.analyses.core.arrays import Floats, offsets_of, rownorm, run_starts
+from pathloom.analyses.core.arrays import Bools, Floats, offsets_of, rownorm, run_starts
 from pathloom.analyses.core.result import Grouped, grouped
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.events import Events
@@ -65,6 +65,14 @@ def estimate(
     tally = estimator.tally(sequences, np.zeros(len(sequences), dtype=np.int32))
     sums = tally.total()
     counts = tally.dense(sums)
+    notes = doubts(
+        sequences.states,
+        counts,
+        options,
+        seen=np.bincount(sequences.codes + 1, minlength=len(counts) + 1)[1:] > 0,
+        lone_events=len(sequences) == len(sequences.events),
+        lone_actor=group is None and len(sequences.actor.compact().labels) == 1,
+    )
     return Network(
         states=sequences.states,
         weights=tally.dense(estimator.finish(sums[None], tally)[0]),
@@ -77,7 +85,7 @@ def estimate(
         group=group,
         node_types=selection.node_types,
         source=sequences,
-        notes=(*selection.notes, *_notes(sequences, counts, options, whole=group is None)),
+        notes=(*selection.notes, *notes),
     )
 
 
@@ -108,13 +116,14 @@ def _with_ends(sequences: Sequences, *, start: bool, end: bool) -> Sequences:
         codes[moved[sequences.offsets[filled]]] = 0
     if end:
         codes[moved[last + 1] - 1] = len(states) + start
-    names = list(states)
-    if start:
-        names.insert(0, _unused("Start", states))
-    if end:
-        names.append(_unused("End", states))
+    names = with_end_names(states, start=start, end=end)
     events = replace(events, action=Coded(codes, Coded.of(names).labels))
     return replace(sequences, events=events, offsets=moved[sequences.offsets])
+
+
+def with_end_names(states: tuple[str, ...], *, start: bool, end: bool) -> tuple[str, ...]:
+    """The states, with Start before them and End after them as asked."""
+    return (*[_unused("Start", states)] * start, *states, *[_unused("End", states)] * end)
 
 
 def _unused(name: str, states: tuple[str, ...]) -> str:
@@ -134,24 +143,31 @@ def _initial(sequences: Sequences) -> Floats:
     return rownorm(np.bincount(sequences.codes[first], shares, len(sequences.states)))
 
 
-def _notes(sequences: Sequences, counts: Floats, options: EstimatorOptions, *, whole: bool) -> list[str]:
+def doubts(
+    states: tuple[str, ...],
+    counts: Floats,
+    options: EstimatorOptions,
+    *,
+    seen: Bools,
+    lone_events: bool,
+    lone_actor: bool,
+) -> list[str]:
+    """The notes on a network. `seen` marks the states that occur, and `lone_events` sequences of one each."""
     if not counts.any():
-        alone = sequences.lengths.max() == 1
         why = (
             "every sequence has one event. A longer gap may join them"
-            if alone
+            if lone_events
             else "no two states are close enough to count as a pair"
         )
         return [Note("There are no transitions: {why}.", why=Plain(why))]
     notes: list[str] = []
     if options.method == "relative":
-        seen = np.bincount(sequences.codes + 1, minlength=len(counts) + 1)[1:] > 0
         stuck = np.flatnonzero((seen & (counts.sum(axis=1) == 0))[: len(counts) - options.end])
         if len(stuck):
-            names = [sequences.states[i] for i in stuck]
+            names = [states[i] for i in stuck]
             notes.append(Note("Nothing ever follows {states}: its row is empty.", states=names))
     if options.mode == "overlapping" and options.window != 1 and options.method != "co_occurrence":
         notes.append(Note("Overlapping windows share steps, so they count transitions that never happened."))
-    if whole and len(sequences.actor.compact().labels) == 1:
+    if lone_actor:
         notes.append(Note("All events belong to one actor, so the network cannot be resampled by actor."))
     return notes

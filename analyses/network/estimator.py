@@ -49,17 +49,31 @@ class Estimator:
 
     def tally(self, sequences: Sequences, units: Ints) -> Tally:
         """The statistics of each unit, where `units` numbers the unit of each sequence from 0."""
-        options = self.options
-        if options.window or options.method in ("attention", "co_occurrence"):
-            return _tally_pairs(sequences, units, options)
+        if self._counts_pairs:
+            return _tally_pairs(sequences, units, self.options)
+        return self.tally_by_event(sequences, np.repeat(units, sequences.lengths))
+
+    def tally_by_event(self, sequences: Sequences, units: Ints) -> Tally:
+        """As `tally`, where `units` numbers the unit of each event, so that a sequence may span several.
+
+        A transition goes to the unit of its second event, and any other pair to that of its sequence's first.
+        """
+        n_units = int(units.max()) + 1
+        if self._counts_pairs:
+            return _tally_pairs(sequences, units[sequences.offsets[:-1]], self.options, n_units)
         codes = sequences.codes
         size = len(sequences.states)
         joined = (codes[:-1] >= 0) & (codes[1:] >= 0)
         joined[sequences.offsets[1:-1] - 1] = False
-        sequence = sequences.sequence_of_event[:-1][joined]
         flat = (codes[:-1] * size + codes[1:])[joined]
-        values = 1 / sequences.count(codes >= 0)[sequence] if options.weighted else None
-        return Tally.of_terms(size, int(units.max()) + 1, units[sequence], flat, values)
+        values = None
+        if self.options.weighted:
+            values = 1 / sequences.count(codes >= 0)[sequences.sequence_of_event[1:][joined]]
+        return Tally.of_terms(size, n_units, units[1:][joined], flat, values)
+
+    @property
+    def _counts_pairs(self) -> bool:
+        return bool(self.options.window) or self.options.method in ("attention", "co_occurrence")
 
     def finish(self, sums: Floats, tally: Tally) -> Floats:
         """Weights from summed statistics. Both have a row for each replicate and a column for each cell."""
@@ -76,7 +90,7 @@ class Estimator:
         return weights if self.kept is None else weights * self.kept.ravel()[tally.cells]
 
 
-def _tally_pairs(sequences: Sequences, units: Ints, options: EstimatorOptions) -> Tally:
+def _tally_pairs(sequences: Sequences, units: Ints, options: EstimatorOptions, n_units: int = 0) -> Tally:
     """The tally of attention, co-occurrence or windows, which count more than neighbouring events."""
     from pathloom.analyses.network import pairs  # numba takes half a second to import
 
@@ -94,7 +108,7 @@ def _tally_pairs(sequences: Sequences, units: Ints, options: EstimatorOptions) -
         decay = 1.0
         direction = pairs.UNORDERED
     size = len(sequences.states)
-    by_unit = (stable_order(units), offsets_of(np.bincount(units)))
+    by_unit = (stable_order(units), offsets_of(np.bincount(units, minlength=n_units)))
     arguments = (
         np.array(sequences.codes, np.int32),
         starts,

@@ -15,7 +15,9 @@ from pathloom.analyses.core.result import Grouped, Result
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.data.sessions import GapCut
+from pathloom.analyses.network.actor_counts import ActorCounts
 from pathloom.analyses.network.estimator import Estimator
+from pathloom.analyses.network.tally import Tally
 from pathloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -55,6 +57,10 @@ class BaseNetwork(Result):
     @abstractmethod
     def cases(self) -> "Sequences | Survey":
         """The data that it was estimated from, and that resampling draws from."""
+
+    def cases_for(self, unit: str) -> "Sequences | ActorCounts | Survey":
+        """The cases that it takes to resample this unit."""
+        return self.cases
 
     @property
     def cells(self) -> Bools:
@@ -106,8 +112,8 @@ class Network(BaseNetwork):
     """The longest pause within a sequence, in seconds. None if no pause ended a sequence."""
     cut: GapCut | None = None
     """How often the gap cut the whole log. None if the log has no times."""
-    source: Sequences | None = None
-    """The sequences that were counted. None if only the weights were read from the graph."""
+    source: Sequences | ActorCounts | None = None
+    """The sequences that were counted, or each actor's counts. None if only the weights were read."""
 
     @property
     def method(self) -> str:
@@ -121,14 +127,33 @@ class Network(BaseNetwork):
 
     @property
     def sequences(self) -> Sequences:
-        """The sequences that were counted."""
-        if self.source is None:
+        """The sequences that were counted. A large dataset's are pulled when they are first asked for."""
+        if isinstance(self.source, Sequences):
+            return self.source
+        if self.source is None or self.source.pull is None:
             raise InputError("This analysis needs the network's sequences, and it holds only weights.")
-        return self.source
+        return self.source.pull()
 
     @property
     def cases(self) -> Sequences:
         return self.sequences
+
+    def cases_for(self, unit: str) -> Sequences | ActorCounts:
+        """The cases that it takes to resample this unit: the actors' counts where those are enough."""
+        return self.source if unit == "actor" and isinstance(self.source, ActorCounts) else self.sequences
+
+    def tally(self, unit: str, rows: Ints) -> Tally:
+        """The statistics of some rows, where `rows` numbers the row of each of `cases_for(unit)`."""
+        cases = self.cases_for(unit)
+        if isinstance(cases, ActorCounts):
+            return cases.steps.merged(rows)
+        return self.estimator.tally(cases, rows)
+
+    @cached_property
+    def by_actor(self) -> ActorCounts:
+        """What each actor adds to each state and edge."""
+        cases = self.cases_for("actor")
+        return cases if isinstance(cases, ActorCounts) else ActorCounts.of(cases, self.estimator)
 
     def with_edges(self, kept: Bools) -> Self:
         """A copy with only the edges that are marked in `kept`. Its resamples have only those edges too."""
@@ -139,7 +164,7 @@ class Network(BaseNetwork):
     @cached_property
     def edge_actors(self) -> Ints:
         """States × states: how many different actors contributed to each edge."""
-        tally = self.estimator.tally(self.sequences, self.sequences.units("actor"))
+        tally = self.tally("actor", self.cases_for("actor").units("actor"))
         return tally.dense(tally.support()).astype(np.int64)
 
     def headline(self) -> str:

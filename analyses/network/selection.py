@@ -43,7 +43,7 @@ def select_sequences(events: Events, options: SequenceOptions) -> Selection:
         sessions.require_fitting_gap()
     events = sessions.events
     notes = sessions.notes()
-    keep = _passing(events, options)
+    keep = passing_events(events, options)
     if options.states:
         action = Coded(np.where(keep, events.action.codes, MISSING), events.action.labels)
         mapped, unmapped = map_states(action, options.states, options.unmapped)
@@ -74,7 +74,8 @@ def select_sequences(events: Events, options: SequenceOptions) -> Selection:
     return Selection(sequences, gap, node_types, notes, sessions.cut)
 
 
-def _passing(events: Events, options: SequenceOptions) -> Bools:
+def passing_events(events: Events, options: SequenceOptions) -> Bools:
+    """Which events pass the filters. Each is judged by its own columns, so `from_counts` can ask too."""
     keep = passing(options.where, lambda name: event_column(events, name), len(events))
     if options.since:
         keep &= times_of(events, "since") >= instant(events, options.since)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from pathloom.analyses.core.arrays import Ints
 from pathloom.analyses.core.spelling import plain_texts
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.coded import MISSING, Coded
@@ -17,11 +18,13 @@ from pathloom.notes import Note, Plain
 MAX_STATES = 2_000
 
 
-def map_states(action: Coded, state_of: Mapping[str, str], unmapped: str) -> tuple[Coded, list[str]]:
+def map_states(
+    action: Coded, state_of: Mapping[str, str], unmapped: str, weights: Ints | None = None
+) -> tuple[Coded, list[str]]:
     """Rename events to states, and say which were not named. Events left out become missing.
 
     An exact name wins, then the first pattern that matches. Letter case and other slips count only between
-    names that differ in nothing else.
+    names that differ in nothing else. `weights` says how many events each value stands for, if not one.
     """
     action = action.compact()
     folded = dict(zip(plain_texts(state_of)[::-1], [*state_of.values()][::-1], strict=True))
@@ -33,7 +36,7 @@ def map_states(action: Coded, state_of: Mapping[str, str], unmapped: str) -> tup
 
     names = action.names
     found = list(map(find, names, plain_texts(names)))
-    counts = np.bincount(action.codes + 1, minlength=len(names) + 1)[1:]
+    counts = np.bincount(action.codes + 1, weights, len(names) + 1)[1:].astype(np.int64)
     left = sorted((i for i, state in enumerate(found) if state is None), key=lambda i: (-counts[i], names[i]))
     notes: list[str] = []
     if left:

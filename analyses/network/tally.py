@@ -1,10 +1,10 @@
 """Sufficient statistics: what each unit adds to each cell of the weight matrix."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pathloom.analyses.core.arrays import Floats, Ints, offsets_of
+from pathloom.analyses.core.arrays import Floats, Ints, offsets_of, run_numbers
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -59,6 +59,27 @@ class Tally:
     def support(self) -> Ints:
         """How many units touch each of `cells`."""
         return np.bincount(self.columns, minlength=len(self.cells))
+
+    def signs(self) -> "Tally":
+        """The same tally, with 1 wherever a unit adds anything."""
+        return replace(self, values=np.ones(len(self.values)))
+
+    def merged(self, units: Ints) -> "Tally":
+        """The tally of other units, where `units` numbers the one that each of these belongs to."""
+        if np.array_equal(units, np.arange(self.n_units)):
+            return self
+        of_entry = units[run_numbers(self.offsets)]
+        return Tally.of_terms(
+            self.size, int(units.max()) + 1, of_entry, self.cells[self.columns], self.values
+        )
+
+    def at(self, cells: Ints) -> Floats:
+        """Units × the given cells, as a dense matrix. The cells are flat positions, ascending."""
+        matrix = np.zeros((self.n_units, len(cells)))
+        wanted = np.isin(self.cells, cells)[self.columns]
+        places = np.searchsorted(cells, self.cells)[self.columns[wanted]]
+        matrix[run_numbers(self.offsets)[wanted], places] = self.values[wanted]
+        return matrix
 
     def dense(self, by_cell: Floats | Ints, fill: float = 0.0) -> Floats:
         """Spread values for `cells`, or a stack of them, over the K × K matrix."""

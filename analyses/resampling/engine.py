@@ -59,9 +59,9 @@ class Sample:
 
     @staticmethod
     def of(network: Network, unit: str) -> "Sample":
-        units = network.sequences.units(unit)
+        units = network.cases_for(unit).units(unit)
         require_units(int(units.max()) + 1, unit)
-        tally = network.estimator.tally(network.sequences, units)
+        tally = network.tally(unit, units)
         if not len(tally.cells):
             raise InputError("The network has no transitions, so there is nothing to resample.")
         return Sample(tally, network.estimator)

@@ -8,12 +8,13 @@ import json
 import numpy as np
 import pandas as pd
 
+from pathloom.analyses.core.arrays import narrow
 from pathloom.cypher import privacy as stored
 from pathloom.cypher.database import Database, Row
 from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.library.answers import ask
 from pathloom.cypher.writer import Writer
-from pathloom.service.privacy.footprints import keys_of, narrow, packed, unpacked
+from pathloom.service.privacy.footprints import keys_of, packed, unpacked
 from pathloom.service.privacy.gate import WAIT_SECONDS
 from pathloom.service.privacy.rows import safe_parts
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pathloom.analyses.core.arrays import narrow
 from pathloom.analyses.network.model import Network
 from pathloom.analyses.network.tally import Tally
 
@@ -38,12 +39,6 @@ def unpacked(data: bytes) -> dict[str, NDArray[Any]]:
         return dict(arrays)
 
 
-def narrow(values: NDArray[Any]) -> NDArray[Any]:
-    """Counts in the smallest type that holds them."""
-    small = np.abs(values).astype(np.min_scalar_type(int(np.abs(values).max(initial=0))))
-    return small if np.array_equal(small, values) else values
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class Footprint:
     """Two sparse matrices in compressed rows, with a row for each actor: visits to states, and steps."""
@@ -62,19 +57,18 @@ class Footprint:
     step_counts: NDArray[Any]
 
     @classmethod
-    def of(cls, network: Network, visits: Tally, steps: Tally) -> Self:
+    def of(cls, network: Network) -> Self:
         """The footprint of a network, from its tallies of visits and of steps by actor."""
-        sequences = network.sequences
-        ids = sequences.actor.in_natural_order().names
+        counts = network.by_actor
         options = network.estimator.options
         method = "frequency" if options.method == "relative" else options.method
         return cls(
-            keys_of(ids),
+            keys_of(counts.actor.names),
             keys_of(network.states),
             np.array(f"{method} {network.gap} {options.model_dump_json(exclude=_FINISHING)}"),
             np.array(network.directed),
-            *_rows(visits),
-            *_rows(steps),
+            *_rows(counts.visits),
+            *_rows(counts.steps),
         )
 
     def to_bytes(self) -> bytes:

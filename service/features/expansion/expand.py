@@ -15,7 +15,7 @@ from pathloom.analyses.core.arrays import Bools, Ints, offsets_of, positions_in_
 from pathloom.analyses.core.result import Result
 from pathloom.analyses.data.columns import instant, times_of
 from pathloom.analyses.data.sequences import Sequences
-from pathloom.analyses.network.tally import Tally
+from pathloom.analyses.network.actor_counts import visits
 from pathloom.cypher.database import Row, Transaction
 from pathloom.cypher.expansion import chain_events, expand_in_batches
 from pathloom.cypher.findings import Findings, store_findings
@@ -173,16 +173,6 @@ def _with_progress(sequences: Sequences) -> Iterator[Row]:
         for batch in packed(sequences):
             yield batch
             advance(len(batch["index"]))
-
-
-def visits(sequences: Sequences) -> Tally:
-    """How often each actor is in each state. A cell of this tally is a state."""
-    units = sequences.units("actor")
-    present = sequences.codes >= 0
-    by_event = units[sequences.sequence_of_event][present]
-    return Tally.of_terms(
-        len(sequences.states), int(units.max()) + 1, by_event, sequences.codes[present], None
-    )
 
 
 def _numbered(sequences: Sequences) -> tuple[Ints, Ints]:

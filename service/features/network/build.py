@@ -17,7 +17,7 @@ from pathloom.analyses.network.options import EstimatorOptions
 from pathloom.cypher.database import Row
 from pathloom.cypher.networks import Graph, check_network_name, storable_name
 from pathloom.service.engine.context import New, Outcome, Snapshot, findings_of
-from pathloom.service.features.expansion.expand import Expanding, Expansion, packed, visits
+from pathloom.service.features.expansion.expand import Expanding, Expansion, packed
 from pathloom.service.features.network.jobs import EXPANDED_BY_DEFAULT, BuildOptions
 from pathloom.service.privacy.footprints import Footprint
 from pathloom.service.privacy.view import View
@@ -99,14 +99,14 @@ def split_values(name: str, group: str | None, by: Sequence[str], position: int)
 
 def graph_of(network: Network, name: str, options: BuildOptions, position: int, *, expanded: bool) -> Graph:
     """The network as it is stored: its own properties, its states and its edges."""
-    sequences = network.sequences
+    by_actor = network.by_actor
+    visited = by_actor.visits
+    steps = by_actor.steps
     size = len(network.states)
-    visited = visits(sequences)
     count, actors = np.zeros((2, size), dtype=np.int64)
     count[visited.cells] = visited.total()
     actors[visited.cells] = visited.support()
     whole_numbers = np.array_equal(network.counts, np.rint(network.counts))
-    times = sequences.events.time_us
     values = {
         "job": "network",
         "options": options.model_dump_json(),
@@ -125,12 +125,8 @@ def graph_of(network: Network, name: str, options: BuildOptions, position: int, 
         "events": count.sum(),
         "actors": np.count_nonzero(np.diff(visited.offsets)),
     }
-    if times is not None and count.any():
-        event_times = times[sequences.codes >= 0]
-        span = sequences.events.take(
-            np.flatnonzero(sequences.codes >= 0)[[event_times.argmin(), event_times.argmax()]]
-        )
-        values |= dict(zip(("first_day", "last_day"), span.local_times().date, strict=True))
+    if by_actor.span:
+        values["first_day"], values["last_day"] = by_actor.span
     by = list(options.by)
     if options.split_at:
         by.append("period")
@@ -138,7 +134,6 @@ def graph_of(network: Network, name: str, options: BuildOptions, position: int, 
         by.append("phase")
     values |= split_values(options.name, network.group, by, position)
     counts = network.counts.astype(np.int64) if whole_numbers else network.counts
-    steps = network.estimator.tally(sequences, sequences.units("actor"))
     edges = network.edge_frame(
         distance=divide(1.0, network.weights, empty=np.nan),
         count=counts,
@@ -148,7 +143,7 @@ def graph_of(network: Network, name: str, options: BuildOptions, position: int, 
         count=count, actors=actors, initial=network.initial, count_out=counts.sum(axis=1)
     )
     edge_type = "CO_OCCURS" if network.method == "co_occurrence" else "TRANSITION"
-    footprint = Footprint.of(network, visited, steps)
+    footprint = Footprint.of(network)
     return Graph(name, values, states, edges, edge_type, footprints=[footprint.to_bytes()])
 
 

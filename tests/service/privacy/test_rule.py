@@ -23,12 +23,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::pathloom.errors.PathloomWarning
 
 def tables_of(log, name="default", revision=1, **options):
     """By group, or under None."""
-    from pathloom.service.features.expansion.expand import visits
-
     tables = {}
     for group, network in networks_of(log, **options).items():
-        steps = network.estimator.tally(network.sequences, network.sequences.units("actor"))
-        footprint = Footprint.from_bytes(Footprint.of(network, visits(network.sequences), steps).to_bytes())
+        footprint = Footprint.from_bytes(Footprint.of(network).to_bytes())
         label = Label(f"{name}/{group}" if group else name, revision, name if group else "")
         tables[group] = Table.of_footprint(label, footprint)
     return tables

@@ -1,0 +1,106 @@
+"""Apply a network's filters, state map and split to the rows and the actions of some counts of steps.
+
+The same functions decide as for events, since the first event of a row stands for all of them.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pathloom.analyses.core.arrays import Bools, Ints
+from pathloom.analyses.data.coded import MISSING, Coded
+from pathloom.analyses.data.columns import KEPT_HINT, column_names, spelled
+from pathloom.analyses.data.conditions import parse_condition
+from pathloom.analyses.data.sequences import Sequences
+from pathloom.analyses.data.sessions import GapCut, cut_sessions, tie_notes
+from pathloom.analyses.data.steps import FIRST_ACTION, SESSION_START, StepCounts
+from pathloom.analyses.data.subsets import passing
+from pathloom.analyses.network.build import with_end_names
+from pathloom.analyses.network.countable import SequencesNeeded
+from pathloom.analyses.network.options import NetworkOptions
+from pathloom.analyses.network.selection import passing_events
+from pathloom.analyses.network.splitting import split_groups
+from pathloom.analyses.network.states import list_states, map_states
+from pathloom.errors import InputError
+
+_BATCH_ENTRIES = 1_000_000
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class CountSelection:
+    """What a network's options make of the rows and the tokens of some counts."""
+
+    kept_rows: Bools
+    kept_tokens: Bools
+    state_of_token: Ints
+    """-1 for a token that is no state."""
+    states: tuple[str, ...]
+    groups: list[str | None]
+    group_of_row: Ints
+    """-1 for a row that is in no group."""
+    cut: GapCut
+    notes: list[str]
+
+
+def select_counts(counts: StepCounts, options: NetworkOptions, gap: float | None) -> CountSelection:
+    """What `select_sequences` and `split_groups` would keep of the events behind these counts."""
+    ordered = cut_sessions(replace(counts.rows, rows=np.arange(len(counts.rows))), None)
+    rows = ordered.events
+    assert rows.rows is not None
+    names = column_names(rows)
+    on_actions = [
+        text
+        for text in options.where
+        if spelled(parse_condition(text).column, names, KEPT_HINT) == "action" and names.count("action") == 1
+    ]
+    kept_rows = np.empty(len(rows), dtype=bool)
+    on_rows = options.but(where=[text for text in options.where if text not in on_actions])
+    kept_rows[rows.rows] = passing_events(rows, on_rows)
+
+    n_tokens = FIRST_ACTION + len(counts.actions)
+    action = Coded(np.maximum(np.arange(n_tokens) - FIRST_ACTION, MISSING), counts.actions)
+    kept_entries = np.repeat(kept_rows, np.diff(counts.offsets))
+    token_events = np.zeros(n_tokens, dtype=np.int64)
+    for start in range(0, len(kept_entries), _BATCH_ENTRIES):
+        batch = slice(start, start + _BATCH_ENTRIES)
+        weights = counts.count[batch] * kept_entries[batch]
+        token_events += np.bincount(counts.target[batch], weights, n_tokens).astype(np.int64)
+    kept_tokens = passing(on_actions, lambda _: action, n_tokens) & (token_events > 0)
+    action = Coded(np.where(kept_tokens, action.codes, MISSING), action.labels)
+
+    pairs = int(counts.row_events.sum()) - ordered.streams
+    sessions = int(counts.count[counts.source == SESSION_START].sum())
+    notes = tie_notes(int(counts.ties.sum()), pairs)
+    if options.states:
+        mapped, unmapped = map_states(action, options.states, options.unmapped, token_events)
+        kept_tokens &= (mapped.codes >= 0) | (action.codes < 0)
+        action = mapped
+        notes += unmapped
+    kept_rows &= np.logical_or.reduceat(kept_tokens[counts.target], counts.offsets[:-1])
+    if not kept_rows.any():
+        raise InputError("No event passes the filters.")
+    if options.end and kept_tokens[:FIRST_ACTION].any():
+        raise SequencesNeeded  # the counts do not say whether an action follows a missing one
+    action = list_states(action, options.state_list, ())
+
+    groups: list[str | None] = [None]
+    group_of_row = np.where(kept_rows, 0, MISSING)
+    if options.splits:
+        rows = rows.take(kept_rows[rows.rows])
+        assert rows.rows is not None
+        members, split_notes = split_groups(Sequences(rows, np.arange(len(rows) + 1), rows.rows), options)
+        notes += split_notes
+        groups = [*members]
+        group_of_row[:] = MISSING
+        for number, member in enumerate(members.values()):
+            group_of_row[member.numbers] = number
+    return CountSelection(
+        kept_rows,
+        kept_tokens,
+        np.where(action.codes >= 0, action.codes + options.start, MISSING).astype(np.int32),
+        with_end_names(tuple(action.names), start=options.start, end=options.end),
+        groups,
+        group_of_row.astype(np.int32),
+        GapCut(gap, sessions - ordered.streams, pairs),
+        notes,
+    )
