@@ -1,0 +1,1 @@
+"""What goes with an outcome, and a network for each learner."""
