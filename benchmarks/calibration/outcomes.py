@@ -1,0 +1,117 @@
+"""The claims of `outcome_effects`."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+import pathloom
+from calibration.claims import COVERAGE, NULL_CELLS, NULL_STUDIES, Claim
+from calibration.comparisons import share_below, true_difference
+from calibration.designs import planted_edge
+from pathloom.analyses.data.coded import Coded
+
+VERSIONS = {"": "", "beyond_": "Beyond activity: "}
+BOUNDS = {
+    f"{title}{name}": bound
+    for title in VERSIONS.values()
+    for name, bound in (("Cells", NULL_CELLS), ("Findings", NULL_STUDIES))
+}
+
+
+def with_facts(study, courses=0):
+    """The whole network, whose learners have a `grade` that rewards their effort, and side a if planted.
+
+    With `courses`, they are dealt to so many by their habit on the planted edge, and a course's grades rise
+    with that habit. So grade and habit go together, but only between courses.
+    """
+    rng = np.random.default_rng([study.seed, 1])
+    log = study.log
+    learner = log["learner"]
+    effort = np.log(learner.value_counts().sort_index())
+    on_a = (log["side"] == "a").groupby(learner).mean()
+    grade = (effort - effort.mean()) / effort.std() + rng.normal(0, 0.5, len(effort))
+    facts = pd.DataFrame({"grade": grade + 4 * on_a * study.planted})
+    if courses:
+        steps = log.assign(next=log.groupby("session")["state"].shift(-1))
+        source, target = planted_edge(study.design)
+        early = steps[(steps["state"] == source) & steps["next"].notna()]
+        habit = (early["next"] == target).groupby(early["learner"]).mean().reindex(facts.index).fillna(0)
+        facts["class"] = (habit.rank(method="first") - 1) * courses // len(facts)
+        facts["grade"] += 4 * facts["class"] / courses
+    facts = facts.loc[[*map(int, study.events.actor.names)]]
+    attributes = {name: Coded.of([f"{value:.4f}" for value in facts[name]]) for name in facts}
+    return pathloom.build_network(replace(study.events, attributes=attributes))
+
+
+def claim(name, applies, network, share_of_studies=1.0, **options):
+    def test(study):
+        """The table, or None where the outcome is refused for resting on too few learners."""
+        try:
+            return pathloom.outcome_effects(network(study), seed=study.seed, **options).to_frame()
+        except pathloom.InputError as error:
+            if "at least" not in str(error).lower():
+                raise
+            return None
+
+    def judge(study):
+        if (table := test(study)) is None:
+            return {"Refused": 1}
+        found = {"Refused": 0}
+        for prefix, title in VERSIONS.items():
+            found[f"{title}Cells"] = share_below(table[f"{prefix}p"].to_numpy())
+            found[f"{title}Findings"] = table[f"{prefix}significant"].any()
+        return found
+
+    def power(study):
+        if (table := test(study)) is None:
+            return {}
+        if "source" not in table:
+            return {"Power": table["significant"].any()}
+        source, target = planted_edge(study.design)
+        edge = table[(table["source"] == source) & (table["target"] == target)]
+        found = {"Power": edge["significant"].any()}
+        if options.get("contrast") and not study.design.log and len(edge):
+            truth = true_difference(study.design)
+            found["Covered"] = edge["ci_lower"].item() <= truth <= edge["ci_upper"].item()
+        return found
+
+    return Claim(name, judge, applies, BOUNDS, {"Covered": COVERAGE}, power, share_of_studies)
+
+
+def apart(design):
+    """Each learner has one outcome, and there are enough of them to test."""
+    return design.sides == "apart" and design.learners >= 30 and not design.lone_state
+
+
+def simulated(design):
+    """In a real log, those who do more really do otherwise."""
+    return apart(design) and not design.log
+
+
+def whole(study):
+    return study.whole
+
+
+def many(design):
+    return simulated(design) and design.learners >= 100
+
+
+SIDES = {"outcome": "side", "contrast": ("a", "b")}
+CLAIMS = [
+    claim("Outcomes: two values", apart, whole, **SIDES),
+    claim("Outcomes: a grade that only rewards effort", simulated, with_facts, outcome="grade"),
+    claim("Outcomes: states", apart, whole, 0.5, features="states", **SIDES),
+    claim("Outcomes: patterns", apart, whole, 0.25, features="patterns", lengths=(2, 3), limit=200, **SIDES),
+    *(
+        claim(
+            f"Outcomes: within {courses} courses that differ",
+            many,
+            lambda study, courses=courses: with_facts(study, courses),
+            0.25,
+            outcome="grade",
+            within="class",
+        )
+        for courses in (8, 25)
+    ),
+]
