@@ -13,7 +13,7 @@ ROWS_IN_R = """
 d <- read.csv("{path}"); d <- d[order(d${actor}, d${order}), ]; n <- nrow(d)
 same <- d${actor}[-1] == d${actor}[-n]
 counts <- table(d${actor}[-n][same], d${state}[-1][same], d${state}[-n][same])
-rows <- lapply(seq_len(dim(counts)[3]), function(i) {{ m <- counts[, , i]; m[rowSums(m) > 0, colSums(m) > 0] }})
+rows <- apply(counts, 3, function(m) m[rowSums(m) > 0, colSums(m) > 0], simplify=FALSE)
 """
 
 
@@ -31,7 +31,9 @@ def speed():
 
     log = synthetic_log(1_000_000)
     students = pd.read_csv(log, usecols=["student"])["student"].unique()
-    grades = pd.DataFrame({"student": students, "grade": np.random.default_rng(1).integers(0, 101, len(students))})
+    grades = pd.DataFrame(
+        {"student": students, "grade": np.random.default_rng(1).integers(0, 101, len(students))}
+    )
     reading = {"actor": "student", "action": "action", "time": "time", "course": "course"}
     net = pathloom.build_network(log, **reading, actors=grades)
     peer = dirmult(log, actor="student", order="time", state="action")

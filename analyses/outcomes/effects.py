@@ -118,9 +118,9 @@ def relate_to_outcome(network: BaseNetwork, options: OutcomeOptions) -> OutcomeE
     if not fits[0].information.any():
         held = [*options.covariates, *filter(None, [options.within])]
         raise InputError(
-            f"{options.outcome} does not vary among learners who are alike in {listing(held)}. Adjust for less."
+            f"{options.outcome} does not vary among those alike in {listing(held)}. Adjust for less."
             if held
-            else f"Learners who differ in {options.outcome} share none of the {options.features}' trials."
+            else f"Learners who differ in {options.outcome} never leave the same state."
         )
     rule = Rule(options.seed, options.iterations, options.alpha, options.adjust)
     tests = [slopes_by_learner(fit, rule) for fit in fits]

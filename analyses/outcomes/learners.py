@@ -145,8 +145,8 @@ def _rows(sequences: Sequences, facts: list[Fact], keys: list[Ints]) -> tuple[In
             at = varies.argmax()
             raise InputError(
                 f"{fact.name} must have one value for each learner in a course, and someone has both "
-                f"{fact.text(low[at])} and {fact.text(high[at])}. If those are of different courses, read the "
-                "log with its column of courses as course, or name that column with within."
+                f"{fact.text(low[at])} and {fact.text(high[at])}. If those are of different courses, read "
+                "the log with its column of courses as course, or name that column with within."
             )
         values.append(low)
     person = tuple_codes(sequences.actor.codes, *keys)
@@ -212,7 +212,7 @@ def _columns(fact: Fact, values: Floats) -> Floats:
     used = np.unique(values)
     if len(used) > MOST_LEVELS:
         raise InputError(
-            f"The covariate {fact.name} has {len(used):,} values, and at most {MOST_LEVELS} are adjusted for. "
+            f"The covariate {fact.name} has {len(used):,} values, and at most {MOST_LEVELS} are allowed. "
             f"Use within={fact.name!r}, which takes any number."
         )
     return np.asarray(values[:, None] == used[1:], dtype=np.float64)
@@ -229,7 +229,7 @@ def _early_leavers(sequences: Sequences, last_time: Floats, x: Floats, group: In
     if more - fewer < 0.5:
         return []
     template = (
-        "{more:.0%} of those with one outcome have no event in the last fifth of the time, and {fewer:.0%} of "
-        "the others. If the outcome is dropping out, give until, or leaving predicts itself."
+        "{more:.0%} of those with one outcome have no event in the last fifth of the time, and {fewer:.0%} "
+        "of the others. If the outcome is dropping out, give until, or leaving predicts itself."
     )
     return [Note(template, more=more, fewer=fewer)]

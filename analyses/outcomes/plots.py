@@ -7,8 +7,21 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from pathloom.analyses.core.arrays import Floats
-from pathloom.analyses.core.drawing import BLUE, INK, MUTED, Drawing, Style, adjustable, hue, line, message
-from pathloom.analyses.core.labels import plain, row_labels, short_names
+from pathloom.analyses.core.drawing import (
+    BLUE,
+    INK,
+    MUTED,
+    Drawing,
+    Style,
+    adjustable,
+    dot,
+    first_of,
+    hue,
+    line,
+    message,
+    sentences,
+)
+from pathloom.analyses.core.labels import row_labels
 from pathloom.analyses.network.plots import draw_network
 from pathloom.analyses.outcomes.sentences import feature_states, strongest_first
 
@@ -16,10 +29,7 @@ MOST_ROWS = 15
 
 
 def _names(table: pd.DataFrame) -> list[str]:
-    paths = feature_states(table)
-    states = list(dict.fromkeys(state for path in paths for state in path))
-    short = dict(zip(states, short_names(states), strict=True))
-    return [" → ".join(short[state] for state in path) for path in paths]
+    return [" → ".join(path) for path in feature_states(table)]
 
 
 @adjustable()
@@ -30,7 +40,7 @@ def draw_effects(style: Style, table: pd.DataFrame, meaning: str, alpha: float) 
         return message("There is nothing that could be tested.")
     shown = strongest_first(tested).head(MOST_ROWS).sort_values("slope", ascending=False)
     width = style.width(6.0)
-    rows = row_labels(_names(shown), 0.45 * width)
+    rows = row_labels(_names(shown), 0.45 * width, pitch=0.26)
     versions = [("", BLUE, "o", -0.17, "Plain"), ("beyond_", hue(1), "s", 0.17, "Beyond activity")]
     ends = shown.filter(regex="^(beyond_)?(slope|ci_)").to_numpy(float)
     finite = np.append(ends[np.isfinite(ends)], 0)
@@ -52,12 +62,13 @@ def draw_effects(style: Style, table: pd.DataFrame, meaning: str, alpha: float) 
         axes.locator_params(axis="x", nbins=round(width))
         axes.grid(axis="x")
 
-    key = [line(colour, name, marker=marker) for _, colour, marker, _, name in versions]
-    key.append(line(MUTED, "Not significant after adjustment", marker="o", markerfacecolor="white"))
-    note = f"The change {meaning}, with its {100 * (1 - alpha):g}% interval."
-    if len(shown) < len(tested):
-        note += f" The {len(shown)} strongest of {len(tested):,}."
-    height = max(rows.height, 0.26 * len(shown)) + 0.6
+    key = [line(colour, name, marker=marker, markersize=4.5) for _, colour, marker, _, name in versions]
+    key.append(dot(MUTED, "Not significant after adjustment", markerfacecolor="white"))
+    note = sentences(
+        f"The change {meaning}, with its {100 * (1 - alpha):g}% interval.",
+        first_of(len(shown), len(tested), "slopes", "strongest"),
+    )
+    height = rows.height + 0.6
     return Drawing.on_axes(width, height, fill, key=key, note=note, name="Forest plot of slopes")
 
 
@@ -80,7 +91,7 @@ def draw_slopes(states: pd.DataFrame, table: pd.DataFrame, outcome: str, levels:
 def draw_spread(style: Style, edges: pd.DataFrame, weights: Floats, n_edges: int) -> Drawing:
     """A dot for each learner's weight on these edges. `weights` is learners × edges."""
     width = style.width(6.0)
-    rows = row_labels(_names(edges), 0.45 * width)
+    rows = row_labels(_names(edges), 0.45 * width, pitch=0.3)
     at = np.arange(len(edges))
     # Multiples of the golden ratio spread the dots evenly, with no random numbers.
     jitter = (np.arange(len(weights)) * 0.618 % 1 - 0.5)[:, None] * 0.55
@@ -93,7 +104,7 @@ def draw_spread(style: Style, edges: pd.DataFrame, weights: Floats, n_edges: int
         axes.set(xlim=(0, None), xlabel="Probability")
         axes.grid(axis="x")
 
-    key = [line(BLUE, "One learner", marker=".", linestyle=""), line(INK, "The typical learner")]
-    note = f"The {len(edges)} of {n_edges:,} edges on which learners differ most." * (len(edges) < n_edges)
-    height = max(rows.height, 0.3 * len(edges)) + 0.6
+    key = [dot(BLUE, "One learner"), line(INK, "The typical learner")]
+    note = first_of(len(edges), n_edges, "edges", "most varied")
+    height = rows.height + 0.6
     return Drawing.on_axes(width, height, fill, key=key, note=note, name="Learners' weights on each edge")

@@ -45,7 +45,7 @@ def read_outcome(column: Coded, name: str, contrast: Sequence[str]) -> Fact:
         first, second = fact.levels[-1], fact.levels[0]
         raise InputError(
             f"The outcome {name} has {len(fact.levels):,} values: {listing(fact.levels)}. Give numbers, or "
-            f"name the two to compare, as in contrast=[{first!r}, {second!r}], or one to compare with the rest."
+            f"name the two to compare, as in contrast=[{first!r}, {second!r}], or one against the rest."
         )
     return fact
 

@@ -27,8 +27,8 @@ def run(target: Target, options: ActorNetworkOptions) -> Outcome[ActorNetworks]:
         )
     if len(tally.values) > MOST_COUNTS:
         raise InputError(
-            f"The learners have {len(tally.values):,} counts of edges, and at most {MOST_COUNTS:,} are stored. "
-            "Use the groups of a network by course, or fewer states."
+            f"The learners have {len(tally.values):,} counts of edges, and at most {MOST_COUNTS:,} are "
+            "stored. Use the groups of a network by course, or fewer states."
         )
     entries = {
         "sources": edges["source"].to_numpy()[tally.columns],

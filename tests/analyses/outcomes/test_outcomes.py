@@ -56,7 +56,9 @@ def test_slopes_are_those_of_weighted_least_squares(study, net, within):
     rows = people.join((steps["next"] == "B").groupby(steps["student"]).agg(["mean", "size"]), how="inner")
     icc = pathloom.actor_networks(net).state_frame()["icc"][0]
     root = np.sqrt(rows["size"] / (1 + (rows["size"] - 1) * icc)).to_numpy()
-    design = np.column_stack([rows["grade"] / people["grade"].std(), rows["age"], pd.get_dummies(rows[within])])
+    design = np.column_stack(
+        [rows["grade"] / people["grade"].std(), rows["age"], pd.get_dummies(rows[within])]
+    )
     found = edge(effects(net, covariates="age", within=within))
     for name, more in (("slope", []), ("beyond_slope", [np.log(rows["effort"])])):
         columns = np.column_stack([design, *more]).astype(float)
@@ -100,7 +102,9 @@ def test_pass_and_fail_count_in_any_case_and_a_contrast_sets_the_direction(study
     log, people = study
     passed = (people["grade"] >= 50).to_numpy()[log["student"]]
     words = np.where(passed, np.resize(["pass", "PASS", "Pass "], len(log)), "Fail")
-    net = pathloom.build_network(log.assign(result=words), actor="student", action="state", time="time", gap=None)
+    net = pathloom.build_network(
+        log.assign(result=words), actor="student", action="state", time="time", gap=None
+    )
     result = effects(net, "result")
     assert [level.lower() for level in result.levels] == ["pass", "fail"]
     assert edge(result)["slope"] > 0.1
@@ -109,7 +113,7 @@ def test_pass_and_fail_count_in_any_case_and_a_contrast_sets_the_direction(study
 
 @pytest.mark.notes("no event after 2026-03-03", "If the outcome is dropping out")
 def test_dropping_out_rests_on_earlier_events_of_those_still_active(study):
-    log, people = study
+    people = study[1]
     net = network(study, dropout=people["effort"] < 100, gone=people["effort"] < 100)
     with pytest.raises(InputError, match="needs until"):
         effects(net, "dropout")
@@ -142,7 +146,6 @@ def test_what_cannot_be_tested_is_refused_by_name(study, net, facts, options, wo
         effects(network(study, **facts) if facts else net, **options)
 
 
-@pytest.mark.notes("Left out")
 def test_a_row_is_a_learner_in_a_course_where_outcomes_differ_between_courses(study):
     log, people = study
     log = log.assign(grade=people["grade"].to_numpy()[log["student"]], course=log["student"] // 60)
