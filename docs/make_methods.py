@@ -45,6 +45,7 @@ WIDER_TYPES = {
     "matrix": MATRIX,
     "costs": f"{MATRIX} | None",
     "initial": "Mapping[str, float] | str | PathLike[str] | None",
+    "contrast": LABELS,
     "levels": LABELS,
     "missing": LABELS,
     "state": LABELS,

@@ -12,6 +12,7 @@ from pathloom.service.features.events.jobs import JOBS as EVENTS
 from pathloom.service.features.expansion.jobs import JOBS as EXPANSION
 from pathloom.service.features.markov.jobs import JOBS as MARKOV
 from pathloom.service.features.network.jobs import JOBS as NETWORK
+from pathloom.service.features.outcomes.jobs import JOBS as OUTCOMES
 from pathloom.service.features.structure.jobs import JOBS as STRUCTURE
 from pathloom.service.features.surveys.jobs import JOBS as SURVEYS
 from pathloom.service.features.ties.jobs import JOBS as TIES
@@ -27,6 +28,7 @@ def jobs() -> dict[str, Job]:
         *STRUCTURE,
         *VALIDATION,
         *COMPARISON,
+        *OUTCOMES,
         *ENTROPY,
         *MARKOV,
         *CLUSTERS,

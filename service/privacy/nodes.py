@@ -26,10 +26,14 @@ SUMMARIES = frozenset(
 )
 """The labels whose every row describes a fit to all of a network's actors."""
 
+OF_ONE_PERSON = ("ActorNetwork",)
+"""The labels whose rows describe single people. A view does not even read them."""
+
 LABELLED_BY = {
     "ClusterEffect": "variable",
     "ClusterProfile": "level",
     "Coefficient": "network",
+    "OutcomeEffect": "meaning",
     "Position": "network",
     "PredictiveCheck": "network",
 }

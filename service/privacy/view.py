@@ -132,7 +132,7 @@ class View:
 
     @cached_property
     def _stored_results(self) -> Results:
-        return read_results(self.database, self.stored_network)
+        return read_results(self.database, self.stored_network, skipped=node_rules.OF_ONE_PERSON)
 
     @property
     def _results(self) -> Results:

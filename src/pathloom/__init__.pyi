@@ -31,6 +31,8 @@ from .analyses.markov.order_test import OrderTest as OrderTest
 from .analyses.network.model import BaseNetwork as BaseNetwork
 from .analyses.network.model import MixedNetwork as MixedNetwork
 from .analyses.network.model import Network as Network
+from .analyses.outcomes.actor_networks import ActorNetworks as ActorNetworks
+from .analyses.outcomes.effects import OutcomeEffects as OutcomeEffects
 from .analyses.structure.centrality import Centralities as Centralities
 from .analyses.structure.cliques import Cliques as Cliques
 from .analyses.structure.communities import Communities as Communities
@@ -74,6 +76,8 @@ from .api.matrices import network_from_matrix as network_from_matrix
 from .api.network import build_htna as build_htna
 from .api.network import build_network as build_network
 from .api.network import wtna as wtna
+from .api.outcomes import actor_networks as actor_networks
+from .api.outcomes import outcome_effects as outcome_effects
 from .api.simulation import simulate_course as simulate_course
 from .api.structure import centralities as centralities
 from .api.structure import cliques as cliques

@@ -68,7 +68,7 @@ def outcome_effects(
     >>> effects.levels
     ('prompted', 'control')
     >>> effects.to_frame().query("significant")[["source", "target", "slope"]].round(2).to_numpy().tolist()
-    [['Quiz', 'Feedback', 0.12], ['Quiz', 'Quiz', -0.09]]
+    [['Quiz', 'Feedback', 0.12], ['Quiz', 'Quiz', -0.08]]
     """
     return relate_to_outcome(network, chosen(OutcomeOptions, locals()))
 

@@ -38,7 +38,7 @@ def course(db, dataset):
 
 def test_slopes_are_stored_and_reported_without_those_of_few_people(db, course, tmp_path):
     result = course.outcomes(outcome="result", seed=1)
-    stored = db.cypher(
+    stored = db.query(
         "MATCH (:Network {dataset: $d})-[:HAS_OUTCOME_EFFECT]->(e) RETURN e.source AS source, "
         "e.target AS target, e.slope AS slope, e.beyond_p AS beyond_p ORDER BY e.position",
         d=course.name,
@@ -68,7 +68,7 @@ def test_each_weight_follows_in_cypher_and_no_report_has_any(db, course, tmp_pat
     result = course.actor_networks()
     actor = result.actors[3]
     query = re.search(r"```cypher\n(MATCH \(:Actor.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
-    found = db.cypher(query, dataset=course.name, actor=actor).set_index(["source", "target"])["weight"]
+    found = db.query(query, dataset=course.name, actor=actor).set_index(["source", "target"])["weight"]
     expected = result.to_frame().query("actor == @actor").set_index(["source", "target"])["weight"]
     pd.testing.assert_series_equal(found.sort_index(), expected.sort_index(), check_index_type=False)
 
