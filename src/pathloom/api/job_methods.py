@@ -34,6 +34,8 @@ if TYPE_CHECKING:
     from pathloom.analyses.markov.multi_order import MultiOrder
     from pathloom.analyses.markov.order_test import OrderTest
     from pathloom.analyses.network.model import Network
+    from pathloom.analyses.outcomes.actor_networks import ActorNetworks
+    from pathloom.analyses.outcomes.effects import OutcomeEffects
     from pathloom.analyses.structure.centrality import Centralities
     from pathloom.analyses.structure.cliques import Cliques
     from pathloom.analyses.structure.communities import Communities
@@ -893,8 +895,8 @@ class DatasetJobs:
         start: bool = False,
         end: bool = False,
         weighted: bool = False,
-        scaling: Literal["minmax", "max", "rank", "normalize"]
-        | Iterable[Literal["minmax", "max", "rank", "normalize"]]
+        scaling: Literal["minmax", "max", "rank", "normalize", "betweenness"]
+        | Iterable[Literal["minmax", "max", "rank", "normalize", "betweenness"]]
         | None = (),
         threshold: float = 0.0,
         gap: float | str | timedelta | None = "auto",
@@ -949,6 +951,7 @@ class DatasetJobs:
         scaling
             Rescale the weights: to run from 0 to 1 (minmax), by the largest (max), to their ranks (rank),
             or so that each row sums to 1 (normalize). Several scalings apply in the order given.
+            betweenness replaces each weight by the edge's betweenness, and comes last, after any threshold.
         threshold
             Set the weights below this to zero, after any scaling.
         gap
@@ -1050,7 +1053,8 @@ class DatasetJobs:
             The centralities to compute: any of in_strength, out_strength, closeness_in, closeness_out,
             closeness, betweenness, betweenness_rsp, diffusion, clustering, pagerank, or all. The default is
             all, without out_strength if each row of the network sums to 1. A survey's network has strength,
-            expected_influence, closeness, betweenness, predictability.
+            expected_influence, closeness, betweenness, predictability. edge_betweenness is of the edges,
+            and is computed only if named.
         normalize
             Rescale each measure to run from 0 to 1.
 
@@ -1863,12 +1867,15 @@ class DatasetJobs:
         network: str | None = "default",
         unit: str = "sequence",
         dissimilarity: Literal[
-            "auto", "hamming", "lv", "osa", "dl", "lcs", "qgram", "cosine", "jaccard", "jw"
+            "auto", "hamming", "lv", "osa", "dl", "lcs", "qgram", "cosine", "jaccard", "jw", "om"
         ] = "auto",
         q: int = 2,
         p: float = 0.1,
         weighted: bool = False,
         lambda_: float = 1.0,
+        indel: float = 1.0,
+        substitution: Literal["rates", "constant"] = "rates",
+        costs: Mapping[str, Mapping[str, float]] | str | PathLike[str] | ArrayLike | None = None,
         covariates: str | Iterable[str] | None = (),
         estimator: Literal["auto", "multinom", "firth", "chisq"] = "auto",
         seed: int | None = None,
@@ -1897,7 +1904,7 @@ class DatasetJobs:
         dissimilarity
             How the difference between two sequences is measured. auto is cosine, which compares their
             counts of transitions. If all are equally long, auto is hamming, which compares them position by
-            position, unless k is not given and cosine shows the kinds better.
+            position, unless k is not given and cosine shows the kinds better. om is optimal matching.
         q
             For the dissimilarities qgram, cosine and jaccard: the length of the runs of states that are
             counted. 2 counts transitions.
@@ -1908,6 +1915,14 @@ class DatasetJobs:
         lambda_
             For the weighted hamming dissimilarity: each position counts exp(-lambda) times as much as the
             one before.
+        indel
+            For the dissimilarity om: the cost of inserting or deleting a state.
+        substitution
+            For the dissimilarity om: the cost of putting one state for another. rates is 2 less the
+            probabilities of the two transitions between them, and constant is 2.
+        costs
+            For the dissimilarity om: your own costs of substitution, as a symmetric table of states by
+            states, in a file or a mapping.
         covariates
             Columns, such as a grade, to compare between the clusters. They take no part in finding the
             clusters.
@@ -2280,6 +2295,136 @@ class DatasetJobs:
         ::
 
             result = course.entropy_compare(seed=1)
+            print(result)
+        """
+
+    @runs_job
+    def outcomes(
+        self,
+        *,
+        network: str | None = "default",
+        seed: int | None = None,
+        outcome: str,
+        contrast: str | float | Iterable[str | float] | None = (),
+        features: Literal["edges", "states", "patterns"] = "edges",
+        covariates: str | Iterable[str] | None = (),
+        within: str | None = None,
+        until: str | date | None = None,
+        unit: str = "actor",
+        iterations: int = 1000,
+        adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
+        alpha: float = 0.05,
+        kind: Literal["runs", "gapped", "template"] = "runs",
+        lengths: int | Iterable[int] | None = (2, 3, 4),
+        gaps: int | Iterable[int] | None = (1, 2, 3),
+        template: str | Iterable[str] | None = (),
+        starts: str | Iterable[str] | None = (),
+        ends: str | Iterable[str] | None = (),
+        contains: str | Iterable[str] | None = (),
+        min_actors: int = 5,
+        limit: int = 2000,
+    ) -> OutcomeEffects | Grouped[OutcomeEffects]:
+        """Test which edges, states or patterns go with a grade, or with dropping out.
+
+        This runs the same job as `pathloom outcomes`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        seed
+            The seed of the random numbers. The same seed gives the same result on any number of workers. By
+            default each run takes a new seed.
+        outcome
+            The column with the outcome: a number such as a grade, or a fact with two values such as pass
+            and fail. Each actor has one, or one in each course.
+        contrast
+            Two values of the outcome to compare, leaving out all others: a slope is the first less the
+            second. One value is compared with all the others.
+        features
+            What is tested: each edge's probability, each state's share of the events, or each pattern's
+            share of the windows of its length.
+        covariates
+            Columns to adjust for, such as an earlier grade or a programme.
+        within
+            Compare learners only with others who have the same value of this column, such as course. Each
+            of those groups is also fitted by itself, and the slopes are pooled.
+        until
+            Use only the events before this time, or up to the end of this date, and only the learners who
+            are active after it. An outcome of dropping out needs it.
+        unit
+            The unit that is resampled whole: actor, sequence, or the name of a column, such as team.
+        iterations
+            How many replicates every feature gets. More are drawn for one that needs them to pass the
+            adjustment.
+        adjust
+            How p-values allow for many tests; bh is Benjamini-Hochberg.
+        alpha
+            The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% intervals.
+        kind
+            What a pattern is: neighbouring states (runs), two states with any others between them (gapped),
+            or each way of filling a template. Giving gaps or a template chooses that kind.
+        lengths
+            For runs: how many states they have.
+        gaps
+            For gapped patterns: how many events lie between their two states.
+        template
+            States in order, where * stands for any one event, as in 'Quiz -> * -> Quiz'.
+        starts
+            Keep the patterns that start with one of these states.
+        ends
+            Keep the patterns that end with one of these states.
+        contains
+            Keep the patterns that have one of these states.
+        min_actors
+            Keep the patterns that this many actors have, over all groups together.
+        limit
+            Keep at most this many patterns, the most frequent.
+
+        Returns
+        -------
+        OutcomeEffects
+            How each edge, state or pattern goes with an outcome. It shows no cause.
+        Grouped[OutcomeEffects]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.outcomes(seed=1)
+            print(result)
+        """
+
+    @runs_job
+    def actor_networks(
+        self, *, network: str | None = "default", unit: str = "actor", alpha: float = 0.05
+    ) -> ActorNetworks | Grouped[ActorNetworks]:
+        """Estimate each learner's own network. No report shows it.
+
+        This runs the same job as `pathloom actor-networks`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        unit
+            Who gets a network: each actor, or each value of a column, such as team.
+        alpha
+            The error rate of the intervals: 0.05 gives 95%.
+
+        Returns
+        -------
+        ActorNetworks
+            Each learner's transition probabilities. It describes single people, so no report shows it.
+        Grouped[ActorNetworks]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.actor_networks()
             print(result)
         """
 
