@@ -4,13 +4,20 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pathloom.analyses.core.options import Iterations, Share
+from pathloom.analyses.core.options import Iterations, Options, Share, Unit
 from pathloom.analyses.resampling.options import ResamplingOptions
 from pathloom.analyses.structure.options import Measures
 
 Adjustment = Annotated[
     Literal["bh", "holm", "bonferroni", "none"],
     Field(description="How p-values allow for many edges; bh is Benjamini-Hochberg."),
+]
+ErrorRate = Annotated[
+    Share,
+    Field(
+        description="The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% "
+        "intervals."
+    ),
 ]
 
 
@@ -36,11 +43,7 @@ class PermutationOptions(ResamplingOptions):
         "one side is less active, so use it only to reproduce published numbers.",
     )
     adjust: Adjustment = "bh"
-    alpha: Share = Field(
-        default=0.05,
-        description="The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% "
-        "intervals.",
-    )
+    alpha: ErrorRate = 0.05
     measures: Measures = Field(default=(), description="Centralities whose differences are tested too.")
 
     @model_validator(mode="after")
@@ -50,3 +53,14 @@ class PermutationOptions(ResamplingOptions):
         if self.paired and self.scheme == "between":
             raise ValueError("paired asks about changes within pairs, so the scheme cannot be between.")
         return self
+
+
+class AmongOptions(Options):
+    unit: Unit = "actor"
+    min_units: int = Field(
+        default=5,
+        ge=2,
+        description="A group counts for an edge only if this many of its units leave the edge's source.",
+    )
+    adjust: Adjustment = "bh"
+    alpha: ErrorRate = 0.05

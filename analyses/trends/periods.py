@@ -30,12 +30,6 @@ class Periods:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def described(self, label: str) -> str:
-        """A period in a sentence, such as "the week of 2026-10-26"."""
-        if self.name == "week" and label.count("-") == 2:
-            return f"the week of {label}"
-        return label if self.name in PERIODS and not label.isdigit() else f"{self.name} {label}"
-
 
 def periods_of(logs: Sequence[Events], name: str) -> tuple[Periods, list[Ints]]:
     """The periods of any of these logs, and for each log its events' numbers among them, or -1 for none.

@@ -16,6 +16,7 @@ from pathloom.service.features.outcomes.jobs import JOBS as OUTCOMES
 from pathloom.service.features.structure.jobs import JOBS as STRUCTURE
 from pathloom.service.features.surveys.jobs import JOBS as SURVEYS
 from pathloom.service.features.ties.jobs import JOBS as TIES
+from pathloom.service.features.trends.jobs import JOBS as TRENDS
 from pathloom.service.features.validation.jobs import JOBS as VALIDATION
 
 
@@ -29,6 +30,7 @@ def jobs() -> dict[str, Job]:
         *VALIDATION,
         *COMPARISON,
         *OUTCOMES,
+        *TRENDS,
         *ENTROPY,
         *MARKOV,
         *CLUSTERS,

@@ -29,6 +29,9 @@ SUMMARIES = frozenset(
 OF_ONE_PERSON = ("ActorNetwork",)
 """The labels whose rows describe single people. A view does not even read them."""
 
+OF_EDGES = frozenset({"Change", "Series", "TrendDifference"})
+"""The labels whose rows are withheld with the network's edge from their `source` to their `target`."""
+
 LABELLED_BY = {
     "ClusterEffect": "variable",
     "ClusterProfile": "level",

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from pathloom.analyses.core.arrays import Bools
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.conditions import condition_in
 from pathloom.cypher.database import Database, Row
@@ -20,6 +22,7 @@ from pathloom.service.privacy import nodes as node_rules
 from pathloom.service.privacy.names import people_of
 from pathloom.service.privacy.rows import ACTOR_COUNTS, enough_actors
 from pathloom.service.privacy.rulings import UNNAMED, Ruling
+from pathloom.service.privacy.series import shown_points
 
 _RECIPE = {
     "dataset", "name", "stamp", "stale", "at", "job", "method", "edge_type", "directed", "signed",
@@ -213,25 +216,51 @@ class View:
             frame = frame[~frame[column].isin(personal)]
         if label == "Period" and self.left_out["states"]:
             frame = node_rules.periods(frame, self.states)
+        if label in node_rules.OF_EDGES:
+            frame = frame[self._shows_cells(frame)]
+        if "other_network" in frame:
+            frame = frame[self._peers_show(frame)]
+        if label == "Series":
+            frame = shown_points(frame, self.min_actors)
         if "cluster" in frame:
             frame = node_rules.of_clusters(label, frame, self._clusters)
         return frame[node_rules.shown_rows(label, frame, self.min_actors)]
+
+    def _shows_cells(self, frame: pd.DataFrame) -> Bools:
+        """Whether each row's edge is shown, or its state if it names no edge."""
+        cells = frame.reindex(columns=["state", "source", "target"])
+        shown_edges = pd.MultiIndex.from_frame(self.edges[["source", "target"]])
+        of_edges = pd.MultiIndex.from_frame(cells[["source", "target"]]).isin(shown_edges)
+        return np.asarray(of_edges | cells["state"].isin(self.states["state"]))
+
+    def _peers_show(self, frame: pd.DataFrame) -> Bools:
+        """A difference from another network would give away whatever that one withholds."""
+        shown = np.zeros(len(frame), dtype=bool)
+        for name in frame["other_network"].unique():
+            if other := self.peer(name):
+                shown |= (frame["other_network"] == name).to_numpy() & other._shows_cells(frame)
+        return shown
+
+    @cached_property
+    def _stored_networks(self) -> dict[str, StoredNetwork]:
+        return {network.name: network for network in list_stored_networks(self.database, self["dataset"])}
+
+    def peer(self, name: str) -> "View | None":
+        """Another result of the dataset, or None if it is missing or withheld."""
+        if name not in self._stored_networks:
+            return None
+        view = View(self.database, self._stored_networks[name], self.min_actors)
+        return None if view.withheld else view
 
     @cached_property
     def _clusters(self) -> dict[tuple[str, int], set[str] | None]:
         """By analysis and number, the states that each cluster's own network withholds, or None for all."""
         clusters = self._results.nodes.get("Cluster", pd.DataFrame())
         clusters = clusters.reindex(columns=["produced_by", "cluster", "own_network"]).dropna()
-        stored_networks = {
-            network.name: network for network in list_stored_networks(self.database, self["dataset"])
-        }
         found: dict[tuple[str, int], set[str] | None] = {}
         for analysis, number, name in clusters.itertuples(index=False):
-            found[analysis, number] = None
-            if name in stored_networks:
-                view = View(self.database, stored_networks[name], self.min_actors)
-                if not view.withheld:
-                    found[analysis, number] = set(view.hidden["states"]["state"])
+            view = self.peer(name)
+            found[analysis, number] = None if view is None else set(view.hidden["states"]["state"])
         return found
 
     def hidden_nodes(self, label: str) -> int:

@@ -3,6 +3,7 @@ from .analyses.clusters.comparison import ClusterComparison as ClusterComparison
 from .analyses.clusters.covariates import Covariates as Covariates
 from .analyses.clusters.mixture import Mixture as Mixture
 from .analyses.clusters.partition import Partition as Partition
+from .analyses.comparison.among import AmongGroups as AmongGroups
 from .analyses.comparison.many_groups import ManyGroups as ManyGroups
 from .analyses.comparison.result import Permutation as Permutation
 from .analyses.comparison.result import WholeNetwork as WholeNetwork
@@ -41,6 +42,9 @@ from .analyses.surveys.model import AssociationNetwork as AssociationNetwork
 from .analyses.ties.comparison import ModelComparison as ModelComparison
 from .analyses.ties.fit import MultilevelFit as MultilevelFit
 from .analyses.ties.simulation import Simulation as Simulation
+from .analyses.trends.change_points import ChangePoints as ChangePoints
+from .analyses.trends.trend import Trend as Trend
+from .analyses.trends.trend import Trends as Trends
 from .analyses.validation.assessment import Assessment as Assessment
 from .analyses.validation.assessment import Verdict as Verdict
 from .analyses.validation.centrality_intervals import CentralityIntervals as CentralityIntervals
@@ -53,6 +57,7 @@ from .api.clusters import build_clusters as build_clusters
 from .api.clusters import build_mmm as build_mmm
 from .api.clusters import compare_clusters as compare_clusters
 from .api.clusters import dissimilarities as dissimilarities
+from .api.comparison import among_groups as among_groups
 from .api.comparison import permutation as permutation
 from .api.contacts import fit_expsbm as fit_expsbm
 from .api.contacts import read_contacts as read_contacts
@@ -94,6 +99,8 @@ from .api.ties import fit_p2 as fit_p2
 from .api.ties import fit_srm as fit_srm
 from .api.ties import read_ties as read_ties
 from .api.ties import simulate_ties as simulate_ties
+from .api.trends import change_points as change_points
+from .api.trends import trend as trend
 from .api.validation import assess as assess
 from .api.validation import bootstrap_network as bootstrap_network
 from .api.validation import casedrop_reliability as casedrop_reliability

@@ -1,6 +1,7 @@
 """Jobs that compare groups and periods."""
 
-from pathloom.service.engine.job import DatasetJob, Job
+from pathloom.analyses.comparison.options import AmongOptions
+from pathloom.service.engine.job import DatasetJob, GroupsJob, Job
 from pathloom.service.features import (
     comparison,
 )
@@ -23,5 +24,13 @@ JOBS: list[Job] = [
         sections=lambda: [comparison.stored.section],
         place=30,
         derives=SPLIT_NAMES,
+    ),
+    GroupsJob(
+        "among",
+        "Show how each of five or more groups, such as courses, stands among the others.",
+        AmongOptions,
+        lambda: comparison.among.run,
+        sections=lambda: [comparison.among.section],
+        place=31,
     ),
 ]

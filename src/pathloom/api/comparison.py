@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Concatenate, Literal, ParamSpec, Protocol, cast, overload
 
+from pathloom.analyses.comparison.among import AmongGroups, compare_among
 from pathloom.analyses.comparison.groups import compare_groups
 from pathloom.analyses.comparison.many_groups import ManyGroups
-from pathloom.analyses.comparison.options import PermutationOptions
+from pathloom.analyses.comparison.options import AmongOptions, PermutationOptions
 from pathloom.analyses.comparison.result import Permutation
 from pathloom.analyses.core.result import warned
 from pathloom.analyses.network.model import BaseNetwork
@@ -63,7 +64,7 @@ def permutation(
     Returns
     -------
     Permutation or ManyGroups
-        Two sides give a `Permutation`, whose differences are the first side less the y. An edge whose
+        Two sides give a `Permutation`, whose differences are the first side less the second. An edge whose
         source one side never leaves has no difference and no p-value. More groups give `ManyGroups`: one
         test of them all, and a `Permutation` for each pair under the name "A vs B".
 
@@ -93,3 +94,49 @@ def permutation(
     if first.group and y.group and first.group != y.group:
         names = (first.group, y.group)
     return warned(compare_groups({names[0]: first, names[1]: y}, options))
+
+
+@public(AmongOptions)
+def among_groups(
+    groups: Mapping[str, BaseNetwork],
+    /,
+    *,
+    unit: str = "actor",
+    min_units: int = 5,
+    adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
+    alpha: float = 0.05,
+) -> AmongGroups:
+    """Show how each of many groups, such as a faculty's courses, stands among the others.
+
+    Large groups always differ, so the question is whether one differs by more than groups usually do. A small
+    group's probabilities are drawn towards the typical ones.
+
+    Parameters
+    ----------
+    groups
+        Five or more networks, as `build_network` gives them with `by`.
+
+    Returns
+    -------
+    AmongGroups
+        `to_frame()` has a row for each group and edge, and `edge_frame()` what is usual for each edge. A
+        group that lacks an edge's source or its target is left out for that edge.
+
+    References
+    ----------
+    It is a random-effects meta-analysis of each edge's log odds, fitted by REML as in metafor.
+
+    Examples
+    --------
+    >>> import pathloom
+    >>> log = pathloom.simulate_course()
+    >>> log["class"] = list(log.groupby("student").ngroup() % 6)
+    >>> classes = pathloom.build_network(log, actor="student", action="activity", time="time", by="class")
+    >>> bool(pathloom.among_groups(classes).to_frame()["significant"].any())
+    False
+    """
+    options = chosen(AmongOptions, locals())
+    networks = networks_in("among_groups", groups)
+    if not isinstance(networks, Mapping):
+        raise wrong_input("among_groups", "the groups that build_network gives with by", groups)
+    return warned(compare_among(networks, options))

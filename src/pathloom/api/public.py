@@ -147,7 +147,7 @@ def across_groups(
     AcrossGroups[Single, P, One, Groups],
 ]:
     """Tell a type checker which result goes with which input. The function itself is unchanged."""
-    return lambda function: cast(AcrossGroups[Single, P, One, Groups], function)
+    return lambda function: cast(Any, function)
 
 
 def _require_known(keywords: Mapping[str, Any], parameters: Mapping[str, inspect.Parameter]) -> None:

@@ -1,0 +1,78 @@
+"""Store how each group stands among the others on its own edges, and show that in its chapter."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from pathloom.analyses.comparison.among import AmongGroups, compare_among
+from pathloom.analyses.comparison.options import AmongOptions
+from pathloom.analyses.core.wording import counted
+from pathloom.cypher.findings import Nodes
+from pathloom.service.engine.context import Outcome, findings_of
+from pathloom.service.engine.targets import Target
+from pathloom.service.privacy.view import View
+from pathloom.service.report.section import Part, Section, Table, columns
+
+NAME = "among"
+_STORED = {
+    "source": "source",
+    "target": "target",
+    "shrunk": "shrunk",
+    "ci_lower": "shrunk_lower",
+    "ci_upper": "shrunk_upper",
+    "typical": "typical",
+    "expected_lower": "expected_lower",
+    "expected_upper": "expected_upper",
+    "p": "unusual_p",
+    "p_adjusted": "unusual_p_adjusted",
+    "significant": "unusual",
+}
+"""Each column of the result, and the edge's property that holds it."""
+
+
+def run(targets: Mapping[str, Target], options: AmongOptions) -> Outcome[AmongGroups]:
+    networks = {group: target.network() for group, target in targets.items()}
+    result = compare_among(networks, options)
+    rows_of = result.standings.groupby("group").indices
+    found = {}
+    for group, network in networks.items():
+        own = result.standings.iloc[rows_of.get(group, [])]
+        ends = tuple(pd.Index(network.states).get_indexer(pd.Index(own[end])) for end in ("source", "target"))
+        is_edge = network.weights[ends] > 0
+        stored = own[list(_STORED)].rename(columns=_STORED)
+        values = {"among_groups": len(result.groups), "unusual_edges": int(own["significant"].sum())}
+        absent = Nodes("Absence", stored[~is_edge & own["significant"]])
+        found[group] = [
+            findings_of(NAME, result, options, values=values, edges=stored[is_edge], nodes=[absent])
+        ]
+    return Outcome(result, by_group=found)
+
+
+def section(view: View) -> Section | None:
+    if (stored_run := view.runs.get(NAME)) is None:
+        return None
+    shown = ("source", "target", "weight", "shrunk", "typical", "expected_lower", "expected_upper", "unusual")
+    edges = columns(view.edges, *shown).dropna(subset="typical")
+    unusual = edges[edges["unusual"].astype(bool)]
+    among = f"Among {counted(view['among_groups'], 'group')}"
+    parts: list[Part] = [f"{among}, this one differs from the others no more than groups usually do."]
+    if edges.empty:
+        parts = [f"{among}, this one is too small to be compared."]
+    elif len(unusual):
+        places = [
+            f"{edge.source} is followed by {edge.target} {edge.weight:.0%} of the time, against "
+            f"{edge.typical:.0%} in a typical group"
+            for edge in unusual.head(3).itertuples()
+        ]
+        parts = [f"{among}, this one stands out in {counted(len(unusual), 'edge')}: {'; '.join(places)}."]
+    elif view["unusual_edges"]:
+        parts = [f"{among}, this one stands out only in edges that it rarely or never takes."]
+    if len(edges):
+        distance = (edges["shrunk"] - edges["typical"]).abs() + edges["unusual"].astype(float)
+        parts.append(Table("among-groups", edges.loc[distance.sort_values(ascending=False).index], shown=5))
+    method = (
+        "Each edge's log odds were pooled over the groups by a random-effects model (REML). A group was "
+        f"called unusual against a fit without it, with p-values adjusted ({stored_run['option_adjust']}) at "
+        f"α = {stored_run['option_alpha']:g}."
+    )
+    return Section("Among the other groups", parts, view.notes(NAME), method)

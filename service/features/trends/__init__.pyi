@@ -1,0 +1,2 @@
+from . import change_points as change_points
+from . import trend as trend

@@ -1,0 +1,61 @@
+"""Each group against the rest: metafor's values, and a planted course."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import logit, ndtri
+
+import pathloom
+from calibration.designs import Design, planted_edge, study
+from support.shared import assert_matches, shared
+
+
+@pytest.mark.notes("Too small to be compared", "Nothing ever follows", "There are no transitions")
+def test_the_pooling_is_metafors():
+    cases = json.loads(shared("reference/views/comparison.json").read_text(encoding="utf-8"))["cases"]
+    expected = next(case for case in cases if case["id"] == "specify_command_by_project")["values"]
+    roles = {"actor": "session_id", "action": "code", "order": "order_in_session", "time": "none"}
+    found = pathloom.among_groups(
+        pathloom.build_network(shared("data/human_long.csv"), **roles, by="project")
+    )
+    edge = "source == 'Specify' and target == 'Command'"
+    groups = found.to_frame().query(edge).set_index("group")
+    assert set(groups.index) == set(expected["table"]["group"])
+    groups = groups.loc[expected["table"]["group"]]
+    pooled = found.edge_frame().query(edge).iloc[0]
+    assert_matches([logit(pooled["typical"]), pooled["tau"] ** 2], [expected["mu"], expected["tau2"]], 1e-6)
+    assert_matches(logit(groups["shrunk"]), expected["shrunk"], 1e-6)
+    errors = (logit(groups["ci_upper"]) - logit(groups["shrunk"])) / ndtri(0.975)
+    assert_matches(errors, expected["shrunk_se"], 1e-6)
+
+
+def courses_of(log):
+    log = log.assign(course=np.where(log["side"] == "a", "planted", "c" + (log["learner"] % 19).astype(str)))
+    return pathloom.build_network(log, actor="learner", session="session", action="state", by="course")
+
+
+DESIGN = Design("Twenty courses", learners=1000, share_a=0.05)
+
+
+def test_the_planted_course_alone_is_unusual():
+    unusual = (
+        pathloom.among_groups(courses_of(study(DESIGN, 1, planted=True).log)).to_frame().query("significant")
+    )
+    assert set(unusual["group"]) == {"planted"}
+    assert planted_edge(DESIGN) in set(zip(unusual["source"], unusual["target"], strict=True))
+
+
+def test_a_course_without_an_activity_is_left_out_for_its_edges():
+    log = study(DESIGN, 1).log
+    found = pathloom.among_groups(courses_of(log[(log["side"] == "b") | (log["state"] != "s05")])).to_frame()
+    own = found[found["group"] == "planted"]
+    assert len(own) == 25
+    assert "s05" not in {*own["source"], *own["target"]}
+
+
+def test_few_groups_are_sent_to_the_test_for_them():
+    log = pd.DataFrame({"who": [1, 1, 2, 2], "what": list("abab")})
+    with pytest.raises(pathloom.InputError, match=r"at least 5 of them.*permutation"):
+        pathloom.among_groups(pathloom.build_network(log, actor="who", action="what", by="actor", end=True))
