@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from pathloom.analyses.clusters.clustering import Clusters
     from pathloom.analyses.clusters.mixture import Mixture
+    from pathloom.analyses.comparison.among import AmongGroups
     from pathloom.analyses.comparison.many_groups import ManyGroups
     from pathloom.analyses.comparison.result import Permutation
     from pathloom.analyses.contacts.model import BlockModel
@@ -43,6 +44,8 @@ if TYPE_CHECKING:
     from pathloom.analyses.surveys.model import AssociationNetwork
     from pathloom.analyses.ties.comparison import ModelComparison
     from pathloom.analyses.ties.fit import MultilevelFit
+    from pathloom.analyses.trends.change_points import ChangePoints
+    from pathloom.analyses.trends.trend import Trend, Trends
     from pathloom.analyses.validation.assessment import Assessment
     from pathloom.analyses.validation.dropping import Casedrop, CentralityStability
     from pathloom.analyses.validation.intervals import Bootstrap
@@ -1861,6 +1864,74 @@ class DatasetJobs:
         """
 
     @runs_job
+    def trend(
+        self,
+        *,
+        network: str | None = "default",
+        seed: int | None = None,
+        iterations: int = 1000,
+        unit: str = "actor",
+        period: str = "week",
+        alpha: float = 0.05,
+        features: Literal["auto", "edges", "states"] = "auto",
+        state: str | float | Iterable[str | float] | None = (),
+        edge: str | Iterable[str] | None = (),
+        scheme: Literal["auto", "within", "between"] = "auto",
+        adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
+    ) -> Trend | Trends | Grouped[Trend | Trends]:
+        """Follow edges or states week by week, and test whether they rise or fall.
+
+        This runs the same job as `pathloom trend`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        seed
+            The seed of the random numbers. The same seed gives the same result on any number of workers. By
+            default each run takes a new seed.
+        iterations
+            How many replicates every test gets. More are drawn for one that needs them to pass the
+            adjustment.
+        unit
+            The unit that is resampled whole: actor, sequence, or the name of a column, such as team.
+        period
+            What time is counted in: day, week, month, year, or a column whose values are the periods, such
+            as a session's number.
+        alpha
+            The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% intervals.
+        features
+            What is followed: each edge's probability, or each state's share of the events. auto follows the
+            edges, unless state is given.
+        state
+            Follow and test only these states.
+        edge
+            Follow and test only these edges, each written as 'Quiz -> Review'.
+        scheme
+            The question. within asks whether learners changed. between asks whether the periods differ,
+            which they also do when some learners leave. auto asks the first, unless nobody is seen in two
+            periods.
+        adjust
+            How p-values allow for many edges; bh is Benjamini-Hochberg.
+
+        Returns
+        -------
+        Trend
+            The share of each edge or state period by period, and a test of whether it rises or falls.
+        Trends
+            Each group's trend by its name, and a test of whether the groups' trends differ.
+        Grouped[Trend | Trends]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.trend(seed=1)
+            print(result)
+        """
+
+    @runs_job
     def cluster(
         self,
         *,
@@ -1970,6 +2041,60 @@ class DatasetJobs:
         ::
 
             result = course.cluster(seed=1)
+            print(result)
+        """
+
+    @runs_job
+    def change_points(
+        self,
+        *,
+        network: str | None = "default",
+        seed: int | None = None,
+        iterations: int = 1000,
+        unit: str = "actor",
+        period: str = "week",
+        alpha: float = 0.05,
+        min_units: int = 10,
+        max_changes: int = 5,
+    ) -> ChangePoints | Grouped[ChangePoints]:
+        """Find the weeks from which learners behaved differently.
+
+        This runs the same job as `pathloom change-points`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        seed
+            The seed of the random numbers. The same seed gives the same result on any number of workers. By
+            default each run takes a new seed.
+        iterations
+            How many resamples to draw. More give steadier results, and take longer.
+        unit
+            The unit that is resampled whole: actor, sequence, or the name of a column, such as team.
+        period
+            What time is counted in: day, week, month, year, or a column whose values are the periods, such
+            as a session's number.
+        alpha
+            The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% intervals.
+        min_units
+            An edge is tested at a point in time only if this many units take it, and are seen both before
+            and after.
+        max_changes
+            At most this many changes are looked for.
+
+        Returns
+        -------
+        ChangePoints
+            The periods from which learners behaved differently, and the edges that changed there.
+        Grouped[ChangePoints]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.change_points(seed=1)
             print(result)
         """
 
@@ -2212,6 +2337,48 @@ class DatasetJobs:
         ::
 
             result = course.compare(seed=1)
+            print(result)
+        """
+
+    @runs_job
+    def among(
+        self,
+        *,
+        network: str | None = "default",
+        unit: str = "actor",
+        min_units: int = 5,
+        adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
+        alpha: float = 0.05,
+    ) -> AmongGroups | Grouped[AmongGroups]:
+        """Show how each of five or more groups, such as courses, stands among the others.
+
+        This runs the same job as `pathloom among`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        unit
+            The unit that is resampled whole: actor, sequence, or the name of a column, such as team.
+        min_units
+            A group counts for an edge only if this many of its units leave the edge's source.
+        adjust
+            How p-values allow for many edges; bh is Benjamini-Hochberg.
+        alpha
+            The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% intervals.
+
+        Returns
+        -------
+        AmongGroups
+            Each group's probability of each edge, beside what is usual among all the groups.
+        Grouped[AmongGroups]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.among()
             print(result)
         """
 
