@@ -19,7 +19,18 @@ def reader(source: Database | Transaction) -> Callable[..., list[Row]]:
 
 
 def find_dataset(source: Database | Transaction, name: str) -> Row | None:
-    """The properties of the Dataset node, if there is one."""
+    """The properties of the Dataset node, if there is one.
+
+    A dataset of an earlier format is migrated first, unless this is within a transaction.
+    """
+    dataset = _as_stored(source, name)
+    if dataset and dataset["format_version"] < FORMAT_VERSION and isinstance(source, Database):
+        with Writer(source, name):
+            return _as_stored(source, name)
+    return dataset
+
+
+def _as_stored(source: Database | Transaction, name: str) -> Row | None:
     found = reader(source)("datasets/find", dataset=name)
     if not found:
         return None
@@ -58,10 +69,19 @@ def was_loaded(database: Database, dataset: str, digest: str) -> bool:
     return bool(database.read("datasets/loaded", dataset=dataset, digest=digest)[0]["loaded"])
 
 
-def publish(tx: Transaction, dataset: str, settings: Mapping[str, Any], loads: Sequence[Row]) -> int:
+def publish(
+    tx: Transaction,
+    dataset: str,
+    settings: Mapping[str, Any],
+    loads: Sequence[Row],
+    outdated: Sequence[str] | None = None,
+) -> int:
     """Create the dataset or raise its revision, mark its results stale, and add a Load for each of `loads`
-    (file, digest, added, repeated, rejected). `settings` are set on the Dataset node."""
-    given = {"dataset": dataset, "settings": dict(settings), "loads": list(loads)}
+    (file, digest, added, repeated, rejected). `settings` are set on the Dataset node.
+
+    `outdated` names the results that go stale, if they are not all.
+    """
+    given = {"dataset": dataset, "settings": dict(settings), "loads": list(loads), "outdated": outdated}
     return int(tx.run("datasets/publish", format_version=FORMAT_VERSION, **given)[0]["revision"])
 
 
@@ -85,7 +105,7 @@ def drop_dataset(database: Database, dataset: str) -> None:
     interrupted = (
         dataset in _unswept(database) or database.read("writer/leftovers", dataset=dataset)[0]["found"]
     )
-    if not interrupted:
+    if not interrupted and _as_stored(database, dataset) is None:
         require_dataset(database, dataset)
 
     def hide(tx: Transaction) -> None:
@@ -94,8 +114,8 @@ def drop_dataset(database: Database, dataset: str) -> None:
             f"{dataset!r} is dropped, but not all deleted yet. Run the same command again to finish."
         )
 
-    with Writer(database, dataset) as writer:
-        if find_dataset(database, dataset):
+    with Writer(database, dataset, migrates=False) as writer:
+        if _as_stored(database, dataset):
             writer.write(hide)
             writer.sweep()
 

@@ -4,7 +4,7 @@ from neo4j.exceptions import ClientError
 
 from pathloom.cypher.database import Database, statement
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 """Stored on every Dataset. Raising it needs a tested migration from each earlier one."""
 
 

@@ -7,12 +7,12 @@ from uuid import uuid4
 
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.locks import held, lock_name, lock_timeout
-from pathloom.cypher.schema import ensure_schema
+from pathloom.cypher.schema import FORMAT_VERSION, ensure_schema
 from pathloom.errors import DatabaseError, InputError
 
 T = TypeVar("T")
 
-PART_TYPES = ["HAS_SESSION", "HAS_SEQUENCE", "HAS_RESPONSE", "HAS_STATE", "HAS_RUN"]
+PART_TYPES = ["HAS_SESSION", "HAS_SEQUENCE", "HAS_RESPONSE", "HAS_STATE", "HAS_RUN", "HAS_PERIOD"]
 """Relationships whose end node is deleted with their start node. So is any node with `produced_by`."""
 _SWEEP_BATCH = 10_000
 
@@ -30,9 +30,14 @@ class Writer:
 
     Large writes are staged under `(:PathloomStaged {dataset})` nodes, which no query of a dataset reaches,
     and published in one transaction.
+
+    A dataset of an earlier format is migrated on entry, unless the writer only deletes.
     """
 
-    def __init__(self, database: Database, dataset: str, *, timeout: float | None = None) -> None:
+    def __init__(
+        self, database: Database, dataset: str, *, timeout: float | None = None, migrates: bool = True
+    ) -> None:
+        self._migrates = migrates
         self.database = database
         self.dataset = dataset
         self._timeout = lock_timeout() if timeout is None else timeout
@@ -43,8 +48,12 @@ class Writer:
         ensure_schema(self.database)
         with ExitStack() as stack:
             stack.enter_context(held(self.database, self.dataset, self._timeout))
-            self.database.write(lambda tx: tx.run("writer/claim", **self._claim))
+            [claimed] = self.database.write(lambda tx: tx.run("writer/claim", **self._claim))
             self.sweep()
+            if self._migrates and (claimed["format_version"] or FORMAT_VERSION) < FORMAT_VERSION:
+                from pathloom.cypher.migration import migrate  # it uses much that uses this module
+
+                migrate(self)
             self._held = stack.pop_all()
         return self
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.arrays import Ints
@@ -18,15 +19,22 @@ KEPT_HINT = "A load stores only the columns that its options keep and attr name.
 
 def column_names(events: Events) -> list[str]:
     periods = [] if events.time_us is None else PERIODS
-    return [
+    facts = events.facts
+    names = [
         *events.keys,
-        *events.columns,
-        *events.attributes,
-        *events.other_columns,
+        *facts.enrolment_columns,
+        *_log_columns(events),
+        *facts.course_columns,
+        *["course"] * (facts.key.column in events.keys),
         "actor",
         "action",
         *periods,
     ]
+    return list(dict.fromkeys(names))
+
+
+def _log_columns(events: Events) -> list[str]:
+    return [*events.columns, *events.attributes, *events.other_columns]
 
 
 def spelled(name: str, known: Sequence[str], hint: str) -> str:
@@ -38,10 +46,58 @@ def spelled(name: str, known: Sequence[str], hint: str) -> str:
 
 
 def event_column(events: Events, name: str) -> Coded:
-    """A key, kept column, actor attribute or period, with one value for each event."""
-    name = spelled(name, column_names(events), KEPT_HINT)
+    """A key, kept column, period, or fact of an enrolment, actor or course, with one value for each event.
+
+    Where tables share a name, the most specific comes first. `enrolment.NAME`, `actor.NAME` and
+    `course.NAME` choose the table.
+    """
+    known = column_names(events)
+    if name not in known and (qualified := _qualified_column(events, name)) is not None:
+        return qualified
+    name = spelled(name, known, KEPT_HINT)
+    facts = events.facts
     if name in events.keys:
         return events.keys[name]
+    if name in facts.enrolment_columns:
+        return _enrolment_column(events, name)
+    if name not in _log_columns(events) and name in facts.course_columns:
+        return events.joined_facts().course_column(name)
+    if name == "course" and name not in events.columns and facts.key.column in events.keys:
+        return events.keys[facts.key.column]
+    return _log_column(events, name)
+
+
+def _qualified_column(events: Events, text: str) -> Coded | None:
+    table, _, name = text.partition(".")
+    facts = events.facts
+    tables = {
+        "enrolment": (facts.enrolment_columns, "load-enrolments"),
+        "course": (facts.course_columns, "load-courses"),
+        "actor": (list(events.attributes), "load-actors"),
+    }
+    if not name or table not in tables or text.casefold() in map(str.casefold, _log_columns(events)):
+        return None
+    known, command = tables[table]
+    name = spelled(name, known, f"`pathloom {command}` adds such facts.")
+    if table == "actor":
+        return events.attributes[name].take(events.actor.codes)
+    joined = events.joined_facts()
+    return joined.course_column(name) if table == "course" else joined.enrolment_column(name)
+
+
+def _enrolment_column(events: Events, name: str) -> Coded:
+    """A fact of the enrolments. An event without an enrolment has the log's own value, if there is one."""
+    joined = events.joined_facts()
+    values = joined.enrolment_column(name)
+    general = next((other for other in _log_columns(events) if other.casefold() == name.casefold()), None)
+    if general is None:
+        return values
+    both = Coded.concat([values, _log_column(events, general)])
+    specific, otherwise = np.split(both.codes, 2)
+    return Coded(np.where(joined.enrolled(), specific, otherwise), both.labels)
+
+
+def _log_column(events: Events, name: str) -> Coded:
     if name in events.columns:
         return events.columns[name]
     if name in events.attributes:

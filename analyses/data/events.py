@@ -10,13 +10,15 @@ import pandas as pd
 from pathloom.analyses.core.arrays import Bools, Floats, Ints
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.coded import Coded
+from pathloom.analyses.data.courses import CourseFacts, Joined
 from pathloom.analyses.data.streams import measure_gap, stream_codes
+from pathloom.course_key import NO_COURSE as NO_COURSE
+from pathloom.course_key import CourseKey
 
 DEFAULT_GAP = 900.0
 DURATION = "(duration)"
 """The kept column that says how many seconds each event lasted. It is negative where the event's time is
 that of its end."""
-NO_COURSE = "(none)"
 
 
 def _from_one(positions: Ints) -> Ints:
@@ -86,6 +88,8 @@ class Events:
     """The source's other columns, encoded on demand. An analysis in memory may use them; no load does."""
     origin: Origin = field(default_factory=Origin)
     """How the source was read: its name and format, the notes, and the rows that were set aside."""
+    course_facts: CourseFacts | None = None
+    """The tables of courses and of enrolments that were joined to the log, if any."""
 
     def __len__(self) -> int:
         return len(self.actor)
@@ -105,6 +109,15 @@ class Events:
     def streams(self) -> Ints:
         """For each event, a number that it shares with the events of the same actor and keys."""
         return stream_codes(*reversed([*self.keys.values()]), self.actor)
+
+    @property
+    def facts(self) -> CourseFacts:
+        """Which key holds the course, and what is known of the courses and the enrolments."""
+        return self.course_facts or CourseFacts(CourseKey.of(self.keys, self.origin.facts))
+
+    def joined_facts(self) -> Joined:
+        """The facts of each event's course, and of its actor's enrolment in that course."""
+        return self.facts.join(self.actor, self.keys)
 
     @property
     def anonymous(self) -> bool:

@@ -15,6 +15,7 @@ from pathloom.analyses.network.model import MixedNetwork, Network
 from pathloom.analyses.network.options import DEFAULT_WINDOW, EstimatorOptions, NetworkOptions
 from pathloom.analyses.network.selection import Selection, select_sequences
 from pathloom.analyses.network.splitting import split_groups
+from pathloom.analyses.network.staff import count_unenrolled, unenrolled_notes
 from pathloom.errors import InputError
 from pathloom.notes import Note, Plain
 
@@ -73,6 +74,9 @@ def estimate(
         lone_events=len(sequences) == len(sequences.events),
         lone_actor=group is None and len(sequences.actor.compact().labels) == 1,
     )
+    unenrolled = None
+    if selection.without_staff:
+        unenrolled = count_unenrolled(sequences.events.take(sequences.offsets[:-1]))
     return Network(
         states=sequences.states,
         weights=tally.dense(estimator.finish(sums[None], tally)[0]),
@@ -85,7 +89,7 @@ def estimate(
         group=group,
         node_types=selection.node_types,
         source=sequences,
-        notes=(*selection.notes, *notes),
+        notes=(*selection.notes, *unenrolled_notes(unenrolled), *notes),
     )
 
 

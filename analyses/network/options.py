@@ -117,6 +117,11 @@ class SequenceOptions(Options):
     min_length: int = Field(
         default=1, ge=1, description="Leave out the sequences that have fewer events than this."
     )
+    keep_staff: bool = Field(
+        default=False,
+        description="Count the staff too. By default, once enrolments are loaded, a person's events in a "
+        "course where they are a teacher, tutor, manager or guest are left out.",
+    )
     actor_type: str | None = Field(
         default=None, description="For a heterogeneous network: the column with each event's type of actor."
     )

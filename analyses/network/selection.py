@@ -14,6 +14,7 @@ from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.data.sessions import GapCut, cut_sessions
 from pathloom.analyses.data.subsets import passing
 from pathloom.analyses.network.options import SequenceOptions
+from pathloom.analyses.network.staff import leaves_staff_out
 from pathloom.analyses.network.states import list_states, map_states, type_states
 from pathloom.errors import InputError
 
@@ -28,6 +29,8 @@ class Selection:
     notes: list[str]
     cut: GapCut | None = None
     """How often the gap cut the whole log. None if the log has no times."""
+    without_staff: bool = False
+    """Whether the roles of enrolments have left the staff out."""
 
 
 def select_sequences(events: Events, options: SequenceOptions) -> Selection:
@@ -58,7 +61,8 @@ def select_sequences(events: Events, options: SequenceOptions) -> Selection:
     if options.min_length > 1 and len(sequences):
         sequences = sequences.select(sequences.count(sequences.steps()) >= options.min_length)
     if not len(sequences):
-        raise InputError("No event passes the filters.")
+        staff = " Staff are left out, unless keep_staff is set." if leaves_staff_out(events, options) else ""
+        raise InputError(f"No event passes the filters.{staff}")
 
     action = sequences.events.action
     node_types: dict[str, str] = {}
@@ -69,14 +73,17 @@ def select_sequences(events: Events, options: SequenceOptions) -> Selection:
     renamed = options.states or options.disambiguate
     action = list_states(action, options.state_list, () if renamed else events.indicators)
     sequences = replace(sequences, events=replace(sequences.events, action=action))
+    without_staff = leaves_staff_out(events, options)
     if events.time_us is None:
-        return Selection(sequences, None, node_types, notes)
-    return Selection(sequences, gap, node_types, notes, sessions.cut)
+        return Selection(sequences, None, node_types, notes, None, without_staff)
+    return Selection(sequences, gap, node_types, notes, sessions.cut, without_staff)
 
 
 def passing_events(events: Events, options: SequenceOptions) -> Bools:
     """Which events pass the filters. Each is judged by its own columns, so `from_counts` can ask too."""
     keep = passing(options.where, lambda name: event_column(events, name), len(events))
+    if leaves_staff_out(events, options):
+        keep &= ~events.joined_facts().staff()
     if options.since:
         keep &= times_of(events, "since") >= instant(events, options.since)
     if options.until:

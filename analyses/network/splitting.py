@@ -70,9 +70,9 @@ def split_groups(sequences: Sequences, options: SplitOptions) -> tuple[dict[str,
 
 def learners_in_courses(events: Events) -> Ints:
     """For each event, a number that it shares with those of the same actor in the same course."""
-    if "course" not in events.keys:
+    if (column := events.facts.key.column) not in events.keys:
         return events.actor.codes
-    return stream_codes(events.keys["course"], events.actor)
+    return stream_codes(events.keys[column], events.actor)
 
 
 def _periods(events: Events, moments: Sequence[str]) -> Coded:

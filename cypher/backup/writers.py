@@ -7,14 +7,14 @@ from pathloom.cypher.writer import Writer
 def wait_for_writers(database: Database) -> None:
     """Let every load or job that is writing now finish."""
     for dataset in database.read("backup/fences")[0]["datasets"]:
-        with Writer(database, dataset):
+        with Writer(database, dataset, migrates=False):
             pass
 
 
 def sweep_everywhere(database: Database) -> None:
     """Delete whatever is staged, in every dataset."""
     for dataset in database.read("backup/staged")[0]["datasets"]:
-        with Writer(database, dataset):
+        with Writer(database, dataset, migrates=False):
             pass
 
 

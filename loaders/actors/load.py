@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -16,11 +16,11 @@ from pathloom.cypher import datasets
 from pathloom.cypher.database import Database
 from pathloom.errors import InputError, listing
 from pathloom.loaders.common.account import LoadReport
-from pathloom.loaders.common.ids import plain_id
 from pathloom.loaders.common.lookalikes import spelled_like
+from pathloom.loaders.common.matching import StoredIds
 from pathloom.loaders.common.people import People, Target, holds_pseudonyms
 from pathloom.loaders.common.protocol import Change, Loader, Plan, Screened, digest_of, run_load
-from pathloom.loaders.common.pseudonyms import KeySource, fingerprint, pseudonym, spellings
+from pathloom.loaders.common.pseudonyms import KeySource, fingerprint
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -50,26 +50,7 @@ class _ActorLoader(Loader[ActorTable]):
         target.actors |= {actor["id"]: actor for actor in datasets.read_actors(target.database, target.name)}
 
     def conform(self, table: ActorTable) -> ActorTable:
-        ids = [self._id_of(name) for name in spelled_like(table.actors, self.target.actors).to_list("")]
-        return replace(table, ids=ids)
-
-    def _id_of(self, name: str) -> str:
-        """The id itself, or the pseudonym of a name or of a mailbox, or of one other spelling."""
-        stored = self.target.actors
-        if self.secret is None or name in stored:
-            return name
-        hidden = [pseudonym(self.secret, text) for text in (name, *sorted(spellings(name) - {name}))]
-        if found := [id_ for id_ in hidden if id_ in stored]:
-            return found[0]
-        alike = self._by_plain_id.get(pseudonym(self.secret, plain_id(name)), [])
-        return alike[0] if len(alike) == 1 and not name.isdigit() else hidden[0]  # 007 is not 7
-
-    @cached_property
-    def _by_plain_id(self) -> dict[str, list[str]]:
-        ids = defaultdict(list)
-        for id_, actor in self.target.actors.items():
-            ids[actor.get("plain_id", id_)].append(id_)
-        return ids
+        return replace(table, ids=StoredIds(self.target.actors, self.secret).of(table.actors.to_list("")))
 
     def digest(self, table: ActorTable) -> str:
         return digest_of([table.ids, {name: column.to_list() for name, column in table.columns.items()}])
@@ -96,11 +77,8 @@ class _ActorLoader(Loader[ActorTable]):
             }
         )
         if not joins.any() and not forgotten.all():
-            raise InputError(
-                f"No actor of {table.name} is in {self.target.name!r}. The file has "
-                f"{listing(given[~forgotten], 3)}, and the dataset "
-                f"{'pseudonyms of the names in its log' if self.secret else listing(stored, 3)}."
-            )
+            mismatch = StoredIds(stored, self.secret).mismatch(given[~forgotten])
+            raise InputError(f"No actor of {table.name} is in {self.target.name!r}. {mismatch}")
         kept = replace(
             table,
             actors=table.actors.take(joins),

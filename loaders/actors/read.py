@@ -1,26 +1,18 @@
 """Read a table of facts about actors, such as grades or cohorts."""
 
-import re
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 
 from pathloom.analyses.data.coded import Coded
 from pathloom.errors import InputError, listing, unknown
 from pathloom.loaders.common.actor_columns import one_each
+from pathloom.loaders.common.facts import fact_values
 from pathloom.loaders.common.personal import identifies
 from pathloom.loaders.common.reader import Reader
 from pathloom.loaders.common.roles import obvious
-from pathloom.loaders.tables.cells import cell_text
-from pathloom.loaders.tables.numbers import to_numbers
 from pathloom.loaders.tables.options import SourceOptions, option
 from pathloom.loaders.tables.sources import Source, open_table
-from pathloom.loaders.tables.values import stated
-
-_CODE = re.compile(r"[-+]?0\d|\+|.*\d{16}")
-"""What a number would lose: leading zeros, a telephone's plus, or digits."""
-_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d{1,2}|\.\d{4,})?", re.ASCII)
 
 
 def read_actor_table(
@@ -72,25 +64,10 @@ def read_actor_table(
     if len(personal) == len(wanted):
         raise InputError(f"{table.name} has nothing to store: {note}")
     kept = {
-        column: one_each(table, column, _values(reader, column), ids, rows, "Keep one row for each actor.")
+        column: one_each(
+            table, column, fact_values(reader, column), ids, rows, "Keep one row for each actor."
+        )
         for column in wanted
         if column not in personal
     }
     return Coded.each(ids.labels), kept, [*reader.notes, *[note] * bool(personal)]
-
-
-def _values(reader: Reader, name: str) -> Coded:
-    """Numbers get decimal points and no marks between thousands, and true and false get small letters."""
-    cells = reader.table.text(name)
-    cells = Coded(np.where(reader.row_account.kept, cells.codes, -1), cells.labels).compact()
-    given = stated(cells)
-    if given.names and {text.lower() for text in given.names} <= {"true", "false"}:
-        return given.rename([text.lower() for text in given.names])
-    if given.names and all(map(_PLAIN_NUMBER.fullmatch, given.names)):  # 2023.10 may be a term
-        return given
-    if given.names and not any(map(_CODE.match, given.names)):
-        with suppress(InputError):  # in doubt, it stays text
-            found = to_numbers(given.labels, reader.where(name), reader.table.decimal_mark)
-            if not np.isnan(found).any():
-                return given.rename([cell_text(number) for number in found])
-    return reader.labels(cells, reader.where(name))

@@ -97,7 +97,9 @@ class LoadReport(Result):
                 counted(self.totals[f"{kind}s"], kind) for kind in ("tie", "actor", "network")
             )
             return f"{ties} among {actors} in {networks}"
-        kinds = [kind for kind in ("event", "session", "actor") if f"{kind}s" in self.totals]
+        kinds = [
+            kind for kind in ("event", "session", "actor", "course", "enrolment") if f"{kind}s" in self.totals
+        ]
         return ", ".join(counted(self.totals[f"{kind}s"], kind) for kind in kinds)
 
     def headline(self) -> str:

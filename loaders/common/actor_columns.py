@@ -29,7 +29,9 @@ def identifiers(table: Table, name: str) -> Coded:
     return ids
 
 
-def one_each(table: Table, name: str, cells: Coded, actors: Coded, rows: Ints, fix: str) -> Coded:
+def one_each(
+    table: Table, name: str, cells: Coded, actors: Coded, rows: Ints, fix: str, *, within: str = "an actor"
+) -> Coded:
     """Among a column's `cells`, the value of each actor in `rows`. Empty cells are passed over."""
     values = cells.take(rows)
     known = np.flatnonzero(values.codes >= 0)
@@ -40,7 +42,7 @@ def one_each(table: Table, name: str, cells: Coded, actors: Coded, rows: Ints, f
         pair = np.array([first[actors.codes[differs[0]]], differs[0]])
         (one, other), places = values.take(pair).to_list(), [table.place(row) for row in rows[pair]]
         raise InputError(
-            f"Column {name!r} varies within an actor: it is {one!r} in {places[0]} and {other!r} in "
+            f"Column {name!r} varies within {within}: it is {one!r} in {places[0]} and {other!r} in "
             f"{places[1]}. {fix}"
         )
     return Coded(np.where(first < 0, -1, values.codes[first]), values.labels).compact()

@@ -24,7 +24,7 @@ def _case_may_matter(labels: pa.Array) -> bool:
 
 def kept_exact(reading: Mapping[str, Any]) -> bool:
     """Whether a dataset that was read so may hold two spellings of a label, which later loads must keep."""
-    return bool(reading) and reading.get("exact_labels", True)
+    return bool(reading.get("exact_labels"))
 
 
 def _in_doubt(first: str, second: str, where: str) -> InputError:

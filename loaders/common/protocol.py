@@ -56,6 +56,8 @@ class Change:
     nodes: int
     """About how many nodes and relationships that takes, and how many `values` in them."""
     values: int
+    outdated: Sequence[str] | None = None
+    """The names of the results that it makes stale. None stands for all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,7 +195,8 @@ def _publish(
     finish = change.stage(writer)
 
     def publish(tx: Transaction) -> None:
-        datasets.publish(tx, target.name, target.settings, [account.properties() for account in accounts])
+        loads = [account.properties() for account in accounts]
+        datasets.publish(tx, target.name, target.settings, loads, change.outdated)
         finish(tx)
         if target.bookmark:
             target.bookmark.store(tx)

@@ -13,6 +13,7 @@ from pathloom.cypher.datasets import read_actors, unprefixed
 from pathloom.cypher.revisions import OvertakenError, read_unchanged
 from pathloom.cypher.sessions import pull_column, pull_sessions
 from pathloom.errors import InputError
+from pathloom.loaders.courses.stored import stored_facts
 from pathloom.loaders.events.ingest.packing import (
     SESSION_WEIGHT,
     batches,
@@ -103,4 +104,5 @@ def _pull_events(database: Database, dataset: Row) -> Events:
         rows=np.arange(len(events), dtype=np.int32),
         other_columns=_KeptColumns(source, actor_batches, dataset),
         origin=Origin(dataset["name"], "graph", len(events)),
+        course_facts=stored_facts(database, dataset),
     )

@@ -7,6 +7,7 @@ from pathloom.analyses.core.result import Result
 from pathloom.cypher.database import Transaction
 from pathloom.cypher.expansion import expand
 from pathloom.cypher.findings import MisplacedError, store_findings
+from pathloom.cypher.groups import describe_groups
 from pathloom.cypher.networks import (
     Graph,
     StoredNetwork,
@@ -146,7 +147,9 @@ def _write(writer: Writer, revision: Revision, jobs: Sequence[Computed], *, stal
 
     def write(tx: Transaction) -> list[StoredNetwork]:
         tx.completes(f"The results for {revision.name!r} were stored.")
-        return [stored_network for job in jobs for stored_network in write_job(tx, job)]
+        made = [stored_network for job in jobs for stored_network in write_job(tx, job)]
+        describe_groups(tx, revision.name, made)
+        return made
 
     made = writer.write(write)
     revision.current |= {stored_network.properties["stamp"] for stored_network in made}

@@ -7,6 +7,7 @@ from pathloom.service.engine.job import Job
 from pathloom.service.features.clusters.jobs import JOBS as CLUSTERS
 from pathloom.service.features.comparison.jobs import JOBS as COMPARISON
 from pathloom.service.features.contacts.jobs import JOBS as CONTACTS
+from pathloom.service.features.courses.jobs import JOBS as COURSES
 from pathloom.service.features.entropy.jobs import JOBS as ENTROPY
 from pathloom.service.features.events.jobs import JOBS as EVENTS
 from pathloom.service.features.expansion.jobs import JOBS as EXPANSION
@@ -37,6 +38,7 @@ def jobs() -> dict[str, Job]:
         *CONTACTS,
         *TIES,
         *EVENTS,
+        *COURSES,
         *EXPANSION,
     ]
     return {job.name: job for job in sorted(listed, key=lambda job: job.place)}

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from pathloom.cypher import forget as graph
+from pathloom.cypher import periods
 from pathloom.cypher.database import Row, Transaction
 from pathloom.cypher.datasets import publish
+from pathloom.cypher.groups import describe_groups
 from pathloom.cypher.networks import StoredNetwork, list_stored_networks
 from pathloom.loaders.common.forgotten import WORD_END, WORD_START, Forgotten
 from pathloom.loaders.common.pseudonyms import fingerprint
@@ -63,6 +65,8 @@ def erase(
     graph.describe_tombstones(tx, name, tombstones)
     emptied = tuple(graph.empty_results(tx, name, deleted))
     publish(tx, name, settings, [])
+    periods.recount(tx, name, ids)
+    describe_groups(tx, name, list_stored_networks(tx, name))
     return Erased(
         lost["sessions"],
         lost["events"],

@@ -50,3 +50,10 @@ def by_edge(db, dataset, name, network="default", absent=0.0):
     for row, column, value in db.rows(cypher, {"dataset": dataset, "network": network, "name": name})[1]:
         matrix[row, column] = np.nan if value is None else value
     return matrix
+
+
+def weeks(db, dataset):
+    """{(course, Monday): (actors, events)}"""
+    cypher = """MATCH (:Dataset {name: $dataset})-[:HAS_COURSE]->(c)-[:HAS_PERIOD]->(p)
+        RETURN c.id, p.first_day, p.actors, p.events"""
+    return {(course, day): tuple(counts) for course, day, *counts in db.rows(cypher, {"dataset": dataset})[1]}

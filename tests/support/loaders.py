@@ -35,6 +35,10 @@ def _facts(people, week):
     return pd.DataFrame({"actor": people, "grade": week + 0.5})
 
 
+def _enrolments(people, week):
+    return pd.DataFrame({"actor": people, "course": "maths", "role": "student", "grade": week + 0.5})
+
+
 # For each kind: its job, its table, the options that it needs, and how many rows it has for one person.
 KINDS = {
     "events": ("load", _events, {}, 1),
@@ -44,6 +48,7 @@ KINDS = {
     "ties": ("load-ties", _ties, {}, 2),
     "ties within networks": ("load-ties", _ties, {"ids": "within"}, 2),
     "actor table": ("load-actors", _facts, {}, 1),
+    "enrolments": ("load-enrolments", _enrolments, {}, 1),
 }
 
 

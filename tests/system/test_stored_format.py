@@ -4,13 +4,18 @@ It holds four made-up datasets. In `course`, twelve students work on two days fr
 ones go read, quiz, read, forum, and the even ones read, quiz, quiz, forum.
 """
 
+import itertools
+import json
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import pathloom
-from support.graph import by_edge, one
+from pathloom.cypher.database import Transaction
+from pathloom.cypher.datasets import find_dataset
+from support.graph import by_edge, one, weeks
 from support.servers import outside_server
 
 COUNTS = [[0, 0, 0], [12, 12, 12], [12, 24, 0]]  # forum, quiz, read
@@ -26,6 +31,47 @@ def old(tmp_path_factory):
     ):
         db.restore(Path(__file__).with_name("format-1.dump"))
         yield db
+
+
+def formats(db):
+    return dict(db.rows("MATCH (d:Dataset) RETURN d.name, d.format_version", {})[1])
+
+
+def test_a_migration_that_is_cut_off_at_any_statement_changes_nothing(old, monkeypatch):
+    """The last attempt is let through, and the later tests work on what it has made."""
+    everything = """MATCH (n) WHERE NOT n:PathloomFence|PathloomLock
+        RETURN elementId(n) AS id, properties(n) AS values, COUNT { (n)--(:!Course) } AS links"""
+    before = {id_: rest for id_, *rest in old.rows(everything, {})[1]}
+    run = Transaction.run
+    for allowed in itertools.count():
+        calls = itertools.count()
+
+        def cut_off(tx, name, /, calls=calls, allowed=allowed, **parameters):
+            if name.startswith(("migration/", "periods/", "courses/")) and next(calls) == allowed:
+                run(tx, name, **parameters)
+                raise KeyboardInterrupt
+            return run(tx, name, **parameters)
+
+        monkeypatch.setattr(Transaction, "run", cut_off)
+        try:
+            find_dataset(old.database, "course")
+            break
+        except KeyboardInterrupt:
+            assert {id_: rest for id_, *rest in old.rows(everything, {})[1]} == before
+    assert allowed > 5
+    assert formats(old) == {"course": 2, "survey": 1, "contacts": 1, "ties": 1}
+
+    after = {id_: rest for id_, *rest in old.rows(everything, {})[1]}
+    for id_, (values, links) in before.items():
+        changed = {name for name, value in values.items() if after[id_][0][name] != value}
+        assert changed <= {"format_version", "reading"}
+        assert after[id_][1] == links
+
+
+def test_it_gains_its_courses_and_weeks(old):
+    dataset = find_dataset(old.database, "course")
+    assert json.loads(dataset["reading"])["exact_labels"] is True
+    assert weeks(old, "course") == {("maths", date(2026, 9, 7)): (12, 96)}
 
 
 def test_its_results_are_shown(old, tmp_path):

@@ -10,6 +10,7 @@ FOREACH (load IN $loads |
 WITH d
 CALL (d) {
   MATCH (d)-[:HAS_NETWORK|HAS_COMPARISON|HAS_MODEL]->(result)
+  WHERE $outdated IS NULL OR result.name IN $outdated
   SET result.stale = true
 }
 RETURN d.revision AS revision

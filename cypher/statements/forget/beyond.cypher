@@ -7,7 +7,7 @@ CALL (id) {
   UNION ALL
   MATCH (actor:Actor {dataset: $dataset, id: id})-[:HAS_SESSION]->{0,1}()--(node)
   USING INDEX SEEK actor:Actor(dataset, id)
-  WHERE NOT node:Dataset|Actor|Session|Sequence|State AND node.produced_by IS NULL
+  WHERE NOT node:Dataset|Actor|Course|Session|Sequence|State AND node.produced_by IS NULL
     AND NOT EXISTS { (:Actor)-[link]->(node) WHERE type(link) IN $part_types }
   RETURN null AS dataset, node
 }

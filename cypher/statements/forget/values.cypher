@@ -7,6 +7,9 @@ CALL (a) {
   UNION ALL
   MATCH (a)-[link]->(part) WHERE type(link) IN $part_types
   RETURN part AS node
+  UNION ALL
+  MATCH (a)-[enrolment:ENROLLED]->()
+  RETURN properties(enrolment) AS node
 }
 UNWIND [key IN keys(node) WHERE key <> 'dataset' AND node[key] IS :: STRING | LIST<STRING>] AS key
 UNWIND node[key] AS value

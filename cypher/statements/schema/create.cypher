@@ -1,6 +1,7 @@
 // Uniqueness and look-ups. A composite index does not serve its first property alone.
 CREATE CONSTRAINT pathloom_dataset IF NOT EXISTS FOR (n:Dataset) REQUIRE n.name IS UNIQUE;
 CREATE CONSTRAINT pathloom_actor IF NOT EXISTS FOR (n:Actor) REQUIRE (n.dataset, n.id) IS UNIQUE;
+CREATE CONSTRAINT pathloom_course IF NOT EXISTS FOR (n:Course) REQUIRE (n.dataset, n.id) IS UNIQUE;
 CREATE CONSTRAINT pathloom_network IF NOT EXISTS FOR (n:Network) REQUIRE (n.dataset, n.name) IS UNIQUE;
 CREATE CONSTRAINT pathloom_comparison IF NOT EXISTS FOR (n:Comparison) REQUIRE (n.dataset, n.name) IS UNIQUE;
 CREATE CONSTRAINT pathloom_state IF NOT EXISTS FOR (n:State) REQUIRE (n.dataset, n.network, n.name) IS UNIQUE;

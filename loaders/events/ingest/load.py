@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -13,7 +14,8 @@ from pathloom.analyses.core.arrays import Bools, Ints
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.streams import GapCut
-from pathloom.cypher import datasets, sessions
+from pathloom.course_key import CourseKey
+from pathloom.cypher import datasets, periods, sessions
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.sources import Bookmark
 from pathloom.cypher.writer import Writer
@@ -32,6 +34,7 @@ from pathloom.loaders.common.protocol import (
     run_load,
 )
 from pathloom.loaders.common.pseudonyms import KeySource
+from pathloom.loaders.courses.activity import activity_of
 from pathloom.loaders.events.ingest.changes import Changes, plan_changes
 from pathloom.loaders.events.ingest.fitting import admitted, look_back, reconciled
 from pathloom.loaders.events.ingest.merge import Known, merge
@@ -68,6 +71,8 @@ class _EventLoader(Loader[Events]):
         self.voids = datasets.tombstones(target.database, target.name, "event") if target.dataset else set()
         self.new_voids: dict[str, str] = {}
         self.cut: GapCut | None = None
+        self.activity: periods.Activity = Counter()
+        """What the load adds to the weeks of each course, or takes from them."""
 
     def conform(self, events: Events) -> Events:
         """Check that a file fits the dataset, and note what it voids."""
@@ -158,6 +163,11 @@ class _EventLoader(Loader[Events]):
             changes.sessions.require_fitting_gap()
             target.notes += changes.sessions.notes()
         self.cut = changes.sessions.cut
+        reading = last_reading((target.dataset or {}) | target.settings)
+        if column := CourseKey.of(self.shape.key_columns, reading).column:
+            target.settings["course_column"] = column
+            self.activity = activity_of(changes.events, column, self.shape.timezone)
+            self.activity.subtract(activity_of(pulled.events, column, self.shape.timezone))
         change = self._change(changes, self.shape) if changes.actors or self.new_voids else None
         return Plan(added, change, updated)
 
@@ -234,6 +244,8 @@ class _EventLoader(Loader[Events]):
             self._store_voids(tx)
             sessions.reveal_actors(tx, writer.dataset, new)
             sessions.swap_sessions(tx, writer.dataset, changing, changes.dropped, changes.renumbered)
+            if self.activity:
+                periods.add(tx, writer.dataset, self.activity)
 
         return finish
 

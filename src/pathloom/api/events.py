@@ -70,6 +70,8 @@ def read_events(
     actors: Source | None = None,
     actors_id: str | None = None,
     actors_columns: str | Iterable[str] = (),
+    courses: Source | None = None,
+    enrolments: Source | None = None,
 ) -> Events:
     """Read an event log from a file or a DataFrame.
 
@@ -89,6 +91,12 @@ def read_events(
         The column of `actors` that holds the ids. By default it is named as in the log, or has a usual name.
     actors_columns
         The columns of `actors` to take. By default, all but names, addresses and free text.
+    courses
+        A file or a DataFrame with a row for each course: its id, its name, and facts such as its term.
+    enrolments
+        A file or a DataFrame with a row for each person in a course: their role, and facts such as a grade.
+        Networks then leave each course's staff out. The facts of both tables can be used in `where`, `by`
+        and `outcome`, and a load stores them too.
 
     Returns
     -------
@@ -114,6 +122,10 @@ def read_events(
     3    Bo  Forum 2025-03-03 10:02:00+00:00
     """
     events = read_source(source, _read_options(locals()), key=pseudonym_key, other_columns=True)
+    if courses is not None or enrolments is not None:
+        from pathloom.loaders.courses.join import with_course_facts
+
+        events = with_course_facts(events, courses, enrolments, pseudonym_key)
     warn(events.origin.notes)
     return with_actor_table(events, actors, actors_id, actors_columns)
 

@@ -83,6 +83,7 @@ class EventKeywords(CommonKeywords, total=False):
     unmapped: Literal["keep", "drop", "error"]
     state_list: Names
     min_length: int
+    keep_staff: bool
     actor_type: str | None
     node_types: Mapping[str, str] | str | os.PathLike[str]
     disambiguate: bool

@@ -130,7 +130,7 @@ def test_a_read_is_not_trusted_while_a_commit_is_under_way(database, course):
         closing(session.begin_transaction()) as publishing,
     ):
         Transaction(publishing).run(
-            "datasets/publish", dataset=course.name, settings={}, loads=[], format_version=1
+            "datasets/publish", dataset=course.name, settings={}, loads=[], format_version=2, outdated=None
         )
         reading = pool.submit(read_unchanged, database, read, list)
         wait_until(lambda: reading.done() or blocked(database))

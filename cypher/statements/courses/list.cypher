@@ -1,0 +1,3 @@
+MATCH (:Dataset {name: $dataset})-[:HAS_COURSE]->(course)
+WITH course ORDER BY course.id
+RETURN collect(properties(course)) AS courses

@@ -1,0 +1,1 @@
+from . import load as load
