@@ -14,7 +14,7 @@ from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.events import Origin
 from pathloom.cypher import datasets
 from pathloom.cypher.database import Database
-from pathloom.errors import InputError, listing
+from pathloom.errors import InputError
 from pathloom.loaders.common.account import LoadReport
 from pathloom.loaders.common.lookalikes import spelled_like
 from pathloom.loaders.common.matching import StoredIds

@@ -25,7 +25,7 @@ def activity_of(events: Events, column: str, timezone: str) -> Activity:
         quarter, distinct = pd.factorize(events.time_us // _QUARTER_HOUR_US)
         instants = pd.DatetimeIndex((distinct * _QUARTER_HOUR_US).view("datetime64[us]"), tz="UTC")
         days = instants.tz_convert(timezone).tz_localize(None).floor("D")
-        week_of_quarter, first_days = pd.factorize(days - pd.to_timedelta(days.weekday, unit="D"))
+        week_of_quarter, first_days = pd.factorize(days - pd.to_timedelta(days.day_of_week, unit="D"))
         week = week_of_quarter.astype(np.int32)[quarter]
         mondays = list(pd.DatetimeIndex(first_days).date)
     offsets = to_offsets(run_starts(course.codes) | run_starts(week) | run_starts(events.actor.codes))

@@ -26,6 +26,9 @@ from pathloom.loaders.tables.options import option
 
 Id = TypeVar("Id", str, Pair)
 
+_MANY_STRANGERS = 5
+"""If a table has so many people in courses with events, and the log has none of them, its ids are others."""
+
 
 def load_course_tables(
     database: Database, name: str, tables: Sequence[CourseTable], key: KeySource
@@ -183,12 +186,16 @@ class _EnrolmentLoader(Loader[EnrolmentTable]):
         elif not listed & {course["id"] for course in known if "first_day" in course or not dataset["timed"]}:
             target.notes.append(f"No course of {name} has events yet: it has {listing(sorted(listed), 3)}.")
             return
-        if not any(actor in target.actors for actor, _ in table.facts) and not self.options.actor:
-            mismatch = StoredIds(target.actors, self.secret).mismatch(table.origin.names.values())
-            raise InputError(
-                f"No actor of {name} is in {target.name!r}. {mismatch} Set {option('actor')} to the column "
-                "that has the log's ids."
-            )
+        if any(actor in target.actors for actor, _ in table.facts):
+            return
+        if self.options.actor or len(table.origin.names) < _MANY_STRANGERS:
+            target.notes.append(f"No actor of {name} has events yet.")
+            return
+        mismatch = StoredIds(target.actors, self.secret).mismatch(table.origin.names.values())
+        raise InputError(
+            f"No actor of {name} is in {target.name!r}. {mismatch} Set {option('actor')} to the column that "
+            "has the log's ids."
+        )
 
     def _change(
         self, stored: Mapping[Pair, Facts], changes: Mapping[Pair, Facts], removed: list[Pair]

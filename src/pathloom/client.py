@@ -324,6 +324,10 @@ class Dataset(DatasetJobs):
             result = wanted.together()(result)
         if wanted.takes == "files":
             self.last_load = result
+        for events in (source for source in sources if isinstance(source, Events)):
+            for loading, table in events.facts.tables.items():
+                table_job = job_named(loading)
+                run_job(self.context, table_job, table_job.options(), sources=[table])
         return warned(result)
 
     def _stored_networks(self) -> list[StoredNetwork]:

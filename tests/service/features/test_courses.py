@@ -31,7 +31,7 @@ ENROLMENTS = pd.DataFrame(
     ],
     columns=["userid", "courseid", "role", "grade"],
 )
-STAFF = {(11, 8), (12, 7), (1, 7), (1, 8), (1, 9)}
+STAFF = {(11, 8), (12, 7), (1, 0), (1, 7), (1, 8), (1, 9)}
 
 
 def moodle_log():
@@ -126,6 +126,7 @@ def test_the_values_of_a_group_are_properties_of_their_own(db, course):
     assert db.rows(values, {"d": course.name})[1] == [["BIO", 2.5], ["STAT", 3], ["STAT", 4]]
 
 
+@pytest.mark.notes("has events yet")
 def test_a_later_table_makes_stale_only_what_depends_on_it(db, dataset):
     course = loaded(db, dataset)
     course.network(name="learners")
@@ -191,8 +192,8 @@ def test_a_log_of_one_course_takes_its_list_by_name_behind_pseudonyms(db, datase
     course = db.load(pathloom.read_events(log, pseudonymise=True, enrolments=roster), dataset=dataset)
     with pytest.warns(pathloom.PathloomWarning, match="Nothing ever follows|one actor"):
         assert course.network().counts.sum() == 1
-    with pytest.raises(InputError, match="No actor of frame is in"):
-        course.load_enrolments(pd.DataFrame({"user": ["77"], "role": ["teacher"]}))
+    with pytest.raises(InputError, match="No actor of the frame is in"):
+        course.load_enrolments(pd.DataFrame({"user": range(5), "role": "teacher"}))
     with pytest.raises(InputError, match="names no courses"):
         course.load_enrolments(roster.assign(course=["x", "y"]))
     assert course.load_enrolments(roster[:1], replace=True).totals["enrolments"] == 1
