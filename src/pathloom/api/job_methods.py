@@ -747,6 +747,120 @@ class DatasetJobs:
         """
 
     @runs_job
+    def load_courses(
+        self,
+        *sources: Source,
+        encoding: str = "utf-8",
+        delimiter: str | None = None,
+        sheet: str | None = None,
+        exact_labels: bool = False,
+        course: str | None = None,
+        name: str | None = None,
+        columns: str | Iterable[str] | None = (),
+    ) -> LoadReport:
+        """Add a table of courses: their ids, their names, and facts such as code and term.
+
+        This runs the same job as `pathloom load-courses`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        *sources
+            What to load: the paths of files, or data in memory.
+        encoding
+            The text encoding of the file, such as cp1252 or utf-16.
+        delimiter
+            The character between cells. Default: comma, semicolon, tab or |, as the file shows.
+        sheet
+            The sheet of a workbook, by name or number.
+        exact_labels
+            Keep apart ids and labels that differ only in letter case, spacing or final punctuation, such as
+            Quiz and quiz.
+        course
+            The column of course ids, as the log has them. Default: the one that matches the log, or one
+            with a usual name, such as id.
+        name
+            The column of the names by which courses are shown. Default: one with a usual name, such as
+            shortname.
+        columns
+            The further columns to store. Default: all but those of long text.
+
+        Returns
+        -------
+        LoadReport
+            What a load did with every row: added it, found it already stored, or set it aside.
+
+        Examples
+        --------
+        ::
+
+            result = course.load_courses("export.csv")
+            print(result)
+        """
+
+    @runs_job
+    def load_enrolments(
+        self,
+        *sources: Source,
+        encoding: str = "utf-8",
+        delimiter: str | None = None,
+        sheet: str | None = None,
+        exact_labels: bool = False,
+        actor: str | None = None,
+        course: str | None = None,
+        course_id: str | None = None,
+        role: str | None = None,
+        columns: str | Iterable[str] | None = (),
+        pseudonymise: bool | None = None,
+        replace: bool = False,
+    ) -> LoadReport:
+        """Add a table of enrolments: each person's role in a course, and facts such as a grade.
+
+        This runs the same job as `pathloom load-enrolments`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        *sources
+            What to load: the paths of files, or data in memory.
+        encoding
+            The text encoding of the file, such as cp1252 or utf-16.
+        delimiter
+            The character between cells. Default: comma, semicolon, tab or |, as the file shows.
+        sheet
+            The sheet of a workbook, by name or number.
+        exact_labels
+            Keep apart ids and labels that differ only in letter case, spacing or final punctuation, such as
+            Quiz and quiz.
+        actor
+            The column of actor ids, as the log has them.
+        course
+            The column of courses: their ids, or the names that they were loaded with.
+        course_id
+            The course of all the rows, where the table is one course's list. Default: the dataset's course,
+            if it has only one.
+        role
+            The column of roles, such as student and teacher. Default: one with a usual name.
+        columns
+            The further columns to store. Default: all but names, addresses and free text.
+        pseudonymise
+            Replace each actor's id by a pseudonym. Default: only if the dataset has pseudonyms.
+        replace
+            Remove the stored enrolments of these courses that the table does not list, and the stored facts
+            that it leaves empty.
+
+        Returns
+        -------
+        LoadReport
+            What a load did with every row: added it, found it already stored, or set it aside.
+
+        Examples
+        --------
+        ::
+
+            result = course.load_enrolments("export.csv")
+            print(result)
+        """
+
+    @runs_job
     def assess(
         self,
         *,
@@ -910,6 +1024,7 @@ class DatasetJobs:
         unmapped: Literal["keep", "drop", "error"] = "keep",
         state_list: str | float | Iterable[str | float] | None = (),
         min_length: int = 1,
+        keep_staff: bool = False,
         actor_type: str | None = None,
         node_types: Mapping[str, str] | str | PathLike[str] | None = None,
         disambiguate: bool = False,
@@ -978,6 +1093,9 @@ class DatasetJobs:
             All of the network's states, in the order wanted. The list may include states that never occur.
         min_length
             Leave out the sequences that have fewer events than this.
+        keep_staff
+            Count the staff too. By default, once enrolments are loaded, a person's events in a course where
+            they are a teacher, tutor, manager or guest are left out.
         actor_type
             For a heterogeneous network: the column with each event's type of actor.
         node_types
