@@ -79,6 +79,8 @@ class GroupsJob(Job, Generic[JobOptions]):
     takes = "network"
     options: type[JobOptions]
     run: "Callable[[], Callable[[Mapping[str, Target], JobOptions], Outcome[Result]]]"
+    split_by: Callable[[JobOptions], Sequence[str]] = lambda _: ()
+    """Gives any columns that its options name to split the network by. It then runs on those groups."""
 
 
 @dataclass(frozen=True)

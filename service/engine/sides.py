@@ -1,6 +1,6 @@
 """The stored networks that a comparison is between."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from pathloom.analyses.core.options import Options
 from pathloom.analyses.data.coded import Coded
@@ -88,6 +88,11 @@ def recipe_like(snapshot: Snapshot, base: str) -> tuple[Job, Options]:
             "To compare within it, build it as a network of its own with where."
         )
     return job, like
+
+
+def groups_of(snapshot: Snapshot, name: str, by: Sequence[str]) -> str:
+    """The name of a network's groups by these columns, or its own name if there are none."""
+    return f"{_split(snapshot, name.removesuffix('/*'), SideOptions(by=by))}/*" if by else name
 
 
 def _split(snapshot: Snapshot, base: str, options: SideOptions) -> str:
