@@ -29,17 +29,17 @@ def kernel(function: F) -> F:
     return cast(F, njit(cache=True, **_FLAGS)(function))
 
 
-def brief(function: F) -> F:
-    """Compile a function that is over before another thread could use the GIL, and may meet an infinity."""
+def short_kernel(function: F) -> F:
+    """Compile a function that Python calls, too short to be worth releasing the GIL. It may meet NaN."""
     return cast(F, njit(cache=True, **_FLAGS | {"nogil": False, "fastmath": False})(function))
 
 
-def routine(function: F) -> F:
+def subroutine(function: F) -> F:
     """Compile a large function that only kernels call."""
     return cast(F, njit(cache=False, no_cpython_wrapper=True, **_FLAGS)(function))
 
 
-def helper(function: F) -> F:
+def inlined(function: F) -> F:
     """Compile a small function into the kernels that call it."""
     return cast(F, njit(cache=False, no_cpython_wrapper=True, forceinline=True, **_FLAGS)(function))
 
@@ -51,6 +51,7 @@ def _fitted(function: Callable[[float], float], degree: int, low: float, high: f
 
 
 def _mills(t: float) -> float:
+    """The normal tail at x = 4/t - 4, times exp(x²/2), which is smooth enough in t for a polynomial."""
     x = 4 / t - 4
     return math.erfc(x / math.sqrt(2)) / 2 * math.exp(x * x / 2)
 
@@ -63,9 +64,9 @@ _MILLS = _fitted(_mills, 16, 4 / (4 + _FAR), 1)
 _ROOT_HALF = int(np.float64(0.5**0.5).view(np.int64))
 
 
-@helper
+@inlined
 def exp(x: float) -> float:
-    """Held within exp(±230), so that a product of three stays finite."""
+    """The exponential of x, held within exp(±230), so that a product of three stays finite."""
     power = min(max(x, -230.0), 230.0) * (1 / LN2)
     whole = np.rint(power)
     f, c = power - whole, _POWER
@@ -74,7 +75,7 @@ def exp(x: float) -> float:
     return value * np.int64((np.int32(whole) + 1023) << 52).view(np.float64)  # type: ignore[no-any-return]
 
 
-@helper
+@inlined
 def split(x: float) -> tuple[float, int]:
     """A positive number as a mantissa from 1/√2 to √2, and a power of two.
 
@@ -85,9 +86,9 @@ def split(x: float) -> tuple[float, int]:
     return np.int64(bits - (whole << 52)).view(np.float64), whole  # type: ignore[return-value]
 
 
-@helper
+@inlined
 def log(x: float) -> float:
-    """Of a positive number."""
+    """The natural logarithm of a positive number."""
     mantissa, whole = split(x)
     ratio, c = (mantissa - 1) / (mantissa + 1), _ATANH
     s = ratio * ratio
@@ -95,7 +96,7 @@ def log(x: float) -> float:
     return np.int32(whole) * LN2 + ratio * series
 
 
-@helper
+@inlined
 def normal(x: float) -> tuple[float, float]:
     """The standard normal distribution function and density."""
     t, c, bell = 4 / (4 + min(abs(x), _FAR)), _MILLS, exp(-0.5 * x * x)

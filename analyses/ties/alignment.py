@@ -1,4 +1,4 @@
-"""Undo what the likelihood cannot see, so that draws can be averaged: a network's frame, and group labels."""
+"""Align posterior draws before they are averaged: the likelihood ignores rotations and group labels."""
 
 from itertools import pairwise
 
@@ -8,7 +8,7 @@ from pathloom.analyses.core.arrays import Floats, Ints
 
 
 def aligned(draws: Floats, target: Floats, offsets: Ints) -> Floats:
-    """Draws × actors × axes, each network centred and turned onto the target. No distance changes."""
+    """Positions as draws × actors × axes, with each network centred and rotated onto the target."""
     turned = np.empty_like(draws)
     for first, last in pairwise(offsets):
         centred = draws[:, first:last] - draws[:, first:last].mean(axis=1, keepdims=True)

@@ -140,7 +140,8 @@ def study(design, seed, planted=False):
 def population(design, planted=False):
     """A study of so many learners that its networks are the truth. Only for simulated designs."""
     activity = "equal" if design.activity in ("giant", "heavy") else design.activity
-    return study(replace(design, learners=30_000, share_a=0.5, activity=activity), 0, planted)
+    learners = 30_000 if design.states <= 6 else 6_000  # each learner's matrix costs states² random numbers
+    return study(replace(design, learners=learners, share_a=0.5, activity=activity), 0, planted)
 
 
 def state_names(states):

@@ -5,9 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from pathloom.analyses.core.options import Options, Seconds
-from pathloom.loaders.tables.options import Columns as Columns
-from pathloom.loaders.tables.options import RoleOptions, SourceOptions, lower_case
-from pathloom.loaders.tables.options import option as option
+from pathloom.loaders.tables.options import Columns, RoleOptions, SourceOptions, lower_case
 
 Format = Literal[
     "auto", "long", "wide", "onehot", "moodle", "moodle-table", "xapi", "caliper", "edx", "xes", "gaze"

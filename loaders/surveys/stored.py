@@ -1,4 +1,4 @@
-"""Between a `Survey` and its nodes in the graph."""
+"""Turn a `Survey` into the properties of its nodes in the graph, and back."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _BATCH_CELLS = 200_000
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Responses:
-    """What one pull gives."""
+    """Some actors' stored responses, as one worker pulls them."""
 
     actors: Coded
     index: Ints
@@ -43,12 +43,14 @@ def description(survey: Survey | CorrelationMatrix) -> Row:
 
 
 def stored_matrix(described: Row) -> CorrelationMatrix:
+    """The correlation matrix that a Survey node holds in place of responses."""
     variables = tuple(described["variables"])
     matrix = np.array(described["correlations"]).reshape(len(variables), -1)
     return CorrelationMatrix(variables, matrix, described["n"], Origin(described["dataset"], "graph"))
 
 
 def row_batches(count: int, described: Row) -> list[slice]:
+    """Cut the rows of a survey into batches of about equally many cells."""
     rows = max(_BATCH_CELLS // (len(described["variables"]) + len(described["columns"]) + 4), 1)
     return [slice(at, at + rows) for at in range(0, count, rows)]
 
@@ -60,6 +62,7 @@ def response_properties(survey: Survey, rows: slice) -> list[Row]:
 
 
 def pull_part(database: Database, described: Row, ids: Sequence[str]) -> Responses:
+    """Read the responses of these actors."""
     row = pull_responses(database, described, ids)
     values = np.array(row["answers"], dtype=np.float64).reshape(-1, len(described["variables"]))
     kept = [Coded.of([cells[place] for cells in row["kept"]]) for place in range(len(described["columns"]))]
@@ -67,7 +70,7 @@ def pull_part(database: Database, described: Row, ids: Sequence[str]) -> Respons
 
 
 def assembled(described: Row, pulled: Iterable[Responses]) -> Survey:
-    """In the order of loading, and with the actors that stand for anonymous rows too."""
+    """Join the workers' responses into one survey, in the order in which they were loaded."""
     parts = list(pulled)
     index = np.concatenate([part.index for part in parts])
     order = np.argsort(index)

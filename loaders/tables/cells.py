@@ -86,7 +86,7 @@ def to_coded(column: Column) -> Coded:
 
 
 def _composed(labels: pa.Array) -> pa.Array:
-    """With one spelling for text that looks the same: accents joined to their letters, and plain spaces."""
+    """The texts in one Unicode spelling: accents joined to their letters, and plain spaces."""
     foreign = pc.invert(pc.string_is_ascii(labels)).fill_null(False)
     if not foreign.true_count:
         return labels
@@ -102,7 +102,7 @@ def among(values: Coded, labels: Sequence[str]) -> Bools:
 
 
 def filled(values: Coded, label: str) -> Coded:
-    """With `label` in place of each missing value."""
+    """The column with `label` in place of each missing value."""
     if values.codes.min(initial=0) >= 0:
         return values
     both = Coded.concat([values, Coded.of([label])])

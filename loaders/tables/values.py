@@ -19,7 +19,7 @@ _TRUTHS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _NULL = (
     r"^((?i:[(\[<]?null[)\]>]?|n/a|<na>|#(n/a|n/b|n/d|nv|null!|ref!|value!|name\?|div/0!|num!))|\\N|nan|NaN)$"
 )
-"""What databases, spreadsheets and programs write for no value. Not NA or Nan, which people are called."""
+"""What databases, spreadsheets and programs write for no value. NA and Nan are left out: they are names."""
 
 
 def without_nulls(cells: Coded) -> Coded:
@@ -32,18 +32,18 @@ def without_nulls(cells: Coded) -> Coded:
 
 
 def stated(cells: Coded) -> Coded:
-    """Without the ways of writing that a value is missing."""
+    """The column, where every spelling of "no value" has become missing."""
     return cells.keep_labels(np.array([name.casefold() not in NO_VALUE for name in cells.names], dtype=bool))
 
 
 def numbers(cells: Coded, where: str, point: str | None = None) -> Floats:
-    """NaN wherever a cell is no number. Yes and no, or true and false, are 1 and 0."""
+    """The cells as numbers, with NaN for any other. Yes and no, or true and false, are 1 and 0."""
     labels = pa.array([_TRUTHS.get(name.casefold(), name) for name in cells.names], pa.string())
     return cells.lookup(to_numbers(labels, where, point), np.nan)
 
 
 def typed(cells: Coded, where: str, point: str | None = None) -> NDArray[Any]:
-    """Floats with NaN, or text objects with None."""
+    """The cells as floats with NaN if all are numbers, and otherwise as text with None."""
     cells = stated(cells).compact()
     found = numbers(cells, where, point)
     return (

@@ -18,6 +18,8 @@ _TOTALS = {"total", "totals", "sum", "grandtotal"}
 
 
 class Square(NamedTuple):
+    """Where an adjacency matrix lies in a table, and whose its rows and columns are."""
+
     rows: Ints
     columns: list[str]
     senders: list[str]
@@ -56,12 +58,13 @@ def find_square(reader: Reader, rows: Ints, *, may_be_bare: bool) -> Square | No
 
 
 def _as_written(across: list[str], down: Sequence[str]) -> list[str]:
-    """R puts an X or a V before the numbers that head its columns."""
+    """The ids along the top, without the X or V that R puts before a number there."""
     plain = [re.sub(r"^[XV](?=\d)", "", name) for name in across]
     return plain if len(set(plain) & set(down)) > len(set(across) & set(down)) else across
 
 
 def _require_same(down: Sequence[str], across: Sequence[str], source: str) -> None:
+    """Refuse a matrix whose ids along the top are not those down the side."""
     ids, times = np.unique(down, return_counts=True)
     faults = {
         "Only down its side": [name for name in down if name not in across],

@@ -28,7 +28,7 @@ def are_bare(sample: Sequence[str]) -> bool:
 
 
 def _fields(texts: pa.Array) -> tuple[Floats, Floats, Floats]:
-    """NaN for the first of three fields where there are two, and for all where the text is no such time."""
+    """The three numbers of each time. The first is NaN if there are two, and all are if it is no time."""
     found = pc.extract_regex(texts, _FIELDS)
 
     def numbers(name: str) -> Floats:
@@ -45,7 +45,7 @@ def earlier_clock(reading: Mapping[str, Any]) -> str | None:
 
 
 def what_it_counts(column: Column, where: str, pattern: str | None, previous: Mapping[str, Any]) -> str:
-    """By the pattern, the dataset's earlier files, the column's name, or values that no clock shows."""
+    """What a time such as 01:10 counts, by the pattern, earlier files, the column's name or the values."""
     if pattern:
         return PATTERNS[pattern]
     if previous.get("clock") in (HOURS, MINUTES):

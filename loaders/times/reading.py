@@ -28,7 +28,7 @@ class Times:
     micros: Ints
     """Microseconds since 1970, or `UNREADABLE`."""
     local: Bools | bool
-    """Which of them are readings of a local clock, still to be placed in a zone."""
+    """Which times are readings of a local clock, still to be placed in a zone."""
     spelling: str
     """How they were read, in words."""
     settled: dict[str, str] = field(default_factory=dict)

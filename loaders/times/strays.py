@@ -13,12 +13,7 @@ _LONG_LOG = 10_000
 
 
 def far_ahead(micros: Ints, now: int, stored_until: int | None) -> Bools | None:
-    """Which times are strays, or None if none is. A log that lies wholly in the future has none for that.
-
-    Strays are few, lie in the future, and follow a silence of over a month (over a year, if the log before
-    it is in the future too) that is three times as long as any earlier one. A dataset's stored events, which
-    end at `stored_until`, stand in for the rest of the log where a file is as small as a post.
-    """
+    """Which times are strays, or None if none is. Lying in the future is not enough, if all do."""
     if not len(micros) or micros.max() <= now + DAY:
         return None
     most = min(max(_FEW, int(_FEW_SHARE * len(micros))), (len(micros) - 1) // 2)

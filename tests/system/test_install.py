@@ -100,6 +100,7 @@ def test_strict_mypy_passes_a_users_script_and_finds_its_mistakes(installed, tmp
     assert set(errors) == expected, done.stdout + done.stderr
 
 
+@pytest.mark.server
 def test_macs_and_windows_need_no_compiler(tmp_path):
     """What `uv run` would choose today has wheels, for the oldest and the newest Python that we allow."""
     require(shutil.which("uv"), "needs uv on PATH")

@@ -20,9 +20,10 @@ _MAX_LOG_ODDS = 200
 
 @dataclass(eq=False)
 class Binary:
-    """Also the base of the others. `free` holds a family's own parameters on the whole line, a set to a row.
+    """A tie that is present or absent, with a logit link. It is also the base class of the other families.
 
-    The defaults give them a standard normal prior.
+    A family may have parameters of its own, such as a variance. `free` holds them on an unbounded scale, with
+    a row for each set of them. Unless a family says otherwise, their prior there is standard normal.
     """
 
     grid: Grid
@@ -43,17 +44,19 @@ class Binary:
         return {}
 
     def start(self) -> tuple[float, Floats]:
-        """An intercept and `free` that suit the ties."""
+        """Starting values of the intercept and of `free`, from the observed ties."""
         return float(logit((self.observed.sum() + 1) / (len(self.observed) + 2))), np.zeros(0)
 
     def values(self, free: Floats) -> Floats:
+        """The family's parameters on their own scale."""
         return np.exp(free)
 
     def free(self, values: Floats) -> Floats:
+        """The inverse of `values`."""
         return np.log(values)
 
     def shape(self, free: Floats) -> Floats:
-        """What the compiled likelihood reads."""
+        """The family's parameters in the form that the compiled likelihood reads."""
         return self.values(free)
 
     def log_prior(self, free: Floats) -> Floats:
@@ -67,19 +70,19 @@ class Binary:
         return np.zeros(len(y))
 
     def predict(self, eta: Floats, mutual: Floats, shape: Floats, rng: Rng) -> tuple[Floats, Floats]:
-        """The expectation and a draw, by pair. `shape` is by network."""
+        """Each pair's expected tie, and a random one. `shape` has a row for each network."""
         chance = expit(eta)
         return chance, (rng.random(len(eta)) < chance).astype(float)
 
 
 class Mutual(Binary):
-    """The two directions of a pair as one outcome with four values."""
+    """Binary ties whose two directions are one outcome with four values, as in the p2 model."""
 
     kind = likelihood.P2
 
     def predict(self, eta: Floats, mutual: Floats, shape: Floats, rng: Rng) -> tuple[Floats, Floats]:
         back = self.grid.back
-        (sender, receiver) = self.grid.pairs
+        sender, receiver = self.grid.pairs
         odds, boost = (np.exp(logs.clip(-_MAX_LOG_ODDS, _MAX_LOG_ODDS)) for logs in (eta, mutual))
         alone = odds * (1 + odds[back] * boost) / (1 + odds[back])
         chance = alone / (1 + alone)
@@ -91,6 +94,8 @@ class Mutual(Binary):
 
 
 class Continuous(Binary):
+    """Ties that are real numbers, with normal errors."""
+
     kind = likelihood.NORMAL
 
     @property
@@ -121,7 +126,7 @@ class Continuous(Binary):
 
 
 class Reciprocal(Continuous):
-    """The errors of a pair's two directions are correlated."""
+    """Continuous ties whose errors in a pair's two directions are correlated."""
 
     kind = likelihood.PAIRED_NORMAL
 
@@ -156,7 +161,7 @@ class Reciprocal(Continuous):
 
 @dataclass(eq=False)
 class Ordinal(Binary):
-    """A probit. The first threshold is 0, and `free` is the log of the gaps between the rest."""
+    """Ordered ties, by a probit link. The first threshold is 0, and `free` has the log gaps between them."""
 
     levels: Floats
     """The values of the ties, in order; `y` holds positions among them."""
@@ -190,7 +195,9 @@ class Ordinal(Binary):
 
     def shape(self, free: Floats) -> Floats:
         cuts = np.zeros((len(free), len(self.levels) + 1))
-        cuts[:, 0], cuts[:, 2:-1], cuts[:, -1] = -_FAR, self.values(free), _FAR
+        cuts[:, 0] = -_FAR
+        cuts[:, 2:-1] = self.values(free)
+        cuts[:, -1] = _FAR
         return cuts
 
     def predict(self, eta: Floats, mutual: Floats, shape: Floats, rng: Rng) -> tuple[Floats, Floats]:
@@ -200,6 +207,8 @@ class Ordinal(Binary):
 
 
 class Count(Binary):
+    """Ties that are counts, with a Poisson distribution."""
+
     kind = likelihood.POISSON
 
     def start(self) -> tuple[float, Floats]:
@@ -213,10 +222,13 @@ class Count(Binary):
         return rate, rng.poisson(rate * self._frailty(shape, rng)).astype(float)
 
     def _frailty(self, shape: Floats, rng: Rng) -> Floats:
+        """The random factor on each pair's rate."""
         return np.ones(1)
 
 
 class Overdispersed(Count):
+    """Counts with a negative binomial distribution: each Poisson rate has a gamma factor."""
+
     kind = likelihood.NEGATIVE_BINOMIAL
 
     @property

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from pathloom.analyses.core.arrays import Floats, Ints
-from pathloom.analyses.core.simd import LN2, exp, helper, kernel, routine, split
+from pathloom.analyses.core.simd import LN2, exp, inlined, kernel, split, subroutine
 from pathloom.analyses.ties.grid import SEEN, Index, Layout, Y
 from pathloom.analyses.ties.latent.likelihood import (
     BASE,
@@ -38,7 +38,7 @@ POSITION_TRIES = 6
 """Of each actor in a sweep. Positions are what mixes slowest. A try after these is of another label."""
 
 
-@routine
+@subroutine
 def _predict(kind: int | None, design: Design, point: Point, scratch: Scratch, k: int) -> None:
     """One network's reciprocity, and its predictor without the distance."""
     (layout, _, x, mutual_from) = design
@@ -68,7 +68,7 @@ def _predict(kind: int | None, design: Design, point: Point, scratch: Scratch, k
                     work[ETA, i * width + j] += blocks[k, labels[first + i], labels[first + j]]
 
 
-@routine
+@subroutine
 def _distances(space: Floats, point: Index, width: Index, work: Floats, start: Index) -> None:
     """From one column of `space` to the first `width`."""
     if len(space) == 2:
@@ -152,7 +152,7 @@ def evaluate(
                 pointwise[row, cell + c] = work[source, c]
 
 
-@helper
+@inlined
 def _binary_loglik(data: Floats, cell: Index, width: Index, row: Floats) -> float:
     """The part of an actor's log-likelihood that its position changes. BASE holds odds at a distance of 0,
     so that two ties take one exponential, and the whole row one logarithm.

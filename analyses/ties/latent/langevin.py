@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pathloom.analyses.core.arrays import Bools, Floats
-from pathloom.analyses.core.simd import brief
+from pathloom.analyses.core.simd import short_kernel
 from pathloom.analyses.ties.grid import Layout
 from pathloom.analyses.ties.latent.model import LatentModel
 from pathloom.analyses.ties.latent.normal import Proposal
@@ -36,7 +36,7 @@ class LangevinWalk(Walk):
         return taken
 
 
-@brief
+@short_kernel
 def _target(
     totals: Floats,
     away: Floats,
@@ -78,7 +78,7 @@ def _target(
         found[g, last + 1] += coordinates[g] * change[g, last] - cost
 
 
-@brief
+@short_kernel
 def _take(
     layout: Layout,
     taken: Bools,

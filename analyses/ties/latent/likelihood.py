@@ -8,7 +8,7 @@ import math
 from typing import Any
 
 from pathloom.analyses.core.arrays import Floats
-from pathloom.analyses.core.simd import exp, helper, log, normal, routine
+from pathloom.analyses.core.simd import exp, inlined, log, normal, subroutine
 from pathloom.analyses.ties.grid import SEEN, Index, Y
 
 LOGIT, NORMAL, PROBIT, POISSON, NEGATIVE_BINOMIAL, P2, PAIRED_NORMAL = range(7)
@@ -22,7 +22,7 @@ BASE = 7  # the predictor without the distance, in two rows
 WORK_ROWS = 9
 
 
-@helper
+@inlined
 def logit(data: Floats, cell: Index, size: Index, work: Floats, side: int, shape: Floats) -> None:
     for c in range(size):
         y = data[Y + side, cell + c]
@@ -33,7 +33,7 @@ def logit(data: Floats, cell: Index, size: Index, work: Floats, side: int, shape
         work[SCORE, c] = y - odds / (1 + odds)
 
 
-@helper
+@inlined
 def gaussian(data: Floats, cell: Index, size: Index, work: Floats, side: int, shape: Floats) -> None:
     """Normal ties. `shape` is the variance."""
     precision = 1 / shape[0]
@@ -45,7 +45,7 @@ def gaussian(data: Floats, cell: Index, size: Index, work: Floats, side: int, sh
         work[SCORE, c] = seen * error * precision
 
 
-@helper
+@inlined
 def probit(data: Floats, cell: Index, size: Index, work: Floats, side: int, shape: Floats) -> None:
     """Ordinal ties, by a probit. `shape` is the thresholds, with a far one at either end."""
     for c in range(size):
@@ -63,7 +63,7 @@ def probit(data: Floats, cell: Index, size: Index, work: Floats, side: int, shap
         work[SCORE, c] = seen * (density_below - density_above) / chance
 
 
-@helper
+@inlined
 def poisson(data: Floats, cell: Index, size: Index, work: Floats, side: int, shape: Floats) -> None:
     """Poisson counts, without the factorial."""
     for c in range(size):
@@ -73,7 +73,7 @@ def poisson(data: Floats, cell: Index, size: Index, work: Floats, side: int, sha
         work[LOGLIK, c], work[SCORE, c] = y * eta - rate, y - rate
 
 
-@helper
+@inlined
 def negative_binomial(data: Floats, cell: Index, size: Index, work: Floats, side: int, shape: Floats) -> None:
     """Negative binomial counts of variance mean + shape × mean², without the gamma functions."""
     dispersion = shape[0]
@@ -85,7 +85,7 @@ def negative_binomial(data: Floats, cell: Index, size: Index, work: Floats, side
         work[SCORE, c] = (y - rate) / (1 + dispersion * rate)
 
 
-@helper
+@inlined
 def p2(data: Floats, cell: Index, size: Index, work: Floats, side: int, shape: Floats) -> None:
     """The p2 model: each direction gets half of its pair's term. A missing direction is summed out."""
     for c in range(size):
@@ -108,7 +108,7 @@ def p2(data: Floats, cell: Index, size: Index, work: Floats, side: int, shape: F
         work[MUTUAL_SCORE, c] = 0.5 * (mutual * of_allowed - both * of_total)
 
 
-@helper
+@inlined
 def paired_gaussian(data: Floats, cell: Index, size: Index, work: Floats, side: int, shape: Floats) -> None:
     """Normal ties that correlate with the tie back. `shape` is the variance and the correlation.
 
@@ -129,7 +129,7 @@ def paired_gaussian(data: Floats, cell: Index, size: Index, work: Floats, side: 
         work[SCORE, c] = score
 
 
-@routine
+@subroutine
 def terms(kind: int, data: Floats, cell: Index, size: Index, work: Floats, side: Any, shape: Floats) -> None:
     """Fill the rows LOGLIK and SCORE for `size` cells."""
     if kind == LOGIT:

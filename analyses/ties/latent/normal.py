@@ -8,16 +8,17 @@ import math
 import numpy as np
 
 from pathloom.analyses.core.arrays import Floats
-from pathloom.analyses.core.simd import brief
+from pathloom.analyses.core.simd import short_kernel
 from pathloom.analyses.ties.model import Rng
 
 
-@brief
+@short_kernel
 def _orthonormalise(precision: Floats, root: Floats) -> None:
     """Gram and Schmidt's process on the unit vectors, with `precision` as the inner product."""
     for b in range(len(root)):
         for q in range(root.shape[1]):
-            root[b, q, q], square = 1.0, precision[b, q, q]
+            root[b, q, q] = 1.0
+            square = precision[b, q, q]
             for earlier in range(q):
                 overlap = 0.0
                 for p in range(earlier + 1):
@@ -42,14 +43,16 @@ def inverse(matrices: Floats) -> Floats:
 
 
 def normal_draw(precision: Floats, shift: Floats, rng: Rng) -> Floats:
-    """From each normal with this precision matrix, whose mean solves `precision @ mean = shift`."""
+    """One draw from each normal with this precision matrix, whose mean solves `precision @ mean = shift`."""
     root = inverse_root(precision)
     return np.asarray(np.matvec(root, np.vecmat(shift, root) + rng.standard_normal(shift.shape)))
 
 
-@brief
-def _forth(root: Floats, steps: Floats, slope: Floats, noise: Floats, white: Floats, change: Floats) -> None:
-    """`white` is the change where the covariance is 1."""
+@short_kernel
+def _step_forward(
+    root: Floats, steps: Floats, slope: Floats, noise: Floats, white: Floats, change: Floats
+) -> None:
+    """Fill `change` with a Langevin step, and `white` with the same step in whitened coordinates."""
     for b in range(len(root)):
         for q in range(root.shape[2]):
             white[b, q] = math.sqrt(steps[b] * (2 - steps[b])) * noise[b, q]
@@ -59,8 +62,11 @@ def _forth(root: Floats, steps: Floats, slope: Floats, noise: Floats, white: Flo
                 change[b, p] += root[b, p, q] * white[b, q]
 
 
-@brief
-def _back(root: Floats, steps: Floats, slope: Floats, noise: Floats, white: Floats, ratio: Floats) -> None:
+@short_kernel
+def _reverse_ratio(
+    root: Floats, steps: Floats, slope: Floats, noise: Floats, white: Floats, ratio: Floats
+) -> None:
+    """Fill `ratio` with the log density of the reverse step, less that of the step taken."""
     for b in range(len(root)):
         for q in range(root.shape[2]):
             back = white[b, q]
@@ -70,15 +76,18 @@ def _back(root: Floats, steps: Floats, slope: Floats, noise: Floats, white: Floa
 
 
 class Proposal:
-    """A Langevin step up this `slope`. A step of 1 draws a normal target with this `root` independently."""
+    """A Langevin proposal along the gradient `slope`. For a normal target, a step of 1 is an exact draw."""
 
     def __init__(self, root: Floats, steps: Floats, slope: Floats, rng: Rng) -> None:
-        self.root, self.steps, self.noise = root, steps, rng.standard_normal(root.shape[::2])
-        self.white, self.change = np.empty(self.noise.shape), np.zeros(root.shape[:2])
-        _forth(root, steps, slope, self.noise, self.white, self.change)
+        self.root = root
+        self.steps = steps
+        self.noise = rng.standard_normal(root.shape[::2])
+        self.white = np.empty(self.noise.shape)
+        self.change = np.zeros(root.shape[:2])
+        _step_forward(root, steps, slope, self.noise, self.white, self.change)
 
     def log_ratio(self, slope: Floats) -> Floats:
-        """Of the densities of the step back and of the step forth, given the slope at its end."""
+        """The log density of the reverse step less that of this step, given the slope at its end."""
         ratio = np.zeros(len(self.root))
-        _back(self.root, self.steps, slope, self.noise, self.white, ratio)
+        _reverse_ratio(self.root, self.steps, slope, self.noise, self.white, ratio)
         return ratio

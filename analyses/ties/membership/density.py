@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from pathloom.analyses.core.arrays import Floats
-from pathloom.analyses.core.simd import exp, helper, kernel, log, routine
+from pathloom.analyses.core.simd import exp, inlined, kernel, log, subroutine
 from pathloom.analyses.ties.grid import SEEN, Layout, Y
 
 Parts = tuple[Floats, Floats, Floats, Floats]
@@ -46,17 +46,17 @@ def stretch_at(mixing: Any, groups: int) -> tuple[Any, Any]:
     return (1 + np.log1p(groups / mixing)) / 2, np.sqrt(groups / (groups + mixing))
 
 
-_stretch_at = helper(stretch_at)
+_stretch_at = inlined(stretch_at)
 
 
-@routine
+@subroutine
 def _log_gamma(x: float) -> tuple[float, float]:
     """With its derivative in log x, which need not be exact: it only steers the trajectory."""
     value = math.lgamma(x)
     return value, (math.lgamma(x * (1 + _NUDGE)) - value) / _NUDGE
 
 
-@routine
+@subroutine
 def _prepare(
     layout: Layout, k: int, covariates: Floats, intercept_scale: float, point: Parts, scratch: Scratch
 ) -> None:
@@ -84,7 +84,7 @@ def _prepare(
             by_group[LOG, g, i] = (1 - spread * spread) * (xi[k, g] - log_whole)
 
 
-@routine
+@subroutine
 def _unfold(q: Floats, by_group: Floats, by_actor: Floats) -> float:
     """From `q` to the shares. Returns the log of the Jacobian and of the levels' density, but for σ."""
     groups, actors = q.shape
@@ -113,7 +113,7 @@ def _unfold(q: Floats, by_group: Floats, by_actor: Floats) -> float:
     return total
 
 
-@routine
+@subroutine
 def _blocks(k: int, logits: Floats, shapes: Floats, directed: bool, blocks: Floats, slope: Floats) -> float:
     """From one network's logits to its probabilities. Returns their log prior."""
     total = 0.0
@@ -131,7 +131,7 @@ def _blocks(k: int, logits: Floats, shapes: Floats, directed: bool, blocks: Floa
     return total
 
 
-@routine
+@subroutine
 def _ties(layout: Layout, k: int, data: Floats, slope: Parts, scratch: Scratch, valued: bool) -> float:
     """One network's log-likelihood if `valued`. Its gradient in the shares takes the place of that in `q`."""
     n = layout[k, 0]
@@ -180,7 +180,7 @@ def _ties(layout: Layout, k: int, data: Floats, slope: Parts, scratch: Scratch, 
     return total
 
 
-@routine
+@subroutine
 def _population(
     layout: Layout, k: int, prior: float, point: Parts, slope: Parts, scratch: Scratch
 ) -> tuple[float, float]:

@@ -4,11 +4,11 @@
 """
 
 from pathloom.analyses.core.arrays import Floats, Ints
-from pathloom.analyses.core.simd import kernel, log, routine
+from pathloom.analyses.core.simd import kernel, log, subroutine
 from pathloom.analyses.ties.grid import SEEN, Index, Layout, Y
 
 
-@routine
+@subroutine
 def _enter(shares: Floats, blocks: Floats, tables: Floats, j: Index) -> None:
     for g in range(len(shares)):
         to = back = 0.0
@@ -18,7 +18,7 @@ def _enter(shares: Floats, blocks: Floats, tables: Floats, j: Index) -> None:
         tables[0, g, j], tables[1, g, j] = to, back
 
 
-@routine
+@subroutine
 def _row_loglik(
     data: Floats, cell: Index, width: Index, shares: Floats, tables: Floats, row: Floats
 ) -> float:

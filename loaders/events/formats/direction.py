@@ -16,7 +16,7 @@ BACKWARD = slice(None, None, -1)
 _SUNDAY = 3
 """1970 began on a Thursday."""
 _GLANCE = 10_000
-"""Rows at either end of a long log, which show whether all of it is worth sorting by actor."""
+"""How many rows at either end of a long log are sampled, before all of it is sorted by actor."""
 
 
 def oldest_first(draft: Draft, micros: Ints, rows: Ints, *, newest_first: bool, local: bool) -> slice | Ints:
@@ -45,7 +45,7 @@ def oldest_first(draft: Draft, micros: Ints, rows: Ints, *, newest_first: bool, 
 
 
 def _falls_and_rises(micros: Ints, counts: Bools | None = None) -> tuple[int, int]:
-    """Of all the steps from one time to the next, or of those that `counts` marks."""
+    """How many steps from one time to the next go back, and how many forward, among `counts`."""
     falls = micros[1:] < micros[:-1]
     rises = micros[1:] > micros[:-1]
     if counts is not None:

@@ -52,7 +52,7 @@ def end_column(table: Table, roles: Roles) -> str | None:
 
 
 def durations(draft: Draft, rows: Ints, starts: Times) -> Floats | None:
-    """In seconds for each of the rows, with NaN for an event that has no end."""
+    """Each row's duration in seconds, or NaN for an event that has no end."""
     name = draft.roles.end
     if name is None or not len(rows):
         return None

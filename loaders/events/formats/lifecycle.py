@@ -105,7 +105,7 @@ def one_row_each(draft: Draft, name: str, rows: Rows, action: Coded, order: Floa
 def _pairs(
     draft: Draft, rows: Rows, action: Coded, step: np.ndarray, clocks: Sequence[np.ndarray]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each start that the next start or end of the same actor and activity closes, and that end."""
+    """The rows that start an activity, and for each the row that ends it."""
     keys = [key.take(rows.positions) for key in (draft.actor, *draft.keys.values())]
     activity = stream_codes(*keys, action)
     order = np.lexsort((*clocks, activity))

@@ -190,7 +190,7 @@ def read_log_table(table: Table, request: Request) -> Events:
 def _set_aside_others_doings(
     draft: Draft, user: str, real_user: str | None, anonymous: str | None, origin: str | None
 ) -> None:
-    """The rows that bear a user's id, but that the user did not make or was promised would not be traced."""
+    """Set aside the rows that bear a user's id, but are anonymous or were made by someone else."""
     table = draft.table
     row_account = draft.row_account
     if real_user:

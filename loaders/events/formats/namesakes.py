@@ -14,7 +14,7 @@ from pathloom.loaders.tables.cells import among, decoded, is_text
 
 NOBODY = ("-", "'-")
 _SHARED = ""
-"""In place of a name's holder, where it had several from the start."""
+"""Stored in place of the user id behind a name, if several users had that name from the start."""
 
 
 def tell_namesakes_apart(draft: Draft, description: str, affected: str | None) -> None:

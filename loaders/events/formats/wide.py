@@ -103,12 +103,12 @@ def likely_separator(table: Table, name: str) -> str | None:
 
 
 def _padded(table: Table, names: Sequence[str]) -> bool:
-    """Whether some rows end early. Where such rows are written out in full, a short one was cut off."""
+    """Whether some rows end in empty cells. A row that is shorter than these was then cut off."""
     return len(table.sample(names[-1])) < len(table.sample(names[0])) - 1
 
 
 def _one_sequence_a_row(draft: Draft) -> Ints:
-    """Keep the rows apart, by their numbers where nothing else does, and give those that are kept."""
+    """Make each row a sequence of its own, and return the rows that are kept."""
     kept = draft.row_account.rows
     numbers = to_coded(pa.array(np.cumsum(draft.row_account.kept)))
     if not draft.roles.actor and not draft.options.one_stream:

@@ -76,7 +76,7 @@ def _course(statement: Record) -> Any:
 
 
 def _activity_ids(statement: Record) -> str:
-    """Of all the activities that may be its course, the likeliest first, one on each line."""
+    """The ids of the activities that may be a statement's course, likeliest first, one on each line."""
     context = _activities(statement)
     context = context if isinstance(context, dict) else {}
     places = [context.get("parent"), context.get("grouping"), statement.get("object")]

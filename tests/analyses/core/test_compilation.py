@@ -14,17 +14,17 @@ def answer(x):
     return through(x) + OFFSET
 """
 MIDDLE = """
-from pathloom.analyses.core.simd import routine
+from pathloom.analyses.core.simd import subroutine
 from inner import scaled
 
-@routine
+@subroutine
 def through(x):
     return scaled(x)
 """
 INNER = """
-from pathloom.analyses.core.simd import helper
+from pathloom.analyses.core.simd import inlined
 
-@helper
+@inlined
 def scaled(x):
     return {factor} * x
 """

@@ -60,16 +60,9 @@ def test_the_exact_log_likelihood(schools, reference):
     np.testing.assert_allclose(found, check["by_school"], rtol=check["tolerance_relative"])
 
 
-@pytest.mark.parametrize(
-    ("case", "options"),
-    [
-        ("weak_separate", {"effects": "separate"}),
-        ("classic_random", {"effects": "random", "priors": "classic"}),
-        ("classic_fixed_intercept_held_at_0", {"priors": "classic", "intercept": 0}),
-    ],
-)
-def test_the_posterior(schools, reference, case, options):
-    fit = pathloom.fit_hlsm(schools, covariates=COVARIATES, seed=1, **options)
+def test_the_posterior(schools, reference):
+    fit = pathloom.fit_hlsm(schools, covariates=COVARIATES, seed=1, priors="classic", intercept=0)
+    case = "classic_fixed_intercept_held_at_0"
     school_11 = fit.pairs().query("network == '11'")["probability"]
     assert_agrees(fit.to_frame().to_dict("records"), fit.auc, school_11, reference["fits"][case])
 
@@ -82,11 +75,19 @@ def test_chains_agree_on_the_grouping_of_a_school_that_has_a_false_one():
     assert np.ptp(fit.posterior()["loglik"].mean(axis=1)) < 8
 
 
-def test_the_posterior_by_command_and_through_the_graph(db, dataset, reference):
+@pytest.mark.parametrize(
+    ("case", "options"),
+    [
+        ("weak_random", ["--effects", "random"]),
+        ("weak_separate", ["--effects", "separate"]),
+        ("classic_random", ["--effects", "random", "--priors", "classic"]),
+    ],
+)
+def test_the_posterior_by_command_and_through_the_graph(db, dataset, reference, case, options):
     loaded = run_json("load-ties", shared("data/schools_dyads.csv"), "--dataset", dataset, "--tie", "advice")
     assert (loaded["ties"], loaded["actors"], loaded["networks"]) == (1540, 433, 15)
     flags = [part for name in COVARIATES for part in ("--covariates", name)]
-    printed = run_json("hlsm", dataset, *flags, "--effects", "random", "--seed", 1)
+    printed = run_json("hlsm", dataset, *flags, *options, "--seed", 1)
     model = "MATCH (:Dataset {name: $dataset})-[:HAS_MODEL]->(m {name: 'hlsm'})"
     stored = db.query(
         f"{model}-[:HAS_COEFFICIENT]->(c) RETURN c.name AS parameter, c.mean AS mean, c.sd AS sd, "
@@ -99,5 +100,5 @@ def test_the_posterior_by_command_and_through_the_graph(db, dataset, reference):
         dataset=dataset,
     )["probability"]
     for rows in (printed["rows"], stored.to_dict("records")):
-        assert_agrees(rows, printed["auc"], school_11, reference["fits"]["weak_random"])
+        assert_agrees(rows, printed["auc"], school_11, reference["fits"][case])
     db.dataset(dataset).drop()

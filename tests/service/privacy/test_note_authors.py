@@ -2,16 +2,23 @@
 
 import ast
 import re
+from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).parents[3]
 
 
+@cache
+def nodes_of(file):
+    source = file.read_text(encoding="utf-8")
+    return list(ast.walk(ast.parse(source))) if re.search(r"Note\(|notes|doubts", source) else []
+
+
 def nodes_under(*folders):
     for folder in folders:
         for file in sorted((ROOT / folder).rglob("*.py")):
-            for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
-                yield file.relative_to(ROOT), node
+            name = file.relative_to(ROOT)
+            yield from ((name, node) for node in nodes_of(file))
 
 
 def is_literal(node):
@@ -24,7 +31,7 @@ def test_every_template_is_written_out():
     templates = [
         (f"{file}:{node.lineno}", node.args[0])
         for file, node in nodes_under("analyses", "cypher", "loaders", "service")
-        if isinstance(node, ast.Call) and ast.unparse(node.func) == "Note"
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "Note"
     ]
     assert len(templates) > 50
     assert [place for place, template in templates if not is_literal(template)] == []
