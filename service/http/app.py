@@ -18,7 +18,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from pathloom.errors import InputError, PathloomError
 from pathloom.service.http.metrics import Metrics
 from pathloom.service.http.responses import busy, json_response
-from pathloom.service.http.routes import events, jobs, results, status
+from pathloom.service.http.routes import events, jobs, results, status, xapi
 from pathloom.service.http.service import Service
 
 EXPLORER = Path(__file__).parents[1] / "explorer"
@@ -52,7 +52,7 @@ def create_app(service: Service) -> FastAPI:
         exception_handlers=dict.fromkeys((PathloomError, RequestValidationError, ClientDisconnect), _refuse),
     )
     app.state.service = service
-    for router in (events.router, results.router, jobs.router, status.router):
+    for router in (events.router, xapi.router, results.router, jobs.router, status.router):
         app.include_router(router)
     # Python takes these from the system, and many a Windows registry has .js as text/plain.
     for ending, media_type in _MEDIA_TYPES.items():
@@ -96,6 +96,8 @@ class _HeadersAndTiming:
             if message["type"] == "http.response.start":
                 status = message["status"]
                 MutableHeaders(scope=message).update(_HEADERS)
+                if scope["path"].startswith(f"{xapi.router.prefix}/"):
+                    MutableHeaders(scope=message)["X-Experience-API-Version"] = xapi.VERSION
             await send(message)
 
         try:

@@ -8,15 +8,16 @@ Caliper 1.0 has neither, but its events say enough to be known by their content.
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import orjson
 import pandas as pd
 from pydantic import Field
+from starlette.datastructures import QueryParams
 
 from pathloom.analyses.core.arrays import offsets_of, tuple_codes
 from pathloom.analyses.data.events import Events, Origin, concat_events
@@ -29,6 +30,7 @@ from pathloom.loaders.events.formats.detect import READERS, detect_format
 from pathloom.loaders.events.ingest.load import load_events
 from pathloom.loaders.events.ingest.shape import Shape, as_stored, last_reading
 from pathloom.loaders.events.options import EventOptions
+from pathloom.loaders.tables.cells import among
 from pathloom.loaders.tables.json_records import unwrapped
 from pathloom.loaders.tables.options import ClockOptions, RecordOptions
 from pathloom.loaders.tables.records import Record, RecordTable
@@ -48,6 +50,12 @@ class PostOptions(RecordOptions, ClockOptions, EventOptions):
         "xapi or caliper. Default: detected from the content.",
     )
 
+    @classmethod
+    def from_query(cls, parameters: QueryParams, *others: str) -> Self:
+        """The options among the parameters of an address: all but the `others`."""
+        given = {name: parameters.getlist(name) for name in parameters if name not in others}
+        return cls(**{name: values if len(values) > 1 else values[0] for name, values in given.items()})
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Post:
@@ -56,6 +64,8 @@ class Post:
     body: bytes
     options: PostOptions
     key: str | None
+    timed_here: frozenset[str] = frozenset()
+    """The ids of events that were given the time of their arrival, so that a retry has another time."""
 
 
 class PostReader:
@@ -166,7 +176,7 @@ def store_posts(database: Database, name: str, posts: Sequence[Post]) -> list[Ro
     read: dict[Post, Events] = {}
     for post in posts:
         try:
-            read[post] = reader.read(post)
+            read[post] = _without_retries(database, name, reader.read(post), post, read.values())
         except InputError as error:
             outcomes[post] = error
     try:
@@ -175,6 +185,18 @@ def store_posts(database: Database, name: str, posts: Sequence[Post]) -> list[Ro
         for post in read:
             outcomes[post] = error if len(read) == 1 else store_posts(database, name, [post])[0]
     return [outcomes[post] for post in posts]
+
+
+def _without_retries(
+    database: Database, name: str, events: Events, post: Post, earlier: Iterable[Events]
+) -> Events:
+    """Without the events that are timed by their arrival, and whose ids are stored or in `earlier` posts."""
+    if not post.timed_here or events.ids is None:
+        return events
+    wanted = {"dataset": name, "actors": events.actor.names, "ids": [*post.timed_here]}
+    known = set(database.read("sessions/stored_ids", **wanted)[0]["ids"])
+    known.update(id_ for part in earlier if part.ids is not None for id_ in part.ids.names)
+    return events.take(~among(events.ids, [*known & post.timed_here]))
 
 
 def _load(database: Database, name: str, parts: list[Events]) -> list[Row]:

@@ -6,12 +6,13 @@ from pydantic import Field
 
 from pathloom.analyses.core.options import Several
 from pathloom.loaders.events.options import ReadOptions
+from pathloom.loaders.sources.options import AddressOptions
 from pathloom.loaders.tables.options import SavedOptions
 from pathloom.service.engine.job import Job, LoadJob
 from pathloom.service.features import events
 
 
-class LoadOptions(ReadOptions):
+class LoadOptions(AddressOptions, ReadOptions):
     conflicts: Literal["error", "update", "add"] = Field(
         default="error",
         description="For a row that matches a stored event in all but a kept column: stop (error), "
@@ -29,7 +30,7 @@ class ActorOptions(SavedOptions):
 JOBS: list[Job] = [
     LoadJob(
         "load",
-        "Load event logs into a dataset.",
+        "Load event logs into a dataset: from files, a URL or env:NAME, or - for a pipe.",
         LoadOptions,
         lambda: events.load.load,
         place=0,

@@ -1,6 +1,6 @@
 """Posting events."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Request, Response
 
@@ -40,12 +40,7 @@ async def post_events(
 ) -> Response:
     """Store rows, xAPI statements or Caliper events. The answer comes once they are committed, and any post
     may safely be sent again."""
-    given: dict[str, Any] = {
-        name: request.query_params.getlist(name) for name in request.query_params if name != "dataset"
-    }
-    options = PostOptions(
-        **{name: values if len(values) > 1 else values[0] for name, values in given.items()}
-    )
+    options = PostOptions.from_query(request.query_params, "dataset")
     return json_response(
         await service.intake.store(dataset, Post(await request.body(), options, idempotency_key))
     )

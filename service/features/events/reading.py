@@ -1,0 +1,52 @@
+"""Read the sources of one load as the dataset's earlier loads were read."""
+
+from typing import Any
+
+from pathloom.analyses.data.events import Events
+from pathloom.cypher.datasets import find_dataset
+from pathloom.loaders.events.draft import Request
+from pathloom.loaders.events.formats.detect import READERS, detect_format
+from pathloom.loaders.events.ingest.shape import Shape, as_stored, last_reading
+from pathloom.loaders.events.read import read_source
+from pathloom.loaders.tables.table import Table
+from pathloom.service.database.home import pseudonym_key
+from pathloom.service.engine.context import Context
+from pathloom.service.features.events.jobs import LoadOptions
+
+
+class LogReader:
+    """Reads sources in turn. How one was read settles what the next leaves ambiguous."""
+
+    def __init__(self, context: Context, options: LoadOptions) -> None:
+        dataset = find_dataset(context.database, context.dataset)
+        self.options = as_stored(options, Shape.stored(dataset), context.dataset)
+        self._previous = last_reading(dataset)
+        self._vocabulary = self._previous.get("vocabulary", {})
+
+    def read(self, source: Any) -> Events:
+        """Read a file, data in memory, or a `Table` of rows from a database or a record store."""
+        if isinstance(source, Events):
+            events = source
+        elif isinstance(source, Table):
+            events = self._read_rows(source)
+        else:
+            events = read_source(
+                source,
+                self.options,
+                key=pseudonym_key,
+                vocabulary=self._vocabulary,
+                previous=self._previous,
+                may_be_empty=True,
+            )
+        self._vocabulary = {**self._vocabulary, **events.origin.facts.get("vocabulary", {})}
+        if len(events):
+            self._previous = {**self._previous, **events.origin.facts}
+        return events
+
+    def _read_rows(self, table: Table) -> Events:
+        """These rows come in the order of their writing, and a quiet night may have none of a learner."""
+        options = self.options
+        if options.row_order == "auto":
+            options = options.but(row_order="oldest-first")
+        request = Request(options, pseudonym_key, False, self._vocabulary, self._previous, may_be_empty=True)
+        return READERS[detect_format(table, options)](table, request)
