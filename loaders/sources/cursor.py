@@ -138,7 +138,9 @@ def _batch_end(rows: Rows, lower: Any, end: Any, connection: sa.Connection) -> A
         return end
     require_cursor_value(upper, rows.cursor)
     if upper == lower:
-        raise InputError(f"The values of the cursor {rows.cursor!r} are not exact. Choose a whole number or a time.")
+        raise InputError(
+            f"The values of the cursor {rows.cursor!r} are not exact. Choose a whole number or a time."
+        )
     return upper
 
 
@@ -157,7 +159,9 @@ def _changed(connection: sa.Connection, rows: Rows, blocks: Sequence[Block], ind
             .where(rows.between(lower, blocks[run[-1]].upper))
             .subquery()
         )
-        tallies = sa.select(marked.c.block, sa.func.count(), sa.func.sum(marked.c.part)).group_by(marked.c.block)
+        tallies = sa.select(marked.c.block, sa.func.count(), sa.func.sum(marked.c.part)).group_by(
+            marked.c.block
+        )
         found = {index: (count, int(checksum)) for index, count, checksum in connection.execute(tallies)}
         changed |= {i for i in run if found.get(i, (0, 0)) != (blocks[i].rows, blocks[i].checksum)}
     return changed

@@ -23,7 +23,9 @@ def download_folder(parent: Path) -> Iterator[Path]:
         if not psutil.pid_exists(int(left.name.split("-")[1])):
             shutil.rmtree(left, ignore_errors=True)
     try:
-        with TemporaryDirectory(prefix=f"{_PREFIX}{os.getpid()}-", dir=parent, ignore_cleanup_errors=True) as name:
+        with TemporaryDirectory(
+            prefix=f"{_PREFIX}{os.getpid()}-", dir=parent, ignore_cleanup_errors=True
+        ) as name:
             yield Path(name)
     finally:
         with suppress(OSError):  # it stays if it holds anything else

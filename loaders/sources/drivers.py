@@ -60,12 +60,16 @@ def driver_for(address: Address) -> Driver:
             raise unknown("parameter of a database's address", name, _PARAMETERS)
     if family == "sqlite":
         if not Path(database).is_file():
-            raise InputError(f"There is no file at {address!r}. An absolute path has four slashes: sqlite:////")
+            raise InputError(
+                f"There is no file at {address!r}. An absolute path has four slashes: sqlite:////"
+            )
         return Driver("sqlite", {"database": f"{Path(database).resolve().as_uri()}?mode=ro", "uri": True})
 
     user = address.user or given.get("user")
     if not database or not user:
-        raise InputError(f"{address!r} needs a user and a database: {address.scheme}://USER:PASSWORD@HOST/NAME.")
+        raise InputError(
+            f"{address!r} needs a user and a database: {address.scheme}://USER:PASSWORD@HOST/NAME."
+        )
     password = address.password or given.get("password")
     arguments: dict[str, Any] = {"user": user, "database": database, "host": address.host or "localhost"}
     mode = given.get("sslmode", "verify-full" if "sslrootcert" in given else "prefer")

@@ -77,7 +77,10 @@ class RecordStore(Source):
                 # Unless the statements come in order, later pages may hold earlier ones.
                 reached = position
                 if (in_order or is_last) and latest > _NEVER:
-                    reached = {"through": min(latest, promise or latest).isoformat(), "promised": bool(promise)}
+                    reached = {
+                        "through": min(latest, promise or latest).isoformat(),
+                        "promised": bool(promise),
+                    }
                 yield Batch(self._parts(statements, through), reached)
 
     def _parts(self, statements: list[Record], through: datetime | None) -> list[Part]:
@@ -111,7 +114,9 @@ class RecordStore(Source):
             # Some stores keep their place on the server, and give the same link for every page.
             step = (result["more"], hash(body))
             if step in seen:
-                raise InputError(f"{self.name} links to a page that it has already given, so it would never end.")
+                raise InputError(
+                    f"{self.name} links to a page that it has already given, so it would never end."
+                )
             seen.add(step)
             url = self._on_same_server(url, str(result["more"]), "link to the next page")
 
@@ -162,7 +167,11 @@ class RecordStore(Source):
     def explain(self, error: Exception) -> PathloomError | None:
         if isinstance(error, httpx.InvalidURL):
             return self._no_store(str(error))
-        return self.unreachable(str(error) or type(error).__name__) if isinstance(error, httpx.RequestError) else None
+        return (
+            self.unreachable(str(error) or type(error).__name__)
+            if isinstance(error, httpx.RequestError)
+            else None
+        )
 
 
 def _grouped(pages: Iterator[_Page]) -> Iterator[tuple[list[Record], bool]]:

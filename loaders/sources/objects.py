@@ -98,7 +98,9 @@ class ObjectStore(Source):
     def explain(self, error: Exception) -> PathloomError | None:
         kind = type(error).__name__
         if isinstance(error, FileNotFoundError):
-            return InputError(f"There is no object with any content at {self.name}. Check the bucket and the path.")
+            return InputError(
+                f"There is no object with any content at {self.name}. Check the bucket and the path."
+            )
         if "Credentials" in kind or "Profile" in kind:
             return InputError(
                 f"There is no login for {self.name}: {error}. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, "

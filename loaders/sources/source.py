@@ -61,7 +61,9 @@ class Source(ABC):
         """The `selection` holds whatever else decides which rows are read, such as a query."""
         self.address = address
         self.name = repr(address)
-        self.id = hashlib.sha256(json.dumps([self.name, *selection], sort_keys=True).encode()).hexdigest()[:24]
+        self.id = hashlib.sha256(json.dumps([self.name, *selection], sort_keys=True).encode()).hexdigest()[
+            :24
+        ]
         self.notes: list[str] = []
 
     @abstractmethod

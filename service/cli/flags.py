@@ -9,10 +9,25 @@ import click
 from pydantic.fields import FieldInfo
 
 from pathloom.analyses.core.options import Options
+from pathloom.loaders.sources.address import STANDARD_INPUT, is_address, refuse_address
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _METAVARS = {int: "N", float: "NUMBER", Path: "PATH"}
+
+
+class DataFile(click.Path):
+    """The path of a file of data. With `or_source`, it may instead be an address, or - for standard input."""
+
+    def __init__(self, *, or_source: bool = False) -> None:
+        super().__init__(exists=True, dir_okay=False, path_type=Path)
+        self._or_source = or_source
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if self._or_source and (value == STANDARD_INPUT or is_address(value)):
+            return value
+        refuse_address(value)
+        return super().convert(value, param, ctx)
 
 
 def _bare(annotation: Any) -> Any:

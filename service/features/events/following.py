@@ -15,17 +15,15 @@ from pathloom.cypher.sources import Bookmark, BookmarkMoved, read_bookmark
 from pathloom.errors import InputError, PathloomError
 from pathloom.loaders.common.account import LoadReport, all_set_aside
 from pathloom.loaders.courses.options import CourseOptions, EnrolmentOptions
-from pathloom.loaders.events.ingest.load import load_events
 from pathloom.loaders.events.read import no_events
 from pathloom.loaders.sources.source import Batch, Part, Source
 from pathloom.loaders.tables.cells import among
 from pathloom.loaders.tables.frames import FrameTable
-from pathloom.service.database.home import pseudonym_key
 from pathloom.service.engine.context import Context
 from pathloom.service.engine.progress import progress
 from pathloom.service.features import courses
 from pathloom.service.features.events.jobs import LoadOptions
-from pathloom.service.features.events.reading import LogReader
+from pathloom.service.features.events.reading import LogReader, store_events
 
 _RESTARTS = 5
 
@@ -61,18 +59,6 @@ def _load_batches(context: Context, source: Source, options: LoadOptions) -> Ite
     bookmark = read_bookmark(context.database, context.dataset, source.id, source.name)
     if options.from_start:
         bookmark = replace(bookmark, position={}, trimmed=())
-
-    def load(files: list[Events], moved: Bookmark | None) -> LoadReport:
-        return load_events(
-            context.database,
-            context.dataset,
-            files,
-            key=pseudonym_key,
-            conflicts=options.conflicts,
-            progress=progress,
-            bookmark=moved,
-        )
-
     has_rows = False
     with closing(source.batches(bookmark.position)) as batches:
         while batch := _next_batch(source, batches):
@@ -82,12 +68,12 @@ def _load_batches(context: Context, source: Source, options: LoadOptions) -> Ite
             if not files and moved.position == bookmark.position:
                 continue
             has_rows |= bool(files)
-            report = load(files, moved)
+            report = store_events(context, files, options, moved)
             # A bookmark belongs to a dataset, which is made only once there is an event for it.
             bookmark = moved if report.totals.get("revision") else replace(moved, stamp=None)
             yield report
     if not has_rows:
-        yield load([no_events(source.name)], bookmark.moved_to(bookmark.position))
+        yield store_events(context, [no_events(source.name)], options, bookmark.moved_to(bookmark.position))
 
 
 def _next_batch(source: Source, batches: Iterator[Batch]) -> Batch | None:
@@ -131,4 +117,7 @@ def _load_catalog(context: Context, source: Source) -> Iterator[tuple[str, LoadR
         yield "courses", courses.load.load_courses(context, tables("courses", catalog.courses), chosen)
     if len(catalog.enrolments):
         roles = EnrolmentOptions(actor="userid", course="courseid", exact_labels=True)
-        yield "enrolments", courses.load.load_enrolments(context, tables("enrolments", catalog.enrolments), roles)
+        yield (
+            "enrolments",
+            courses.load.load_enrolments(context, tables("enrolments", catalog.enrolments), roles),
+        )

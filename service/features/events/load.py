@@ -7,53 +7,66 @@ from pathlib import Path
 from typing import Any
 
 from pathloom.analyses.core.csv_out import write_csv
-from pathloom.analyses.data.events import Events
-from pathloom.cypher.datasets import find_dataset
 from pathloom.loaders.actors.load import ActorTable, load_actor_tables
 from pathloom.loaders.common.account import LoadReport
-from pathloom.loaders.events.ingest.load import load_events
-from pathloom.loaders.events.ingest.shape import Shape, as_stored, last_reading
-from pathloom.loaders.events.read import read_source
+from pathloom.loaders.sources.address import STANDARD_INPUT, Address, is_address
+from pathloom.loaders.sources.downloads import standard_input
+from pathloom.loaders.sources.opening import open_source, refuse_options
+from pathloom.loaders.sources.options import AddressOptions
 from pathloom.loaders.tables.options import SavedOptions, SourceOptions
 from pathloom.service.database.home import home, pseudonym_key
 from pathloom.service.engine.context import Context
 from pathloom.service.engine.progress import progress
+from pathloom.service.features.events.following import follow
 from pathloom.service.features.events.jobs import ActorOptions, LoadOptions
+from pathloom.service.features.events.reading import LogReader, store_events
 
 
 def load(context: Context, sources: Sequence[Any], options: LoadOptions) -> LoadReport:
-    """Load event logs. Every source is read before anything is stored, so a fault in one stores none."""
-    dataset = find_dataset(context.database, context.dataset)
-    reading = as_stored(options, Shape.stored(dataset), context.dataset)
-    previous = last_reading(dataset)
-    vocabulary = previous.get("vocabulary", {})
+    """Load event logs: all the files and frames at once, and then what is new at each address."""
+    files = [source for source in sources if not is_address(source)]
+    addresses = [Address.parse(source) for source in sources if is_address(source)]
+    if not addresses:
+        refuse_options(options, tuple(AddressOptions.model_fields), "a source with an address, not for files")
+    reading = LogReader(context, options).options if addresses else options
+    opened = [
+        open_source(address, options, reading, set_aside_folder(context.dataset)) for address in addresses
+    ]
+    reports = [_load_files(context, files, options)] if files else []
+    for source in opened:
+        reports += follow(context, source, options)
+    return with_set_aside_file(_joined(reports))
+
+
+def _load_files(context: Context, sources: Sequence[Any], options: LoadOptions) -> LoadReport:
+    """Every source is read before anything is stored, so a fault in one stores none."""
+    reader = LogReader(context, options)
     files = []
     with progress("Reading", len(sources)) as advance:
         for source in sources:
-            if not isinstance(source, Events):
-                source = read_source(
-                    source,
-                    reading,
-                    key=pseudonym_key,
-                    vocabulary=vocabulary,
-                    previous=previous,
-                    may_be_empty=True,
-                )
-            files.append(source)
-            vocabulary = {**vocabulary, **source.origin.facts.get("vocabulary", {})}
-            if len(source):
-                previous = {**previous, **source.origin.facts}
+            if isinstance(source, str) and source == STANDARD_INPUT:
+                with standard_input(set_aside_folder(context.dataset)) as path:
+                    files.append(reader.read(path))
+            else:
+                files.append(reader.read(source))
             advance(1)
-        del source
-    report = load_events(
-        context.database,
-        context.dataset,
-        files,
-        key=pseudonym_key,
-        conflicts=options.conflicts,
-        progress=progress,
+    return store_events(context, files, options)
+
+
+def _joined(reports: Sequence[LoadReport]) -> LoadReport:
+    """One report of several loads into a dataset, in their order."""
+    if len(reports) == 1:
+        return reports[0]
+    of_events = [report for report in reports if report.files]
+    of_tables = [report for report in reports if not report.files]
+    return LoadReport(
+        reports[0].dataset,
+        tuple(file for report in reports for file in report.files),
+        any(report.changed for report in reports),
+        {name: total for report in reports for name, total in report.totals.items()},
+        remarks=tuple(remark for report in [of_events[-1], *of_tables] for remark in report.remarks),
+        notes=tuple(dict.fromkeys(note for report in reports for note in report.notes)),
     )
-    return with_set_aside_file(report)
 
 
 def load_actors(context: Context, sources: Sequence[Any], options: ActorOptions) -> LoadReport:

@@ -1,16 +1,20 @@
-"""Read the sources of one load as the dataset's earlier loads were read."""
+"""Read the sources of one load as the dataset's earlier loads were read, and store them."""
 
 from typing import Any
 
 from pathloom.analyses.data.events import Events
 from pathloom.cypher.datasets import find_dataset
+from pathloom.cypher.sources import Bookmark
+from pathloom.loaders.common.account import LoadReport
 from pathloom.loaders.events.draft import Request
 from pathloom.loaders.events.formats.detect import READERS, detect_format
+from pathloom.loaders.events.ingest.load import load_events
 from pathloom.loaders.events.ingest.shape import Shape, as_stored, last_reading
 from pathloom.loaders.events.read import read_source
 from pathloom.loaders.tables.table import Table
 from pathloom.service.database.home import pseudonym_key
 from pathloom.service.engine.context import Context
+from pathloom.service.engine.progress import progress
 from pathloom.service.features.events.jobs import LoadOptions
 
 
@@ -50,3 +54,17 @@ class LogReader:
             options = options.but(row_order="oldest-first")
         request = Request(options, pseudonym_key, False, self._vocabulary, self._previous, may_be_empty=True)
         return READERS[detect_format(table, options)](table, request)
+
+
+def store_events(
+    context: Context, files: list[Events], options: LoadOptions, bookmark: Bookmark | None = None
+) -> LoadReport:
+    return load_events(
+        context.database,
+        context.dataset,
+        files,
+        key=pseudonym_key,
+        conflicts=options.conflicts,
+        progress=progress,
+        bookmark=bookmark,
+    )
