@@ -115,7 +115,7 @@ class RecordStore(Source):
             step = (result["more"], hash(body))
             if step in seen:
                 raise InputError(
-                    f"{self.name} links to a page that it has already given, so it would never end."
+                    f"{self.name} links to a page that it has given, so it would never end."
                 )
             seen.add(step)
             url = self._on_same_server(url, str(result["more"]), "link to the next page")
@@ -133,7 +133,7 @@ class RecordStore(Source):
                     if len(body) > MAX_PAGE_BYTES:
                         raise InputError(
                             f"A page of {self.name} is over the limit of {MAX_PAGE_BYTES // 2**20} MiB. Ask "
-                            "for smaller pages: add ?limit=100 to its address."
+                            "for smaller pages: add ?limit=100 to the URL."
                         )
                 return bytes(body), response.headers
         raise self._no_store("it redirects without end")

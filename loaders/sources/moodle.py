@@ -49,7 +49,7 @@ class MoodleSource(CursorSource):
         log = self._site[_LOG]
         if lacking := [name for name in (*_NEEDED, *_MARKS) if name not in log.c]:
             raise InputError(
-                f"{log.name} in {self.name} lacks the columns {listing(lacking)}, or this login may not read them."
+                f"{log.name} in {self.name} lacks {listing(lacking)}, or this login may not read them."
             )
         # Addresses and free text stay in the database, unless an option names their column.
         asked_for = [name for name in log.c.keys() if folded(name) in self._asked_for]  # noqa: SIM118
@@ -75,7 +75,8 @@ class MoodleSource(CursorSource):
             raise unknown("table prefix", self._prefix, sites)
         if len(chosen) > 1:
             raise InputError(
-                f"{self.name} holds several Moodle sites. Set {option('table_prefix')} to one of {listing(sites)}."
+                f"{self.name} holds several Moodle sites. Set {option('table_prefix')} to one of "
+ f"{listing(sites)}."
             )
         home, prefix = chosen[0]
         return {
@@ -102,7 +103,7 @@ class MoodleSource(CursorSource):
         ]
         if lacking and what:
             self.notes.append(
-                f"No {what} were read from {self.name}, as this login cannot read Moodle's {listing(lacking)}."
+                f"No {what} were read from {self.name}, as this login cannot read {listing(lacking)}."
             )
         return not lacking
 
@@ -125,7 +126,7 @@ class MoodleSource(CursorSource):
         return frame
 
     def _enrolments(self, connection: sa.Connection) -> pd.DataFrame:
-        """A row for each person and course, with the role and the course's total grade, where there are any."""
+        """A row for each person and course, with any role and any total grade in that course."""
         if not self._has(
             "enrolments",
             role_assignments="roleid contextid userid",

@@ -103,8 +103,8 @@ class ObjectStore(Source):
             )
         if "Credentials" in kind or "Profile" in kind:
             return InputError(
-                f"There is no login for {self.name}: {error}. Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, "
-                "or add ?anonymous=true for a public bucket."
+                f"There is no login for {self.name}: {error}. Set AWS_ACCESS_KEY_ID and "
+                "AWS_SECRET_ACCESS_KEY, or add ?anonymous=true for a public bucket."
             )
         if isinstance(error, PermissionError):
             return self.refused_login(error)

@@ -1,4 +1,4 @@
-"""The options for reading from an address. The command line imports this module, so it imports no numerics."""
+"""The options for reading from an address. The command line imports this, so it imports no numerics."""
 
 from pydantic import Field
 
@@ -22,8 +22,8 @@ class AddressOptions(Options):
     )
     table_prefix: str | None = Field(
         default=None,
-        description="The prefix of Moodle's tables, such as mdl_, or schema.mdl_. It is needed only where one "
-        "database holds several sites.",
+        description="The prefix of Moodle's tables, such as mdl_, or schema.mdl_. It is needed only where "
+        "one database holds several sites.",
     )
     late_days: float | None = Field(
         default=None,

@@ -48,7 +48,7 @@ class QuerySource(CursorSource):
         ).one()
         if total > filled:
             raise InputError(
-                f"The cursor {name!r} is NULL in {counted(total - filled, 'row')}, which would never be read. "
+                f"The cursor {name!r} is NULL in {counted(total - filled, 'row')}, which no load would read. "
                 f"Choose another column, or add WHERE {name} IS NOT NULL to the query."
             )
         row_id = header.first_of("id", "event_id")

@@ -105,7 +105,7 @@ class Source(ABC):
 
     def refused_login(self, cause: object) -> InputError:
         return InputError(
-            f"{self.name} refused the login: {str(cause).rstrip('.')}. Check the user, the secret and its rights."
+            f"{self.name} refused the login: {str(cause).rstrip('.')}. Check the secret and its rights."
         )
 
 
