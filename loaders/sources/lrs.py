@@ -143,8 +143,8 @@ class RecordStore(Source):
         target = url.join(link)
         if (target.scheme, target.host, target.port) != (url.scheme, url.host, url.port):
             raise InputError(
-                f"{self.name} answered with a {kind} on {target.scheme}://{target.netloc.decode()}, which was "
-                "not followed, as the login is only for the address that you gave. If that is the same "
+                f"{self.name} answered with a {kind} on {target.scheme}://{target.netloc.decode()}, which "
+                "was not followed, as the login is only for the address that you gave. If that is the same "
                 "store, load from that address."
             )
         return target
@@ -161,7 +161,7 @@ class RecordStore(Source):
     def _no_store(self, why: str) -> InputError:
         return InputError(
             f"{self.name} cannot be read as a learning record store: {why}. Give the store's xAPI endpoint, "
-            "as in https://KEY:SECRET@HOST/xapi. If it is a file, download it or pipe it to `pathloom load -`."
+            "as in https://KEY:SECRET@HOST/xapi. If it is a file, pipe it to `pathloom load -`."
         )
 
     def explain(self, error: Exception) -> PathloomError | None:

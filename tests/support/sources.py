@@ -1,4 +1,4 @@
-"""Real PostgreSQL, MariaDB, S3 and xAPI servers on loopback, each with a password, and a relay that breaks."""
+"""Real PostgreSQL, MariaDB, S3 and xAPI servers on loopback, each with a password, and a weak relay."""
 
 import json
 import os
@@ -162,7 +162,7 @@ def minio(folder):
 
 @contextmanager
 def ralph(folder):
-    """Gives the port of Ralph, a learning record store, whose user is `reader`. It gives 20 statements a page."""
+    """Gives the port of Ralph, a learning record store, whose user is `reader`. A page has 20 statements."""
     python = Path(program("ralph")).resolve().with_name("python")
     secret = TELLTALE + "et"  # its Basic authentication takes only ASCII
     hashing = f"import bcrypt; print(bcrypt.hashpw(b'{secret}', bcrypt.gensalt(4)).decode())"

@@ -44,7 +44,7 @@ def follow(context: Context, source: Source, options: LoadOptions) -> list[LoadR
         for kind, report in _load_catalog(context, source):
             # The counts of a load stay those of its events.
             [account] = report.files
-            remark = f"{kind.capitalize()}: {account.rows:,} read, {account.added:,} new, {account.updated:,} changed."
+            remark = f"{kind}: {account.rows:,} read, {account.added:,} new, {account.updated:,} changed."
             reports.append(replace(report, files=(), remarks=(remark,), set_aside_file=None))
     except PathloomError as error:
         if added := sum(report.added for report in reports):
@@ -114,10 +114,10 @@ def _load_catalog(context: Context, source: Source) -> Iterator[tuple[str, LoadR
 
     if len(catalog.courses):
         chosen = CourseOptions(course="id", exact_labels=True)
-        yield "courses", courses.load.load_courses(context, tables("courses", catalog.courses), chosen)
+        yield "Courses", courses.load.load_courses(context, tables("courses", catalog.courses), chosen)
     if len(catalog.enrolments):
         roles = EnrolmentOptions(actor="userid", course="courseid", exact_labels=True)
         yield (
-            "enrolments",
+            "Enrolments",
             courses.load.load_enrolments(context, tables("enrolments", catalog.enrolments), roles),
         )
