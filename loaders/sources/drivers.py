@@ -1,8 +1,10 @@
 """The driver of each kind of database, and what it is told when it connects."""
 
 import os
+import sqlite3
 import ssl
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -32,10 +34,10 @@ _PARAMETERS = ("user", "password", "socket", "sslmode", "sslrootcert", "connect_
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Driver:
-    """What SQLAlchemy needs to connect. The login is among the `arguments`, so its URL holds no secret."""
+    """What SQLAlchemy's engine is made with. The login is in the `settings`, so its URL holds no secret."""
 
     dialect: str
-    arguments: dict[str, Any]
+    settings: dict[str, Any]
 
 
 def family_of(address: Address) -> str:
@@ -63,7 +65,8 @@ def driver_for(address: Address) -> Driver:
             raise InputError(
                 f"There is no file at {address!r}. An absolute path has four slashes: sqlite:////"
             )
-        return Driver("sqlite", {"database": f"{Path(database).resolve().as_uri()}?mode=ro", "uri": True})
+        read_only = f"{Path(database).resolve().as_uri()}?mode=ro"
+        return Driver("sqlite", {"creator": partial(sqlite3.connect, read_only, uri=True)})
 
     user = address.user or given.get("user")
     if not database or not user:
@@ -83,7 +86,7 @@ def driver_for(address: Address) -> Driver:
             "timeout": TIMEOUT,
             "application_name": "pathloom",
         }
-        return Driver("postgresql+pg8000", arguments)
+        return Driver("postgresql+pg8000", {"connect_args": arguments})
     arguments |= {
         "password": (password or os.environ.get("MYSQL_PWD", "")).encode(),  # the driver would take Latin-1
         "port": address.port or 3306,
@@ -95,7 +98,7 @@ def driver_for(address: Address) -> Driver:
         # A TIMESTAMP column comes in the session's zone, and without an offset.
         "init_command": "SET time_zone = '+00:00'",
     }
-    return Driver("mysql+pymysql", arguments)
+    return Driver("mysql+pymysql", {"connect_args": arguments})
 
 
 def _tls(mode: str, authority: str | None) -> ssl.SSLContext | None:

@@ -114,9 +114,7 @@ class RecordStore(Source):
             # Some stores keep their place on the server, and give the same link for every page.
             step = (result["more"], hash(body))
             if step in seen:
-                raise InputError(
-                    f"{self.name} links to a page that it has given, so it would never end."
-                )
+                raise InputError(f"{self.name} links to a page that it has given, so it would never end.")
             seen.add(step)
             url = self._on_same_server(url, str(result["more"]), "link to the next page")
 

@@ -76,7 +76,7 @@ class MoodleSource(CursorSource):
         if len(chosen) > 1:
             raise InputError(
                 f"{self.name} holds several Moodle sites. Set {option('table_prefix')} to one of "
- f"{listing(sites)}."
+                f"{listing(sites)}."
             )
         home, prefix = chosen[0]
         return {

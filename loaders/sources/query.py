@@ -21,6 +21,8 @@ from pathloom.loaders.tables.frames import ArrowTable
 from pathloom.loaders.tables.options import option
 
 _TIME_OF_CHANGE = re.compile("updat|modif|chang|edit|version", re.IGNORECASE)
+_QUOTED_OR_PERCENT = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|\$\$.*?\$\$|%""", re.DOTALL)
+"""pg8000 wants a percent sign doubled outside quotes in any statement with a parameter, such as a limit."""
 
 
 class QuerySource(CursorSource):
@@ -36,7 +38,10 @@ class QuerySource(CursorSource):
 
     def rows(self, connection: sa.Connection) -> Rows:
         # SQLAlchemy would take a colon for a parameter, and the line break ends a closing comment.
-        text = sa.text(self._query.replace(":", r"\:") + "\n")
+        query = self._query.replace(":", r"\:") + "\n"
+        if self.family == "postgresql":
+            query = _QUOTED_OR_PERCENT.sub(lambda match: "%%" if match[0] == "%" else match[0], query)
+        text = sa.text(query)
         whole = sa.select(sa.literal_column("*")).select_from(text.columns().subquery("events"))
         schema = self.schema_of(connection, whole)
         table = text.columns(*(sa.column(sa.quoted_name(name, True)) for name in schema)).subquery("events")
@@ -44,7 +49,7 @@ class QuerySource(CursorSource):
         name = header.find(self._cursor, "cursor")
         cursor = table.c[name]
         total, filled, last = connection.execute(
-            sa.select(sa.func.count(), sa.func.count(cursor), sa.func.max(cursor))
+            sa.select(sa.func.count(), sa.func.count(cursor), sa.func.max(cursor)).limit(1)
         ).one()
         if total > filled:
             raise InputError(

@@ -14,7 +14,7 @@ from pathloom.loaders.sources.source import Source, T
 from pathloom.loaders.tables.cells import text_array
 
 FETCH_ROWS = 20_000
-"""How many rows are Python objects at one time."""
+"""How many rows are turned into columns at a time."""
 _MYSQL_TIMESTAMP = 7
 _MYSQL_LOGIN = (1044, 1045, 1130, 1698)
 _MYSQL_PASSING = (0, 1040, 1053, 1205, 1213, 1317, 1927, 2003, 2006, 2013, 2014, 2055)
@@ -28,9 +28,7 @@ class SqlSource(Source):
         super().__init__(address, *selection)
         self.family = family_of(address)
         driver = driver_for(address)
-        self._engine = sa.create_engine(
-            f"{driver.dialect}://", connect_args=driver.arguments, poolclass=sa.NullPool
-        )
+        self._engine = sa.create_engine(f"{driver.dialect}://", poolclass=sa.NullPool, **driver.settings)
 
     def read(self, work: Callable[[sa.Connection], T]) -> T:
         """Run `work` in a read-only transaction, on a new connection. None stays open during a load."""
@@ -45,13 +43,15 @@ class SqlSource(Source):
         return self.patiently(attempt)
 
     def pages(self, connection: sa.Connection, statement: sa.Executable) -> Iterator[Sequence[Any]]:
-        """A statement's rows in pages, through a cursor on the server."""
-        with connection.execute(statement, execution_options={"yield_per": FETCH_ROWS}) as result:
-            yield from result.partitions()
+        """A statement's rows in pages."""
+        # PyMySQL's cursor on the server prints tracebacks when its connection is cut.
+        streaming = {} if self.family == "mysql" else {"yield_per": FETCH_ROWS}
+        with connection.execute(statement, execution_options=streaming) as result:
+            yield from result.partitions(FETCH_ROWS)
 
     def schema_of(self, connection: sa.Connection, statement: sa.Select[Any]) -> dict[str, bool]:
         """A statement's columns, and whether each has times that are in UTC but do not say so."""
-        with connection.execute(statement.where(sa.false())) as result:
+        with connection.execute(statement.limit(0)) as result:
             described = result.cursor.description
         names = [column[0] for column in described]
         if len(set(names)) < len(names):

@@ -9,13 +9,13 @@ import click
 from pathloom.errors import InputError
 from pathloom.loaders.events.options import ReadOptions
 from pathloom.service.cli.connecting import connected
-from pathloom.service.cli.flags import flags, given
+from pathloom.service.cli.flags import DataFile, flags, given
 from pathloom.service.cli.output import json_option, show, show_frame
 from pathloom.service.engine.spellings import spelled_out
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=DataFile())
 @flags(ReadOptions)
 @json_option
 def inspect(file: Path, as_json: bool, **values: Any) -> None:

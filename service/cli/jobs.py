@@ -8,7 +8,7 @@ import click
 
 from pathloom.analyses.core.plot_options import PREFIX, PlotOptions, check_plot_file, take_plot_options
 from pathloom.service.cli.connecting import cluster_options, connected
-from pathloom.service.cli.flags import flags, given
+from pathloom.service.cli.flags import DataFile, flags, given
 from pathloom.service.cli.output import json_option, show_result
 from pathloom.service.engine.job import DEFAULT_NETWORK, Job
 from pathloom.service.engine.spellings import spelled_out
@@ -18,7 +18,7 @@ def job_command(job: Job) -> click.Command:
     def run(
         dataset: str,
         as_json: bool,
-        files: tuple[Path, ...] = (),
+        files: tuple[Path | str, ...] = (),
         scheduler: str | None = None,
         workers: int | None = None,
         plot: Path | None = None,
@@ -39,9 +39,7 @@ def job_command(job: Job) -> click.Command:
     parameters: list[Callable[[Any], Any]] = [click.argument("dataset")]
     if job.takes == "files":
         parameters = [
-            click.argument(
-                "files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
-            ),
+            click.argument("files", nargs=-1, required=True, type=DataFile(or_source=job.name == "load")),
             click.option(
                 "--dataset", required=True, help="The dataset to load into. It is created if need be."
             ),

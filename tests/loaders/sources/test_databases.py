@@ -22,7 +22,7 @@ from support.moodle import Moodle, clicks
 from support.relay import Relay
 from support.sources import ESCAPED, TELLTALE, BrittleRelay, mariadb, postgresql
 
-pytestmark = pytest.mark.notes("Set aside")
+pytestmark = pytest.mark.notes("Set aside", "Going by the names")
 only_postgresql = pytest.mark.parametrize("site", ["postgresql"], indirect=True)
 
 
@@ -78,7 +78,7 @@ def test_the_faculty_loaded_night_after_night_equals_one_load_of_its_file(
 ):
     tables = faculty(students=20)
     log = tables["log"]
-    log = log[log["timecreated"] < log["timecreated"].min() + 6 * 86_400]
+    log = log[log["timecreated"] < log["timecreated"].min() + 7 * 86_400]
     moodle = Moodle(site.engine, "lms2_")
     moodle.enrol(tables["courses"], tables["enrolments"])
     monkeypatch.setenv("MOODLE_DB", site.url)

@@ -15,6 +15,8 @@ from support.cli import PATHLOOM
 from support.graph import one, stored_actions
 from support.sources import ESCAPED, PASSWORD, TELLTALE, BrittleRelay, answering, minio
 
+pytestmark = pytest.mark.notes("Going by the names")
+
 
 @pytest.fixture(autouse=True)
 def no_other_login(monkeypatch, tmp_path):
