@@ -37,7 +37,12 @@ def test_ralph_is_read_page_by_page_with_what_is_sent_late_or_voided(db, dataset
         relayed = url.replace(str(urlsplit(url).port), str(relay.port))
 
         def send(*statements):
+            """Ralph's file backend can make its file but not add to it, so the posts' files are joined."""
+            file = tmp_path / "fs_lrs.jsonl"
+            earlier = file.read_bytes()
+            file.unlink()
             httpx.post(f"{url}/statements", json=statements, trust_env=False).raise_for_status()
+            file.write_bytes(earlier + file.read_bytes())
 
         # Two statements share each second, so only the order of their storing tells them apart.
         send(*(statement(n, "AB"[n % 2], timestamp=statement(n // 2 + 1)["timestamp"]) for n in range(1, 51)))
