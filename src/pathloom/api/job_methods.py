@@ -128,6 +128,11 @@ class ConnectionJobs(Generic[Dataset]):
         language: str | None = None,
         columns: str | Iterable[str] | None = (),
         one_stream: bool = False,
+        query: str | None = None,
+        cursor: str | None = None,
+        table_prefix: str | None = None,
+        late_days: float | None = None,
+        from_start: bool = False,
         conflicts: Literal["error", "update", "add"] = "error",
         layout: Literal[
             "auto",
@@ -235,6 +240,21 @@ class ConnectionJobs(Generic[Dataset]):
             The state columns of wide or one-hot data: names, T1:T20 or T*.
         one_stream
             Read all rows as the events of a single actor.
+        query
+            In a database: a SELECT statement, or the name of a table or view, with a row for each event. It
+            needs a cursor. Default: Moodle's log, with its courses and enrolments.
+        cursor
+            The column of the query that grows as rows are added, such as an id or a time. The next load
+            goes on from its last value.
+        table_prefix
+            The prefix of Moodle's tables, such as mdl_, or schema.mdl_. It is needed only where one
+            database holds several sites.
+        late_days
+            For how many days a source is checked for rows that commit late. Default: without limit, or for
+            one hour in a learning record store that says up to when it is complete.
+        from_start
+            Read a source from its start, and not from where the last load ended. Events that are already
+            stored count once.
         conflicts
             For a row that matches a stored event in all but a kept column: stop (error), take the new value
             (update), or store it as another event (add).
@@ -323,6 +343,11 @@ class DatasetJobs:
         language: str | None = None,
         columns: str | Iterable[str] | None = (),
         one_stream: bool = False,
+        query: str | None = None,
+        cursor: str | None = None,
+        table_prefix: str | None = None,
+        late_days: float | None = None,
+        from_start: bool = False,
         conflicts: Literal["error", "update", "add"] = "error",
         layout: Literal[
             "auto",
@@ -340,7 +365,7 @@ class DatasetJobs:
         | str
         | None = None,
     ) -> LoadReport:
-        """Load event logs into a dataset.
+        """Load event logs into a dataset: from files, a URL or env:NAME, or - for a pipe.
 
         This runs the same job as `pathloom load`, and stores its result in the graph.
 
@@ -430,6 +455,21 @@ class DatasetJobs:
             The state columns of wide or one-hot data: names, T1:T20 or T*.
         one_stream
             Read all rows as the events of a single actor.
+        query
+            In a database: a SELECT statement, or the name of a table or view, with a row for each event. It
+            needs a cursor. Default: Moodle's log, with its courses and enrolments.
+        cursor
+            The column of the query that grows as rows are added, such as an id or a time. The next load
+            goes on from its last value.
+        table_prefix
+            The prefix of Moodle's tables, such as mdl_, or schema.mdl_. It is needed only where one
+            database holds several sites.
+        late_days
+            For how many days a source is checked for rows that commit late. Default: without limit, or for
+            one hour in a learning record store that says up to when it is complete.
+        from_start
+            Read a source from its start, and not from where the last load ended. Events that are already
+            stored count once.
         conflicts
             For a row that matches a stored event in all but a kept column: stop (error), take the new value
             (update), or store it as another event (add).
