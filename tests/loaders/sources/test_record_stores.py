@@ -31,7 +31,7 @@ def actions(db, dataset):
     return "".join(sessions)
 
 
-@pytest.mark.notes("does not say up to when it is complete", "Set aside", "Voiding statements remove")
+@pytest.mark.notes("does not say up to when it is complete", "Set aside", "Voiding statements", "tied pairs")
 def test_ralph_is_read_page_by_page_with_what_is_sent_late_or_voided(db, dataset, tmp_path):
     with ralph(tmp_path) as url, BrittleRelay(urlsplit(url).port, after=6_000, cuts=2) as relay:
         relayed = url.replace(str(urlsplit(url).port), str(relay.port))
