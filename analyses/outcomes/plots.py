@@ -21,7 +21,7 @@ from pathloom.analyses.core.drawing import (
     message,
     sentences,
 )
-from pathloom.analyses.core.labels import row_labels
+from pathloom.analyses.core.labels import number_label, row_labels
 from pathloom.analyses.network.plots import draw_network
 from pathloom.analyses.outcomes.sentences import feature_states, strongest_first
 
@@ -78,8 +78,10 @@ def draw_slopes(states: pd.DataFrame, table: pd.DataFrame, outcome: str, levels:
     found = tested[tested["significant"]]
     shown = found if len(found) else strongest_first(tested).head(MOST_ROWS)
     edges = shown[["source", "target", "significant"]].assign(weight=shown["slope"], directed=True)
+    if (edges["weight"].abs() < 0.005).any():  # which two decimals would show as 0
+        edges["label"] = [number_label(slope, 3, 1) for slope in edges["weight"]]
     if levels:
-        signs = (f"more with {outcome} {levels[0]}", f"more with {outcome} {levels[1]}")
+        signs = (f"more where {outcome} is {levels[0]}", f"more where it is {levels[1]}")
     else:
         signs = (f"more with a higher {outcome}", f"more with a lower {outcome}")
     which = "that are significant" if len(found) else "with the smallest p-values"

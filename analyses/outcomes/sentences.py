@@ -27,7 +27,7 @@ def strongest_first(table: pd.DataFrame) -> pd.DataFrame:
 def meaning_of(outcome: str, levels: Sequence[str], sd: float | None) -> str:
     """The step in the outcome that a slope is given for."""
     if levels:
-        return f"from {outcome} {levels[1]} to {levels[0]}"
+        return f"where {outcome} is {levels[0]} rather than {levels[1]}"
     return f"for {sd:.3g} more in {outcome} (one standard deviation)"
 
 

@@ -11,7 +11,7 @@ from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.numerals import label_numbers, numbers_in, with_values
 from pathloom.errors import InputError, listing, unknown
 
-OTHERS = "the others"
+OTHERS = "anything else"
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 import pathloom
 from calibration.claims import COVERAGE, NULL_CELLS, NULL_STUDIES, Claim
@@ -22,26 +21,27 @@ BOUNDS = {
 def with_facts(study, courses=0):
     """The whole network, whose learners have a `grade` that rewards their effort, and side a if planted.
 
-    With `courses`, they are dealt to so many by their habit on the planted edge, and a course's grades rise
-    with that habit. So grade and habit go together, but only between courses.
+    With `courses`, they are dealt to so many at random. The higher a course's grades are, the more often it
+    leads along the planted edge. So the grade goes with that edge, but only between courses.
     """
     rng = np.random.default_rng([study.seed, 1])
     log = study.log
-    learner = log["learner"]
-    effort = np.log(learner.value_counts().sort_index())
-    on_a = (log["side"] == "a").groupby(learner).mean()
-    grade = (effort - effort.mean()) / effort.std() + rng.normal(0, 0.5, len(effort))
-    facts = pd.DataFrame({"grade": grade + 4 * on_a * study.planted})
+    events = study.events
+    learners = [*map(int, events.actor.names)]
+    effort = np.log(np.bincount(events.actor.codes))
+    on_a = (log["side"] == "a").groupby(log["learner"]).mean()[learners].to_numpy()
+    facts = {"grade": (effort - effort.mean()) / effort.std() + rng.normal(0, 0.5, len(effort))}
+    facts["grade"] += 4 * on_a * study.planted
     if courses:
-        steps = log.assign(next=log.groupby("session")["state"].shift(-1))
-        source, target = planted_edge(study.design)
-        early = steps[(steps["state"] == source) & steps["next"].notna()]
-        habit = (early["next"] == target).groupby(early["learner"]).mean().reindex(facts.index).fillna(0)
-        facts["class"] = (habit.rank(method="first") - 1) * courses // len(facts)
+        facts["class"] = rng.permutation(len(effort)) % courses
         facts["grade"] += 4 * facts["class"] / courses
-    facts = facts.loc[[*map(int, study.events.actor.names)]]
-    attributes = {name: Coded.of([f"{value:.4f}" for value in facts[name]]) for name in facts}
-    return pathloom.build_network(replace(study.events, attributes=attributes))
+        source, target = map(events.action.names.index, planted_edge(study.design))
+        codes = events.action.codes.copy()
+        chance = 0.4 * facts["class"][events.actor.codes] / courses
+        codes[(np.roll(codes, 1) == source) & (rng.random(len(codes)) < chance)] = target
+        events = replace(events, action=Coded(codes, events.action.labels))
+    attributes = {name: Coded.of([f"{value:.4f}" for value in values]) for name, values in facts.items()}
+    return pathloom.build_network(replace(events, attributes=attributes))
 
 
 def claim(name, applies, network, share_of_studies=1.0, **options):
