@@ -20,6 +20,12 @@ from pathloom.notes import Note, Plain
 MOST_LEVELS = 12
 """A number with more values than this is more likely a measure than a list of groups."""
 _SMALL_GROUP = 5
+_ID = re.compile(
+    r"(team|group|pair|dyad|class|classroom|section|cohort|course|module|school|tutor|teacher|student|user"
+    r"|learner|project|session|wave|week|term)[ _.-]?(id|no|nr|number|code)?$|(^|[ _.-])id$",
+    re.IGNORECASE,
+)
+"""The end of the name of a column whose numbers name groups."""
 _GROUPING = re.compile(r"(.+?)\s*:\s*(\d+|each)")
 
 
@@ -90,8 +96,8 @@ def grouping_column(
     notes = []
     if filled < wanted:
         why = "no value lies in the others" if cuts else "equal values stay together"
-        template = "{name} makes {filled} ranges, not {wanted}: {why}."
-        notes.append(Note(template, name=Plain(name), filled=filled, wanted=wanted, why=Plain(why)))
+        made = Plain(f"{filled} ranges, not {wanted}")
+        notes.append(Note("{name} makes {made}: {why}.", name=Plain(name), made=made, why=Plain(why)))
     if lacking := len(of_units) - len(known):
         who = noun if units is None else "actor"
         count = Plain(counted(lacking, f"{who} has", f"{who}s have"))
@@ -132,7 +138,7 @@ def _range_names(name: str, cuts: Floats) -> list[str]:
 def _doubts_about_values(column: Coded, name: str, units: Callable[[], Ints] | None) -> list[str]:
     """Refuse a group for each value of what is plainly a measure, and note a number that may be one."""
     used = with_values(column)
-    if len(used.labels) <= MOST_LEVELS:
+    if len(used.labels) <= MOST_LEVELS or _ID.search(name):
         return []
     numbers = label_numbers(used, name)
     if np.isnan(numbers).any():
@@ -143,5 +149,11 @@ def _doubts_about_values(column: Coded, name: str, units: Callable[[], Ints] | N
     )
     if (numbers % 1).any() or np.median(np.bincount(codes[codes >= 0])) < _SMALL_GROUP:
         raise InputError(f"{name} is a number with {len(numbers):,} different values. {advice}")
-    template = "{name} is a number, and each of its {count:,} values became a group. {advice}"
-    return [Note(template, name=Plain(name), count=len(numbers), advice=Plain(advice))]
+    return [
+        Note(
+            "{name} is a number, and each of its {count:,} values became a group. {advice}",
+            name=Plain(name),
+            count=len(numbers),
+            advice=Plain(advice),
+        )
+    ]

@@ -12,13 +12,17 @@ from pathloom.analyses.core.arrays import (
     run_starts,
 )
 from pathloom.analyses.data.coded import MISSING, Coded
-from pathloom.analyses.data.columns import PERIODS, event_column, instant, times_of
+from pathloom.analyses.data.columns import PERIODS, column_names, event_column, instant, times_of
 from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.ranges import grouping_column
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.data.streams import stream_codes
 from pathloom.analyses.data.subsets import group_codes, group_members, group_name
 from pathloom.analyses.network.options import SplitOptions
+from pathloom.errors import InputError
+
+CLUSTER = "cluster"
+"""In `by`, unless the log has such a column: the clusters that were found in a network."""
 
 
 def split_groups(sequences: Sequences, options: SplitOptions) -> tuple[dict[str, Sequences], list[str]]:
@@ -28,6 +32,12 @@ def split_groups(sequences: Sequences, options: SplitOptions) -> tuple[dict[str,
     then reads only its own sequences.
     """
     events = sequences.events
+    if CLUSTER in options.by and not has_column(events, CLUSTER):
+        raise InputError(
+            "There is no column 'cluster'. In memory, give the result of build_clusters or build_mmm as by. "
+            "In a dataset, `pathloom cluster` stores a network for each cluster, which an analysis takes as "
+            "--network clusters."
+        )
     learners = cache(partial(learners_in_courses, events))
     of_groups = {name.casefold() for name in (*events.keys, *PERIODS, "actor", "action", "course")}
     of_groups |= {name.casefold() for name in events.origin.facts.get("actor", ())}
@@ -66,6 +76,10 @@ def split_groups(sequences: Sequences, options: SplitOptions) -> tuple[dict[str,
             part = part.with_codes(np.where(group[positions] == group[at[0]], part.codes, MISSING))
         groups[group_name(columns, at[0])] = part
     return groups, [note for grouping in groupings for note in grouping.notes]
+
+
+def has_column(events: Events, name: str) -> bool:
+    return name in map(str.casefold, column_names(events))
 
 
 def learners_in_courses(events: Events) -> Ints:

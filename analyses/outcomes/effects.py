@@ -138,9 +138,14 @@ def relate_to_outcome(network: BaseNetwork, options: OutcomeOptions) -> OutcomeE
     if by_group is not None:
         parts.append(by_group.pooled(tests[0].estimate, options.alpha))
         if small := np.count_nonzero(np.bincount(learners.group) < LEAST_IN_GROUP):
-            template = "{groups} of {within} had fewer than {least} learners: counted, but not fitted alone."
-            groups = counted(small, "value")
-            notes.append(Note(template, groups=groups, within=Plain(options.within), least=LEAST_IN_GROUP))
+            notes.append(
+                Note(
+                    "{groups} of {within} had fewer than {least} learners: counted, but not fitted alone.",
+                    groups=counted(small, "value"),
+                    within=Plain(options.within),
+                    least=LEAST_IN_GROUP,
+                )
+            )
     if not all(test.settled for test in tests):
         notes.append(Note("Some p-values needed more replicates than were affordable. Test fewer features."))
     sides = [learners.actor[learners.x == side] for side in (1, 0) if learners.levels]

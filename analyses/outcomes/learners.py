@@ -228,8 +228,11 @@ def _early_leavers(sequences: Sequences, last_time: Floats, x: Floats, group: In
     fewer, more = sorted(float(gone[x == side].mean()) for side in (0, 1))
     if more - fewer < 0.5:
         return []
-    template = (
-        "{more:.0%} of those with one outcome have no event in the last fifth of the time, and {fewer:.0%} "
-        "of the others. If the outcome is dropping out, give until, or leaving predicts itself."
-    )
-    return [Note(template, more=more, fewer=fewer)]
+    return [
+        Note(
+            "{more:.0%} of those with one outcome have no event in the last fifth of the time, and {fewer:.0%} "
+            "of the others. If the outcome is dropping out, give until, or leaving predicts itself.",
+            more=more,
+            fewer=fewer,
+        )
+    ]

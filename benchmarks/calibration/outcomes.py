@@ -19,7 +19,7 @@ BOUNDS = {
 
 
 def with_facts(study, courses=0):
-    """The whole network, whose learners have a `grade` that rewards their effort, and side a if planted.
+    """The whole network, whose learners have a `grade` that rewards effort, or side a if planted.
 
     With `courses`, they are dealt to so many at random. The higher a course's grades are, the more often it
     leads along the planted edge. So the grade goes with that edge, but only between courses.
@@ -30,8 +30,8 @@ def with_facts(study, courses=0):
     learners = [*map(int, events.actor.names)]
     effort = np.log(np.bincount(events.actor.codes))
     on_a = (log["side"] == "a").groupby(log["learner"]).mean()[learners].to_numpy()
-    facts = {"grade": (effort - effort.mean()) / effort.std() + rng.normal(0, 0.5, len(effort))}
-    facts["grade"] += 4 * on_a * study.planted
+    rewarded = on_a if study.planted else effort
+    facts = {"grade": (rewarded - rewarded.mean()) / rewarded.std() + rng.normal(0, 0.5, len(effort))}
     if courses:
         facts["class"] = rng.permutation(len(effort)) % courses
         facts["grade"] += 4 * facts["class"] / courses

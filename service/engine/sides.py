@@ -7,11 +7,13 @@ from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.columns import PERIODS
 from pathloom.analyses.data.ranges import in_ranges
 from pathloom.analyses.network.options import SplitOptions
+from pathloom.analyses.network.splitting import CLUSTER, has_column
 from pathloom.cypher.database import Row
 from pathloom.errors import InputError, unknown
 from pathloom.service.engine.context import New, Snapshot
 from pathloom.service.engine.job import DEFAULT_NETWORK, Job
 from pathloom.service.engine.targets import (
+    CLUSTERING_JOBS,
     RebuildFirst,
     Target,
     default_recipe,
@@ -97,6 +99,8 @@ def groups_of(snapshot: Snapshot, name: str, by: Sequence[str]) -> str:
 
 def _split(snapshot: Snapshot, base: str, options: SideOptions) -> str:
     """The name of the groups to compare, which are built like `base` and stored as networks of their own."""
+    if options.only(SplitOptions) == SplitOptions(by=CLUSTER) and (split := _stored_clusters(snapshot, base)):
+        return split
     job, like = recipe_like(snapshot, base)
     for option in ("split_at", "phases"):
         if getattr(options, option) and option not in type(like).model_fields:
@@ -111,6 +115,16 @@ def _split(snapshot: Snapshot, base: str, options: SideOptions) -> str:
     if not stored or recipe(stored[0])[1] != wanted:
         raise RebuildFirst(job, wanted)
     return name
+
+
+def _stored_clusters(snapshot: Snapshot, base: str) -> str | None:
+    """The name of the clusters that were found in a network, unless the log has a column of that name."""
+    for job in CLUSTERING_JOBS:
+        for stored in snapshot.stored_networks.values():
+            made = (stored.kind, stored.properties.get("job"), stored.properties.get("derived_from"))
+            if made == ("Network", job, base):
+                return None if has_column(snapshot.events, CLUSTER) else stored.family
+    return None
 
 
 def links_to_sides(names: Iterable[str]) -> list[tuple[str, str, Row]]:

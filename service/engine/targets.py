@@ -24,6 +24,8 @@ from pathloom.service.features.network.jobs import BuildOptions
 from pathloom.service.features.surveys.options import SURVEY_NETWORK, GlassoOptions
 from pathloom.service.features.surveys.responses import networks_of_survey
 
+CLUSTERING_JOBS = ("cluster", "mixture")
+
 
 class RebuildFirst(Exception):
     """A network is stale or not yet built. The runner builds it with `job`, and tries the analysis again."""
@@ -51,6 +53,11 @@ class _Family:
         _, options = recipe(self.stored_network)
         if isinstance(options, GlassoOptions):
             return networks_of_survey(self.snapshot, options)
+        if (job := self.stored_network.properties["job"]) in CLUSTERING_JOBS:
+            from pathloom.service.features.clusters.members import cluster_networks
+
+            [parent] = find_targets(self.snapshot, self.stored_network.properties["derived_from"])
+            return cluster_networks(self.snapshot.database, parent.stored_network, parent.network(), job)
         if not isinstance(options, BuildOptions):
             raise InputError(
                 f"{self.stored_network.name!r} is derived from another network, "

@@ -24,7 +24,7 @@ Layout: TypeAlias = Format | Literal["one-hot", "one_hot"]
 Gap: TypeAlias = float | Literal["auto"] | str | timedelta | None
 """Seconds, a text such as "15m", "none" or "auto", or a timedelta. None is no gap."""
 
-ACTOR_KEYWORDS = ("actors", "actors_id", "actors_columns")
+TABLE_KEYWORDS = ("actors", "actors_id", "actors_columns", "courses", "enrolments")
 
 
 @public(ReadOptions)
@@ -122,30 +122,32 @@ def read_events(
     3    Bo  Forum 2025-03-03 10:02:00+00:00
     """
     events = read_source(source, _read_options(locals()), key=pseudonym_key, other_columns=True)
-    if courses is not None or enrolments is not None:
-        from pathloom.loaders.courses.join import with_course_facts
-
-        events = with_course_facts(events, courses, enrolments, pseudonym_key)
     warn(events.origin.notes)
-    return with_actor_table(events, actors, actors_id, actors_columns)
+    return with_tables(events, actors, actors_id, actors_columns, courses, enrolments)
 
 
-def with_actor_table(
+def with_tables(
     events: Events,
     actors: Source | None = None,
     actors_id: str | None = None,
     actors_columns: str | Iterable[str] = (),
+    courses: Source | None = None,
+    enrolments: Source | None = None,
 ) -> Events:
-    """The events with the facts in a table of actors, if there is one. What is doubtful is warned of."""
-    if actors is None:
-        if actors_id or actors_columns:
-            raise InputError("actors_id and actors_columns describe a table of facts. Give it as actors.")
-        return events
-    from pathloom.loaders.actors.join import join_actor_table
+    """The events with the facts in any of these tables. What is doubtful in a table is warned of."""
+    known_notes = len(events.origin.notes)
+    if courses is not None or enrolments is not None:
+        from pathloom.loaders.courses.join import with_course_facts
 
-    joined = join_actor_table(events, actors, actors_id, [*several(actors_columns)])
-    warn(joined.origin.notes[len(events.origin.notes) :])
-    return joined
+        events = with_course_facts(events, courses, enrolments, pseudonym_key)
+    if actors is not None:
+        from pathloom.loaders.actors.join import join_actor_table
+
+        events = join_actor_table(events, actors, actors_id, [*several(actors_columns)])
+    elif actors_id or actors_columns:
+        raise InputError("actors_id and actors_columns describe a table of facts. Give it as actors.")
+    warn(events.origin.notes[known_notes:])
+    return events
 
 
 @public(ReadOptions)

@@ -11,6 +11,7 @@ from datetime import date
 from typing import Any, Literal, ParamSpec, TypeAlias, TypedDict, TypeVar, get_type_hints
 
 from pathloom.analyses.core.options import Options
+from pathloom.analyses.core.result import Result
 from pathloom.analyses.network.options import Scaling
 from pathloom.api.events import Column, Columns, Gap, Labels, Layout
 from pathloom.api.public import default_of, public
@@ -20,6 +21,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 Names: TypeAlias = str | Sequence[str]
+Groups: TypeAlias = str | Result | Sequence[str | Result]
+"""Columns, or clusters."""
 Dates: TypeAlias = str | date | Sequence[str | date]
 
 
@@ -70,10 +73,12 @@ class EventKeywords(CommonKeywords, total=False):
     lifecycle: str
     verb_ids: bool
 
-    # Joining a table of facts about the actors
+    # Joining tables of facts
     actors: Source | None
     actors_id: str | None
     actors_columns: Names
+    courses: Source | None
+    enrolments: Source | None
 
     # Choosing the events and their states
     gap: Gap | Literal["auto"]
@@ -117,8 +122,8 @@ class SurveyKeywords(CommonKeywords, total=False):
 class SplitKeywords(TypedDict, total=False):
     """The keywords that give one network for each group."""
 
-    by: Names
-    group: Names
+    by: Groups
+    group: Groups
     split_at: Dates
     phases: int | None
 

@@ -5,17 +5,27 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, Unpack, cast, overloa
 
 from numpy.typing import NDArray
 
+from pathloom.analyses.core.options import several
 from pathloom.analyses.core.result import Grouped, Result, warned
 from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.surveys import CorrelationMatrix, Survey
 from pathloom.analyses.network.build import build
 from pathloom.analyses.network.model import MixedNetwork, Network
 from pathloom.analyses.network.options import HtnaDefaults, NetworkOptions, WtnaOptions
+from pathloom.analyses.network.splitting import CLUSTER
 from pathloom.analyses.surveys.options import METHODS as SURVEY_METHODS
 from pathloom.analyses.surveys.options import AssociationOptions
 from pathloom.api.checks import refuse_reading_again, split_options
-from pathloom.api.events import ACTOR_KEYWORDS, read_events, with_actor_table
-from pathloom.api.keywords import Dates, EventKeywords, Names, SplitKeywords, SurveyKeywords, with_keywords
+from pathloom.api.events import TABLE_KEYWORDS, read_events, with_tables
+from pathloom.api.keywords import (
+    Dates,
+    EventKeywords,
+    Groups,
+    Names,
+    SplitKeywords,
+    SurveyKeywords,
+    with_keywords,
+)
 from pathloom.api.public import wrong_input
 from pathloom.errors import InputError
 from pathloom.loaders.events.options import ReadOptions
@@ -61,7 +71,7 @@ def build_network(
     data: Events | Source,
     method: EventMethod = ...,
     *,
-    by: Names,
+    by: Groups,
     split_at: Dates = ...,
     phases: int | None = ...,
     **options: Unpack[EventKeywords],
@@ -71,7 +81,7 @@ def build_network(
     data: Events | Source,
     method: EventMethod = ...,
     *,
-    group: Names,
+    group: Groups,
     split_at: Dates = ...,
     phases: int | None = ...,
     **options: Unpack[EventKeywords],
@@ -142,9 +152,9 @@ def build_network(
     layout
         Another name for `format`.
     group
-        Another name for `by`.
-    actors, actors_id, actors_columns
-        A table of facts about the actors, such as their grades, as in `read_events`.
+        Another name for `by`. Either may also be the clusters that `build_clusters` or `build_mmm` found.
+    actors, actors_id, actors_columns, courses, enrolments
+        Tables of facts, such as grades, as in `read_events`.
 
     Returns
     -------
@@ -201,7 +211,7 @@ def wtna(
     method: WindowMethod = ...,
     *,
     type: WeightType = ...,
-    by: Names,
+    by: Groups,
     split_at: Dates = ...,
     phases: int | None = ...,
     **options: Unpack[EventKeywords],
@@ -212,7 +222,7 @@ def wtna(
     method: WindowMethod = ...,
     *,
     type: WeightType = ...,
-    group: Names,
+    group: Groups,
     split_at: Dates = ...,
     phases: int | None = ...,
     **options: Unpack[EventKeywords],
@@ -257,9 +267,9 @@ def wtna(
     layout
         Another name for `format`, which is onehot here unless it is given.
     group
-        Another name for `by`.
-    actors, actors_id, actors_columns
-        A table of facts about the actors, such as their grades, as in `read_events`.
+        Another name for `by`. Either may also be the clusters that `build_clusters` or `build_mmm` found.
+    actors, actors_id, actors_columns, courses, enrolments
+        Tables of facts, such as grades, as in `read_events`.
 
     Returns
     -------
@@ -301,7 +311,7 @@ def build_htna(
     data: Events | Source,
     method: EventMethod = ...,
     *,
-    by: Names,
+    by: Groups,
     split_at: Dates = ...,
     phases: int | None = ...,
     **options: Unpack[EventKeywords],
@@ -311,7 +321,7 @@ def build_htna(
     data: Events | Source,
     method: EventMethod = ...,
     *,
-    group: Names,
+    group: Groups,
     split_at: Dates = ...,
     phases: int | None = ...,
     **options: Unpack[EventKeywords],
@@ -348,9 +358,9 @@ def build_htna(
     layout
         Another name for `format`.
     group
-        Another name for `by`.
-    actors, actors_id, actors_columns
-        A table of facts about the actors, such as their grades, as in `read_events`.
+        Another name for `by`. Either may also be the clusters that `build_clusters` or `build_mmm` found.
+    actors, actors_id, actors_columns, courses, enrolments
+        Tables of facts, such as grades, as in `read_events`.
 
     Returns
     -------
@@ -384,8 +394,11 @@ def build_htna(
 
 def _network_of_events(function: str, data: object, options: Mapping[str, Any]) -> Network | Grouped[Network]:
     """Read the data unless they are events already, and build their network."""
-    joining = {name: value for name, value in options.items() if name in ACTOR_KEYWORDS}
+    joining = {name: value for name, value in options.items() if name in TABLE_KEYWORDS}
     options = {name: value for name, value in options.items() if name not in joining}
+    by = [options["by"]] if isinstance(options.get("by"), Result) else [*several(options.get("by"))]
+    found = [one for one in by if isinstance(one, Result)]
+    options["by"] = [CLUSTER if isinstance(one, Result) else one for one in by]
     building, reading = split_options(options, NetworkOptions, ReadOptions)
     chosen = NetworkOptions(**building)
     if isinstance(data, Survey | CorrelationMatrix):
@@ -400,4 +413,12 @@ def _network_of_events(function: str, data: object, options: Mapping[str, Any]) 
         raise wrong_input(function, "events, a file or a frame", data)
     else:
         events = read_events(cast(Source, data), **reading, gap=chosen.gap)
-    return warned(build(with_actor_table(events, **joining), chosen))
+    events = with_tables(events, **joining)
+    if not found:
+        return warned(build(events, chosen))
+    from pathloom.analyses.clusters.grouping import build_by_cluster
+    from pathloom.analyses.clusters.partition import Partition
+
+    if len(found) > 1 or not isinstance(found[0], Partition):
+        raise wrong_input("by", "columns, and one result of build_clusters or build_mmm", found[-1])
+    return warned(build_by_cluster(events, chosen, found[0]))

@@ -115,3 +115,19 @@ def test_phases_cut_each_actors_events_across_sessions():
 
     assert states() == {"phase 1": "ABCA", "phase 2": "DEFGBC"}
     assert states(phase_unit="sequence") == {"phase 1": "ADEA", "phase 2": "BCFGBC"}
+
+
+@pytest.mark.filterwarnings("ignore::pathloom.errors.PathloomWarning")
+@pytest.mark.parametrize("unit", ["actor", "sequence"])
+def test_clusters_group_a_network_with_other_options_and_are_not_tested_circularly(unit):
+    log = pathloom.simulate_course(students=12)
+    events = pathloom.read_events(log, actor="student", action="activity", time="time")
+    clusters = pathloom.build_clusters(pathloom.build_network(events), k=2, dissimilarity="cosine", unit=unit)
+    groups = pathloom.build_network(events, "frequency", by=clusters)
+    assert list(groups) == clusters.names
+    for name, group in groups.items():
+        assert np.array_equal(group.weights, clusters.networks[name].counts)
+    with pytest.raises(InputError, match="made to differ"):
+        pathloom.permutation(groups)
+    with pytest.raises(InputError, match="result of build_clusters"):
+        pathloom.build_network(events, by="cluster")

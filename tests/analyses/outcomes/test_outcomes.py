@@ -166,3 +166,14 @@ def test_the_facultys_failing_students_review_their_quizzes_less():
     assert found.iloc[0][["source", "target"]].tolist() == ["Quiz submit", "Quiz review"]
     assert set(found["source"]) == {"Quiz submit"}
     assert found.iloc[0]["held"] >= 0.9 * found.iloc[0]["groups"] > 4
+
+
+@pytest.mark.filterwarnings("ignore::pathloom.errors.PathloomWarning")
+def test_a_grade_of_each_enrolment_makes_a_row_of_each():
+    tables = faculty()
+    events = pathloom.read_events(tables["log"], timezone=TIMEZONE, enrolments=tables["enrolments"])
+    result = effects(pathloom.build_network(events, states=state_map(), unmapped="drop"))
+    graded = tables["enrolments"].dropna(subset="grade")
+    assert (result.n_rows, result.n_actors) == (len(graded), graded["userid"].nunique())
+    assert result.sd == pytest.approx(graded["grade"].std())
+    assert edge(result, "Quiz submit", "Quiz review")[["significant", "beyond_significant"]].all()

@@ -43,8 +43,10 @@ def test_clusters_are_stored_replaced_and_cleared(db, dataset, monkeypatch, at_o
     p_values = by_edge(db, dataset, "p", "compare clusters/Cluster 1 vs Cluster 3", absent=np.nan)
     assert np.array_equal(p_values, test.p_values, equal_nan=True)
     assert (stored.k, len(names(course))) == (3, 6)
-    with pytest.raises(pathloom.InputError, match="derived from another network"):
-        course.compare(network="clusters")
+    with pytest.raises(pathloom.InputError, match="Clusters are made to differ"):
+        course.compare(by="cluster")
+    drawn = course.bootstrap(network="clusters/1", seed=1, iterations=20)
+    assert drawn.to_frame().equals(pathloom.bootstrap_network(first, seed=1, iterations=20).to_frame())
 
     course.cluster(k=2, test="none")
     assert names(course) == ["clusters/1", "clusters/2"]
