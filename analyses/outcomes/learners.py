@@ -230,8 +230,9 @@ def _early_leavers(sequences: Sequences, last_time: Floats, x: Floats, group: In
         return []
     return [
         Note(
-            "{more:.0%} of those with one outcome have no event in the last fifth of the time, and {fewer:.0%} "
-            "of the others. If the outcome is dropping out, give until, or leaving predicts itself.",
+            "{more:.0%} of those with one outcome have no event in the last fifth of the time, and "
+            "{fewer:.0%} of the others. If the outcome is dropping out, give until, or leaving predicts "
+            "itself.",
             more=more,
             fewer=fewer,
         )
