@@ -13,7 +13,7 @@ from pathloom.analyses.clusters.units import Units
 from pathloom.analyses.core.adjustment import adjust
 from pathloom.analyses.core.arrays import Floats, Ints, divide, ranks
 from pathloom.analyses.core.parallel import generator
-from pathloom.analyses.core.result import Result
+from pathloom.analyses.core.result import Kinds, Result
 from pathloom.analyses.core.wording import units_of
 from pathloom.analyses.data.columns import event_column
 from pathloom.analyses.data.sequences import Sequences
@@ -21,7 +21,7 @@ from pathloom.errors import InputError, listing
 from pathloom.notes import Note
 
 if TYPE_CHECKING:
-    from pathloom.analyses.core.drawing import Drawing
+    pass
 
 MAX_LEVELS = 50
 _RANDOM_TABLES = 4_999
@@ -73,12 +73,14 @@ class Covariates(Result):
     def to_frame(self) -> pd.DataFrame:
         return self.tests if self.coefficients is None else self.coefficients
 
-    def drawing(self) -> "Drawing":
+    def plot_kinds(self) -> Kinds:
         from pathloom.analyses.clusters.plots import draw_odds, draw_profiles
 
-        if self.coefficients is None:
-            return draw_profiles(self.profiles)
-        return draw_odds(self.coefficients, self.baseline)
+        coefficients = self.coefficients
+        profiles: Kinds = {"profiles": lambda: draw_profiles(self.profiles)}
+        if coefficients is None:
+            return profiles
+        return {"odds": lambda: draw_odds(coefficients, self.baseline), **profiles}
 
 
 def read_covariates(units: Units, names: Sequence[str]) -> pd.DataFrame:

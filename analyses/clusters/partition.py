@@ -150,6 +150,7 @@ class Partition(Result):
 
     def plot_kinds(self) -> dict[str, Callable[[], "Drawing"]]:
         from pathloom.analyses.clusters import plots
+        from pathloom.analyses.core.drawing import stacked
 
         def index() -> "Drawing":
             return plots.draw_index(
@@ -160,7 +161,7 @@ class Partition(Result):
             return plots.draw_distribution(self.distribution(), self.cluster_frame())
 
         kinds: dict[str, Callable[[], Drawing]] = {
-            "sequences": lambda: plots.stacked(index(), distribution()),
+            "sequences": lambda: stacked(index(), distribution()),
             "index": index,
             "distribution": distribution,
             "networks": lambda: self.networks.drawing(),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,13 +11,13 @@ import pandas as pd
 from pathloom.analyses.comparison.options import PermutationOptions
 from pathloom.analyses.comparison.sentences import edges_sentence, side_name, whole_sentence
 from pathloom.analyses.core.arrays import Bools, Floats, Ints, divide
-from pathloom.analyses.core.result import Result
+from pathloom.analyses.core.result import Kinds, Result
 from pathloom.analyses.core.wording import units_of
 from pathloom.analyses.network.model import cell_frame
 from pathloom.analyses.validation.agreement import correlate
 
 if TYPE_CHECKING:
-    from pathloom.analyses.core.drawing import Drawing
+    pass
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -252,14 +253,30 @@ class Permutation(Result):
         ]
         return frame.drop(columns=left_out, errors="ignore")
 
-    def drawing(self) -> "Drawing":
+    def plot_kinds(self) -> Kinds:
+        from pathloom.analyses.comparison.plots import draw_weights_against
+        from pathloom.analyses.core.heatmap import draw_heatmap
+        from pathloom.analyses.core.marks import draw_edge_intervals
         from pathloom.analyses.network.plots import draw_difference
 
-        return draw_difference(
-            self.state_frame(),
-            self.to_frame().assign(directed=self.directed),
-            [side_name(name) for name in self.names],
-        )
+        names = [side_name(name) for name in self.names]
+        edges = self.to_frame().assign(directed=self.directed)
+        rows, columns = np.nonzero(np.ones_like(self.is_edge))
+        cells = cell_frame(self.states, (rows, columns), diff=self.diff, significant=self.significant)
+        title = f"{names[0]} less {names[1]}"
+        network = partial(draw_difference, self.state_frame(), edges, names, survey=self.of_associations)
+        return {
+            "significant": network,
+            "differences": partial(network, every=True),
+            "weights": lambda: draw_weights_against(edges, names, self.agreement()),
+            "heatmap": lambda: draw_heatmap(cells, "diff", label=title, signed=True, directed=self.directed),
+            "intervals": lambda: draw_edge_intervals(
+                edges, "diff", f"{title}, with its interval", passed="significant"
+            ),
+        }
+
+    def panel_size(self) -> str:
+        return f"n = {self.n_units[0]:,} and {units_of(self.n_units[1], self.options.unit)}"
 
     def mirrored(self) -> "Permutation":
         """The same comparison with its sides the other way round. Adding 0.0 keeps a zero positive."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,8 @@ from pathloom.analyses.contacts.adjacency import Adjacency, ordered_adjacency
 from pathloom.analyses.contacts.dyads import Dyads
 from pathloom.analyses.contacts.options import SearchOptions
 from pathloom.analyses.core.arrays import Bools, Floats, Ints, divide
-from pathloom.analyses.core.result import Result
+from pathloom.analyses.core.plot_options import PlotKeywords
+from pathloom.analyses.core.result import Kinds, Result
 from pathloom.analyses.core.wording import counted
 
 if TYPE_CHECKING:
@@ -167,32 +168,32 @@ class BlockModel(Result):
         means = {f"{name}_within": within[name].to_numpy() for name in ("mean_on", "mean_off")}
         return self.block_frame().assign(**means)
 
-    def drawing(self) -> "Drawing":
-        from pathloom.analyses.contacts.plots import draw_adjacency, draw_icl, draw_model
+    def plot_kinds(self) -> Kinds:
+        from pathloom.analyses.contacts.plots import draw_adjacency, draw_icl, draw_model, draw_rates
 
-        curve = draw_icl(self.curve_frame(), self.k) if len(self.icl_by_k) > 1 else None
-        return draw_model(self._rates_drawing(), draw_adjacency(self.adjacency()), curve)
+        parts: Kinds = {
+            "rates": lambda: draw_rates(self.rate_frame(), self.time_unit, directed=self.options.directed),
+            "adjacency": lambda: draw_adjacency(self.adjacency()),
+            "icl": lambda: draw_icl(self.curve_frame(), self.k),
+        }
 
-    def _rates_drawing(self) -> "Drawing":
-        from pathloom.analyses.contacts.plots import draw_rates
+        def whole() -> "Drawing":
+            curve = parts["icl"]() if len(self.icl_by_k) > 1 else None
+            return draw_model(parts["rates"](), parts["adjacency"](), curve)
 
-        return draw_rates(self.rate_frame(), self.time_unit, directed=self.options.directed)
+        return {"model": whole, **parts}
 
-    def plot_rates(self) -> "Figure":
+    def plot_rates(self, **options: Unpack[PlotKeywords]) -> "Figure":
         """The mean lengths of contact and of time apart, for each pair of blocks."""
-        return self._rates_drawing().figure()
+        return self.plot("rates", **options)
 
-    def plot_icl(self) -> "Figure":
+    def plot_icl(self, **options: Unpack[PlotKeywords]) -> "Figure":
         """ICL against the number of blocks."""
-        from pathloom.analyses.contacts.plots import draw_icl
+        return self.plot("icl", **options)
 
-        return draw_icl(self.curve_frame(), self.k).figure()
-
-    def plot_adjacency(self) -> "Figure":
+    def plot_adjacency(self, **options: Unpack[PlotKeywords]) -> "Figure":
         """Who met whom, with the actors ordered by block."""
-        from pathloom.analyses.contacts.plots import draw_adjacency
-
-        return draw_adjacency(self.adjacency()).figure()
+        return self.plot("adjacency", **options)
 
 
 def describe_choice(selected: bool, at_boundary: bool, most: int) -> str:

@@ -38,8 +38,8 @@ BLUE = "#1d4e89"
 RED = "#c2410c"
 STRONG = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#692d0f", "#4b3c5a", "#87a55a")
 """For the lines and bars of groups. The first six are Okabe and Ito's."""
-PALE = ("#a6cee9", "#fbd58c", "#9edcc4", "#ebc0da", "#f5b592", "#d3ecfa", "#cdbbe0", "#dccba5", "#d4d4d4")
-"""For fills that carry text."""
+PALE = ("#a6cee9", "#fbd58c", "#9edcc4", "#ebc0da", "#f5b592", "#d3ecfa", "#d2b8a8", "#c5bdd0", "#d3dfc0")
+"""The same hues, for fills that carry text."""
 STATE_PALETTE = (
     *("#56b4e9", "#e69f00", "#009e73", "#f0e442", "#0072b2", "#d55e00", "#cc79a7", "#692d0f", "#4b3c5a"),
     *("#a5f087", "#2d2d87", "#87a55a", "#69ffb4", "#8796ff", "#a54b1e", "#694b3c", "#ff7896", "#a54b87"),
@@ -545,11 +545,6 @@ def message(text: str) -> Drawing:
     )
 
 
-def remark(axes: Axes, text: str) -> None:
-    """A quiet line above a plot, such as what was left out."""
-    axes.set_title(text, color=MUTED, fontsize=8)
-
-
 def sentences(*parts: str) -> str:
     """The parts of a note that are not empty, joined."""
     return " ".join(filter(None, parts))
@@ -578,6 +573,11 @@ def dot(color: str, label: str, **style: Any) -> Line2D:
 
 def hue(number: int, palette: tuple[str, ...] = STRONG) -> str:
     return palette[number % len(palette)]
+
+
+def marker(number: int) -> str:
+    """A shape to go with `hue`, so that groups can also be told apart in grey."""
+    return hue(number, ("o", "s", "^", "D", "v", "P", "X", "<", ">"))
 
 
 def ink_on(color: Any) -> str:

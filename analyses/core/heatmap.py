@@ -9,7 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
+from pathloom.analyses.core.arrays import Bools, Floats
 from pathloom.analyses.core.drawing import (
     BLUE,
     FAINT,
@@ -61,12 +63,13 @@ def draw_heatmap(
     row_order: Sequence[Any] | None = None,
     column_order: Sequence[Any] | None = None,
     signed: bool | None = None,
+    directed: bool = True,
 ) -> Drawing:
     """The column `value` of a frame that has a row for each cell. `label` says what the value is.
 
     The scale diverges about 0 if `signed`, which by default it is if any value is negative. A cell is pale
     where a column `significant` is false, and grey where it has no value. A column `label` replaces the
-    numbers that are written in the cells.
+    numbers that are written in the cells. The axes have no titles unless the cells are `directed`.
     """
     if frame.empty:
         return message("There is nothing to show.")
@@ -114,29 +117,11 @@ def draw_heatmap(
         axes.pcolormesh(
             np.arange(len(across)), np.arange(len(down)), colors, shading="nearest", **grid.borders
         )
-        grid.put_on(axes, row_title, column_title)
-        for (row, column), text in np.ndenumerate(texts if size else texts[:0]):
-            if text:
-                weight = (
-                    "bold"
-                    if "significant" in frame and known[row, column] and not pale[row, column]
-                    else None
-                )
-                ink = ink_on(colors[row, column])
-                axes.text(
-                    column,
-                    row,
-                    text,
-                    ha="center",
-                    va="center",
-                    size=size,
-                    color=ink,
-                    weight=weight,
-                    in_layout=False,
-                )
-        color_bar(
-            axes, scale, wrapped(label or value.replace("_", " ").capitalize(), max(grid.cells_height, 1.2))
-        )
+        grid.put_on(axes, row_title * directed, column_title * directed)
+        if size:
+            put_cell_texts(axes, texts, colors, size, bold=known & ~pale if "significant" in frame else None)
+        title = label or value.replace("_", " ").capitalize()
+        color_bar(axes, scale, wrapped(title, max(grid.cells_height, 1.2)))
 
     key = []
     if pale.any():
@@ -165,6 +150,27 @@ def _states_in_order(frame: pd.DataFrame, style: Style) -> list[str]:
     return states
 
 
+def put_cell_texts(
+    axes: Axes, texts: NDArray[Any], colors: Floats, size: float, bold: Bools | None = None
+) -> None:
+    """Write in the cells, in black or white to suit each cell's colour."""
+    for (row, column), text in np.ndenumerate(texts):
+        if text:
+            weight = "bold" if bold is not None and bold[row, column] else "normal"
+            ink = ink_on(colors[row, column])
+            axes.text(
+                column,
+                row,
+                text,
+                ha="center",
+                va="center",
+                size=size,
+                color=ink,
+                weight=weight,
+                in_layout=False,
+            )
+
+
 def color_bar(axes: Axes, scale: ScalarMappable, label: str, **settings: Any) -> None:
     """A slim colour bar at the right of the axes, and as high as they are."""
     settings.setdefault("ticks", MaxNLocator(5, steps=(1, 2, 5, 10)))
@@ -176,7 +182,8 @@ def color_bar(axes: Axes, scale: ScalarMappable, label: str, **settings: Any) ->
 class CellGrid:
     """The sizes of a heat map's cells and labels at the style's width, in inches.
 
-    Where the names of the columns do not fit, and are those of the rows, both are numbered.
+    Where the names of the columns do not fit, and are those of the rows, both are numbered. In a narrow
+    figure the note then names them.
     """
 
     def __init__(
@@ -184,21 +191,34 @@ class CellGrid:
     ) -> None:
         longest = max(text_width(wrapped(name, 2.2, SMALL_SIZE), SMALL_SIZE) for name in down) / POINTS
         usual_cell = 0.36 if len(across) <= MOST_WRITTEN else 0.16
+        word = max(longest_word(name, SMALL_SIZE) for name in across) / POINTS + 0.05
+        if longest + _BESIDE_CELLS + word * len(across) <= PAGE:  # wide enough for level names
+            usual_cell = max(usual_cell, word)
         self.width = style.width(min(max(longest + _BESIDE_CELLS + usual_cell * len(across), 3.4), PAGE))
         self.note = ""
-        room = min(longest + 0.01, 0.36 * self.width)
+        room = min(
+            longest + 0.01, max(0.36 * self.width, self.width - _BESIDE_CELLS - usual_cell * len(across))
+        )
         self.cell_width = max(self.width - room - _BESIDE_CELLS, 0.3) / len(across)
         self.size = float(np.clip(self.cell_width * POINTS / 1.05, _SMALLEST_TEXT, SMALL_SIZE))
         self.row_texts = [wrapped(name, room, self.size) for name in down]
         self.column_texts, self.turn = self._column_labels(across)
         numbered = list(down) == list(across) and self.turn and longest > 0.3 * self.width
         if numbered:
-            self.row_texts = [
-                wrapped(f"{name} ({number})", room + 0.2, self.size) for number, name in enumerate(down, 1)
-            ]
-            self.cell_width -= 0.2 / len(across)
-            self.column_texts, self.turn = self._column_labels(range(1, len(across) + 1))
-            self.note = "The columns are numbered as the rows are."
+            numbers = range(1, len(down) + 1)
+            if self.cell_width < 0.25 and len(across) <= MOST_WRITTEN:  # the numbers in the cells come first
+                self.row_texts = [str(number) for number in numbers]
+                self.cell_width += (room - 0.2) / len(across)
+                self.size = SMALL_SIZE
+                self.note = "; ".join(f"{number} = {name}" for number, name in enumerate(down, 1)) + "."
+            else:
+                self.row_texts = [
+                    wrapped(f"{name} ({number})", room + 0.2, self.size)
+                    for number, name in enumerate(down, 1)
+                ]
+                self.cell_width -= 0.2 / len(across)
+                self.note = "The columns are numbered as the rows are."
+            self.column_texts, self.turn = self._column_labels(numbers)
         step = int(np.ceil(self.size / POINTS / self.cell_width)) if self.turn else 1
         self.named = range(0, len(across), step)
         if step > 1 and not numbered:

@@ -1,5 +1,6 @@
 """Text for plots: measured without a renderer, wrapped to fit, and never cut."""
 
+import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -116,9 +117,20 @@ class RowLabels:
         axes.tick_params(axis="y", length=0)
 
 
-def row_labels(names: Iterable[object], inches: float, *, pitch: float = 0.17) -> RowLabels:
-    """Names wrapped to a width. Each row is `pitch` inches high, or as high as the longest name needs."""
-    texts = [wrapped(name, inches, SMALL_SIZE) for name in names]
+def row_labels(
+    names: Iterable[object], inches: float, *, pitch: float = 0.17, within: float = math.inf
+) -> RowLabels:
+    """Names wrapped to a width. Each row is `pitch` inches high, or as high as the longest name needs.
+
+    The last names are left out if all the rows would not fit `within` so many inches.
+    """
+    texts: list[str] = []
+    for name in names:
+        text = wrapped(name, inches, SMALL_SIZE)
+        needed = max(pitch, (text_height(text, SMALL_SIZE) + 2) / POINTS)
+        if texts and (len(texts) + 1) * needed > within:
+            break
+        texts.append(text)
+        pitch = needed
     width = max((text_width(text, SMALL_SIZE) for text in texts), default=0)
-    height = max((text_height(text, SMALL_SIZE) for text in texts), default=0) + 2
-    return RowLabels(texts, width / POINTS, len(texts) * max(pitch, height / POINTS))
+    return RowLabels(texts, width / POINTS, len(texts) * pitch)

@@ -72,13 +72,16 @@ class Footer:
             owner.text(0, -self._legend_height - 2, self.note, transform=below, **style)
 
 
+def _row_height(label: str) -> float:
+    """In points. matplotlib sets a label of several lines with more room around it."""
+    return text_height(label, SMALL_SIZE) + _ROW_GAP * SMALL_SIZE + 2 * ("\n" in label)
+
+
 def _legend_size(labels: Sequence[str], columns: int) -> tuple[float, float]:
     """The width and height in points. matplotlib fills one column after the other."""
     parts = [[labels[row] for row in rows] for rows in np.array_split(np.arange(len(labels)), columns)]
     width = sum(max(text_width(label, SMALL_SIZE) for label in part) + _BESIDE_TEXT for part in parts)
-    height = max(
-        sum(text_height(label, SMALL_SIZE) + _ROW_GAP * SMALL_SIZE for label in part) for part in parts
-    )
+    height = max(sum(map(_row_height, part)) for part in parts)
     return width - _COLUMN_GAP * SMALL_SIZE, height
 
 

@@ -3,12 +3,15 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
 from pydantic import BeforeValidator, Field, ValidatorFunctionWrapHandler, WrapValidator
 
 from pathloom.analyses.core.options import Options
 from pathloom.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 FigSize = float | tuple[float, float]
 Layout = Literal["circle", "spring", "type"] | Mapping[str, Sequence[float]]
@@ -21,6 +24,21 @@ PREFIX = "plot_"
 """Before an option's name in a command's flag or a job file's key."""
 
 _Inches = Annotated[float, Field(ge=1.5, le=40)]
+
+
+class PlotKeywords(TypedDict, total=False):
+    """The keywords of `Result.plot`, for the methods that draw one kind, such as `plot_intervals`."""
+
+    ax: "Axes | None"
+    title: str | None
+    figsize: FigSize | None
+    minimum: float | None
+    layout: Layout | None
+    colors: Colors | None
+    node_size: NodeSize | None
+    labels: Labels | None
+    digits: int | None
+    ncols: int | None
 
 
 def _expecting(name: str, forms: str) -> WrapValidator:

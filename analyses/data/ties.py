@@ -1,14 +1,22 @@
 """Ties among the actors of many networks, with what is known of the pairs, the actors and the networks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from pathloom.analyses.core.arrays import Floats, Ints, run_numbers
+from pathloom.analyses.core.options import several
+from pathloom.analyses.core.plot_options import PlotKeywords
+from pathloom.errors import unknown
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from pathloom.analyses.core.drawing import Drawing
 
 Columns = Mapping[str, NDArray[Any]]
 """Floats with NaN, or text objects with None, where a value is missing."""
@@ -85,6 +93,36 @@ class Ties:
     def nodes(self) -> pd.DataFrame:
         """A row for each actor, with its attributes."""
         return self.actor_frame(**self.actor_columns)
+
+    def matrix(self, network: str) -> Floats:
+        """One network's senders × receivers, with 0 for no tie and NaN for a missing one."""
+        if network not in self.networks:
+            raise unknown("network", network, self.networks)
+        number = self.networks.index(network)
+        first, end = self.offsets[number : number + 2]
+        listed = (self.sender >= first) & (self.sender < end) & (self.value != UNSTATED)
+        matrix = np.zeros((end - first, end - first))
+        matrix[self.sender[listed] - first, self.receiver[listed] - first] = self.value[listed]
+        return matrix
+
+    def drawing(self, kind: str = "network", networks: Sequence[str] = ()) -> "Drawing":
+        from pathloom.analyses.ties.plots import MOST_SPACES, draw_observed
+
+        if kind not in ("network", "matrix"):
+            raise unknown("plot", kind, ("network", "matrix"))
+        chosen = [str(name) for name in several(networks)] or self.networks
+        matrices = {name: self.matrix(name) for name in chosen[:MOST_SPACES]}
+        return draw_observed(matrices, len(chosen), as_matrix=kind == "matrix")
+
+    def plot(
+        self,
+        kind: Literal["network", "matrix"] = "network",
+        *,
+        networks: Sequence[str] = (),
+        **options: Unpack[PlotKeywords],
+    ) -> "Figure":
+        """The observed ties of these networks, or of the first 16, as lines or matrices. Nobody is named."""
+        return self.drawing(kind, networks).plot(**options)
 
     def __repr__(self) -> str:
         missing = np.isnan(self.value)

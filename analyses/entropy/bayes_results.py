@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,8 @@ import pandas as pd
 from pathloom.analyses.core.adjustment import adjust
 from pathloom.analyses.core.arrays import Bools, Floats
 from pathloom.analyses.core.parallel import generator
-from pathloom.analyses.core.result import Grouped, Result
+from pathloom.analyses.core.plot_options import PlotKeywords
+from pathloom.analyses.core.result import Grouped, Kinds, Result
 from pathloom.analyses.core.wording import counted, units_of
 from pathloom.analyses.entropy.chain import MEASURES, unit_of
 from pathloom.analyses.entropy.jackknife import Jackknife
@@ -122,14 +123,19 @@ class EntropyPosterior(Result):
             [{"measure": name, **getattr(self, name).columns()} for name in MEASURES]
         ).dropna()
 
-    def drawing(self) -> "Drawing":
-        from pathloom.analyses.entropy.plots import draw_skeleton
+    def plot_kinds(self) -> Kinds:
+        from pathloom.analyses.entropy.plots import draw_edge_shares, draw_skeleton
 
-        return draw_skeleton(self.network.state_frame(), self.to_frame())
+        return {
+            "skeleton": lambda: draw_skeleton(self.network.state_frame(), self.to_frame()),
+            "posterior": lambda: _draw_rates({"": self}, {}),
+            "densities": lambda: _draw_densities({"": self}),
+            "edges": lambda: draw_edge_shares(self.to_frame(), self.options.min_share),
+        }
 
-    def plot_posterior(self) -> "Figure":
+    def plot_posterior(self, **options: Unpack[PlotKeywords]) -> "Figure":
         """The posterior of the entropy rate."""
-        return _draw_rates({"": self}, {}).figure()
+        return self.plot("posterior", **options)
 
 
 def describe_estimate(rate: Estimate, ci: float, base: float, prior: float | None) -> str:
@@ -249,12 +255,19 @@ class EntropyPosteriors(Grouped[EntropyPosterior]):
         difference = Estimate(*self.difference(a, b).iloc[0][["mean", "sd", "lower", "upper"]])
         return density(self.difference_draws(a, b)["entropy_rate"], difference)
 
-    def drawing(self) -> "Drawing":
-        return _draw_rates(self, {f"{a} − {b}": self.difference_density(a, b) for a, b in self.pairs()})
+    def plot_kinds(self) -> Kinds:
+        return {
+            "posterior": lambda: _draw_rates(
+                self, {f"{a} − {b}": self.difference_density(a, b) for a, b in self.pairs()}
+            ),
+            "densities": lambda: _draw_densities(self),
+            "skeleton": lambda: self.panels("skeleton"),
+            "edges": lambda: self.panels("edges"),
+        }
 
-    def plot_skeletons(self) -> "Figure":
+    def plot_skeletons(self, **options: Unpack[PlotKeywords]) -> "Figure":
         """The credible edges of each group, side by side."""
-        return super().drawing().figure()
+        return self.plot("skeleton", **options)
 
 
 def density(draws: "pd.Series[float]", found: Estimate) -> dict[str, Any] | None:
@@ -281,3 +294,15 @@ def _draw_rates(
     base = next(iter(groups.values())).options.base
     rates = {name: rate_density(member) for name, member in groups.items()}
     return draw_posteriors(rates, differences, unit_of(base))
+
+
+def _draw_densities(groups: Mapping[str, EntropyPosterior]) -> "Drawing":
+    from pathloom.analyses.entropy.plots import draw_densities
+
+    measures = {
+        measure: {
+            name: density(member.draws[measure], getattr(member, measure)) for name, member in groups.items()
+        }
+        for measure in MEASURES
+    }
+    return draw_densities(measures, unit_of(next(iter(groups.values())).options.base))

@@ -80,6 +80,9 @@ class EntropyNetwork(Result):
     def preview(self) -> pd.DataFrame:
         return self.to_frame().sort_values(self.scaling, ascending=False, kind="stable")
 
+    def plotted_network(self) -> Network:
+        return self.entropy.network
+
     def drawing(self) -> "Drawing":
         from pathloom.analyses.entropy.plots import draw_entropy_network
 

@@ -3,13 +3,14 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.arrays import Floats, Ints, offsets_of, rownorm
-from pathloom.analyses.core.result import Result
+from pathloom.analyses.core.plot_options import PlotKeywords
+from pathloom.analyses.core.result import Kinds, Result
 from pathloom.analyses.markov.paths import Layer, Paths
 from pathloom.analyses.network.estimator import Estimator
 from pathloom.analyses.network.model import Network
@@ -20,7 +21,6 @@ from pathloom.errors import InputError
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from pathloom.analyses.core.drawing import Drawing
 
 ARROW = " -> "
 
@@ -57,16 +57,17 @@ class PathNetwork(Result):
         )
         return ordered[["source", "next_state", "weight", "first_order_weight", "count", "actors"]]
 
-    def drawing(self) -> "Drawing":
-        from pathloom.analyses.markov.plots import draw_path_network
+    def plot_kinds(self) -> Kinds:
+        from pathloom.analyses.markov.plots import draw_path_network, draw_shifts
 
-        return draw_path_network(self.nodes, self.edges)
+        return {
+            "network": lambda: draw_path_network(self.nodes, self.edges),
+            "shifts": lambda: draw_shifts(self.edges),
+        }
 
-    def plot_shifts(self) -> "Figure":
-        """A figure of the steps whose probability differs most after a longer past."""
-        from pathloom.analyses.markov.plots import draw_shifts
-
-        return draw_shifts(self.edges).figure()
+    def plot_shifts(self, **options: Unpack[PlotKeywords]) -> "Figure":
+        """The steps whose probability differs most after a longer past."""
+        return self.plot("shifts", **options)
 
     def to_network(self) -> Network:
         """The same network as a `Network` without sequences, for centralities, communities or entropy."""

@@ -1,11 +1,13 @@
 """The multi-order model: one layer for each length of memory, and the network of the order that fits best."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import pandas as pd
 
+from pathloom.analyses.core.plot_options import PlotKeywords
+from pathloom.analyses.core.result import Kinds
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.markov.finding import POOLING
 from pathloom.analyses.markov.graph import PathNetwork, first_numbers, path_tables
@@ -54,11 +56,14 @@ class MultiOrder(PathNetwork):
     def preview(self) -> pd.DataFrame:
         return self.fit.to_frame()
 
-    def plot_criteria(self) -> "Figure":
-        """A figure of AIC and BIC against the order."""
+    def plot_kinds(self) -> Kinds:
         from pathloom.analyses.markov.plots import draw_criteria
 
-        return draw_criteria(self.fit.to_frame()).figure()
+        return super().plot_kinds() | {"criteria": lambda: draw_criteria(self.fit.to_frame())}
+
+    def plot_criteria(self, **options: Unpack[PlotKeywords]) -> "Figure":
+        """AIC and BIC against the order."""
+        return self.plot("criteria", **options)
 
 
 def _reachable_order(paths: Paths) -> int:

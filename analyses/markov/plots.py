@@ -1,88 +1,106 @@
 """The order test, the information criteria, and networks with memory."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from scipy.special import rel_entr
 
 from pathloom.analyses.core.drawing import (
     BLUE,
-    FAINT,
     MUTED,
-    Canvas,
+    NO_STATE,
+    PAGE,
     Drawing,
+    Style,
+    adjustable,
+    dot,
     first_of,
+    grid_shape,
     hue,
+    line,
+    marker,
     message,
-    plain,
+    swatch,
 )
+from pathloom.analyses.core.labels import row_labels, wrapped
+from pathloom.analyses.core.marks import BELOW_ROWS, axes_grid, put_ring, ring
 from pathloom.analyses.network.plots import draw_network
 
 MOST_NODES = 16
 MOST_SHIFTS = 20
+_CRITERIA = {"aic": 1, "bic": 2}
+"""Each criterion's place in the palette."""
 
 
-def draw_order_test(orders: pd.DataFrame) -> Drawing:
+@adjustable("ncols")
+def draw_order_test(style: Style, orders: pd.DataFrame) -> Drawing:
     """Each `order`'s `g2` beside its `null_mean` and `null_sd`, and the information criteria."""
     tested = orders[orders["p_permutation"].notna()]
     if tested.empty:
         return message("No order can be tested.")
+    rows, columns = grid_shape(style, 2, 3.3, 2.4)
 
-    def draw(canvas: Canvas) -> None:
-        axes, criteria = canvas.subplots(1, 2)
-        at, g2, mean, sd = (tested[name].astype(float) for name in ("order", "g2", "null_mean", "null_sd"))
-        axes.bar(at - 0.19, g2, 0.36, color=BLUE, label="observed")
-        axes.bar(at + 0.19, mean, 0.36, yerr=2 * sd, color=FAINT, ecolor=MUTED, label="by chance, ± 2 sd")
+    def fill(axes: Axes) -> None:
+        at, g2, mean, sd = tested[["order", "g2", "null_mean", "null_sd"]].to_numpy(dtype=float).T
+        axes.bar(at - 0.19, g2, 0.36, color=BLUE)
+        axes.bar(at + 0.19, mean, 0.36, yerr=2 * sd, color=NO_STATE, ecolor=MUTED)
         labels = [
-            f"{k:.0f}\np = {p:.3f}" + (f"\nwithin: {within:.3f}" if pd.notna(within) else "")
-            for k, p, within in tested.reindex(columns=["order", "p_permutation", "p_within"]).to_numpy()
+            "\n".join([f"{order:.0f}", *(f"{p:.3f}" if p >= 0.001 else "< 0.001" for p in ps if pd.notna(p))])
+            for order, *ps in tested.reindex(columns=["order", "p_permutation", "p_within"]).to_numpy()
         ]
         axes.set_xticks(at, labels)
-        axes.tick_params(axis="x", length=0, labelsize=min(8, 26 / len(at)))
+        axes.tick_params(axis="x", length=0)
         axes.set(
-            xlabel="Order, with its p-values: pooled, and within actors",
-            ylabel="G² of the pooled paths",
-            ylim=(0, None),
+            xlabel="Order, pooled p, and p within actors", ylabel="G² of the pooled paths", ylim=(0, None)
         )
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
-        axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
         axes.grid(axis="y")
-        _criteria(criteria, orders)
 
-    return Drawing(8.4, 3.2, draw)
+    return axes_grid(
+        (style.width(PAGE / 2 * columns), 2.5 * rows),
+        (rows, columns),
+        [fill, partial(_put_criteria, orders)],
+        key=[swatch(BLUE, "observed"), swatch(NO_STATE, "by chance, ± 2 sd"), *_criteria_key()],
+        name="The test of each order against chance, and the information criteria by order",
+    )
 
 
 def draw_criteria(orders: pd.DataFrame) -> Drawing:
     """`aic` and `bic` against `order`, each with a ring at its lowest."""
-    return Drawing(5.4, 3.1, lambda canvas: _criteria(canvas.add_subplot(), orders))
+    name = "Line chart of AIC and BIC against the order"
+    return Drawing.on_axes(4.4, 2.5, partial(_put_criteria, orders), key=_criteria_key(), name=name)
 
 
-def _criteria(axes: Axes, orders: pd.DataFrame) -> None:
+def _criteria_key() -> list[Artist]:
+    lines = [
+        line(hue(place), name.upper(), marker=marker(place), markersize=3.5)
+        for name, place in _CRITERIA.items()
+    ]
+    return [*lines, ring("best", MUTED)]
+
+
+def _put_criteria(orders: pd.DataFrame, axes: Axes) -> None:
     fitted = orders[orders["aic"].notna()]
-    for number, name in enumerate(("aic", "bic")):
+    for name, place in _CRITERIA.items():
         at = fitted["order"].to_numpy()
         excess = (fitted[name] - fitted[name].min()).to_numpy(dtype=float)
-        axes.plot(at, excess, marker="o", markersize=3.5, color=hue(number), label=name.upper())
-        axes.scatter(
-            at[excess.argmin()],
-            0,
-            s=90 + 70 * number,
-            facecolors="none",
-            edgecolors=hue(number),
-            clip_on=False,
-        )
+        axes.plot(at, excess, marker=marker(place), markersize=3.5, color=hue(place))
+        put_ring(axes, at[excess.argmin()], 0, hue(place), size=80 * place)
     axes.set_yscale("symlog", linthresh=10)
     axes.set(xlabel="Order", ylabel="Above the best order (0 is best)", ylim=(-4, None))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
     axes.grid(axis="y")
 
 
 def draw_path_network(nodes: pd.DataFrame, edges: pd.DataFrame) -> Drawing:
-    """The busiest nodes, those of each `last_state` side by side, coloured by `order` where that varies."""
+    """The busiest nodes, each in the colour of its `last_state`, and with a halo for its `order`."""
     states = nodes.nlargest(MOST_NODES, "count").sort_values(["order", "last_state"], kind="stable")
+    states = states.assign(color=states["last_state"].map(Style().state_colors(nodes["last_state"])))
     if states["order"].nunique() > 1:
         states = states.assign(type="order " + states["order"].astype(str))
     inner = edges[edges["source"].isin(states["state"]) & edges["target"].isin(states["state"])]
@@ -101,36 +119,34 @@ def strongest_shifts(edges: pd.DataFrame) -> pd.DataFrame:
     return remembering.loc[evidence[evidence > 0].nlargest(MOST_SHIFTS).index]
 
 
-def draw_shifts(edges: pd.DataFrame) -> Drawing:
+@adjustable()
+def draw_shifts(style: Style, edges: pd.DataFrame) -> Drawing:
     """The chance of a `next_state` after a whole path, beside its chance after the last state alone."""
     shown = strongest_shifts(edges)
     if shown.empty:
         return message("No step differs after a longer past.")
-    rows = np.arange(len(shown))
-    names = [
-        f"{plain(path, 52)}, then {plain(state, 20)}"
-        for path, state in shown[["source", "next_state"]].to_numpy()
-    ]
+    width = style.width(6.2)
+    names = [f"{path}, then {state}" for path, state in shown[["source", "next_state"]].to_numpy()]
+    labels = row_labels(names, 0.55 * width, within=(style.height or 7) - BELOW_ROWS)
+    shown = shown.head(len(labels.texts))
 
-    def draw(canvas: Canvas) -> None:
-        axes = canvas.add_subplot(xlabel="Probability of the next state", ylim=(len(shown) - 0.3, -0.7))
-        after_state = shown["first_order_weight"]
-        after_path = shown["weight"]
-        axes.hlines(rows, after_state, after_path, colors=MUTED, linewidth=1)
-        axes.scatter(
-            after_state,
-            rows,
-            s=22,
-            facecolors="white",
-            edgecolors=MUTED,
-            zorder=3,
-            label="after the last state alone",
-        )
-        axes.scatter(after_path, rows, s=22, color=BLUE, zorder=3, label="after the whole path")
-        axes.set_yticks(rows, names)
-        axes.tick_params(axis="y", length=0)
-        axes.set_xlim(left=0)
+    def fill(axes: Axes) -> None:
+        rows = np.arange(len(shown))
+        axes.hlines(rows, shown["first_order_weight"], shown["weight"], colors=MUTED, linewidth=1)
+        axes.scatter(shown["first_order_weight"], rows, s=18, facecolors="white", edgecolors=MUTED, zorder=3)
+        axes.scatter(shown["weight"], rows, s=18, color=BLUE, zorder=3)
+        labels.put_on(axes)
+        axes.set(xlabel=wrapped("Probability of the next state", width - labels.width - 0.2), xlim=(0, None))
         axes.grid(axis="x")
-        canvas.legend(loc="outside lower right", ncols=2)
 
-    return Drawing(8.2, 0.9 + 0.19 * max(len(shown), 4), draw)
+    return Drawing.on_axes(
+        width,
+        max(labels.height, 0.6) + BELOW_ROWS,
+        fill,
+        key=[
+            dot(MUTED, "after the last state alone", markerfacecolor="white"),
+            dot(BLUE, "after the whole path"),
+        ],
+        note=first_of(len(shown), int((edges["order"] > 1).sum()), "steps after a path", "most changed"),
+        name="The steps whose probability differs most after a longer past",
+    )

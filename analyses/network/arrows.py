@@ -166,8 +166,13 @@ def place_labels(nodes: Nodes, arrows: Arrows, texts: Sequence[str], size: float
     return places
 
 
+def _extent(half: complex, direction: complex) -> float:
+    """How far a box reaches from its centre in a direction."""
+    return half.real * abs(direction.real) + half.imag * abs(direction.imag)
+
+
 def _loop_spots(nodes: Nodes, shaft: Points, half: complex) -> Points:
     """The far end of a loop, and then a little further out, as a small loop has no room for a label."""
     node = np.argmin(np.abs(nodes.centres - shaft[0]) - nodes.radii)
-    reach = nodes.radii[node] + nodes.loop + np.linspace(0.5, half.imag + 1, 4)
+    reach = nodes.radii[node] + nodes.loop + np.linspace(0.5, _extent(half, nodes.away[node]) + 1, 6)
     return np.asarray(nodes.centres[node] + nodes.away[node] * reach)

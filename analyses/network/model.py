@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pathloom.analyses.core.arrays import Bools, Floats, Ints
-from pathloom.analyses.core.result import Grouped, Result
+from pathloom.analyses.core.result import Grouped, Kinds, Result
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.data.sessions import GapCut
@@ -73,6 +73,27 @@ class BaseNetwork(Result):
 
     @abstractmethod
     def drawing(self, states: pd.DataFrame | None = None, edges: pd.DataFrame | None = None) -> "Drawing": ...
+
+    def plot_kinds(self) -> Kinds:
+        return {"network": self.drawing, "heatmap": self._heatmap}
+
+    def _heatmap(self) -> "Drawing":
+        from pathloom.analyses.core.heatmap import draw_heatmap
+
+        rows, columns = np.nonzero(np.ones(self.weights.shape))
+        cells = cell_frame(self.states, (rows, columns), weight=self.weights)
+        label = self.weight_name().capitalize()
+        return draw_heatmap(cells, "weight", label=label, signed=self.signed, directed=self.directed)
+
+    def weight_name(self) -> str:
+        """What a weight is, in a word or two for a legend."""
+        return "association" if self.signed else "weight"
+
+    def colors(self) -> dict[str, str]:
+        """The colour of each state in every plot. Pass it as `colors` to give another network the same."""
+        from pathloom.analyses.core.drawing import state_colors
+
+        return state_colors(self.states)
 
     def plotted_network(self) -> Self:
         return self
@@ -203,7 +224,6 @@ class Network(BaseNetwork):
         )
 
     def weight_name(self) -> str:
-        """What a weight is, in a word or two for a legend."""
         if self.directed and np.array_equal(self.weights[self.weights > 0], self.counts[self.weights > 0]):
             return "count"
         shares = np.allclose(
@@ -233,7 +253,10 @@ class MixedNetwork(Grouped[Network]):
         """The undirected network of states that share a window."""
         return self["cooccurrence"]
 
-    def drawing(self) -> "Drawing":
+    def plot_kinds(self) -> Kinds:
+        return {"network": self._overlaid, "panels": self.panels, "heatmap": lambda: self.panels("heatmap")}
+
+    def _overlaid(self) -> "Drawing":
         from pathloom.analyses.network.plots import draw_network
 
         edges = [

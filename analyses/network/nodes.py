@@ -15,7 +15,7 @@ from pathloom.analyses.core.labels import POINTS, longest_word, text_height, tex
 from pathloom.analyses.network.layouts import Points, closest_pair, outward
 
 _MARGIN = 3
-_RING_ROOM = 2.5
+_RING_ROOM = 3.2
 _LOOP_LABEL_ROOM = 5
 
 
@@ -66,7 +66,7 @@ class Room:
         radii = radius * self.sizes
         loop = float(np.clip(0.75 * radius, 8, 14))
         halves = np.array([complex(text_width(text, size), text_height(text, size)) / 2 for text in texts])
-        reach = radii + 2 + self.loops * (loop + _LOOP_LABEL_ROOM)
+        reach = radii + 2 + self.loops * (loop + _LOOP_LABEL_ROOM + 4 * np.abs(away.real))
         extents = halves
         shifts = np.zeros(len(texts), dtype=complex)
         if placing == "beside":

@@ -51,6 +51,8 @@ def paint_nodes(axes: Axes, nodes: Nodes, states: pd.DataFrame) -> None:
             style["rotation"] = np.degrees(np.angle(-away if away.real < -1e-9 else away))
         if nodes.placing in ("beside", "spokes") and abs(away.real) > 0.3:
             style["multialignment"] = "left" if away.real > 0 else "right"
+        if nodes.placing == "beside":  # in a spring layout, edges may run beneath a name
+            style["bbox"] = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 0.5}
         axes.text(
             centre.real,
             centre.imag,

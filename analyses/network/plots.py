@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -65,6 +65,7 @@ def draw_network(
     ring: str = "share of first states",
     minimum: float | None = None,
     survey: bool = False,
+    springs: pd.DataFrame | None = None,
     key: Sequence[Artist] = (),
 ) -> Drawing:
     """Draw states and the edges between them.
@@ -75,9 +76,11 @@ def draw_network(
     - `value`, whose sign colours the edge in place of the weight's. `signs` explain the two colours.
     - `label`, a text to write in place of the weight.
     - `stable` or `significant`. The edge is dashed where that is false.
+    - `scale`, the weight that gets the widest line, if not the heaviest.
     - `underlay`, which is true for co-occurrences that are drawn beneath the transitions.
 
     `minimum` is the default of that option. A `survey` has a spring layout, and variables of one colour.
+    `springs` are the edges that a spring layout follows, if not those of the result's network.
     """
     if states.empty:
         return message("There are no states to show.")
@@ -94,14 +97,25 @@ def draw_network(
     if least is None:
         least = _default_minimum(all_edges, len(names), width)
     heaviest = all_edges["strength"].groupby(all_edges["underlay"]).max()
+    # Unless the user says otherwise, a significant edge is shown however faint it is.
+    visible = partial(_visible, least=least, heaviest=heaviest, spare_significant=style.minimum is None)
     candidates = _among(own.edges, names)
-    shown = _visible(candidates, least, heaviest)
-    looped = all_edges[(all_edges["source"] == all_edges["target"]) & (all_edges["strength"] >= least)]
+    shown = visible(candidates)
+    all_shown = visible(all_edges) if len(graphs) > 1 else shown
+    looped = all_shown[all_shown["source"] == all_shown["target"]]
 
     marks, state_key = _state_marks(style, own.states, all_states, names, survey=survey)
+    community_key: list[Artist] = []
+    if "community" in states and not survey:
+        shown = shown.assign(color=_community_colors(states, shown))
+        community_key.append(line(MUTED, "between communities", linewidth=1.2))
     sizes, size_key = _node_sizes(style, names, own.edges, graphs)
+    if springs is None and style.network is not None and set(names) <= set(style.network.states):
+        springs = style.network.edge_frame()  # so that every drawing of a network has the same positions
     room = Room(
-        _layout(style, shown_states, all_edges, survey=survey, alone=len(graphs) == 1),
+        _layout(
+            style, shown_states, all_edges if springs is None or len(graphs) > 1 else springs, survey=survey
+        ),
         names.isin(looped["source"]),
         sizes,
         width * POINTS,
@@ -113,7 +127,7 @@ def draw_network(
     text_size = (
         7 if nodes.scale > 110 and len(names) <= 12 else 6.5 if nodes.scale > 70 and len(names) <= 16 else 6
     )
-    largest = float(heaviest.get(False, 0))
+    largest = float(own.edges["scale"].max() if "scale" in own.edges else heaviest.get(False, 0))
 
     @cache
     def geometry() -> tuple[Arrows, list[str], dict[int, complex]]:
@@ -134,10 +148,10 @@ def draw_network(
     def note() -> str:
         _, texts, places = geometry()
         unlabelled = sum(map(bool, texts)) - len(places)
-        hidden = int((candidates["strength"] < least).sum())
+        hidden = len(candidates) - len(shown)
         limit = f"{'±' * bool((all_edges['weight'] < 0).any())}{least:g}"
         if len(graphs) > 1:  # one sentence serves all the panels
-            faint = f"Edges weaker than {limit} are hidden." * bool((all_edges["strength"] < least).any())
+            faint = f"Edges weaker than {limit} are hidden." * (len(all_shown) < len(all_edges))
             crowded = "Labels are left out where there is no room." * bool(texts)
         else:
             faint = f"Hidden: {counted(hidden, 'edge')} weaker than {limit}." * bool(hidden)
@@ -145,13 +159,13 @@ def draw_network(
         busiest = first_of(len(names), len(all_states), "variables" if survey else "states", "busiest")
         return sentences(busiest, faint, crowded, "There are no edges." * own.edges.empty)
 
-    legend = [*_edge_key(all_edges[all_edges["strength"] >= least], meaning, signs, largest, thickest), *key]
+    legend = [*_edge_key(all_shown, meaning, signs, largest, thickest), *key]
     if "ring" in marks:
         arc = Path.arc(-150, 90)
         legend.append(
             dot(INK, f"ring: {ring}", marker=arc, markersize=7, fillstyle="none", markeredgewidth=1.4)
         )
-    legend += [*size_key, *state_key]
+    legend += [*size_key, *state_key, *community_key]
     if nodes.placing == "numbers":
         numbered = zip(nodes.texts, titles, marks["color"], strict=True)
         legend = [
@@ -171,19 +185,24 @@ def draw_network(
 
 
 def draw_difference(
-    states: pd.DataFrame, edges: pd.DataFrame, names: Sequence[str], *, every: bool = False
+    states: pd.DataFrame,
+    edges: pd.DataFrame,
+    names: Sequence[str],
+    *,
+    every: bool = False,
+    survey: bool = False,
 ) -> Drawing:
     """The edges whose `diff` is `significant`. With `every`, or if none is, the others too, dashed."""
+    pooled = edges[["source", "target"]].assign(weight=edges[["weight_a", "weight_b"]].abs().sum(axis=1))
     edges = edges[edges["diff"].fillna(0) != 0]
     found = edges["significant"].fillna(False).astype(bool)
     shown = edges[["source", "target", "directed"]].assign(weight=edges["diff"], significant=found)
     signs = [f"more in {name}" for name in names]
-    survey = "r_squared" in states
+    draw = partial(draw_network, states, meaning="difference", signs=signs, survey=survey, springs=pooled)
     if every or not found.any():
-        return draw_network(states, shown, meaning="difference", signs=signs, survey=survey)
-    drawing = draw_network(states, shown[found], meaning="difference", signs=signs, minimum=0, survey=survey)
+        return draw(shown)
     hidden = f"Only the significant differences are shown: {found.sum():,} of {len(found):,}."
-    return drawing.noting("" if found.all() else hidden)
+    return draw(shown[found], minimum=0).noting("" if found.all() else hidden)
 
 
 def draw_cliques(states: pd.DataFrame, edges: pd.DataFrame, cliques: pd.DataFrame) -> Drawing:
@@ -251,7 +270,9 @@ def _default_minimum(edges: pd.DataFrame, n_states: int, width: float) -> float:
     return float(f"{math.floor(least / step + 1e-9) * step:.2g}")
 
 
-def _visible(edges: pd.DataFrame, least: float, heaviest: "pd.Series[float]") -> pd.DataFrame:
+def _visible(
+    edges: pd.DataFrame, least: float, heaviest: "pd.Series[float]", *, spare_significant: bool
+) -> pd.DataFrame:
     """The edges to draw, heaviest first, each with its `size` up to 1, its `color`, and whether `dashed`."""
     scale = edges["scale"] if "scale" in edges else edges["underlay"].map(heaviest).astype(float)
     size = (edges["strength"] / scale).fillna(0)
@@ -265,6 +286,8 @@ def _visible(edges: pd.DataFrame, least: float, heaviest: "pd.Series[float]") ->
     )
     # Co-occurrences are on another scale, so the minimum holds for them as a share of their heaviest.
     kept = np.where(edges["underlay"], size >= least / (heaviest.get(False) or 1), edges["strength"] >= least)
+    if spare_significant and passed is not None and passed.name == "significant":
+        kept |= passed.to_numpy()
     return edges[kept].sort_values(
         ["underlay", "dashed", "size"], ascending=[True, True, False], kind="stable"
     )
@@ -284,9 +307,7 @@ def _edge_texts(edges: pd.DataFrame, digits: int | None, largest: float) -> list
     return ["" if underlay else text for text, underlay in zip(texts, edges["underlay"], strict=True)]
 
 
-def _layout(
-    style: Style, states: pd.DataFrame, edges: pd.DataFrame, *, survey: bool, alone: bool
-) -> layouts.Points:
+def _layout(style: Style, states: pd.DataFrame, edges: pd.DataFrame, *, survey: bool) -> layouts.Points:
     names = pd.Index(states["state"])
     layout = style.layout or ("spring" if survey else "type" if "type" in states else "circle")
     if isinstance(layout, dict):
@@ -299,11 +320,9 @@ def _layout(
                 "layout type needs states that have types. Build with node_types, or use circle or spring."
             )
         return layouts.by_type(states["type"].tolist())
-    # The network's own weights place the states, so that every drawing of it has the same positions.
-    if alone and style.network is not None and set(names) <= set(style.network.states):
-        edges = _among(_with_defaults(style.network.edge_frame()), names)
+    edges = _among(edges, names)
     weights = np.zeros((len(names), len(names)))
-    np.add.at(weights, _ends(edges, names), edges["strength"].to_numpy())
+    np.add.at(weights, _ends(edges, names), edges["weight"].abs().to_numpy())
     return layouts.by_springs(weights)
 
 
@@ -314,7 +333,7 @@ def _state_marks(
     states = own.set_index("state").reindex(names)
     marks = pd.DataFrame({"color": names.map(style.state_colors(everyone["state"]))}, index=names)
     if "color" in states and not style.colors:
-        marks["color"] = states["color"]
+        marks["color"] = states["color"].fillna(marks["color"])
     if "initial" in states and states["initial"].notna().any():
         marks["ring"] = states["initial"]
     family = next((column for column in ("community", "type") if column in states), None)
@@ -328,6 +347,13 @@ def _state_marks(
     hollow: dict[str, Any] = {} if filled else {"fillstyle": "none", "markeredgewidth": 2.2}
     labels = [f"community {name:g}" if family == "community" else str(name) for name in families]
     return marks, [dot(hue(code, PALE), label, markersize=6.5, **hollow) for code, label in enumerate(labels)]
+
+
+def _community_colors(states: pd.DataFrame, edges: pd.DataFrame) -> list[str]:
+    """An edge within a community has its colour, and one between two is grey."""
+    codes = dict(zip(states["state"], pd.factorize(states["community"], sort=True)[0].tolist(), strict=True))
+    ends = zip(edges["source"].map(codes), edges["target"].map(codes), strict=True)
+    return [hue(source) if source == target >= 0 else MUTED for source, target in ends]
 
 
 def _state_names(style: Style, names: "pd.Index[str]", known: "pd.Series[str]") -> list[str]:

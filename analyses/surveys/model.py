@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, Self, Unpack
 
 import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.arrays import Bools, Floats
+from pathloom.analyses.core.plot_options import PlotKeywords
+from pathloom.analyses.core.result import Kinds
 from pathloom.analyses.data.surveys import Survey
 from pathloom.analyses.network.model import NOT_TRANSITIONS, BaseNetwork
 from pathloom.analyses.structure.measures import Measurer
@@ -207,8 +209,14 @@ class AssociationNetwork(BaseNetwork):
     def panel_size(self) -> str:
         return f"n = {self.n:,}"
 
-    def plot_path(self) -> "Figure":
+    def plot_kinds(self) -> Kinds:
+        return super().plot_kinds() | ({"path": self._path} if self.penalty else {})
+
+    def plot_path(self, **options: Unpack[PlotKeywords]) -> "Figure":
         """EBIC against the penalty."""
+        return self._path().plot(**options)
+
+    def _path(self) -> "Drawing":
         from pathloom.analyses.surveys.plots import draw_path
 
-        return draw_path(self.lambda_path, self.ebic_path, self.lambda_index).figure()
+        return draw_path(self.lambda_path, self.ebic_path, self.lambda_index)

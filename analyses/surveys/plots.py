@@ -2,21 +2,24 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import CenteredNorm, LinearSegmentedColormap
+from matplotlib.axes import Axes
+from matplotlib.colors import CenteredNorm
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from pathloom.analyses.core.arrays import Floats, run_starts
-from pathloom.analyses.core.drawing import BLUE, MUTED, RED, Canvas, Drawing, message, plain, remark
+from pathloom.analyses.core.drawing import BLUE, MUTED, Drawing, Style, adjustable, message, sentences
+from pathloom.analyses.core.heatmap import SIGNED_SHADES, color_bar
+from pathloom.analyses.core.labels import wrapped
+from pathloom.analyses.core.marks import put_ring, ring
 from pathloom.analyses.network.plots import MOST_STATES, draw_network
 
-_SIGNED = LinearSegmentedColormap.from_list("signed", [RED, "white", BLUE])
-_MOST_NAMED = 50
+_NAMES_PER_INCH = 7
 
 
 def draw_associations(variables: pd.DataFrame, edges: pd.DataFrame) -> Drawing:
     """Variables (`state`, `r_squared`, perhaps `community`) and the signed edges between them."""
     if len(variables) > MOST_STATES:
-        return _draw_matrix(variables, edges, 6.1)
+        return _draw_matrix(variables, edges)
     if "r_squared" in variables:
         variables = variables.assign(initial=variables["r_squared"])
     return draw_network(
@@ -24,52 +27,58 @@ def draw_associations(variables: pd.DataFrame, edges: pd.DataFrame) -> Drawing:
     )
 
 
-def _draw_matrix(variables: pd.DataFrame, edges: pd.DataFrame, size: float) -> Drawing:
-    """Every edge of more variables than a circle holds. The lower triangle keeps only the `stable` ones."""
-    remarks = []
+@adjustable()
+def _draw_matrix(style: Style, variables: pd.DataFrame, edges: pd.DataFrame) -> Drawing:
+    """Every edge of more variables than a network's plot holds. Below the diagonal are the `stable` ones."""
+    width = style.width(6.6)
+    notes = []
     borders = np.zeros(0, dtype=int)
     if "community" in variables:
         variables = variables.sort_values("community", kind="stable")
         borders = np.flatnonzero(run_starts(variables["community"].to_numpy()))[1:]
-        remarks.append("Lines part the communities.")
+        notes.append("Lines part the communities.")
     if "stable" in edges:
-        remarks.append("Below the diagonal are only the stable edges.")
+        notes.append("Below the diagonal are only the stable edges.")
     names = pd.Index(variables["state"])
     first, second = np.sort([names.get_indexer(pd.Index(edges[end])) for end in ("source", "target")], axis=0)
     weights = np.zeros((len(names), len(names)))
     weights[first, second] = edges["weight"]
     weights[second, first] = edges["weight"] * (edges["stable"].astype(bool) if "stable" in edges else 1)
-    named = range(0, len(names), -(-len(names) // _MOST_NAMED))
-    labels = [plain(names[place], 20) for place in named]
+    labels = [wrapped(name, 0.25 * width, 6) for name in names]
+    lines = 1 + max(label.count("\n") for label in labels)
+    step = int(np.ceil(lines * len(names) / (_NAMES_PER_INCH * (width - 1))))
+    if step > 1:
+        notes.append(f"One variable in {step} is named.")
 
-    def draw(canvas: Canvas) -> None:
-        axes = canvas.add_subplot()
+    def fill(axes: Axes) -> None:
         norm = CenteredNorm(0, np.abs(weights).max() or 1)
-        image = axes.imshow(weights, cmap=_SIGNED, norm=norm, interpolation="none")
-        for lines in (axes.hlines, axes.vlines):
-            lines(borders - 0.5, -0.5, len(names) - 0.5, color=MUTED, linewidth=0.4)
-        axes.set_xticks(named, labels, rotation=90, fontsize=6.5)
-        axes.set_yticks(named, labels, fontsize=6.5)
+        image = axes.imshow(weights, cmap=SIGNED_SHADES, norm=norm, interpolation="none")
+        for put_lines in (axes.hlines, axes.vlines):
+            put_lines(borders - 0.5, -0.5, len(names) - 0.5, color=MUTED, linewidth=0.4)
+        axes.set_xticks(range(0, len(names), step), labels[::step], rotation=90, fontsize=6)
+        axes.set_yticks(range(0, len(names), step), labels[::step], fontsize=6)
         axes.spines[:].set_visible(True)
-        remark(axes, " ".join(remarks) if len(edges) else "There are no edges.")
-        canvas.colorbar(image, ax=axes, shrink=0.6, label="Weight")
+        color_bar(axes, image, "Association")
 
-    return Drawing(size + 0.9, size, draw)
+    note = sentences(*notes) if len(edges) else "There are no edges."
+    return Drawing.on_axes(width, width - 0.7, fill, note=note, name="Heat map of the associations")
 
 
 def draw_path(lambdas: Floats, ebic: Floats, chosen: int) -> Drawing:
+    """EBIC against the penalty, with a ring at the chosen one."""
     if lambdas[0] == 0:
         return message("No two variables correlate, so there is no penalty to choose.")
 
-    def draw(canvas: Canvas) -> None:
-        axes = canvas.add_subplot(xscale="log", xlabel="Penalty (lambda)", ylabel="EBIC (lower is better)")
+    def fill(axes: Axes) -> None:
+        axes.set(xscale="log", xlabel="Penalty (lambda)", ylabel="EBIC (lower is better)")
         axes.plot(lambdas, ebic, color=BLUE)
-        axes.scatter(lambdas[chosen], ebic[chosen], s=110, facecolors="none", edgecolors=RED, label="chosen")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        put_ring(axes, lambdas[chosen], ebic[chosen])
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
         axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
         axes.xaxis.set_minor_formatter(NullFormatter())
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         axes.grid(axis="y")
-        axes.legend(loc="upper center")
 
-    return Drawing(6.2, 3.0, draw)
+    return Drawing.on_axes(
+        4.8, 2.5, fill, key=[ring("chosen")], name="Line chart of EBIC against the penalty"
+    )

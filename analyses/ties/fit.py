@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.arrays import Floats
 from pathloom.analyses.core.parallel import generator
-from pathloom.analyses.core.result import Result
+from pathloom.analyses.core.plot_options import PlotKeywords
+from pathloom.analyses.core.result import Kinds, Result
 from pathloom.analyses.data.ties import Ties
 from pathloom.analyses.ties.chains import Sample, sample
 from pathloom.analyses.ties.design import noted
@@ -163,20 +164,40 @@ class MultilevelFit(Result):
         replicate = self.model.predict(states[rng.integers(len(states))], rng).replicate
         return with_values(self.model.grid, replicate)
 
-    def drawing(self) -> "Drawing":
-        from pathloom.analyses.ties.plots import draw_estimates
+    def plot_kinds(self) -> Kinds:
+        from pathloom.analyses.ties.plots import draw_checks, draw_estimates
 
-        return draw_estimates(self.coefficients())
+        return {
+            "estimates": lambda: draw_estimates(self.coefficients()),
+            "forest": self._forest,
+            "spaces": self._spaces,
+            "traces": self._traces,
+            "checks": lambda: draw_checks(self.checks()),
+            "ties": self.model.grid.ties.drawing,
+        }
 
-    def plot_forest(self, *others: "MultilevelFit") -> "Figure":
+    def plot_forest(self, *others: "MultilevelFit", **options: Unpack[PlotKeywords]) -> "Figure":
         """Each network's effects against the pooled ones, from this fit and others (a separate one)."""
+        return self._forest(*others).plot(**options)
+
+    def plot_spaces(self, *networks: str, **options: Unpack[PlotKeywords]) -> "Figure":
+        """The latent space of these networks, or of the first few."""
+        return self._spaces(*networks).plot(**options)
+
+    def plot_traces(self, *names: str, **options: Unpack[PlotKeywords]) -> "Figure":
+        """The chains of these parameters, or of the population's and the one that mixed worst."""
+        return self._traces(*names).plot(**options)
+
+    def plot_checks(self, **options: Unpack[PlotKeywords]) -> "Figure":
+        """Each network's density, reciprocity and transitivity against those that the fit simulates."""
+        return self.plot("checks", **options)
+
+    def _forest(self, *others: "MultilevelFit") -> "Drawing":
         from pathloom.analyses.ties.plots import draw_forest
 
-        fits = labelled([self, *others])
-        return draw_forest({name: fit.coefficients() for name, fit in fits.items()}).figure()
+        return draw_forest({name: fit.coefficients() for name, fit in labelled([self, *others]).items()})
 
-    def plot_spaces(self, *networks: str) -> "Figure":
-        """The latent space of these networks, or of the first few."""
+    def _spaces(self, *networks: str) -> "Drawing":
         from pathloom.analyses.ties.plots import draw_spaces
 
         actors = self.actors()
@@ -188,22 +209,15 @@ class MultilevelFit(Result):
             raise unknown("network", name, ties.networks)
         pairs = self.pairs()
         chosen = actors[actors["network"].isin(names or ties.networks)]
-        return draw_spaces(chosen, pairs[pairs["tie"] > self.model.cut]).figure()
+        return draw_spaces(chosen, pairs[pairs["tie"] > self.model.cut])
 
-    def plot_traces(self, *names: str) -> "Figure":
-        """The chains of these parameters, or of the population's and the one that mixed worst."""
+    def _traces(self, *names: str) -> "Drawing":
         from pathloom.analyses.ties.plots import draw_traces
 
         for name in set(names) - set(self.table.index):
             raise unknown("parameter", name, self.table.index)
         frame = self.coefficients().assign(draws=list(self.sample.draws.transpose(2, 0, 1)))
-        return draw_traces(frame, names).figure()
-
-    def plot_checks(self) -> "Figure":
-        """Each network's density, reciprocity and transitivity against those that the fit simulates."""
-        from pathloom.analyses.ties.plots import draw_checks
-
-        return draw_checks(self.checks()).figure()
+        return draw_traces(frame, names)
 
 
 def for_reading(coefficients: pd.DataFrame) -> pd.DataFrame:

@@ -1,235 +1,366 @@
-"""Estimates, forest plots, latent spaces, traces and predictive checks of models of many networks.
+"""Observed ties, and the estimates, latent spaces, traces and predictive checks of models of many networks.
 
-Every frame has a column `converged`, and every plot of an unconverged fit says so.
+The frames of a fit have a column `converged`, and every plot of an unconverged fit says so.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
+from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator
 
-from pathloom.analyses.core.drawing import BLUE, INK, MUTED, RED, Canvas, Drawing, hue, message, plain
+from pathloom.analyses.core.arrays import Floats
+from pathloom.analyses.core.drawing import (
+    BLUE,
+    INK,
+    MUTED,
+    PAGE,
+    PALE,
+    RED,
+    Drawing,
+    Style,
+    adjustable,
+    dot,
+    first_of,
+    grid_shape,
+    hue,
+    line,
+    message,
+    sentences,
+    swatch,
+)
+from pathloom.analyses.core.heatmap import SHADES, SIGNED_SHADES, color_bar
+from pathloom.analyses.core.labels import SMALL_SIZE, row_labels, wrapped
+from pathloom.analyses.core.marks import BELOW_ROWS, axes_grid, put_intervals
+from pathloom.analyses.network.layouts import by_springs, xy
 
 MOST_NETWORKS = 40
 MOST_SPACES = 16
 MOST_TERMS = 8
 MOST_TRACES = 8
 MOST_ROWS = 60
+MOST_SPRUNG = 150
+"""The most actors of a network whose observed ties are drawn as lines."""
 _TRACE_POINTS = 400
 _GOLDEN = (math.sqrt(5) - 1) / 2
+_INTERVAL = "posterior mean and 95% interval"
 
 
-def _flagged(
-    width: float, height: float, draw: Callable[[Canvas], None], converged: bool | np.bool, foot: str = ""
-) -> Drawing:
-    def with_notes(canvas: Canvas) -> None:
-        draw(canvas)
-        if not converged:
-            canvas.suptitle("NOT CONVERGED: do not rely on this", color=RED, fontweight="bold")
-        if foot:
-            canvas.supxlabel(foot, color=MUTED, fontsize=8.5)
-
-    return Drawing(width, height + 0.3 * (not converged) + 0.25 * bool(foot), with_notes)
+def _warning(*frames: pd.DataFrame) -> str:
+    return "" if all(frame["converged"].all() for frame in frames) else "NOT CONVERGED: do not rely on this"
 
 
-def _first(names: Sequence[str], most: int, kind: str) -> tuple[list[str], str]:
-    return list(names[:most]), f"The first {most} of {len(names):,} {kind}. " * (len(names) > most)
+def _put_estimates(axes: Axes, rows: np.ndarray, frame: pd.DataFrame, color: str) -> None:
+    put_intervals(axes, rows, frame["mean"], (frame["q025"], frame["q975"]), color)
 
 
-def _intervals(
-    axes: Axes, rows: np.ndarray, frame: pd.DataFrame, colour: str, label: str | None = None
-) -> None:
-    axes.hlines(rows, frame["q025"], frame["q975"], color=colour, linewidth=1.4)
-    axes.plot(frame["mean"], rows, "o", color=colour, markersize=3.8, label=label)
+def _network_title(network: str, actors: int, inches: float) -> str:
+    return f"{wrapped('Network ' * network.isdigit() + network, inches - 0.3)}\nn = {actors:,}"
 
 
-def _panels(canvas: Canvas, count: int, across: int, sharey: bool = False) -> list[Axes]:
-    grid = canvas.subplots(
-        math.ceil(count / across), min(count, across), sharey=sharey, squeeze=False
-    ).ravel()
-    for axes in grid[count:]:
-        axes.set_axis_off()
-    return list(grid)
+@adjustable("ncols")
+def draw_observed(style: Style, networks: Mapping[str, Floats], total: int, *, as_matrix: bool) -> Drawing:
+    """Some of `total` networks, each a matrix of senders × receivers with NaN where a tie is missing.
+
+    Nobody is named. Networks too large for lines are drawn as matrices.
+    """
+    as_matrix = as_matrix or max(map(len, networks.values())) > MOST_SPRUNG
+    rows, columns = grid_shape(style, len(networks), 1.6, 1.9)
+    width = style.width(min(3.4 * columns, PAGE))
+    values = np.unique(
+        np.concatenate([np.unique(matrix[np.isfinite(matrix)]) for matrix in networks.values()])
+    )
+    is_valued = not set(values) <= {0, 1}
+    largest = np.abs(values).max(initial=0) or 1
+    is_signed = values.min(initial=0) < 0
+    scale = ScalarMappable(
+        Normalize(-largest * is_signed, largest),
+        (SIGNED_SHADES if is_signed else SHADES).with_extremes(bad=PALE[1]),
+    )
+
+    def fill(number: int, name: str, axes: Axes) -> None:
+        matrix = networks[name]
+        axes.set_title(_network_title(name, len(matrix), width / columns), size=8)
+        if not as_matrix:
+            _put_sociogram(axes, np.nan_to_num(matrix) / largest)
+            return
+        axes.imshow(matrix, cmap=scale.cmap, norm=scale.norm, interpolation="none")
+        axes.set(xticks=[], yticks=[], xlabel="Receiver", ylabel="" if number % columns else "Sender")
+        axes.spines[:].set_visible(True)
+        if is_valued and number == columns - 1:
+            color_bar(axes, scale, "Value of the tie")
+
+    key: list[Artist] = [
+        dot(BLUE, "an actor"),
+        line(MUTED, "a tie, either way" + "; wider if stronger" * is_valued),
+    ]
+    key += [line(RED, "a negative tie")] * bool(is_signed)
+    is_incomplete = any(np.isnan(matrix).any() for matrix in networks.values())
+    if as_matrix:
+        key = [*[swatch(BLUE, "a tie")] * (not is_valued), *[swatch(PALE[1], "missing")] * is_incomplete]
+    return axes_grid(
+        (width, rows * (width / columns + 0.3)),
+        (rows, columns),
+        [partial(fill, *pair) for pair in enumerate(networks)],
+        key=key,
+        note=sentences(
+            first_of(len(networks), total, "networks"),
+            "Missing ties are not drawn." * (is_incomplete and not as_matrix),
+        ),
+        name="The observed ties of each network",
+    )
 
 
-def _name_rows(axes: Axes, names: Sequence[str]) -> None:
-    axes.set_yticks(range(len(names)), [plain(name) for name in names])
-    axes.set_ylim(len(names) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
+def _put_sociogram(axes: Axes, ties: Floats) -> None:
+    points = xy(by_springs(ties))
+    stronger = np.where(np.abs(ties) >= np.abs(ties.T), ties, ties.T)
+    pairs = np.argwhere(np.triu(stronger, 1))
+    values = stronger[*pairs.T]
+    colors = np.where(values < 0, RED, MUTED).tolist()
+    axes.add_collection(
+        LineCollection(list(points[pairs]), colors=colors, linewidths=0.1 + 0.6 * np.abs(values), alpha=0.6)
+    )
+    axes.scatter(
+        *points.T, s=min(400 / len(ties), 18), color=BLUE, edgecolors="white", linewidths=0.4, zorder=3
+    )
+    axes.set(xlim=(-1.08, 1.08), ylim=(-1.08, 1.08), aspect="equal")
+    axes.set_axis_off()
+
+
+@adjustable("ncols")
+def _draw_common(style: Style, common: pd.DataFrame) -> Drawing:
+    is_effect = common["role"].isin(("coefficient", "mean"))
+    parts = {"Effects": common[is_effect], "Variances and other terms": common[~is_effect]}
+    parts = {title: part.head(MOST_ROWS) for title, part in parts.items() if len(part)}
+    rows, columns = grid_shape(style, len(parts), 3.3, 2)
+    width = style.width(min(4.6 * columns, PAGE))
+    labels = {
+        title: row_labels(part["parameter"], 0.42 * width / columns, pitch=0.22)
+        for title, part in parts.items()
+    }
+
+    def fill(title: str, axes: Axes) -> None:
+        axes.axvline(0, color=MUTED, linewidth=0.6)
+        _put_estimates(axes, np.arange(len(parts[title])), parts[title], BLUE)
+        labels[title].put_on(axes)
+        axes.set_title(title)
+        axes.grid(axis="x")
+
+    return axes_grid(
+        (width, rows * (0.7 + max(named.height for named in labels.values()))),
+        (rows, columns),
+        [partial(fill, title) for title in parts],
+        key=[dot(BLUE, _INTERVAL, linestyle="-")],
+        note=first_of(sum(map(len, parts.values())), len(common), "parameters"),
+        name="The estimates that hold for all the networks",
+        warning=_warning(common),
+    )
 
 
 def draw_estimates(coefficients: pd.DataFrame) -> Drawing:
     """What holds for all the networks, or for a fit that has no such thing the forest plot."""
     common = coefficients[coefficients["network"].isna() & (coefficients["parameter"] != "loglik")]
-    if common.empty:
-        return draw_forest({"separate": coefficients})
-    effect = common["role"].isin(("coefficient", "mean"))
-    parts = {
-        "Effects": common[effect].head(MOST_ROWS),
-        "Variances and other terms": common[~effect].head(MOST_ROWS),
-    }
-    parts = {title: part for title, part in parts.items() if len(part)}
-
-    def draw(canvas: Canvas) -> None:
-        grid = canvas.subplots(1, len(parts), squeeze=False)[0]
-        for axes, (title, part) in zip(grid, parts.items(), strict=True):
-            axes.axvline(0, color=MUTED, linewidth=0.8)
-            _intervals(axes, np.arange(len(part)), part, BLUE)
-            _name_rows(axes, part["parameter"].tolist())
-            axes.set_title(title)
-            axes.grid(axis="x")
-
-    height = 0.8 + 0.27 * max(map(len, parts.values()))
-    return _flagged(4.7 * len(parts), height, draw, coefficients["converged"].all())
+    return draw_forest({"separate": coefficients}) if common.empty else _draw_common(common)
 
 
-def draw_forest(fits: Mapping[str, pd.DataFrame]) -> Drawing:
+@adjustable("ncols")
+def draw_forest(style: Style, fits: Mapping[str, pd.DataFrame]) -> Drawing:
     """A panel for each term: a row for each network, and a band for each fit's pooled effect."""
     effects = {name: fit[fit["role"].isin(("coefficient", "mean"))] for name, fit in fits.items()}
     by_network = pd.concat(effects.values()).dropna(subset="network")
     if by_network.empty:
-        return message("No fit gives networks their own effects.\nAdd one with random or separate effects.")
-    networks, foot = _first(by_network["network"].unique().tolist(), MOST_NETWORKS, "networks")
-    terms, more = _first(by_network["term"].unique().tolist(), MOST_TERMS, "terms")
+        return message("No fit gives networks their own effects. Add one with random or separate effects.")
+    networks = pd.Index(by_network["network"].unique()[:MOST_NETWORKS])
+    terms = by_network["term"].unique()[:MOST_TERMS]
     varying = [name for name, fit in effects.items() if fit["network"].notna().any()]
-    columns, rows = min(len(terms), 4), math.ceil(len(terms) / 4)
+    labels = row_labels(networks, 0.25 * style.width(PAGE), pitch=0.09 + 0.06 * len(varying))
+    rows, columns = grid_shape(style, len(terms), 1.6, labels.height)
+    width = style.width(min(1.4 + 2.1 * columns, max(PAGE, 1.6 * columns)))
 
-    def draw(canvas: Canvas) -> None:
-        grid = _panels(canvas, len(terms), columns, sharey=True)
-        legend: dict[str, Artist] = {}
-        for axes, term in zip(grid, terms, strict=False):
-            axes.axvline(0, color=MUTED, linewidth=0.8)
-            for number, (name, fit) in enumerate(effects.items()):
-                part, colour = fit[fit["term"] == term], hue(number)
-                for pooled in part[part["network"].isna()].to_dict("records"):
-                    axes.axvspan(pooled["q025"], pooled["q975"], color=colour, alpha=0.14, linewidth=0)
-                    axes.axvline(pooled["mean"], color=colour, linestyle="--", label=f"{plain(name)}: pooled")
-                if len(part := part[part["network"].isin(networks)]):
-                    shift = 0.7 * ((varying.index(name) + 0.5) / len(varying) - 0.5)
-                    place = pd.Index(networks).get_indexer(pd.Index(part["network"])) + shift
-                    _intervals(axes, place, part, colour, f"{plain(name)}: by network")
-            axes.set_title(plain(term, 28))
-            legend |= dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True))
-        _name_rows(grid[0], networks)
-        grid[0].set_ylabel("Network")
-        canvas.legend(handles=list(legend.values()), loc="outside right center")
+    def fill(panel: int, term: str, axes: Axes) -> None:
+        axes.axvline(0, color=MUTED, linewidth=0.6)
+        for number, (name, fit) in enumerate(effects.items()):
+            part = fit[fit["term"] == term]
+            for pooled in part[part["network"].isna()].to_dict("records"):
+                axes.axvspan(pooled["q025"], pooled["q975"], color=hue(number), alpha=0.14, linewidth=0)
+                axes.axvline(pooled["mean"], color=hue(number), linestyle="--", linewidth=1)
+            if len(part := part[part["network"].isin(networks)]):
+                shift = 0.7 * ((varying.index(name) + 0.5) / len(varying) - 0.5)
+                _put_estimates(
+                    axes, networks.get_indexer(pd.Index(part["network"])) + shift, part, hue(number)
+                )
+        axes.set_title(wrapped(term, (width - labels.width - 0.3) / columns - 0.1))
+        axes.set_ylabel("" if panel % columns else "Network")
+        axes.xaxis.set_major_locator(MaxNLocator(4))
+        labels.put_on(axes)
 
-    height = rows * (0.9 + len(networks) * (0.13 + 0.07 * len(varying)))
-    converged = all(fit["converged"].all() for fit in fits.values())
-    return _flagged(2.4 + 2.1 * columns, height, draw, converged, foot + more)
+    key: list[Artist] = []
+    for number, (name, fit) in enumerate(effects.items()):
+        key += [dot(hue(number), f"{name}: by network", linestyle="-")] * (name in varying)
+        if (fit["network"].isna() & fit["term"].isin(terms)).any():
+            key.append(line(hue(number), f"{name}: pooled", linestyle="--", linewidth=1))
+    return axes_grid(
+        (width, rows * (0.65 + labels.height)),
+        (rows, columns),
+        [partial(fill, *pair) for pair in enumerate(terms)],
+        sharey=True,
+        key=key,
+        note=sentences(
+            "Lines and bands are 95% intervals.",
+            first_of(len(networks), by_network["network"].nunique(), "networks"),
+            first_of(len(terms), by_network["term"].nunique(), "terms"),
+        ),
+        name="Forest plot of each network's effects",
+        warning=_warning(*fits.values()),
+    )
 
 
-def draw_spaces(actors: pd.DataFrame, ties: pd.DataFrame) -> Drawing:
+@adjustable("ncols")
+def draw_spaces(style: Style, actors: pd.DataFrame, ties: pd.DataFrame) -> Drawing:
     """Each `network`'s actors at `z1` and `z2`, with lines from `sender` to `receiver`. Nobody is named."""
-    networks, foot = _first(actors["network"].unique().tolist(), MOST_SPACES, "networks")
-    columns = min(len(networks), 4)
-    rows = math.ceil(len(networks) / columns)
-    size = 2.35 if columns > 2 else 4.2
+    total = actors["network"].nunique()
+    networks = actors["network"].unique()[:MOST_SPACES]
+    rows, columns = grid_shape(style, len(networks), 1.6, 1.9)
+    width = style.width(min(0.8 + 3.2 * columns, PAGE))
     actors = actors[actors["network"].isin(networks)]
-    flat = "z2" not in actors
+    is_flat = "z2" not in actors
     reach = 1.08 * float(actors.filter(regex="^z[12]$").abs().max().max())
 
-    def draw(canvas: Canvas) -> None:
-        grid = _panels(canvas, len(networks), columns, sharey=True)
-        for axes, network in zip(grid, networks, strict=False):
-            members = actors[actors["network"] == network].set_index("actor")
-            if flat:  # scattered by rank: a height by row would tell who is who
-                members = members.assign(z2=reach * (1.8 * (members["z1"].rank() * _GOLDEN % 1) - 0.9))
-            points = members[["z1", "z2"]]
-            lines = ties[ties["network"] == network]
-            ends = np.stack([points.loc[lines[end].tolist()] for end in ("sender", "receiver")], axis=1)
-            axes.add_collection(LineCollection(list(ends), color=MUTED, linewidth=0.5, alpha=0.35, zorder=1))
-            dots = axes.scatter(
-                members["z1"],
-                members["z2"],
-                20,
-                members["spread"],
-                vmin=0,
-                vmax=actors["spread"].max(),
-                cmap="viridis",
-                edgecolors="white",
-                linewidths=0.4,
-            )
-            axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
-            axes.set_title(f"{'Network ' * network.isdigit()}{plain(network, 16)}, {len(members):,} actors")
-            axes.xaxis.set_major_locator(MaxNLocator(4, symmetric=True, integer=True))
-            axes.yaxis.set_major_locator(MaxNLocator(4, symmetric=True, integer=True))
-            axes.yaxis.set_visible(not flat)
-        canvas.colorbar(dots, ax=grid, shrink=min(1.6 / rows, 0.8), label="Uncertainty of the position")
+    def fill(number: int, network: str, axes: Axes) -> None:
+        members = actors[actors["network"] == network].set_index("actor")
+        if is_flat:  # scattered by rank: a height by row would tell who is who
+            members = members.assign(z2=reach * (1.8 * (members["z1"].rank() * _GOLDEN % 1) - 0.9))
+        points = members[["z1", "z2"]]
+        lines = ties[ties["network"] == network]
+        ends = np.stack([points.loc[lines[end].tolist()] for end in ("sender", "receiver")], axis=1)
+        axes.add_collection(LineCollection(list(ends), color=MUTED, linewidth=0.5, alpha=0.35, zorder=1))
+        norm = Normalize(0, actors["spread"].max())
+        dots = axes.scatter(
+            members["z1"], members["z2"], 16, members["spread"], norm=norm, edgecolors="white", linewidths=0.4
+        )
+        axes.set(xlim=(-reach, reach), ylim=(-reach, reach), aspect="equal")
+        axes.set_title(_network_title(network, len(members), width / columns), size=8)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(4, symmetric=True, integer=True))
+        axes.yaxis.set_visible(not is_flat)
+        if number == columns - 1:
+            color_bar(axes, dots, "Uncertainty")
 
-    foot += "The first two dimensions. " * ("z3" in actors) + "One dimension: height means nothing. " * flat
-    return _flagged(size * columns + 0.9, size * rows, draw, actors["converged"].all(), foot)
+    return axes_grid(
+        (width, rows * ((width - 0.8) / columns + 0.55)),
+        (rows, columns),
+        [partial(fill, *pair) for pair in enumerate(networks)],
+        sharey=True,
+        key=[dot(INK, "an actor's mean position"), line(MUTED, "a tie", linewidth=0.7)],
+        note=sentences(
+            first_of(len(networks), total, "networks"),
+            "The first two dimensions are shown." * ("z3" in actors),
+            "There is one dimension, so height means nothing." * is_flat,
+        ),
+        name="The latent space of each network",
+        warning=_warning(actors),
+    )
 
 
-def draw_traces(coefficients: pd.DataFrame, names: Sequence[str] = ()) -> Drawing:
+@adjustable("ncols")
+def draw_traces(style: Style, coefficients: pd.DataFrame, names: Sequence[str] = ()) -> Drawing:
     """`draws` holds chains × draws. Without `names`: the common parameters, and the one that mixed worst."""
     frame = coefficients.set_index("parameter")
+    note = ""
     if not names:
         worst = frame["rhat"].astype(float).fillna(0).idxmax()
         first = frame.sort_values("network", key=pd.Series.notna, kind="stable").drop(index=worst)
         names = [*first.index[: MOST_TRACES - 1], str(worst)]
-    rows = math.ceil(len(names) / 2)
+        note = f"{len(names)} of {len(frame):,} parameters are shown. The last mixed worst."
+    rows, columns = grid_shape(style, len(names), 3.3, 1.1)
+    width = style.width(3.5 * columns)
 
-    def draw(canvas: Canvas) -> None:
-        grid = _panels(canvas, len(names), 2)
-        for axes, (name, row) in zip(grid, frame.loc[list(names)].iterrows(), strict=False):
-            shown = np.arange(0, row["draws"].shape[1], -(-row["draws"].shape[1] // _TRACE_POINTS))
-            for number, chain in enumerate(row["draws"]):
-                axes.plot(shown, chain[shown], color=hue(number), linewidth=0.5, alpha=0.8)
-            mixing = "" if pd.isna(row["rhat"]) else f"R-hat {row['rhat']:.3f}, ESS {row['ess']:,.0f}"
-            axes.set_title(plain(name, 32), loc="left", fontsize=9)
-            axes.set_title(mixing, loc="right", fontsize=8, color=MUTED)
-            axes.margins(x=0)
+    def fill(number: int, name: str, axes: Axes) -> None:
+        row = frame.loc[[name]].iloc[0]
+        length = row["draws"].shape[1]
+        shown = np.arange(0, length, -(-length // _TRACE_POINTS))
+        for chain, draws in enumerate(row["draws"]):
+            axes.plot(shown, draws[shown], color=hue(chain), linewidth=0.5, alpha=0.8)
+        mixing = "" if pd.isna(row["rhat"]) else f" (R-hat {row['rhat']:.3f}, ESS {row['ess']:,.0f})"
+        axes.set_title(wrapped(name + mixing, width / columns - 0.7, SMALL_SIZE), loc="left", size=SMALL_SIZE)
+        axes.set_xlabel("Kept draw" if number + columns >= len(names) else "")
+        axes.margins(x=0)
 
-    return _flagged(
-        9.2, 1.35 * rows + 0.2, draw, frame["converged"].all(), "Kept draws, a colour for each chain"
+    return axes_grid(
+        (width, 1.1 * rows + 0.3),
+        (rows, columns),
+        [partial(fill, *pair) for pair in enumerate(names)],
+        key=[line(hue(chain), f"chain {chain + 1}") for chain in range(len(frame["draws"].iloc[0]))],
+        note=note,
+        name="Trace plots of the chains",
+        warning=_warning(frame),
     )
 
 
-def draw_checks(checks: pd.DataFrame) -> Drawing:
+@adjustable("ncols")
+def draw_checks(style: Style, checks: pd.DataFrame) -> Drawing:
     """A panel for each `statistic`: each network's `observed` value on the range of its replicates."""
     if checks.empty:
         return message("No tie is observed, so there is nothing to check.")
-    networks, foot = _first(checks["network"].unique().tolist(), MOST_NETWORKS, "networks")
-    panels = list(checks.groupby("statistic", sort=False))
+    networks = pd.Index(checks["network"].unique()[:MOST_NETWORKS])
+    statistics = list(checks.groupby("statistic", sort=False))
+    labels = row_labels(networks, 0.25 * style.width(PAGE), pitch=0.15)
+    rows, columns = grid_shape(style, len(statistics), 1.1, labels.height)
 
-    def draw(canvas: Canvas) -> None:
-        grid = canvas.subplots(1, len(panels), sharey=True, squeeze=False)[0]
-        for axes, (statistic, part) in zip(grid, panels, strict=True):
-            outside = (part["observed"] < part["q025"]) | (part["observed"] > part["q975"])
-            axes.set_title(f"{str(statistic).capitalize()}: {outside.sum():,} of {len(part):,} outside")
-            shown = part["network"].isin(networks)
-            rows = pd.Index(networks).get_indexer(pd.Index(part.loc[shown, "network"]))
-            axes.hlines(
-                rows, part.loc[shown, "q025"], part.loc[shown, "q975"], color=BLUE, alpha=0.3, linewidth=6
+    def fill(number: int, axes: Axes) -> None:
+        statistic, part = statistics[number]
+        outside = (part["observed"] < part["q025"]) | (part["observed"] > part["q975"])
+        axes.set_title(f"{str(statistic).capitalize()}\n{outside.sum():,} of {len(part):,} outside", size=7.5)
+        shown = part["network"].isin(networks)
+        at = networks.get_indexer(pd.Index(part.loc[shown, "network"]))
+        axes.hlines(at, part.loc[shown, "q025"], part.loc[shown, "q975"], color=PALE[0], linewidth=5)
+        for among, color, shape in ((~outside, INK, "o"), (outside, RED, "X")):
+            axes.plot(
+                part.loc[shown & among, "observed"], at[among[shown]], shape, color=color, markersize=3.5
             )
-            axes.scatter(part.loc[shown, "observed"], rows, 16, np.where(outside[shown], RED, INK), zorder=3)
-            axes.grid(axis="x")
-        _name_rows(grid[0], networks)
-        grid[0].set_ylabel("Network")
+        axes.set_ylabel("" if number % columns else "Network")
+        axes.xaxis.set_major_locator(MaxNLocator(3))
+        axes.grid(axis="x")
+        labels.put_on(axes)
 
-    foot += "Dots are observed, and bars hold 95% of the networks simulated from the fit."
-    return _flagged(
-        0.6 + 2.8 * len(panels), 0.9 + 0.19 * len(networks), draw, checks["converged"].all(), foot
+    return axes_grid(
+        (style.width(0.6 + 2.1 * columns), rows * (0.75 + labels.height)),
+        (rows, columns),
+        [partial(fill, number) for number in range(len(statistics))],
+        sharey=True,
+        key=[
+            swatch(PALE[0], "95% of the simulated networks"),
+            dot(INK, "observed"),
+            dot(RED, "observed, outside", marker="X"),
+        ],
+        note=first_of(len(networks), checks["network"].nunique(), "networks"),
+        name="Each network's statistics against those that the fit simulates",
+        warning=_warning(checks),
     )
 
 
-def draw_comparison(table: pd.DataFrame) -> Drawing:
+@adjustable()
+def draw_comparison(style: Style, table: pd.DataFrame) -> Drawing:
     """Each `model`'s `difference` from the best, with two standard errors."""
+    width = style.width(5.4)
+    labels = row_labels(table["model"], 0.4 * width, pitch=0.26)
+    title = "Expected log predictive density, less that of the best"
 
-    def draw(canvas: Canvas) -> None:
-        axes = canvas.add_subplot(xlabel="Expected log predictive density, less that of the best (± 2 SE)")
-        mean = table["difference"]
+    def fill(axes: Axes) -> None:
         margin = 2 * table["difference_se"]
-        axes.axvline(0, color=MUTED, linewidth=0.8)
-        _intervals(
-            axes, np.arange(len(table)), table.assign(mean=mean, q025=mean - margin, q975=mean + margin), BLUE
-        )
-        _name_rows(axes, table["model"].tolist())
+        axes.axvline(0, color=MUTED, linewidth=0.6)
+        limits = table["difference"] - margin, table["difference"] + margin
+        put_intervals(axes, np.arange(len(table)), table["difference"], limits)
+        axes.set_xlabel(wrapped(title, width - labels.width - 0.2))
+        labels.put_on(axes)
 
-    return _flagged(6.4, 1 + 0.3 * len(table), draw, table["converged"].all())
+    key = [dot(BLUE, "difference ± 2 standard errors", linestyle="-")]
+    height = labels.height + BELOW_ROWS + 0.2
+    return Drawing.on_axes(width, height, fill, key=key, name=f"{title} model", warning=_warning(table))

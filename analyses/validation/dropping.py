@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.arrays import Bools, Floats, Ints, divide, is_constant
-from pathloom.analyses.core.result import Result
+from pathloom.analyses.core.result import Kinds, Result
 from pathloom.analyses.core.wording import units_of
 from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.resampling.engine import ROUNDING, Batch, Sample
@@ -99,6 +99,9 @@ class Dropping(Result):
 
         return draw_dropping(self.to_frame(), self.options.threshold)
 
+    def panel_size(self) -> str:
+        return f"n = {units_of(self.n_cases, self.options.unit)}"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Casedrop(Dropping):
@@ -130,6 +133,19 @@ class Casedrop(Dropping):
 
     def to_frame(self) -> pd.DataFrame:
         return super().to_frame().assign(**{name: getattr(self, name).mean for name in METRICS[1:]})
+
+    def plot_kinds(self) -> Kinds:
+        return {"correlation": self.drawing, "measures": self._draw_measures}
+
+    def _draw_measures(self) -> "Drawing":
+        from pathloom.analyses.validation.plots import draw_casedrop
+
+        curves: dict[str, Curve] = {name: getattr(self, name) for name in METRICS}
+        frames = {
+            name: pd.DataFrame({"drop": self.drop, "mean": curve.mean, "sd": curve.sd})
+            for name, curve in curves.items()
+        }
+        return draw_casedrop(frames, self.options.threshold)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.arrays import Bools, Floats
-from pathloom.analyses.core.result import Result
+from pathloom.analyses.core.plot_options import PlotKeywords
+from pathloom.analyses.core.result import Kinds, Result
 from pathloom.analyses.core.wording import counted, units_of
 from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.validation.options import BootstrapOptions
@@ -17,8 +18,6 @@ from pathloom.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from pathloom.analyses.core.drawing import Drawing
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,14 +89,17 @@ class Bootstrap(Result):
         frame = self.to_frame().drop(columns=["mean", "sd"])
         return frame.sort_values(["stable", "weight"], ascending=False, kind="stable")
 
-    def drawing(self) -> "Drawing":
-        return self.network.drawing(edges=self.to_frame())
-
-    def plot_intervals(self) -> "Figure":
-        """A figure of the heaviest edges, each with its interval."""
+    def plot_kinds(self) -> Kinds:
         from pathloom.analyses.validation.plots import draw_intervals
 
-        return draw_intervals(self.to_frame().assign(directed=self.network.directed)).figure()
+        return {
+            "network": lambda: self.network.drawing(edges=self.to_frame()),
+            "intervals": lambda: draw_intervals(self.to_frame().assign(directed=self.network.directed)),
+        }
+
+    def plot_intervals(self, **options: Unpack[PlotKeywords]) -> "Figure":
+        """The heaviest edges, each with its interval."""
+        return self.plot("intervals", **options)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,118 +1,153 @@
 """Plots of the checks: intervals of edges, split-half histograms, case-dropping curves and verdicts."""
 
-import textwrap
+from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from matplotlib.lines import Line2D
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from pathloom.analyses.core.drawing import BLUE, FAINT, MUTED, RED, Canvas, Drawing, hue, message, plain
+from pathloom.analyses.core.drawing import (
+    BLUE,
+    FAINT,
+    MUTED,
+    PAGE,
+    RED,
+    Drawing,
+    Style,
+    adjustable,
+    grid_shape,
+    hue,
+    line,
+    marker,
+    swatch,
+)
+from pathloom.analyses.core.labels import POINTS, SMALL_SIZE, text_height, wrapped
+from pathloom.analyses.core.marks import axes_grid, draw_edge_intervals
 
-MOST_EDGES = 30
 _METRICS = {
     "correlation": "Correlation",
     "mean_abs_dev": "Mean difference",
     "median_abs_dev": "Median difference",
     "max_abs_dev": "Largest difference",
 }
+_DROPPED = "Share of the units dropped"
 
 
 def draw_intervals(edges: pd.DataFrame) -> Drawing:
     """The heaviest edges, by `weight`, each with `ci_lower`, `ci_upper`, `stable` and `directed`."""
-    if edges.empty:
-        return message("There are no edges to show.")
-    shown = edges.loc[edges["weight"].abs().nlargest(MOST_EDGES).index]
-    stable = shown["stable"].to_numpy(dtype=bool)
-    rows = np.arange(len(shown))
-    names = [
-        f"{plain(source, 26)} {'→' if directed else '–'} {plain(target, 26)}"
-        for source, target, directed in shown[["source", "target", "directed"]].to_numpy()
-    ]
-
-    def draw(canvas: Canvas) -> None:
-        axes = canvas.add_subplot(ylim=(len(shown) - 0.3, -0.7))
-        colours = np.where(stable, BLUE, MUTED).tolist()
-        axes.hlines(rows, shown["ci_lower"], shown["ci_upper"], colors=colours, linewidth=1.6)
-        fills = np.where(stable, BLUE, "white").tolist()
-        axes.scatter(shown["weight"], rows, s=20, facecolors=fills, edgecolors=colours, zorder=3)
-        axes.set_yticks(rows, names)
-        axes.tick_params(axis="y", length=0)
-        axes.set_xlim(left=min(0, axes.get_xlim()[0]))
-        which = f" (the heaviest {len(shown)} of {len(edges):,} edges)" if len(shown) < len(edges) else ""
-        axes.set_xlabel(f"Weight, with its interval{which}")
-        axes.grid(axis="x")
-        key = [
-            Line2D([], [], color=colour, marker="o", markerfacecolor=fill, markersize=4.5, label=label)
-            for colour, fill, label in ((BLUE, BLUE, "stable"), (MUTED, "white", "not stable"))
-        ]
-        axes.legend(handles=key, loc="lower right")
-
-    return Drawing(7.2, 0.8 + 0.19 * max(len(shown), 4), draw)
+    return draw_edge_intervals(edges, "weight", "Weight, with its interval", passed="stable")
 
 
-def draw_reliability(bins: pd.DataFrame) -> Drawing:
+@adjustable("ncols")
+def draw_reliability(style: Style, bins: pd.DataFrame) -> Drawing:
     """A histogram for each `metric`, from bins with `low`, `high` and `count`."""
+    rows, columns = grid_shape(style, len(_METRICS), 1.6, 1.6)
 
-    def draw(canvas: Canvas) -> None:
-        grid = canvas.subplots(1, len(_METRICS), sharey=True)
-        for axes, (metric, title) in zip(grid, _METRICS.items(), strict=True):
-            histogram = bins[bins["metric"] == metric].sort_values("low")
-            axes.stairs(
-                histogram["count"], [*histogram["low"], histogram["high"].max()], fill=True, color=BLUE
-            )
-            axes.set_title(title)
-            axes.xaxis.set_major_locator(MaxNLocator(3))
-        grid[0].set_ylabel("Splits")
+    def fill(number: int, metric: str, axes: Axes) -> None:
+        histogram = bins[bins["metric"] == metric].sort_values("low")
+        axes.stairs(histogram["count"], [*histogram["low"], histogram["high"].max()], fill=True, color=BLUE)
+        axes.set(xlabel=_METRICS[metric], ylabel="" if number % columns else "Splits")
+        axes.xaxis.set_major_locator(MaxNLocator(2))
 
-    return Drawing(8.6, 2.3, draw)
+    return axes_grid(
+        (style.width(1.75 * columns), 1.7 * rows),
+        (rows, columns),
+        [partial(fill, *pair) for pair in enumerate(_METRICS)],
+        sharey=True,
+        name="Histograms of how well the networks of two random halves agree",
+    )
+
+
+def _put_curve(axes: Axes, curve: pd.DataFrame, number: int, highest: float) -> None:
+    """The `mean` against the share dropped, in a band of one `sd` that ends at the highest possible value."""
+    drop, mean, sd = curve[["drop", "mean", "sd"]].to_numpy(dtype=float).T
+    axes.plot(drop, mean, marker=marker(number), markersize=3.5, linewidth=1.2, color=hue(number))
+    lowest = -1 if highest == 1 else 0
+    band = (mean - sd).clip(min=lowest), (mean + sd).clip(max=highest)
+    axes.fill_between(drop, *band, color=hue(number), alpha=0.13, linewidth=0)
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.grid(visible=True, axis="y")
+
+
+def _put_threshold(axes: Axes, threshold: float) -> None:
+    axes.axhline(threshold, color=MUTED, linestyle="--", linewidth=1)
+    axes.update_datalim([(0.5, threshold - 0.1), (0.5, 1)], updatex=False)
+    axes.autoscale_view()
+
+
+def _curve_key(threshold: float) -> list[Artist]:
+    return [swatch(FAINT, "± 1 sd"), line(MUTED, f"threshold, {threshold:g}", linestyle="--", linewidth=1)]
 
 
 def draw_dropping(curves: pd.DataFrame, threshold: float) -> Drawing:
     """The `mean` correlation of each `measure` against the share dropped, with a band of one `sd`."""
+    measures = list(curves.sort_values("drop", kind="stable").groupby("measure", sort=False))
 
-    def draw(canvas: Canvas) -> None:
-        axes = canvas.add_subplot(
-            xlabel="Share of the units dropped", ylabel="Correlation with the full data"
-        )
-        for number, (measure, curve) in enumerate(
-            curves.sort_values("drop", kind="stable").groupby("measure", sort=False)
-        ):
-            drop, mean, sd = (curve[name].astype(float) for name in ("drop", "mean", "sd"))
-            axes.plot(
-                drop,
-                mean,
-                marker="o",
-                markersize=3.5,
-                color=hue(number),
-                label=str(measure).replace("_", " "),
-            )
-            axes.fill_between(
-                drop, mean - sd, (mean + sd).clip(upper=1), color=hue(number), alpha=0.13, linewidth=0
-            )
-        axes.axhline(threshold, color=MUTED, linestyle="--", linewidth=1, label=f"threshold, {threshold:g}")
-        axes.set_ylim(min(axes.get_ylim()[0], threshold - 0.1), 1.01)
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.grid(axis="y")
-        axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    def fill(axes: Axes) -> None:
+        for number, (_, curve) in enumerate(measures):
+            _put_curve(axes, curve, number, 1)
+        _put_threshold(axes, threshold)
+        axes.set(xlabel=_DROPPED, ylabel="Correlation with the full data")
 
-    return Drawing(7.2, 3.3, draw)
+    key = [
+        line(hue(number), str(measure).replace("_", " "), marker=marker(number), markersize=3.5)
+        for number, (measure, _) in enumerate(measures)
+    ]
+    name = "Line chart of the correlation with the full data as units are dropped"
+    return Drawing.on_axes(4.8, 2.6, fill, key=[*key, *_curve_key(threshold)], name=name)
 
 
-def draw_verdicts(verdicts: pd.DataFrame) -> Drawing:
-    """A line for each `level`, with its `verdict` and the `claim` that it allows."""
-    colours = {"pass": BLUE, "fail": RED}
+@adjustable("ncols")
+def draw_casedrop(style: Style, curves: Mapping[str, pd.DataFrame], threshold: float) -> Drawing:
+    """For each metric, its `mean` and `sd` against the share dropped, `drop`."""
+    rows, columns = grid_shape(style, len(curves), 1.6, 1.7)
 
-    def draw(canvas: Canvas) -> None:
-        axes = canvas.add_subplot(xlim=(0, 1), ylim=(len(verdicts) - 0.5, -0.5))
+    def fill(number: int, metric: str, axes: Axes) -> None:
+        is_correlation = metric == "correlation"
+        _put_curve(axes, curves[metric], 0, 1 if is_correlation else np.inf)
+        if is_correlation:
+            _put_threshold(axes, threshold)
+        else:
+            axes.update_datalim([(0.5, 0)], updatex=False)
+            axes.autoscale_view()
+        axes.set(title=_METRICS[metric], xlabel="Units dropped" if number + columns >= len(curves) else "")
+        axes.xaxis.set_major_locator(MaxNLocator(3))
+
+    return axes_grid(
+        (style.width(min(2.4 * columns, PAGE)), 1.6 * rows + 0.3),
+        (rows, columns),
+        [partial(fill, *pair) for pair in enumerate(curves)],
+        key=[line(hue(0), "mean over the subsamples", marker="o", markersize=3.5), *_curve_key(threshold)],
+        note="Each subsample's edge weights are compared with those of the full data.",
+        name="Line charts of four measures of agreement with the full data as units are dropped",
+    )
+
+
+@adjustable()
+def draw_verdicts(style: Style, verdicts: pd.DataFrame) -> Drawing:
+    """A paragraph for each `level`, with its `verdict` and the `claim` that it allows."""
+    width = style.width(5.6)
+    claims = [wrapped(claim, width - 0.15, SMALL_SIZE) for claim in verdicts["claim"]]
+    tops = np.cumsum([0, *(text_height(claim, SMALL_SIZE) + 28 for claim in claims)])
+    colors = {"pass": BLUE, "fail": RED}
+
+    def fill(axes: Axes) -> None:
+        axes.set(xlim=(0, width * POINTS), ylim=(-tops[-1], 0))
         axes.set_axis_off()
-        for row, (level, verdict, claim) in enumerate(verdicts[["level", "verdict", "claim"]].to_numpy()):
-            badge = {"boxstyle": "round,pad=0.35", "facecolor": colours.get(verdict, MUTED), "linewidth": 0}
-            axes.text(0, row, level.capitalize(), va="center", fontweight="bold")
-            axes.text(0.245, row, verdict, ha="center", va="center", color="white", bbox=badge)
-            axes.text(0.34, row, textwrap.fill(claim, 82), va="center", fontsize=8.5)
-            if row:
-                axes.axhline(row - 0.5, color=FAINT, linewidth=1)
+        for top, level, verdict, claim in zip(
+            -tops, verdicts["level"], verdicts["verdict"], claims, strict=False
+        ):
+            badge = {"boxstyle": "round,pad=0.3", "facecolor": colors.get(verdict, MUTED), "linewidth": 0}
+            axes.text(4, top - 12, level.capitalize(), va="center", fontweight="bold")
+            axes.text(
+                width * POINTS - 8, top - 12, verdict, ha="right", va="center", color="white", bbox=badge
+            )
+            axes.text(4, top - 22, claim, va="top", fontsize=SMALL_SIZE)
+            if top:
+                axes.axhline(top, color=FAINT, linewidth=0.8)
 
-    lines = max(len(textwrap.wrap(claim, 82)) for claim in verdicts["claim"])
-    return Drawing(8.2, max(0.68, 0.2 + 0.16 * lines) * len(verdicts), draw)
+    name = "; ".join(f"{level}: {verdict}" for level, verdict in verdicts[["level", "verdict"]].to_numpy())
+    return Drawing.on_axes(width, tops[-1] / POINTS, fill, in_points=True, name=name)

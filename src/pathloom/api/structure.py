@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
+from pathloom.analyses.core.plot_options import Colors, FigSize
 from pathloom.analyses.core.result import Result, for_each, warn
 from pathloom.analyses.network.model import BaseNetwork, Network
 from pathloom.analyses.structure.centrality import measure_centralities
@@ -26,6 +27,7 @@ from pathloom.api.public import analysis, chosen, networks_in, public, require
 from pathloom.errors import InputError
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 
@@ -85,18 +87,30 @@ def centralities(
 
 
 @public()
-def plot_centralities(frame: pd.DataFrame) -> "Figure":
-    """Draw centralities as bars, with a panel for each measure and a colour for each group or type of actor.
+def plot_centralities(
+    frame: pd.DataFrame,
+    *,
+    ax: "Axes | None" = None,
+    title: str | None = None,
+    figsize: FigSize | None = None,
+    colors: Colors | None = None,
+    ncols: int | None = None,
+) -> "Figure":
+    """Draw centralities as bars, with a panel for each measure and a colour for each state, group or type.
 
     Parameters
     ----------
     frame
         What `centralities` returned, or some of its rows and columns.
+    ax
+        The matplotlib axes to draw on, if the frame has one measure.
+    title, figsize, colors, ncols
+        As in `Result.plot`.
 
     Returns
     -------
     matplotlib.figure.Figure
-        The 25 states that are highest in the first measure, from the top down. `savefig` saves it.
+        The 30 states that are highest in the first measure, from the top down. `savefig` saves it.
 
     Examples
     --------
@@ -111,7 +125,7 @@ def plot_centralities(frame: pd.DataFrame) -> "Figure":
         raise InputError("plot_centralities takes the frame from centralities, and this frame has no states.")
     from pathloom.analyses.structure.plots import draw_centralities
 
-    return draw_centralities(table).figure()
+    return draw_centralities(table).plot(ax, title=title, figsize=figsize, colors=colors, ncols=ncols)
 
 
 @analysis(EdgeBetweennessOptions)

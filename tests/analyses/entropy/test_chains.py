@@ -129,11 +129,11 @@ def test_a_way_out_too_unlikely_for_floating_point_still_makes_the_time_infinite
     assert certain[0].tolist() == [False, False, True]
 
 
-def test_bars_are_as_wide_as_the_stationary_probability():
+def test_bars_are_as_thick_as_the_stationary_probability():
     result = pathloom.transition_entropy(from_counts([[9, 1], [3, 7]]))
     bars = result.plot().axes[0].patches
-    assert [bar.get_width() for bar in bars] == pytest.approx([0.25, 0.75])
-    assert sum(bar.get_width() * bar.get_height() for bar in bars) == pytest.approx(result.entropy_rate)
+    assert [bar.get_height() for bar in bars] == pytest.approx([0.25, 0.75])
+    assert sum(bar.get_height() * bar.get_width() for bar in bars) == pytest.approx(result.entropy_rate)
 
 
 @pytest.mark.parametrize("scaling", SCALINGS)

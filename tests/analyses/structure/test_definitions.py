@@ -116,10 +116,11 @@ def test_long_names_are_shown_whole():
     names = ["A submission has been submitted.", "A file has been uploaded.", "Course module viewed"]
     net = pathloom.build_network([[names[at] for at in (0, 1, 0, 1, 2, 2, 2, 2, 0)], *[[names[2]] * 200]])
     assert all(name in pathloom.communities(net).summary() for name in names)
-    figures = {
-        pathloom.plot_centralities(pathloom.centralities(net)): "get_yticklabels",
-        pathloom.passage_times(net).plot(): "get_yticklabels",
-        pathloom.transition_entropy(net).plot(): "get_xticklabels",
-    }
-    for figure, labels in figures.items():
-        assert {label.get_text() for label in getattr(figure.axes[0], labels)()} == set(names)
+    for figure in (
+        pathloom.plot_centralities(pathloom.centralities(net, measures="in_strength")),
+        pathloom.passage_times(net).plot(),
+        pathloom.transition_entropy(net).plot(),
+    ):
+        assert {label.get_text().replace("\n", " ") for label in figure.axes[0].get_yticklabels()} == set(
+            names
+        )

@@ -87,7 +87,7 @@ def test_an_empty_network_is_explained(table):
         network = build_network(table, "glasso")
     assert not network.weights.any()
     assert np.isnan(network.closeness).all()
-    assert "There are no edges." in [text.get_text() for text in network.plot().legends[0].texts]
+    assert "There are no edges." in [text.get_text() for text in network.plot().texts]
 
 
 def awkward():
