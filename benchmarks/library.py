@@ -45,6 +45,7 @@ def analysed(db, log, name):
     actors = db.query("who-visits", dataset=name, state=first, limit=20)["actor"].tolist()
     course.expand(events=True, actor=actors)
     values = {"dataset": name, "comparison": "pair", "split": "courses", "actor": actors[0], "alpha": 1}
+    values["since"] = db.query("weekly-activity", dataset=name)["week"].iloc[1]
     return took, values | {"state": first, "source": first, "target": second, "pattern": [first, second]}
 
 
@@ -60,7 +61,8 @@ def main():
             print(f"\n### The library, on {size.events:,} events in {size.states} states\n")
             print("| Query | Rows | In the server | Target |\n| --- | --- | --- | --- |")
             for query in queries().values():
-                if "model" in query.parameters:  # an event log has no contacts or ties
+                # This log has no contacts or ties, and its courses are only a kept column.
+                if "model" in query.parameters or "courses" in query.needs:
                     continue
                 values = query.values({name: known[name] for name in query.parameters if name in known})
                 stored = not {"expansion", "times", "events"} & set(query.needs)

@@ -11,6 +11,7 @@ from hypothesis import settings
 import pathloom
 from pathloom.cypher.database import Database
 from pathloom.service.database.server import Server
+from support.faculty import stored_faculty as stored_faculty
 from support.selection import uses_shared
 from support.servers import outside_server
 from support.shared import with_source

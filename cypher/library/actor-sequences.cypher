@@ -1,5 +1,6 @@
 // What did one person do?
-// Their sequences as this network counted them. An empty state is a missing one, or another group's.
+// The person's sequences, as this network counted them. An empty text stands for a missing state, or for an
+// event of another group.
 // $dataset dataset: The dataset.
 // $network network = "default": The network.
 // $actor actor: The stored id.

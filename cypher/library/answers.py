@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pathloom.cypher.adhoc import read_only
+from pathloom.cypher.courses import read_courses
 from pathloom.cypher.database import Database, Row
-from pathloom.cypher.datasets import require_dataset
+from pathloom.cypher.datasets import require_dataset, unprefixed
+from pathloom.cypher.library.courses import course_id, with_course
 from pathloom.cypher.library.headers import Query, query_named
 from pathloom.cypher.library.parameters import Parameter
 from pathloom.cypher.networks import StoredNetwork, list_stored_networks
@@ -27,16 +29,27 @@ class Answer(NamedTuple):
 def ask(database: Database, name: str, parameters: Mapping[str, Any], timeout: float) -> Answer:
     """Run a library query by name. Its values may be text, as a command line or a URL gives them."""
     query = query_named(name)
-    values = query.values(parameters)
+    given = query.values(parameters)
     # A read sees each commit as it lands, so one that a rebuild has overtaken may have missed rows.
     for _ in range(_ATTEMPTS):
-        dataset = require_dataset(database, values["dataset"])
+        dataset = require_dataset(database, given["dataset"])
+        values = _with_course(database, query, given)
         stored_networks = _subjects(database, query, values)
         _check(database, query, values, dataset, stored_networks)
         columns, rows = read_only(database, query.text, values, timeout, from_library=True)
         if _stamps(stored_networks) == _stamps(_subjects(database, query, values)):
             return Answer(columns, rows, _staleness(stored_networks))
     raise DatabaseError(f"{values['dataset']!r} kept changing while {query.name} ran. Try again.")
+
+
+def _with_course(database: Database, query: Query, values: Row) -> Row:
+    """The values with the course as an id, and with its network if the query is about one."""
+    if not values.get("course") and "courses" not in query.needs:
+        return values
+    if "network" in values or "split" in values:
+        return with_course(query, values, list_stored_networks(database, values["dataset"]))
+    names = {course["id"]: course["name"] for course in read_courses(database, values["dataset"])}
+    return values | {"course": course_id(values["course"], names)}
 
 
 def _stamps(stored_networks: list[StoredNetwork]) -> list[str]:
@@ -91,7 +104,7 @@ def _check(
     held = database.read("library/contents", handles=[network.handle for network in stored_networks])[0]
     chosen = [values[name] for name, parameter in query.parameters.items() if parameter.type == "clustering"]
     for need in (*query.needs, *chosen):
-        if (lack := _unmet_need(need, dataset, stored_networks, held["analyses"])) is not None:
+        if (lack := _unmet_need(need, dataset, stored_networks, held)) is not None:
             raise InputError(f"{query.name} {lack}")
     for name, parameter in query.parameters.items():
         value = values[name]
@@ -101,13 +114,17 @@ def _check(
                     raise unknown("state", state, held["states"])
         elif parameter.type == "measure" and value not in held["measures"]:
             raise unknown("measure", value, sorted(held["measures"]), "`pathloom centrality` adds more.")
+        elif parameter.type == "fact":
+            [course] = [
+                one for one in read_courses(database, dataset["name"]) if one["id"] == values["course"]
+            ]
+            if value not in (facts := unprefixed("attr_", course)):
+                raise unknown("fact of this course", value, facts, "`pathloom load-courses` adds facts.")
         elif parameter.type == "actor" and not find_actors(database, dataset["name"], [value]):
             raise InputError(f"{dataset['name']!r} has no actor {value!r}. Give the id as it is stored.")
 
 
-def _unmet_need(
-    need: str, dataset: Row, stored_networks: list[StoredNetwork], analyses: list[str]
-) -> str | None:
+def _unmet_need(need: str, dataset: Row, stored_networks: list[StoredNetwork], held: Row) -> str | None:
     """Why a need is not met, as the end of a sentence."""
     if need == "times":
         return (
@@ -116,8 +133,13 @@ def _unmet_need(
     if need == "order":
         one_hot = f"follows one state at a time, and {dataset['name']!r} is one-hot: it has several at once."
         return one_hot if dataset.get("indicators") else None
-    name = stored_networks[0].name
+    if need == "courses":  # choosing the split has checked it
+        return None
+    name = stored_networks[0].name if len(stored_networks) == 1 else f"{stored_networks[0].family}/*"
     properties = stored_networks[0].properties
+    if need == "weeks":
+        fix = "Ask about one that `pathloom network` has built from a log with times, not split by period."
+        return None if held["weekly"] else f"needs counts by week, and {name!r} has none. {fix}"
     if need in _EDGES:
         fits = properties["edge_type"] == _EDGES[need]
         return None if fits else f"needs {_EDGES[need]} edges, and {name!r} has none."
@@ -132,11 +154,11 @@ def _unmet_need(
             return f"needs sequences, and {name!r} has none. Ask about one that `pathloom network` built."
         return (
             None
-            if properties.get("expanded")
+            if all(network.properties.get("expanded") for network in stored_networks)
             else f"needs sequences, and {name!r} is not expanded. {run('expand')}"
         )
     either = need.split(" or ")
-    if not set(either).isdisjoint(analyses):
+    if not set(either).isdisjoint(held["analyses"]):
         return None
     if need == "events":
         return f"reads chains of events, and {name!r} has none. {run('expand --events')}"

@@ -1,5 +1,6 @@
 // Who is in which cluster?
-// Where sequences were clustered, an actor may be in several: `share` is the part of theirs in each.
+// Where sequences were clustered, an actor may be in several clusters. `share` is the share of the actor's
+// sequences that are in this one.
 // $dataset dataset: The dataset.
 // $network network = "default": The network that was clustered.
 // $analysis clustering = "cluster": The command that made the clusters: cluster or mixture.

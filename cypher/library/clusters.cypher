@@ -1,7 +1,7 @@
 // Which kinds of behaviour are there, and how common is each?
 // `own_network` names the cluster's network, which the other queries take.
-// Clusters that share a `kind` are slices of it, with no gap between them. `verdict` says whether there are
-// kinds at all.
+// Clusters with the same `kind` are parts of one group of people, with no clear border between them.
+// `verdict` says whether the data have distinct kinds at all.
 // $dataset dataset: The dataset.
 // $network network = "default": The network that was clustered.
 // $analysis clustering = "cluster": The command that made the clusters: cluster or mixture.

@@ -1,5 +1,5 @@
 // Which states go together?
-// `kept` is the share of the weight leaving a community's states that stays among them.
+// `kept` is the share of the weight out of a community's states that goes to the same community.
 // $dataset dataset: The dataset.
 // $network network = "default": The network.
 // Needs: communities

@@ -5,11 +5,12 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from pathloom.course_key import holds_labels
 from pathloom.errors import unknown
 
 _TEXT = (
     r"(?:`(?:attr|key|event)_[^`]*`"
-    r"|\b(?:id|name|dataset|network|group|split|states?|actions|file|(?:attr|key)_\w+|event_(?!nodes)\w+)\b)"
+    r"|\b(?:id|name|dataset|network|(?:by_)?course|group|split|states?|actions|file|(?:attr|key)_\w+|event_(?!nodes)\w+)\b)"
 )
 """The properties that hold text, however much like a number it looks."""
 _ELEMENT = r"(?:\[[^\]]*\])?"
@@ -36,6 +37,13 @@ def guessed(cypher: str, name: str, text: str) -> Any:
         rf"{parameter}{_COMPARED}\w+\.{_TEXT}",
         rf"(?:\bCONTAINS|\b(?:STARTS|ENDS)\s+WITH|=~|\b(?:date|datetime|toLower|toUpper)\()\s*{parameter}",
     )
+    # The facts of a course or of an enrolment, unlike those of an actor, are stored as numbers.
+    for variable in re.findall(r"(\w+)\s*:\s*(?:Course|ENROLLED)\b", cypher):
+        fact = rf"\b{variable}\.attr_(\w+)"
+        compared = re.findall(rf"{fact}{_COMPARED}{parameter}|{parameter}{_COMPARED}{fact}", cypher)
+        is_text = is_text and not any(not holds_labels("".join(columns)) for columns in compared)
+    for column in re.findall(rf":\s*(?:Course|ENROLLED)\s*\{{[^}}]*attr_(\w+)\s*:\s*{parameter}", cypher):
+        is_text = holds_labels(column)
     is_list = has(
         rf"\b(?:IN|UNWIND)\s+{parameter}", rf"\.(?:states|actions)(?:\[[^\]]*\.\.[^\]]*\])?\s*=\s*{parameter}"
     )

@@ -3,6 +3,8 @@
 // $limit count = 20: How many rows.
 // Needs: expansion, bootstrap
 // Names actors.
+
+A query about one network also takes `course`, which chooses that course's network before the Cypher runs.
 """
 
 import json
@@ -21,6 +23,7 @@ from pathloom.errors import InputError, unknown
 _PARAMETER = re.compile(r"\$(\w+) (\w+)(?: = (.+?))?: (.+)")
 _NEEDS = "Needs: "
 _NAMES_ACTORS = "Names actors."
+_COURSE = Parameter("course", "course", "", "Ask about this course's network, by the course's id or name.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +34,7 @@ class Query:
     text: str
     parameters: Mapping[str, Parameter]
     needs: tuple[str, ...]
-    """transitions, differences, expansion, order (one state at a time), times, or an analysis."""
+    """transitions, differences, expansion, order (one state at a time), times, weeks, courses, or a job."""
     names_actors: bool
     """Whether its rows or its parameters identify people."""
 
@@ -56,7 +59,10 @@ class Query:
     def for_browser(self, given: Mapping[str, Any]) -> str:
         """The query under a `:param` line, in which a required value that is not given is left to fill in."""
         pairs = []
-        for name, value in self.converted(given).items():
+        values = self.converted(given)
+        if "network" in values and (course := values.pop("course")):
+            values["network"] += f"/{course}"
+        for name, value in values.items():
             blank = [f"<{name}>"] if self.parameters[name].type == "states" else f"<{name}>"
             pairs.append(f"{name}: {json.dumps(blank if value is None else value, ensure_ascii=False)}")
         return f":param {{{', '.join(pairs)}}};\n" * bool(pairs) + f"{self.text.rstrip()};"
@@ -74,6 +80,8 @@ def _parsed(name: str, text: str) -> Query:
             needs = line.removeprefix(_NEEDS).split(", ")
         elif line != _NAMES_ACTORS:
             remarks.append(line)
+    if "network" in parameters:
+        parameters["course"] = _COURSE
     return Query(name, question, " ".join(remarks), text, parameters, tuple(needs), _NAMES_ACTORS in lines)
 
 

@@ -1,6 +1,6 @@
 // Where are people likeliest to go from a state?
-// The likeliest paths of exactly this many steps, if each step depends only on the one before. Keeping the
-// best paths to each state at each step finds them exactly, without trying every path.
+// The likeliest paths of exactly this many steps, if each step depends only on the one before. At each step it
+// keeps only the best paths to each state, which finds the best of all without trying every path.
 // $dataset dataset: The dataset.
 // $network network = "default": The network.
 // $state state: Where the paths begin.

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -46,6 +47,10 @@ def _clustering(value: Any) -> str:
     return str(value)
 
 
+def _date(value: Any) -> str:
+    return date.fromisoformat(str(value).strip().removesuffix(" 00:00:00")).isoformat()
+
+
 def _whole(most: int) -> _Type:
     def convert(value: Any) -> int:
         if not (_number(value).is_integer() and 1 <= float(value) <= most):
@@ -55,11 +60,12 @@ def _whole(most: int) -> _Type:
     return _Type(convert, f"a whole number from 1 to {most:,}")
 
 
-_NAMES = ("dataset", "network", "comparison", "split", "model", "state", "measure", "actor")
+_NAMES = ("dataset", "network", "comparison", "split", "model", "state", "measure", "actor", "course", "fact")
 TYPES = {
     **dict.fromkeys(_NAMES, _Type(_text, "text")),
     "states": _Type(_texts, 'a list of states, such as read,quiz or ["read", "quiz"]'),
     "clustering": _Type(_clustering, "cluster or mixture"),
+    "date": _Type(_date, "a date, such as 2026-10-26"),
     "number": _Type(_number, "a number"),
     "count": _whole(1_000_000),
     "few": _whole(100),

@@ -1,5 +1,5 @@
 // What is out of date, and by how many loads?
-// A load marks every result of its dataset stale until that is computed again.
+// A load of events marks every result stale, and one of courses or enrolments marks those that use them.
 // $dataset dataset: The dataset.
 MATCH (d:Dataset {name: $dataset})-[:HAS_NETWORK|HAS_COMPARISON|HAS_MODEL]->(n {stale: true})
 OPTIONAL MATCH (n)-[:HAS_RUN]->(run {current: true})

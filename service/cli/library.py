@@ -2,11 +2,15 @@
 
 import json
 import math
+from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import click
 
+from pathloom.analyses.core.naming import short_name
+from pathloom.analyses.core.wording import counted
 from pathloom.cypher import library
 from pathloom.cypher.library.guessing import guessed
 from pathloom.errors import InputError
@@ -50,9 +54,19 @@ def _parameters(pairs: tuple[str, ...]) -> tuple[dict[str, str], dict[str, Any]]
 @click.argument("query", metavar="NAME|CYPHER")
 @_param_option
 @click.option("--timeout", type=float, default=library.TIMEOUT, help="Stop after this many seconds.")
+@click.option(
+    "--csv",
+    "csv_file",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    help="Write all the rows to this CSV file, or with - to standard output.",
+)
 @json_option
-def query(query: str, parameters: tuple[str, ...], timeout: float, as_json: bool) -> None:
+def query(
+    query: str, parameters: tuple[str, ...], timeout: float, csv_file: Path | None, as_json: bool
+) -> None:
     """Run a query of the library, or read-only Cypher."""
+    if csv_file and as_json:
+        raise InputError("Give --csv or --json, not both.")
     as_text, exact = _parameters(parameters)
     with database_alone() as database:
         from pathloom.cypher.adhoc import read_only
@@ -70,22 +84,44 @@ def query(query: str, parameters: tuple[str, ...], timeout: float, as_json: bool
             ]
     if as_json:
         show("", [dict(zip(columns, row, strict=True)) for row in rows], as_json)
+    elif csv_file:
+        _write_csv(columns, rows, csv_file)
     else:
-        say(_table(columns, rows))
+        say(_table(columns, rows, short_name if library.is_name(query) else str))
     for note in notes:
         say(f"Note: {note}", err=True)
 
 
-def _table(columns: list[str], rows: list[list[Any]]) -> str:
+def _write_csv(columns: list[str], rows: list[list[Any]], file: Path) -> None:
+    """A list or a map takes one cell, as JSON. Whole numbers stay whole beside empty cells."""
+    import pandas as pd
+
+    from pathloom.analyses.core.csv_out import csv_text, write_csv
+
+    cells = [
+        [json.dumps(v, ensure_ascii=False, default=str) if isinstance(v, list | dict) else v for v in row]
+        for row in rows
+    ]
+    frame = pd.DataFrame(cells, columns=columns, dtype=object)
+    if str(file) == "-":
+        click.echo(csv_text(frame), nl=False)
+    else:
+        write_csv(frame, file)
+        say(f"Wrote {counted(len(rows), 'row')} to {file}")
+
+
+def _table(columns: list[str], rows: list[list[Any]], shown_as: Callable[[str], str]) -> str:
     """The first rows as text. No cell is cut short, since the end of a path often matters most."""
     import pandas as pd
 
     if not rows:
         return "No rows."
-    shown = pd.DataFrame([list(map(_cell, row)) for row in rows[:_ROWS_SHOWN]], columns=columns)
+    shown = pd.DataFrame(
+        [[shown_as(_cell(value)) for value in row] for row in rows[:_ROWS_SHOWN]], columns=columns
+    )
     rest = len(rows) - len(shown)
     table = shown.to_string(index=False)
-    return f"{table}\n… and {rest:,} more, which --json prints." if rest else table
+    return f"{table}\n… and {rest:,} more, which --csv and --json give." if rest else table
 
 
 def _cell(value: Any) -> str:

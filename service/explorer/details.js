@@ -1,7 +1,7 @@
 // What is known of the state or the edge that was picked, or else the strongest edges.
 
 import { html, shown, svg, table, words } from "./dom.js";
-import { edgeName, heaviest, isEdge, passing, placed } from "./panes.js";
+import { edgeName, heaviest, isEdge, passing, placed, stateName } from "./panes.js";
 
 const FIRST = ["weight", "ci_lower", "ci_upper", "stable", "diff", "p_adjusted", "significant", "count", "actors"];
 const STRONGEST = 10;
@@ -15,7 +15,7 @@ export function details(panes, view, pick) {
     : pane.edges.find((edge) => isEdge(pane, edge, view.picked)));
   return [
     html("button", { class: "quiet close", "aria-label": "Close", onclick: () => pick([]) }, "×"),
-    html("h2", {}, isState ? source : edgeName(panes[0], source, target)),
+    html("h2", {}, isState ? stateName(panes[0], source) : edgeName(panes[0], source, target)),
     !isState && intervals(panes, rows),
     properties(panes, rows),
   ];
@@ -39,7 +39,7 @@ function strongest(panes, view, pick) {
   ];
 }
 
-const titles = (panes) => panes.map((pane) => (panes.length > 1 ? pane.group ?? pane.title : ""));
+const titles = (panes) => panes.map((pane) => (panes.length > 1 ? pane.course_name ?? pane.group ?? pane.title : ""));
 
 function properties(panes, rows) {
   const names = new Set(rows.flatMap((row) => Object.keys(row ?? {})).sort());

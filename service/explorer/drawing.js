@@ -3,7 +3,7 @@
 import { RADIUS, arrow, circle, clearSpot, extent, listed, route, scaled } from "./circle.js";
 import { counted, html, shown, svg, words } from "./dom.js";
 import { labelled } from "./labels.js";
-import { MOST_EDGES, edgeName, isEdge, passing, placed } from "./panes.js";
+import { MOST_EDGES, edgeName, isEdge, passing, placed, stateName } from "./panes.js";
 import { colours, shares } from "./scales.js";
 
 const MOST_NUMBERS = 16;
@@ -44,7 +44,7 @@ function drawPane(pane, names, style, view, pick) {
     : !view.picked.length || edge.source === view.picked[0] || edge.target === view.picked[0];
   const routes = new Map(edges.map((edge) =>
     [edge, route(nodes.get(edge.source), nodes.get(edge.target), largest, pane.directed !== false)]));
-  const labels = labelled([...nodes.values()], style.type);
+  const labels = labelled([...nodes.values()].map((node) => ({ ...node, name: stateName(pane, node.name) })), style.type);
   const [wide, high] = [0, 1].map((axis) =>
     Math.max(RADIUS + 1.65 * largest + 8, ...labels.flatMap((label) => label.corners.map((corner) => Math.abs(corner[axis])))) + 8);
   const picture = svg("svg",

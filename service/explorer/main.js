@@ -96,7 +96,7 @@ async function fetchScene(nowJobs) {
   return { ...next, listing, version, graph, beside, findings };
 }
 
-const label = (one) => one.name + (one.withheld ? " (withheld)" : one.stale ? " (stale)" : "");
+const label = (one) => one.name + (one.course_name && one.course_name !== one.course ? `: ${one.course_name}` : "") + (one.withheld ? " (withheld)" : one.stale ? " (stale)" : "");
 
 function drawPickers() {
   const { datasets, dataset, networks, chosen, other } = scene;

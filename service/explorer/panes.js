@@ -6,7 +6,8 @@ export const MOST_EDGES = 300;
 
 export function panesOf(graph, beside, asDifference) {
   if (graph.kind !== "Comparison") {
-    return [graph, beside].filter(Boolean).map((own) => ({ ...own, title: own.group ? `${own.group_by ?? own.split}: ${own.group}` : own.name }));
+    const short_names = { ...graph.short_names, ...beside?.short_names };
+    return [graph, beside].filter(Boolean).map((own) => ({ ...own, short_names, title: own.group ? `${own.group_by ?? own.split}: ${own.course_name ?? own.group}` : own.name }));
   }
   if (asDifference) {
     const edges = graph.edges.filter((edge) => edge.diff != null).map((edge) => ({ ...edge, weight: edge.diff }));
@@ -54,4 +55,8 @@ export const isEdge = (pane, edge, [source, target]) =>
   (edge.source === source && edge.target === target) ||
   (pane.directed === false && edge.source === target && edge.target === source);
 
-export const edgeName = (pane, source, target) => `${source} ${pane.directed === false ? "–" : "→"} ${target}`;
+/** A state as it is shown. Moodle's event classes have short names. */
+export const stateName = ({ short_names: names = {} }, state) => (Object.hasOwn(names, state) ? names[state] : state);
+
+export const edgeName = (pane, source, target) =>
+  `${stateName(pane, source)} ${pane.directed === false ? "–" : "→"} ${stateName(pane, target)}`;

@@ -25,6 +25,7 @@ _CAPTIONS = {
     "State": "name", "Network": "name", "Comparison": "name", "Model": "name", "Dataset": "name",
     "Actor": "id", "Event": "state", "Sequence": "index", "Cluster": "cluster", "Block": "block",
     "Clique": "states", "Coefficient": "name", "Position": "network", "Verdict": "level",
+    "Course": "name", "Period": "period",
 }  # fmt: skip
 """The labels that get a category, in the order in which Bloom tries them. Other nodes are hidden."""
 _HIDDEN_TYPES = ("VISITED", "IN_STATE", "USES")
@@ -40,6 +41,8 @@ _HIDDEN_PROPERTIES = {
     "plain_id",
     "lineage",
     "note_pieces",
+    "actor_ids",
+    "actor_events",
 }
 _DATA_TYPES = {
     "INTEGER": "bigint", "FLOAT": "number", "BOOLEAN": "boolean", "LIST": "array", "DATE": "Date",
@@ -52,6 +55,7 @@ _PARAMETERS = {
     "$comparison": ("String", "Comparison", "name"),
     "$state": ("String", "State", "name"),
     "$actor": ("String", "Actor", "id"),
+    "$course": ("String", "Course", "name"),
     "$count": ("Integer", None, None),
     "$number": ("Integer", None, None),
 }
@@ -134,7 +138,7 @@ def _category(number: int, label: str, typed: list[Json], colour: str) -> Json:
 
 
 def _relationship(type_: str, properties: dict[str, str]) -> Json:
-    captions = [name for name in ("weight", "diff", "seconds") if name in properties]
+    captions = [name for name in ("weight", "diff", "seconds", "role") if name in properties]
     return {
         "id": type_,
         "name": type_,

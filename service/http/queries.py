@@ -6,6 +6,7 @@ from fastapi import HTTPException
 
 from pathloom.cypher.database import Row
 from pathloom.cypher.library import Query, queries
+from pathloom.cypher.library.courses import with_course
 from pathloom.service.http.responses import not_found
 from pathloom.service.http.results import GatedDataset, view_named
 from pathloom.service.privacy.activity import weekly_activity
@@ -30,11 +31,16 @@ def answer_query(gated: GatedDataset, name: str, given: Mapping[str, str]) -> Ro
     values = query.values(given)
     if name == "weekly-activity":
         gated.require_dataset()
+        if values["course"]:
+            raise HTTPException(
+                403, "A course's weeks could be subtracted from the dataset's. Use `pathloom query`."
+            )
         return weekly_activity(gated.database, gated.dataset, gated.min_actors, TIMEOUT)
 
     def read(views: Mapping[str, View]) -> Row:
-        shown = _checked_subjects(query, values, views)
-        return shown_answer(gated.database, query, values, shown, gated.min_actors, TIMEOUT)
+        chosen = with_course(query, values, [view.stored_network for view in views.values()])
+        shown = _checked_subjects(query, chosen, views)
+        return shown_answer(gated.database, query, chosen, shown, gated.min_actors, TIMEOUT)
 
     return gated.read_consistently(read)
 
@@ -63,6 +69,8 @@ def _checked_subjects(query: Query, values: Row, views: Mapping[str, View]) -> S
                 raise not_found("split", values[name], {view["split"] for view in groups})
     shown = Shown(views, subjects)
     for name, parameter in query.parameters.items():
-        if parameter.type == "state" and not shown.withheld and values[name] not in shown.states:
-            raise not_found("state", values[name], sorted(shown.states))
+        if parameter.type in ("state", "states") and not shown.withheld:
+            for state in values[name] if parameter.type == "states" else [values[name]]:
+                if state not in shown.states:
+                    raise not_found("state", state, sorted(shown.states))
     return shown

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from pathloom.analyses.core.naming import short_names
 from pathloom.cypher.database import Database, Row
 from pathloom.cypher.datasets import find_dataset, list_datasets
 from pathloom.cypher.values import defined
@@ -20,7 +21,7 @@ _ATTEMPTS = 5
 # Options are not here: a filter may name someone, and a state map lists rare events.
 _TEXTS = {
     *("name", "job", "method", "edge_type", "derived_from", "at", "first_day", "last_day"),
-    *("split", "group", "group_by", "group_a", "group_b", "community_method"),
+    *("split", "group", "group_by", "group_a", "group_b", "community_method", "course", "course_name"),
     *("analysis", "version", "option_unit"),
 }
 
@@ -109,6 +110,7 @@ def graph_of(view: View) -> Row:
     """A result's summary, with its states, edges and runs."""
     return summary_of(view) | {
         "states": defined(view.states),
+        "short_names": short_names(view.states["state"]),
         "edges": defined(view.edges.drop(columns="directed")),
         "runs": {name: _servable(run) | {"notes": view.notes(name)} for name, run in view.runs.items()},
         "left_out": view.left_out,

@@ -15,6 +15,7 @@ from pathloom.cypher.database import Database, Row
 from pathloom.cypher.library import Query
 from pathloom.cypher.library.answers import ask
 from pathloom.cypher.values import records
+from pathloom.service.privacy import course_queries
 from pathloom.service.privacy.rows import enough_actors
 from pathloom.service.privacy.view import View
 
@@ -24,6 +25,7 @@ _OF_SEQUENCES = ("common-patterns", "paths-to-state")
 _OF_STORED_ROWS = (
     *("central-states", "comes-next", "group-differences", "history-matters", "leads-to", "one-way-edges"),
     *("stable-edges", "steps-to-state", "strongest-edges", "unpredictable-states"),
+    *("course-against-last-term", "similar-courses"),
 )
 """These have at most one row for each stored state or edge, so all their rows can be read."""
 _NO_CUTOFFS = {"limit": 1_000_000, "min_count": 1}
@@ -156,6 +158,7 @@ _RULES: dict[str, Rule] = {
     "communities": _community,
     "edge-by-group": _edge_of_group,
     "networks": _network,
+    **_whole_row_if(lambda *_: True, *course_queries.RULES),  # their rows are first judged together
 }
 
 
@@ -182,7 +185,10 @@ def shown_answer(
     found = ask(database, query.name, values | lifted, timeout)
     rows = [dict(zip(found.columns, row, strict=True)) for row in found.rows]
     kept = []
-    for row, counted in zip(rows, enough_actors(pd.DataFrame(rows), min_actors), strict=True):
+    candidates = rows
+    if min_actors > 1 and (together := course_queries.RULES.get(query.name)):
+        candidates = together(rows, values, [*shown.names.values()], min_actors)
+    for row, counted in zip(candidates, enough_actors(pd.DataFrame(candidates), min_actors), strict=True):
         # A row in which nobody takes part hides nothing. One with no count is judged by its rule alone.
         if row.get("actors") and not counted:
             continue

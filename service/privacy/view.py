@@ -27,7 +27,7 @@ from pathloom.service.privacy.series import shown_points
 _RECIPE = {
     "dataset", "name", "stamp", "stale", "at", "job", "method", "edge_type", "directed", "signed",
     "gap", "options", "filter", "derived_from", "split", "group", "group_by", "group_a", "group_b",
-    "position",
+    "position", "course", "course_name",
 }  # fmt: skip
 """The properties that say how a result is made, and nothing of what was found."""
 _OVER_ALL_EDGES = ("total", "largest", "strength", "groups_g")

@@ -88,6 +88,8 @@ def _name(view: View) -> str:
         return "What changed since the last period"
     if view.stored_network.kind == "Comparison" and view["group_a"]:
         return f"{view['group_a']} against {view['group_b']}"
+    if view["course_name"] and view["group_by"]:
+        return f"{view['group_by']}: {view['course_name']}"
     if view["group_by"]:
         return f"{view['group_by']}: {view['group']}"
     whole = view["job"] == "network" and name == DEFAULT_NETWORK and not view["filter"]

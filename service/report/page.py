@@ -6,6 +6,7 @@ import jinja2
 import numpy as np
 import pandas as pd
 
+from pathloom.analyses.core.naming import short_name
 from pathloom.analyses.core.result import short_number
 from pathloom.service.report.section import Figure
 
@@ -17,6 +18,7 @@ def template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
+        finalize=_with_short_names,
     )
     environment.filters |= {"cell": _cell, "cells": _cells}
     environment.tests |= {
@@ -24,6 +26,11 @@ def template() -> jinja2.Template:
         "numeric": pd.api.types.is_numeric_dtype,
     }
     return environment.get_template("page.html")
+
+
+def _with_short_names(value: Any) -> Any:
+    """Whatever the page says, it calls Moodle's events by their short names. Markup is left as it is."""
+    return short_name(value) if isinstance(value, str) and not hasattr(value, "__html__") else value
 
 
 def _cell(value: Any) -> str:

@@ -4,8 +4,13 @@ Making all 1,500 students takes long, so a test gets fewer. They are made once i
 """
 
 import importlib.util
+import warnings
 from functools import cache
+from uuid import uuid4
 
+import pytest
+
+from pathloom import PathloomWarning
 from support.shared import shared
 
 TIMEZONE = "Europe/Helsinki"
@@ -35,3 +40,21 @@ def state_map():
     """From the students' raw events to their states."""
     states = faculty()["states"]
     return dict(zip(states["event"], states["state"], strict=True))
+
+
+@pytest.fixture(scope="session")
+def stored_faculty(db):
+    """The faculty as a dataset, with its courses and enrolments, and the split `default` by course.
+
+    Its networks have the states of `state_map`. Tests share it: add networks under other names, and load or
+    delete nothing.
+    """
+    tables = faculty()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", PathloomWarning)
+        dataset = db.load(tables["log"], dataset=f"test-faculty-{uuid4().hex[:12]}", timezone=TIMEZONE)
+        dataset.load_courses(tables["courses"])
+        dataset.load_enrolments(tables["enrolments"])
+        dataset.network(by="course", states=state_map(), unmapped="drop")
+    yield dataset
+    dataset.drop()

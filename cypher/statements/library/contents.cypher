@@ -11,4 +11,7 @@ RETURN states, measures, COLLECT {
   MATCH (n) WHERE elementId(n) = handle
   MATCH (n)-[:HAS_RUN]->(run {current: true})
   RETURN run.analysis
-} AS analyses
+} AS analyses, EXISTS {
+  UNWIND $handles AS handle
+  MATCH (n) WHERE elementId(n) = handle AND n.weeks IS NOT NULL
+} AS weekly

@@ -32,11 +32,14 @@ def odd(db):
 
 
 def test_every_query_declares_its_parameters_and_is_tested():
-    tests = "".join((HERE / name).read_text() for name in ("test_stored.py", "test_sequences.py"))
+    tests = "".join(
+        (HERE / name).read_text() for name in ("test_stored.py", "test_sequences.py", "test_courses.py")
+    )
     for name, query in queries().items():
         body = re.sub("//.*", "", query.text)
-        assert set(re.findall(r"\$(\w+)", body)) == set(query.parameters), name
-        assert query.names_actors == bool(re.search(r"\bid\b", body)), name
+        chooses_the_network = {"course"} if "network" in query.parameters else set()
+        assert set(re.findall(r"\$(\w+)", body)) == set(query.parameters) - chooses_the_network, name
+        assert query.names_actors == bool(re.search(r"\bid: \$actor|\ba\.id AS", body)), name
         assert ("expansion" in query.needs) == bool(re.search("USES|VISITED", body)), name
         assert f'"{name}"' in tests
 
@@ -46,7 +49,7 @@ def documented(query):
     parameters = [
         f"`{name}`" if one.default is None else f"`{name}={one.default}`"
         for name, one in query.parameters.items()
-        if name != "dataset" and one.default not in ("default", 1_000_000)
+        if name != "dataset" and one.default not in ("default", 1_000_000, "")
     ]
     needs = [*query.needs, *["**names actors**"] * query.names_actors]
     return f"| `{query.name}` | {query.question} | {', '.join(parameters)} | {', '.join(needs)} |"

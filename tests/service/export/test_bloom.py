@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 import pytest
 from neo4j.graph import Path
 
+from pathloom.service.export import bloom
 from support.oracle import ROLES, Counted
 from support.servers import cypher
 from support.shared import shared
@@ -87,6 +88,8 @@ def test_every_phrase_finds_what_it_says_in_this_dataset_alone(
     }
     found = {}
     for phrase in perspective["templates"]:
+        if phrase["text"].startswith("Course"):  # the faculty's test has these
+            continue
         names = [parameter["name"][1:] for parameter in phrase["params"]]
         assert set(re.findall(r"\$(\w+)", phrase["cypher"])) == set(names)
         rows = cypher(database, phrase["cypher"], **{name: values[name] for name in names})
@@ -111,3 +114,15 @@ def test_every_phrase_finds_what_it_says_in_this_dataset_alone(
     assert visits == Counter(actor for actor, run in truth.runs(1) if run == ("007",))
     steps = Counter(run for actor, run in truth.runs(2) if actor == "person-007")
     assert Counter(ends("Events of $actor in $network", "state")) == steps
+
+
+def test_it_shows_a_faculty_s_courses_weeks_and_enrolments(database, stored_faculty):
+    made = bloom.perspective(database, stored_faculty.name, [], [])
+    captions = {category["name"]: category["captionKeys"] for category in made["categories"]}
+    assert (captions["Course"], captions["Period"]) == (["name"], ["period"])
+    assert {"ENROLLED", "OF_COURSE", "HAS_PERIOD"} <= {one["name"] for one in made["relationshipTypes"]}
+    phrases = {phrase["text"]: phrase["cypher"] for phrase in made["templates"]}
+    around = cypher(database, phrases["Course $course"], course="STAT101-autumn26")
+    assert sum("Period" in row["path"].end_node.labels for row in around) >= 14
+    taught = cypher(database, phrases["Courses of $actor"], actor="11")
+    assert {row["path"].end_node["id"] for row in taught} == {"101", "201"}

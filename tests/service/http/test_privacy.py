@@ -8,6 +8,7 @@ from pathloom.cypher.library import queries
 from pathloom.service.engine.as_json import to_json
 from pathloom.service.http.queries import answer_query
 from pathloom.service.http.results import GatedDataset
+from pathloom.service.privacy import course_queries
 from support.service import refused
 
 SECRETS = ("person-", "Rare appeal")
@@ -59,6 +60,8 @@ def test_no_query_names_a_person_or_a_rare_event(service, database, analysed):
     would_tell = set()
     for name in (query["name"] for query in service.get("queries")):
         if "model" in queries()[name].parameters:  # an event log has no ties
+            continue
+        if name in course_queries.RULES:  # tests/cypher/library/test_courses.py has a faculty for these
             continue
         found = service.get(f"queries/{name}", **parameters(name, analysed))
         assert found["rows"] or name == "stale", name
