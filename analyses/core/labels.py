@@ -11,6 +11,8 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.ft2font import FT2Font, LoadFlags
 
+from pathloom.analyses.core.naming import short_name
+
 POINTS = 72
 """In an inch."""
 TEXT_SIZE = 8.0
@@ -18,7 +20,6 @@ SMALL_SIZE = 7.0
 LINE_HEIGHT = 1.22
 """As a multiple of the font's size."""
 
-_MOODLE_CLASS = re.compile(r"\\?(?:mod_)?(\w+)\\event\\(\w+)")
 _AFTER_SEPARATOR = re.compile(r"(?<=[ _/\\-])(?![ $>])|(?<=[.:,;])(?=[^\W\d])")
 
 
@@ -49,13 +50,8 @@ def text_height(text: str, size: float = TEXT_SIZE) -> float:
 
 def display_name(text: object) -> str:
     r"""A text on one line, with Moodle's `\mod_quiz\event\attempt_viewed` as "quiz: attempt viewed"."""
-
-    def shorten(match: re.Match[str]) -> str:
-        event = match[2].replace("_", " ")
-        return event if match[1] == "core" else f"{match[1]}: {event}"
-
     printable = "".join(letter if letter.isprintable() else " " for letter in str(text))
-    return _MOODLE_CLASS.sub(shorten, printable)
+    return short_name(printable)
 
 
 def longest_word(text: object, size: float = TEXT_SIZE) -> float:

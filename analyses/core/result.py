@@ -6,15 +6,17 @@ import traceback
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import partial
 from itertools import takewhile
+from operator import countOf
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Generic, Never, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from pathloom.analyses.core.naming import short_name
 from pathloom.analyses.core.plot_options import Colors, FigSize, Labels, Layout, NodeSize, PlotOptions
 from pathloom.analyses.core.wording import counted
 from pathloom.errors import InputError, PathloomWarning, unknown
@@ -38,8 +40,25 @@ def text_table(frame: pd.DataFrame, rows: int = ROWS_SHOWN) -> str:
     """The first rows of a frame, for a terminal."""
     if frame.empty:
         return ""
-    shown = frame.head(rows).to_string(index=False, na_rep="", float_format=short_number, max_colwidth=60)
+    shown = _with_short_names(frame.head(rows)).to_string(
+        index=False, na_rep="", float_format=short_number, max_colwidth=60
+    )
     return shown + (f"\n… and {counted(len(frame) - rows, 'more row')}" if len(frame) > rows else "")
+
+
+def _with_short_names(frame: pd.DataFrame) -> pd.DataFrame:
+    """A table for display, in which Moodle's event classes have their short names."""
+
+    def shortened(cell: Any) -> Any:
+        if type(cell) in (tuple, list):
+            return type(cell)(map(shortened, cell))
+        return short_name(cell) if isinstance(cell, str) else cell
+
+    shown = frame.rename(columns=shortened)
+    for place, kind in enumerate(frame.dtypes):
+        if kind.kind == "O":
+            shown.isetitem(place, frame.iloc[:, place].map(shortened, na_action="ignore").array)
+    return shown
 
 
 def short_number(value: float) -> str:
@@ -59,8 +78,8 @@ class Result(ABC):
     Make each a `Note`: a report withholds any other."""
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            if isinstance(value := getattr(self, field.name), np.ndarray):
+        for declared in fields(self):
+            if isinstance(value := getattr(self, declared.name), np.ndarray):
                 value.setflags(write=False)
 
     @abstractmethod
@@ -104,7 +123,7 @@ class Result(ABC):
 
     def facts(self) -> dict[str, Any]:
         """The fields that are single values, which `--json` prints beside the table."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        values = {declared.name: getattr(self, declared.name) for declared in fields(self)}
         return {
             name: value for name, value in values.items() if isinstance(value, str | int | float | np.generic)
         }
@@ -189,16 +208,22 @@ class Result(ABC):
 
     def summary(self) -> str:
         """The headline, the first rows of the table, and the notes, as text."""
-        parts = [self.headline(), text_table(self.preview()), *(f"Note: {note}" for note in self.notes)]
+        parts = [
+            short_name(self.headline()),
+            text_table(self.preview()),
+            *(f"Note: {note}" for note in self.notes),
+        ]
         return "\n".join(filter(None, parts))
 
     def __repr__(self) -> str:
         return self.summary()
 
     def _repr_html_(self) -> str:
-        table = self.preview().to_html(index=False, max_rows=ROWS_SHOWN, na_rep="", float_format=short_number)
+        table = _with_short_names(self.preview()).to_html(
+            index=False, max_rows=ROWS_SHOWN, na_rep="", float_format=short_number
+        )
         notes = "".join(f"<p><em>{html.escape(note)}</em></p>" for note in self.notes)
-        return f"<p>{html.escape(self.headline())}</p>{table}{notes}"
+        return f"<p>{html.escape(short_name(self.headline()))}</p>{table}{notes}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -207,6 +232,15 @@ class Grouped(Result, Mapping[str, R], Generic[R]):
 
     members: Mapping[str, R]
     """Each group's result, by the group's name."""
+    titles: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    """What a group is shown as, where that is not its name: a course's group is named by its id."""
+
+    def title_of(self, group: str) -> str:
+        """A group's title, with its name too if another group has the same title."""
+        title = self.titles.get(group, group)
+        if title != group and (title in self.members or countOf(self.titles.values(), title) > 1):
+            return f"{title} ({group})"
+        return title
 
     def __getitem__(self, group: str) -> R:
         if group not in self.members:
@@ -220,14 +254,14 @@ class Grouped(Result, Mapping[str, R], Generic[R]):
         return len(self.members)
 
     def headline(self) -> str:
-        return "\n".join(f"{group}: {member.headline()}" for group, member in self.items())
+        return "\n".join(f"{self.title_of(group)}: {member.headline()}" for group, member in self.items())
 
     def to_frame(self) -> pd.DataFrame:
         return _stacked({group: member.to_frame() for group, member in self.items()})
 
     def preview(self) -> pd.DataFrame:
         each = max(ROWS_SHOWN // len(self), 1)
-        return _stacked({group: member.preview().head(each) for group, member in self.items()})
+        return _stacked({self.title_of(group): member.preview().head(each) for group, member in self.items()})
 
     def drawing(self) -> "Drawing":
         kinds = self.plot_kinds()
@@ -244,8 +278,8 @@ class Grouped(Result, Mapping[str, R], Generic[R]):
 
         shown = dict(list(self.items())[:MOST_PANELS])
         grid = panels(
-            {group: member.drawing_of(kind) for group, member in shown.items()},
-            {group: member.panel_size() for group, member in shown.items()},
+            {self.title_of(group): member.drawing_of(kind) for group, member in shown.items()},
+            {self.title_of(group): member.panel_size() for group, member in shown.items()},
         )
         return grid.noting(first_of(len(shown), len(self), "groups"))
 
@@ -278,7 +312,8 @@ def for_each(groups: Mapping[str, Member], analyse: Callable[[Member], R]) -> Gr
             refused.append(Note("{group} is left out. {error}", group=group, error=error))
     if not done:
         raise InputError(f"No group can be analysed. {refused[0]}")
-    return Grouped(done, notes=(*refused, *grouped(done).notes))
+    titles = groups.titles if isinstance(groups, Grouped) else {}
+    return Grouped(done, titles=titles, notes=(*refused, *grouped(done).notes))
 
 
 def warned(result: R) -> R:

@@ -43,6 +43,8 @@ def build(events: Events, options: NetworkOptions) -> Network | Grouped[Network]
     if None in networks:
         return networks[None]
     together = grouped({str(name): network for name, network in networks.items()})
+    if len(options.by) == 1 and events.facts.key.is_named(options.by[0]):
+        together = replace(together, titles=events.facts.names)
     return MixedNetwork(together.members, notes=together.notes) if None in groups else together
 
 
@@ -89,6 +91,7 @@ def estimate(
         group=group,
         node_types=selection.node_types,
         source=sequences,
+        unenrolled=unenrolled,
         notes=(*selection.notes, *unenrolled_notes(unenrolled), *notes),
     )
 

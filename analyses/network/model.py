@@ -129,6 +129,8 @@ class Network(BaseNetwork):
     """The method and options by which the sequences became weights."""
     n_sequences: int
     """How many sequences were counted."""
+    unenrolled: int | None = field(default=None, kw_only=True)
+    """How many actors count as learners without an enrolment. None unless roles have left the staff out."""
     gap: float | None = None
     """The longest pause within a sequence, in seconds. None if no pause ended a sequence."""
     cut: GapCut | None = None

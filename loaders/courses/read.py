@@ -123,7 +123,9 @@ def read_enrolments(
     wanted = [
         column for column in wanted if column not in (*keys, role_column) and bare(column) not in _ROLES
     ]
-    rows, ids = _keyed_rows(reader, keys, [*wanted, *filter(None, [role_column])], MAX_ENROLMENTS)
+    rows, ids = _keyed_rows(
+        reader, keys, [*wanted, *filter(None, [role_column])], MAX_ENROLMENTS, actor_column
+    )
     if course_column is None:
         ids.append(Coded.constant(options.course_id or next(iter(courses)), len(rows)))
 
@@ -224,7 +226,7 @@ def _course_ids(given: Coded, courses: Mapping[str, Facts]) -> Coded:
 
 
 def _keyed_rows(
-    reader: Reader, keys: Sequence[str], others: Sequence[str], most: int
+    reader: Reader, keys: Sequence[str], others: Sequence[str], most: int, actor: str | None = None
 ) -> tuple[Ints, list[Coded]]:
     """The positions of the rows that have all these ids, and the ids in those rows."""
     table = reader.table
@@ -235,7 +237,11 @@ def _keyed_rows(
             "load the parts one after another."
         )
     reader.set_aside_headers(keys[0], [*keys[1:], *others])
-    columns = [reader.ids(key) for key in keys]
+    # A course is a label, which has one spelling as in a log. A person's id is never respelled.
+    columns = [
+        reader.ids(key) if key == actor else reader.labels(reader.keys_in(key), reader.where(key))
+        for key in keys
+    ]
     for key, ids in zip(keys, columns, strict=True):
         account.set_aside(ids.codes < 0, f"no {key}")
         if (longest := max(map(len, ids.names), default=0)) > MAX_NAME:

@@ -3,6 +3,7 @@
 The examples in this module need a Neo4j server, so they are not doctests.
 """
 
+import dataclasses
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -19,6 +20,7 @@ from pathloom.api.public import chosen, public
 from pathloom.cypher import datasets
 from pathloom.cypher.adhoc import read_only
 from pathloom.cypher.database import Database, Login
+from pathloom.cypher.groups import course_names
 from pathloom.cypher.library import TIMEOUT, is_name
 from pathloom.cypher.library.answers import ask
 from pathloom.cypher.networks import StoredNetwork, delete_stored_networks, list_stored_networks, named
@@ -320,6 +322,9 @@ class Dataset(DatasetJobs):
         if any(isinstance(source, Events) for source in sources):
             refuse_reading_again(checked.model_fields_set - {"conflicts"}, "read_events")
         result = run_job(self.context, wanted, checked, network=network, sources=sources)
+        if isinstance(result, Grouped):
+            split = network if wanted.takes == "network" else dict(checked).get("name")
+            result = dataclasses.replace(result, titles=course_names(self._stored_networks(), str(split)))
         if wanted.together and isinstance(result, Grouped):
             result = wanted.together()(result)
         if wanted.takes == "files":

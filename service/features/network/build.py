@@ -122,6 +122,7 @@ def graph_of(network: Network, name: str, options: BuildOptions, position: int, 
         "expanded": expanded,
         "n_states": size,
         "n_sequences": network.n_sequences,
+        "unenrolled": network.unenrolled,
         "events": count.sum(),
         "actors": np.count_nonzero(np.diff(visited.offsets)),
     }

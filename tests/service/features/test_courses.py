@@ -110,12 +110,16 @@ def test_the_graph_and_a_notebook_leave_out_the_same_staff(db, course):
     for id_, network in pathloom.build_network(events, by="course").items():
         assert network.counts.tolist() == stored[id_].counts.tolist()
         assert len(network.sequences.events) == (sizes["courseid"] == int(id_)).sum()
+    for result in (stored, pathloom.build_network(events, by="course"), course.entropy(network="courses/*")):
+        assert "\nSTAT: " in str(result)
+        assert "course viewed" in str(result)
+        assert r"\core\event\course_viewed" in result.to_frame().to_csv()
     linked = """MATCH (n:Network {dataset: $d, split: 'courses'})-[:OF_COURSE {whole: true}]->(c)
-        RETURN n.by_course, c.id, n.course_name ORDER BY c.id"""
+        RETURN n.by_course, c.id, n.course_name, n.unenrolled ORDER BY c.id"""
     assert db.rows(linked, {"d": course.name})[1] == [
-        ["7", "7", "STAT"],
-        ["8", "8", "BIO"],
-        ["9", "9", "9"],
+        ["7", "7", "STAT", 1],
+        ["8", "8", "BIO", 2],
+        ["9", "9", "9", 4],
     ]
 
 
