@@ -10,13 +10,13 @@ from pathloom.cypher.writer import PART_TYPES
 
 BATCH_VALUES = 250_000
 VALUES_PER_ENTITY = 25
-"""What a node or a relationship costs a transaction, counted in list items."""
+"""A node or a relationship takes about as much of a transaction's memory as this many list items."""
 
 
 def export_graph(database: Database) -> Generator[Batch]:
-    """Everything in the graph but what awaits a sweep, so nothing that is dropped or forgotten.
+    """The whole graph, except the staged nodes. So it holds nothing that was dropped or forgotten.
 
-    Neo4j has no snapshots, so writers wait until it has been read.
+    Neo4j has no snapshots, so writers wait until the graph has been read.
     """
     schema = database.read("backup/constraints") + database.read("backup/indexes")
     yield Batch("schema", [[rule["name"], rule["text"]] for rule in schema])

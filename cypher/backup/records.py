@@ -1,4 +1,4 @@
-"""The form in which a graph travels."""
+"""The batches of records that an export gives and a restore takes."""
 
 from typing import Any, Literal, NamedTuple
 

@@ -41,8 +41,8 @@ def import_graph(
 ) -> None:
     """Write a graph into a database that is empty, or holds an unfinished restore, which is cleared first.
 
-    Datasets get their label in the last transaction, so no command ever works on a part of one. `amend`
-    runs in that transaction too, so none sees them before it has.
+    Datasets get their label in the last transaction, so no command ever sees half of a dataset. `amend`
+    runs in that transaction too, so no command sees the datasets without its changes.
     """
     target = _Target(database)
     writers = {"schema": target.schema, "nodes": target.nodes, "relationships": target.relationships}
@@ -59,6 +59,8 @@ def import_graph(
 
 
 class _Target:
+    """The database that is being restored, with the new id of each node that was written to it."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._token = secrets.token_hex(16)
@@ -74,7 +76,10 @@ class _Target:
         return self.fenced(lambda tx: tx.run(name, **parameters))
 
     def fenced(self, work: Callable[[Transaction], T]) -> T:
-        """The fence keeps a killed restore's last commit, which may land late, out of the next restore."""
+        """Run `work` in one transaction, unless another restore has begun.
+
+        A killed restore's last commit may land late, and must not add to the next restore.
+        """
 
         def checked(tx: Transaction) -> T:
             if tx.run("backup/fence")[0]["tokens"] != [self._token]:
@@ -86,7 +91,7 @@ class _Target:
     def schema(self, rows: list[list[Any]]) -> None:
         names = {name for name, _ in rows}
         for index in self._database.read("backup/indexes"):
-            # Every new database comes with two of these, and can hold no more than two.
+            # A new database has both of its lookup indexes already, so these must make way for the dump's.
             if index["type"] == "LOOKUP" and index["name"] not in names:
                 self._drop_index(index["name"])
         with self._database.session() as session:
@@ -117,7 +122,7 @@ class _Target:
         old, new = self._id_table
         ends = np.array([head[:2] for head, _, _ in rows])
         places = np.searchsorted(old[:-1], ends)
-        # An end is unknown only if someone created it while the graph was being exported.
+        # A node is unknown only if someone created it while the graph was being exported.
         known = (old[places] == ends).all(axis=1)
         relationships = [
             {"start": start, "end": end, "type": head[2], **_properties(keys, values)}

@@ -1,4 +1,4 @@
-"""What becomes of running writers, and of what dead ones have left, when the store is replaced."""
+"""Before a store is replaced: wait for its writers, delete what killed ones left, and stop any new ones."""
 
 from pathloom.cypher.database import Database
 from pathloom.cypher.writer import Writer
@@ -19,5 +19,5 @@ def sweep_everywhere(database: Database) -> None:
 
 
 def shut_out_writers(database: Database) -> None:
-    """A writer that began too late to be waited for holds element ids, which mean nothing in a new store."""
+    """Stop each writer at its next transaction. The element ids that it holds mean nothing in a new store."""
     database.write(lambda tx: tx.run("backup/shut_out"))

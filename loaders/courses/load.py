@@ -111,6 +111,7 @@ class _EnrolmentLoader(Loader[EnrolmentTable]):
     def __init__(self, target: Target, options: EnrolmentOptions, key: KeySource) -> None:
         super().__init__(target)
         self.options = options
+        self.without_events = 0
         hidden = holds_pseudonyms(target.dataset) if options.pseudonymise is None else options.pseudonymise
         self.secret = key() if hidden else None
         target.actors |= {actor["id"]: actor for actor in datasets.read_actors(target.database, target.name)}
@@ -150,6 +151,8 @@ class _EnrolmentLoader(Loader[EnrolmentTable]):
         known = courses.read_courses(target.database, target.name)
         for table in files:
             self._require_fit(table, known)
+        people = {actor for table in files for actor, _ in table.facts}
+        self.without_events = sum(not target.actors.get(actor, {}).get("events") for actor in people)
         listed = sorted({course for table in files for _, course in table.facts})
         stored: dict[Pair, Facts] = {
             pair: facts_of(properties, ROLE)
@@ -229,6 +232,11 @@ class _EnrolmentLoader(Loader[EnrolmentTable]):
             periods.apply_roles(tx, target.name, None if first else recounted)
 
         return Change(lambda _: finish, len(rows) + len(newcomers), sum(map(len, rows.values())), outdated)
+
+    def remarks(self) -> list[str]:
+        if not self.without_events:
+            return []
+        return [f"Of the people listed, {counted(self.without_events, 'has', 'have')} no events yet."]
 
     def totals(self, listed: Row) -> Row:
         return super().totals(listed) | courses.count(self.target.database, self.target.name)

@@ -19,7 +19,7 @@ from pathloom.loaders.common.personal import identifies
 from pathloom.loaders.common.reader import Reader
 from pathloom.loaders.common.roles import bare, usual
 from pathloom.loaders.courses.options import CourseOptions, EnrolmentOptions
-from pathloom.loaders.tables.cells import cell_text
+from pathloom.loaders.tables.cells import among, cell_text
 from pathloom.loaders.tables.options import SavedOptions, SourceOptions, option
 from pathloom.loaders.tables.sources import Source, open_table
 from pathloom.loaders.tables.table import Table
@@ -56,6 +56,8 @@ _MOODLE_ROLES = dict(
 )
 """The ids of the roles that every Moodle is installed with."""
 _LEARNER_ROLE = re.compile(r"stud|learn|pupil|participant|opiskelija|teilnehm|tudiant|alumn|aluno", re.I)
+_NO_ID = re.compile(r"[\W_]+|(grand )?(totals?|sum)\W*", re.IGNORECASE)
+"""What stands in the column of ids in a rule, a row of units or a row of totals."""
 _DECIMAL = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?", re.ASCII)
 
 
@@ -243,7 +245,7 @@ def _keyed_rows(
         for key in keys
     ]
     for key, ids in zip(keys, columns, strict=True):
-        account.set_aside(ids.codes < 0, f"no {key}")
+        account.set_aside((ids.codes < 0) | among(ids, [*filter(_NO_ID.fullmatch, ids.names)]), f"no {key}")
         if (longest := max(map(len, ids.names), default=0)) > MAX_NAME:
             raise InputError(
                 f"An id in {reader.where(key)} has {longest:,} characters; the limit is {MAX_NAME:,}."

@@ -1,5 +1,5 @@
 // The ids of the nodes that a sweep would delete: what is dropped, forgotten, replaced or not yet published.
-// The marker of a half expanded network holds nothing, and stays so that a later sweep knows its work.
+// The node that marks a half expanded network holds no data. It stays, so that a later sweep can clean up.
 // $part_types: the relationship types that lead to parts.
 MATCH (staged:PathloomStaged) WHERE NOT EXISTS { (staged)-[:EXPANDS]->() }
 CALL (staged) {

@@ -1,3 +1,3 @@
-// Never committed. A schema change locks its label, and every transaction of a writer begins by writing to
-// a PathloomFence, so all of them wait, also those of a dataset that does not exist yet.
+// Make all writers wait. This is never committed: creating an index locks the label PathloomFence, and each
+// transaction of a writer begins by writing to such a node, even for a dataset that does not exist yet.
 CREATE INDEX pause_for_pathloom_dump FOR (fence:PathloomFence) ON (fence.paused)

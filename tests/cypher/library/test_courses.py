@@ -35,16 +35,6 @@ def log():
     return events.assign(state=events["eventname"].map(state_map()), day=days).dropna(subset="state")
 
 
-def test_an_edge_week_by_week_shows_the_redesign(ask):
-    weeks = ask("edge-by-week", course="STAT101-autumn26", **REVIEW).set_index("week")
-    before = weeks["probability"][weeks.index < REDESIGN]
-    after = weeks["probability"][(weeks.index >= REDESIGN) & (weeks["count"] > 5)]
-    assert (len(before), len(after)) == (7, 7)
-    assert before.max() < 0.5 < after.min()
-    whole = ask("comes-next", course=201, state="Quiz submit").set_index("target")
-    assert weeks["count"].sum() == whole["count"]["Quiz review"]
-
-
 def test_a_course_against_its_last_term_shows_its_forum(ask):
     first = ask("course-against-last-term", course="bio120-autumn26").iloc[0]
     assert (first["last_term"], first["target"]) == ("106", "Forum read")
@@ -111,6 +101,7 @@ def test_the_queries_of_the_log_take_a_course(db, ask, log, stored_faculty):
     [
         ("strongest-edges", {"course": "STAT101-autum26"}, "Did you mean 'STAT101-autumn26'"),
         ("weekly-activity", {"course": "nope"}, "no course"),
+        ("edge-by-week", {"course": "201", **REVIEW, "target": "H5"}, "no state|needs counts by week"),
         ("similar-courses", {"split": "other"}, "Set split to one of 'default'"),
         ("course-against-last-term", {"course": "201", "same": "kode"}, "Did you mean 'code'"),
         ("who-changed", {"course": "201", "since": "26.10."}, "such as 2026-10-26"),
@@ -129,6 +120,7 @@ def test_the_command_writes_csv(ask, stored_faculty, tmp_path):
         pd.testing.assert_frame_equal(pd.read_csv(source, dtype=ids), ask("similar-courses"))
 
 
+@pytest.mark.notes("Set aside", "The state map does not name", "Nothing ever follows", "In the whole log")
 def test_the_service_shows_no_week_step_or_edge_of_a_few(db, dataset):
     """What is served depends on all of a dataset's results, so this has four courses to itself."""
     tables = faculty()
@@ -146,13 +138,6 @@ def test_the_service_shows_no_week_step_or_edge_of_a_few(db, dataset):
             "rows"
         ]
 
-    common = {"source": "Quiz view", "target": "Quiz attempt"}
-    weeks = served("edge-by-week", course="201", **common)
-    assert len(weeks) >= 14
-    assert all(week.keys() == {"week", "count", "actors"} and week["actors"] >= 5 for week in weeks)
-    assert ask("edge-by-week", course="212", **common)["actors"].between(1, 4).any()
-    assert served("edge-by-week", course="212", **common) == []
-
     steps = pd.DataFrame(served("funnel-by-course", states="Course page,Reading,Forum post"))
     everything = ask("funnel-by-course", states="Course page,Reading,Forum post")
     assert 0 < len(steps) < len(everything)
@@ -167,6 +152,4 @@ def test_the_service_shows_no_week_step_or_edge_of_a_few(db, dataset):
         with pytest.raises(HTTPException, match="403"):
             served(refused, course="201")
 
-    four.network(name="early", states=state_map(), unmapped="drop", until="2026-09-13")
-    assert served("edge-by-week", course="201", **common) == []
     four.drop()

@@ -47,7 +47,7 @@ def edges(network):
         "user_id,course_id,type,role,grade\n10,7,,StudentEnrollment,3.5\n11,7,,TeacherEnrollment,\n",
         "sourcedId,userSourcedId,classSourcedId,role,grade\n,10,7,student,3.5\n,11,7,aide,\n",
         "username,course1,role1,grade\n10,stat101,student,3.5\n11,STAT101,teacher,-\n",
-        "Spring list\n\nOpiskelija;Kurssi;Rooli;grade\n10;7;opiskelija;3,5\n\n11;7;opettaja;\n",
+        "Spring list\n\nOpiskelija;Kurssi;Rooli;grade\n10;7;opiskelija;3,5\n\n11;7;opettaja;\nTotal;-;;3,5\n",
     ],
     ids=["moodle", "role ids", "canvas", "oneroster", "upload", "typed"],
 )
