@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from pathloom.cypher.database import Database, Row, Transaction
+from pathloom.cypher.database import Row, Transaction
 from pathloom.cypher.datasets import prefixed
 from pathloom.cypher.networks import StoredNetwork, discard_nodes
 from pathloom.cypher.sessions import epoch
@@ -123,9 +123,10 @@ def store_findings(
     tx.run("findings/run", values=cleared["own"] | properties(findings.values), run=run, **on_network)
 
 
-def answering(database: Database, dataset: str, request: str) -> list[str]:
-    """The names of the networks, comparisons and models on which a current Run answers this request."""
-    return list(database.read("findings/answered", dataset=dataset, request=request)[0]["names"])
+def remove_findings(tx: Transaction, stored_network: StoredNetwork, analysis: str) -> None:
+    """Take an analysis's values and nodes off a network. Its Runs stay as history."""
+    store_findings(tx, stored_network, Findings(analysis, {}), "", 0)
+    tx.run("findings/withdraw", handle=stored_network.handle, analysis=analysis)
 
 
 def option_properties(options: Mapping[str, Any]) -> Row:

@@ -69,6 +69,8 @@ class LoadReport(Result):
     """The path of a CSV file that lists the rows that were set aside, if there are any."""
     remarks: tuple[str, ...] = ()
     """Further lines of the headline, such as what the gap cut."""
+    held_back: Mapping[str, int] = field(default_factory=dict)
+    """In a replay, by the name of each file that has later events: when the first is, in microseconds."""
 
     @property
     def added(self) -> int:
@@ -89,7 +91,7 @@ class LoadReport(Result):
     def set_aside(self) -> pd.DataFrame:
         """The rows that gave no event: file, row and reason."""
         frames = [file.set_aside.assign(file=file.file)[["file", *file.set_aside]] for file in self.files]
-        return pd.concat(frames, ignore_index=True)
+        return pd.concat(frames or [pd.DataFrame(columns=["file", "row", "reason"])], ignore_index=True)
 
     def _holdings(self) -> str:
         if "ties" in self.totals:

@@ -169,8 +169,12 @@ def _check_files(
         )
         named = loader.people(file)
         origin = named.origin
+        earlier_notes = len(target.notes)
         target.notes += origin.notes
         screened = loader.screen(file, check.check_file(named, already_loaded=already_loaded))
+        # A file's notes were given when it was loaded.
+        own_notes = [] if already_loaded else target.notes[earlier_notes:]
+        target.notes[earlier_notes:] = [_about(check.file_name(origin), note) for note in own_notes]
         if not already_loaded:
             fresh[len(accounts)] = screened.file
         accounts.append(
@@ -186,6 +190,11 @@ def _check_files(
             )
         )
     return accounts, fresh
+
+
+def _about(file: str, note: str) -> str:
+    """A note that says which file it is about. Data in memory have no name to give."""
+    return note if file in note or file in ("frame", "the frame") else f"{file}: {note}"
 
 
 def _publish(

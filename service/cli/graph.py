@@ -8,9 +8,10 @@ import click
 
 from pathloom.errors import InputError
 from pathloom.loaders.events.options import ReadOptions
+from pathloom.loaders.events.trimming.options import TrimOptions
 from pathloom.service.cli.connecting import connected
 from pathloom.service.cli.flags import DataFile, flags, given
-from pathloom.service.cli.output import json_option, show, show_frame
+from pathloom.service.cli.output import json_option, say, show, show_frame, show_result
 from pathloom.service.engine.spellings import spelled_out
 
 
@@ -39,19 +40,45 @@ def list_(dataset: str | None, as_json: bool) -> None:
 @click.command()
 @click.argument("dataset")
 @click.option("--network", help="Delete only this network or comparison, or with NAME/* its groups.")
+@click.option(
+    "--analysis", help="Delete only what this command stored, such as bootstrap, on --network or on any."
+)
 @click.option("--yes", is_flag=True, help="Do not ask before deleting a dataset.")
 @json_option
-def drop(dataset: str, network: str | None, yes: bool, as_json: bool) -> None:
-    """Delete a dataset, or one of its networks."""
-    if network is None and not yes:
+def drop(dataset: str, network: str | None, analysis: str | None, yes: bool, as_json: bool) -> None:
+    """Delete a dataset, one of its networks, or the results of one analysis."""
+    if network is None and analysis is None and not yes:
         if not sys.stdin.isatty():
             raise InputError(
                 f"This deletes {dataset!r} with all its events and results. Add --yes to go ahead."
             )
         click.confirm(f"Delete {dataset!r} with all its events and results?", abort=True, err=True)
     with connected() as connection:
-        gone = connection.dataset(dataset).drop(network)
+        gone = connection.dataset(dataset).drop(network, analysis=analysis)
     show(f"Dropped {', '.join(gone)}.", {"dropped": gone}, as_json)
+
+
+@click.command()
+@click.argument("dataset")
+@flags(TrimOptions)
+@click.option("--yes", is_flag=True, help="Do not ask before deleting.")
+@json_option
+def trim(dataset: str, yes: bool, as_json: bool, **values: Any) -> None:
+    """Delete events: those of a bad load, a span of time or a course."""
+    chosen = given(values)
+    options = TrimOptions(**chosen)
+    with connected() as connection:
+        stored = connection.dataset(dataset)
+        if not yes and not options.dry_run:
+            preview = stored.trim(**chosen, dry_run=True).headline()
+            if not sys.stdin.isatty():
+                raise InputError(f"{preview}\nAdd --yes to go ahead.")
+            say(preview, err=True)
+            click.confirm("Go ahead?", abort=True, err=True)
+        report = stored.trim(**chosen)
+    show_result(report, as_json)
+    if report.events and not options.dry_run and not as_json:
+        say("The stored results are stale now. `pathloom refresh` computes them again.")
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """A command for each job of the catalog."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,8 @@ import click
 from pathloom.analyses.core.plot_options import PREFIX, PlotOptions, check_plot_file, take_plot_options
 from pathloom.service.cli.connecting import cluster_options, connected
 from pathloom.service.cli.flags import DataFile, flags, given
-from pathloom.service.cli.output import json_option, show_result
+from pathloom.service.cli.output import json_option, say, show_result
+from pathloom.service.engine.announcing import announcing
 from pathloom.service.engine.job import DEFAULT_NETWORK, Job
 from pathloom.service.engine.spellings import spelled_out
 
@@ -30,7 +32,7 @@ def job_command(job: Job) -> click.Command:
         job.check_options(options)  # a mistake is refused before the database is waited for
         if plot:
             check_plot_file(plot)
-        with connected(scheduler, workers) as connection:
+        with connected(scheduler, workers) as connection, announcing(partial(say, err=True)):
             result = connection.dataset(dataset).run(job.name, *files, **options)
         show_result(result, as_json)
         if plot:

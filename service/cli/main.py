@@ -30,6 +30,7 @@ _AFTER_JOBS: dict[str, Callable[[], click.Command]] = {
     "states": lambda: cli.graph.states,
     "list": lambda: cli.graph.list_,
     "drop": lambda: cli.graph.drop,
+    "trim": lambda: cli.graph.trim,
     "forget": lambda: cli.db.forget,
     "db": lambda: cli.db.db,
 }

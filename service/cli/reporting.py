@@ -7,29 +7,46 @@ import click
 
 from pathloom.service.cli.connecting import cluster_options, connected
 from pathloom.service.cli.flags import flags, given
-from pathloom.service.cli.output import json_option, show, show_result
+from pathloom.service.cli.output import json_option, say, show
+from pathloom.service.engine.announcing import announcing
 from pathloom.service.report.options import ReportOptions
 
 
 @click.command()
-@click.argument("job_file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("job_file", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--check", is_flag=True, help="Only check the file, and list its steps.")
+@click.option(
+    "--as-of",
+    metavar="DATE",
+    help="The date that stands in for today, to replay a term. Events after it are not loaded yet.",
+)
 @cluster_options
 @json_option
-def run(job_file: Path, check: bool, scheduler: str | None, workers: int | None, as_json: bool) -> None:
+def run(
+    job_file: Path, check: bool, as_of: str | None, scheduler: str | None, workers: int | None, as_json: bool
+) -> None:
     """Run a job file: load new data, update the results, write the report."""
-    from pathloom.service.jobfile.plan import read_job_file
+    from pathloom.service.jobfile.plan import day_of, read_job_file
 
-    plan = read_job_file(job_file)
-    if check:
-        steps = [step.label for step in plan.steps]
-        if plan.out:
-            steps.append("[report]")
-        show(f"{job_file} is valid. Its steps: {', '.join(steps)}.", {"steps": steps}, as_json)
-        return
-    with connected(scheduler, workers) as connection:
-        done = connection.run(plan)
-    show_result(done, as_json)
+    ended: list[str] = []
+    try:
+        plan = read_job_file(job_file)
+        day = day_of(as_of)
+        if check:
+            steps = [step.label for step in plan.steps]
+            if plan.out:
+                steps.append("[report]")
+            show(f"{job_file} is valid. Its steps: {', '.join(steps)}.", {"steps": steps}, as_json)
+            return
+        if not as_json:
+            say(f"Running {job_file} on {plan.dataset}{f', as of {day}' if day else ''}.")
+        with connected(scheduler, workers) as connection, announcing(ended.append if as_json else say):
+            done = connection.run(plan, as_of=day)
+    except Exception as error:
+        if as_json:
+            show("", {"error": str(error) or type(error).__name__, "steps_done": ended}, as_json)
+        raise
+    show(done.headline(), done, as_json)
 
 
 @click.command()

@@ -12,6 +12,7 @@ from pathloom.analyses.data.events import Events
 from pathloom.cypher.database import Database, Row
 from pathloom.cypher.findings import Findings
 from pathloom.cypher.networks import Graph, StoredNetwork
+from pathloom.loaders.events.ingest.window import ALL_TIME, Window
 from pathloom.service.engine.event_cache import EventCache
 from pathloom.service.engine.revision import Pull, Revision
 from pathloom.service.engine.workers import Workers
@@ -28,6 +29,8 @@ class Context:
     dataset: str
     workers: Workers
     event_cache: EventCache
+    window: Window = ALL_TIME
+    """The span of time whose events a load takes. Only a job file narrows it."""
 
     @contextmanager
     def on_workers(self) -> Iterator[None]:

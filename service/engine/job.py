@@ -4,17 +4,20 @@ A job names its code in lambdas, such as `lambda: validation.bootstrap.run`. The
 and nothing is imported until the job runs, so `--help` stays quick.
 """
 
+import hashlib
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 
-from pathloom.analyses.core.options import Options
+from pathloom.analyses.core.options import Options, several
 from pathloom.errors import InputError
 from pathloom.service.engine.spellings import spelled_out
 
 if TYPE_CHECKING:
     from pathloom.analyses.core.result import Grouped, Result
     from pathloom.service.engine.context import Context, Outcome, Snapshot
+    from pathloom.service.engine.revision import Revision
     from pathloom.service.engine.targets import Target
     from pathloom.service.privacy.view import View
     from pathloom.service.report.section import Section
@@ -22,6 +25,27 @@ if TYPE_CHECKING:
 JobOptions = TypeVar("JobOptions", bound=Options)
 
 DEFAULT_NETWORK = "default"
+
+
+def root_of(network: str) -> str:
+    """The name of a network, or of the split that it is a group of."""
+    return network.partition("/")[0]
+
+
+def request_digest(job: str, network: str, options: Mapping[str, Any]) -> str:
+    """What identifies a command, on its Runs and its recipe."""
+    return hashlib.sha256(json.dumps([job, network, options], sort_keys=True).encode()).hexdigest()[:24]
+
+
+def family_of(kind: str, name: str, properties: Mapping[str, Any]) -> str:
+    """The name under which results replace each other. A network can stand beside a split of its name."""
+    split = properties.get("split")
+    return f"{split}/*" if split and kind == "Network" else str(split or name)
+
+
+def networks_in(options: Mapping[str, Any]) -> tuple[str, ...]:
+    """The networks that the options of a job on a whole dataset name."""
+    return tuple(several(options.get("network")))
 
 
 @dataclass(frozen=True)
@@ -62,6 +86,10 @@ class Job:
             )
         return self.options(**options), DEFAULT_NETWORK if network is None else str(network)
 
+    def networks_read(self, options: Options, network: str) -> tuple[str, ...]:
+        """The names of the networks that the job reads, or whose options it borrows."""
+        return (network,) if self.takes == "network" else networks_in(dict(options))
+
 
 @dataclass(frozen=True)
 class NetworkJob(Job, Generic[JobOptions]):
@@ -90,6 +118,15 @@ class DatasetJob(Job, Generic[JobOptions]):
     takes = "dataset"
     options: type[JobOptions]
     run: "Callable[[], Callable[[Snapshot, JobOptions], Outcome[Result]]]"
+
+
+@dataclass(frozen=True)
+class UpkeepJob(Job, Generic[JobOptions]):
+    """A job that runs other jobs on one revision of a dataset. It has no result or recipe of its own."""
+
+    takes = "dataset"
+    options: type[JobOptions]
+    run: "Callable[[], Callable[[Revision, JobOptions], Outcome[Result]]]"
 
 
 @dataclass(frozen=True)

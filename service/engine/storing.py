@@ -18,8 +18,11 @@ from pathloom.cypher.networks import (
     stage_edges,
     store_graph,
 )
+from pathloom.cypher.recipes import Recipe, read_recipes
 from pathloom.cypher.writer import SupersededError, Writer
 from pathloom.service.engine.context import Outcome
+from pathloom.service.engine.job import Job
+from pathloom.service.engine.recipes import RecipeBook, own_place, place_of_findings
 from pathloom.service.engine.revision import Revision
 from pathloom.service.features.expansion.expand import Expanding, Expansion, write_expansions
 
@@ -28,9 +31,16 @@ from pathloom.service.features.expansion.expand import Expanding, Expansion, wri
 class Computed:
     """The outcomes of one job, none of which is stored yet."""
 
-    request: str
+    job: Job
+    recipe: Recipe
     outcomes: Sequence[tuple[str | None, Outcome[Result]]]
     """Each outcome, with the name of the network that it was computed on, if the job takes one."""
+    again: bool = False
+    """Whether a stored recipe was refreshed. Otherwise it is a new command, which may replace recipes."""
+
+    @property
+    def request(self) -> str:
+        return self.recipe.request
 
     @property
     def graphs(self) -> list[Graph]:
@@ -48,6 +58,13 @@ class Computed:
     def __bool__(self) -> bool:
         findings = any(outcome.findings for _, outcome in self.outcomes)
         return bool(findings or self.graphs or self.dropped or self.expansions)
+
+
+def analyses_of(outcome: Outcome[Result]) -> list[str]:
+    """The analyses whose Runs an outcome puts on the network that its job was given."""
+    expansions = outcome.expansions if isinstance(outcome, Expanding) else ()
+    later = [findings for expansion in expansions for findings in expansion.findings]
+    return [findings.analysis for findings in (*outcome.findings, *later)]
 
 
 def with_drafts(
@@ -84,7 +101,7 @@ def store(
     `built_first` holds the networks built for the job, and `relied_on` names the stored ones that it read.
     """
     database = revision.database
-    if not (computed or any(built_first)):
+    if not (computed or any(built_first) or _needs_recipe(revision, computed)):
         require_same(revision, revision.stored_networks(), relied_on)
         return
 
@@ -110,6 +127,55 @@ def store(
             raise SupersededError(
                 f"Loads kept replacing the actors of {revision.name!r} while this job ran. Run it again."
             ) from error
+
+
+def store_problem(revision: Revision, recipe: Recipe, problem: str) -> None:
+    """Record why a recipe could not be computed on this revision."""
+
+    def write(tx: Transaction) -> None:
+        book = RecipeBook(tx, revision.name, revision.number, list_stored_networks(tx, revision.name))
+        if recipe.id in book.recipes:
+            book.update(replace(book.recipes[recipe.id], problem=problem))
+            book.save(tx)
+
+    with Writer(revision.database, revision.name) as writer:
+        revision.latest()  # the problem may name someone who has been forgotten since
+        writer.write(write)
+
+
+def _needs_recipe(revision: Revision, computed: Computed) -> bool:
+    """Whether a job that has nothing to store is recorded, so that it is not due until the data change."""
+    if computed.again or not computed.job.builds:
+        return computed.job.stores
+    recipes, _ = read_recipes(revision.database, revision.name)
+    return computed.recipe.id not in {recipe.id for recipe in recipes}
+
+
+def _record(book: RecipeBook, computed: Computed) -> Computed:
+    """Put a job in the book, and return what it may store: a refresh leaves later commands' results alone."""
+    recipe = computed.recipe
+    if not computed.again:
+        if computed.job.stores:
+            book.add(recipe, computed.dropped)
+        return computed
+    stored = book.recipes.get(recipe.id)
+    if stored is None or stored.options != recipe.options:  # it was dropped or asked for anew meanwhile
+        return replace(computed, outcomes=[])
+    recipe = replace(recipe, position=stored.position)
+    book.update(recipe)
+    outcomes = []
+    for network, outcome in computed.outcomes:
+        if network is not None:
+            if book.taken_by(recipe, own_place(recipe.job, network, recipe.products[network])):
+                continue
+            findings = [
+                one
+                for one in outcome.findings
+                if not book.taken_by(recipe, place_of_findings(network, one.analysis))
+            ]
+            outcome = replace(outcome, findings=findings)
+        outcomes.append((network, outcome))
+    return replace(computed, outcomes=outcomes)
 
 
 def _is_stored(built: Computed, stored: Iterable[StoredNetwork], revision: int) -> bool:
@@ -145,14 +211,19 @@ def _write(writer: Writer, revision: Revision, jobs: Sequence[Computed], *, stal
                     store_findings(tx, made, findings, "" if job.expansions else job.request, revision.number)
                 yield made
 
+    written: list[Computed] = []
+
     def write(tx: Transaction) -> list[StoredNetwork]:
         tx.completes(f"The results for {revision.name!r} were stored.")
-        made = [stored_network for job in jobs for stored_network in write_job(tx, job)]
+        book = RecipeBook(tx, revision.name, revision.number, list_stored_networks(tx, revision.name))
+        written[:] = [_record(book, job) for job in jobs]
+        made = [stored_network for job in written for stored_network in write_job(tx, job)]
         describe_groups(tx, revision.name, made)
+        book.save(tx)
         return made
 
     made = writer.write(write)
     revision.current |= {stored_network.properties["stamp"] for stored_network in made}
-    for job in jobs:
+    for job in written:
         if job.expansions:
             write_expansions(writer, job.expansions, timezone, job.request, revision.number)

@@ -18,6 +18,7 @@ from pathloom.service.features.structure.jobs import JOBS as STRUCTURE
 from pathloom.service.features.surveys.jobs import JOBS as SURVEYS
 from pathloom.service.features.ties.jobs import JOBS as TIES
 from pathloom.service.features.trends.jobs import JOBS as TRENDS
+from pathloom.service.features.upkeep.jobs import JOBS as UPKEEP
 from pathloom.service.features.validation.jobs import JOBS as VALIDATION
 
 
@@ -40,6 +41,7 @@ def jobs() -> dict[str, Job]:
         *EVENTS,
         *COURSES,
         *EXPANSION,
+        *UPKEEP,
     ]
     return {job.name: job for job in sorted(listed, key=lambda job: job.place)}
 

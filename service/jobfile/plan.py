@@ -2,36 +2,35 @@
 
 import glob
 import os
+import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import datetime
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
 from cronsim import CronSim, CronSimError
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from pathloom.analyses.core.options import Options, Several
 from pathloom.errors import InputError, unknown
 from pathloom.loaders.events.options import ReadOptions
-from pathloom.service.engine.job import DEFAULT_NETWORK, Job
+from pathloom.loaders.sources.address import is_address
+from pathloom.service.engine.job import DEFAULT_NETWORK, Job, UpkeepJob, root_of
 from pathloom.service.engine.spellings import TABLE_OPTIONS, spelled_out
 from pathloom.service.features.catalog import job_named, jobs
 from pathloom.service.report.options import ReportOptions
 
 MAX_BYTES = 1 << 20
+_UNITS = {"days": 36_500, "weeks": 5_200, "months": 1_200, "years": 100}
+"""The units of a retention period, with the most of each."""
 
 
 def _path(text: str) -> Path:
     """Unlike `Path.expanduser`, this takes ~reports for a name if there is no such user."""
     return Path(os.path.expanduser(text))  # noqa: PTH111
-
-
-def root_of(network: str) -> str:
-    """The name of a network, or of the split that it is a group of."""
-    return network.partition("/")[0]
 
 
 def _cron(text: str) -> str:
@@ -44,18 +43,32 @@ def _cron(text: str) -> str:
     return text
 
 
+def _period(value: object) -> tuple[int, str]:
+    match = re.fullmatch(r"(\d{1,9})\s*(d|days?|w|weeks?|months?|y|years?)", str(value).strip().lower())
+    if match:
+        unit = next(unit for unit in _UNITS if unit.startswith(match[2]))
+        if 1 <= int(match[1]) <= _UNITS[unit]:
+            return int(match[1]), unit
+    raise ValueError(
+        f"retention is a number of days, weeks, months or years, such as '18 months', and at most 100 years; "
+        f"got {value!r}."
+    )
+
+
 class _Header(Options):
     """The keys at the top of a job file, before its first table."""
 
     dataset: str = Field(min_length=1)
     schedule: Annotated[str, AfterValidator(_cron)] | None = None
     timezone: str | None = None
+    retention: Annotated[tuple[int, str], BeforeValidator(_period)] | None = None
 
 
 class _Places(Options):
     """The keys of a table that are not the job's own options."""
 
     files: Annotated[tuple[str, ...], Several] = ()
+    source: Annotated[tuple[str, ...], Several] = ()
     network: Annotated[tuple[str, ...], Several] = ()
     out: str = ""
 
@@ -69,12 +82,13 @@ class Step:
     options: Options
     network: str = DEFAULT_NETWORK
     patterns: tuple[str, ...] = ()
+    sources: tuple[str, ...] = field(default=(), repr=False)
+    """Addresses of databases and stores. One may hold a password, so none is ever printed."""
 
     @property
     def networks(self) -> tuple[str, ...]:
         """The names of the networks that the step reads."""
-        named = self.network if self.job.takes == "network" else dict(self.options).get("network", ())
-        return (named,) if isinstance(named, str) else tuple(named)
+        return self.job.networks_read(self.options, self.network)
 
     @property
     def built(self) -> str:
@@ -105,10 +119,14 @@ class Plan:
     dataset: str
     schedule: str | None
     timezone: str | None
-    """The time zone of the schedule. None is the machine's."""
+    """The time zone of the schedule, and of the days of `retention` and `as_of`."""
     steps: tuple[Step, ...]
     out: Path | None
     report: ReportOptions
+    retention: tuple[int, str] | None = None
+    """For how long events are kept: a number, and days, weeks, months or years."""
+    as_of: date | None = None
+    """The date that stands in for today."""
 
 
 @contextmanager
@@ -118,6 +136,18 @@ def errors_located_in(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
+
+
+def day_of(as_of: str | date | None) -> date | None:
+    """The date that is to stand in for today."""
+    if isinstance(as_of, datetime):
+        return as_of.date()
+    if as_of is None or isinstance(as_of, date):
+        return as_of
+    with suppress(ValueError):
+        if 1900 <= (day := date.fromisoformat(str(as_of).strip())).year < 9999:
+            return day
+    raise InputError(f"as_of is a date such as 2026-10-26; got {as_of!r}.")
 
 
 def read_job_file(path: Path) -> Plan:
@@ -137,12 +167,14 @@ def read_job_file(path: Path) -> Plan:
                     out = path.parent / _path(_Places(out=table.pop("out", "report")).out)
                     report = ReportOptions(**table)
         steps = _steps(tables, path.parent, reported=out is not None)
-        if not steps and out is None:
+        if not steps and out is None and not header.retention:
             raise InputError("It has nothing to do. Add a table such as [load], [network] or [report].")
-    return Plan(path, header.dataset, header.schedule, timezone, steps, out, report)
+    return Plan(path, header.dataset, header.schedule, timezone, steps, out, report, header.retention)
 
 
 def _parse(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise InputError(f"There is no such job file in {path.parent}.")
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"A job file holds at most {MAX_BYTES:,} bytes.")
     try:
@@ -164,7 +196,7 @@ def _refuse_late_header(tables: dict[str, Any]) -> None:
     """In TOML, a key belongs to the table above it, however many blank lines lie between."""
     for name, value in tables.items():
         for label, table in _tables(name, value):
-            for key in table.keys() & {"dataset", "schedule"}:
+            for key in table.keys() & {"dataset", "schedule", "retention"}:
                 raise InputError(f"{label}: {key} belongs at the top of the file, before the first table.")
 
 
@@ -195,6 +227,8 @@ def _steps(tables: dict[str, Any], folder: Path, *, reported: bool) -> tuple[Ste
     first = {DEFAULT_NETWORK, *(root_of(step.built) for step in steps if step.job.builds)}
 
     def phase(step: Step) -> int:
+        if isinstance(step.job, UpkeepJob):
+            return 3
         if first.issuperset(map(root_of, step.networks)):
             return 0
         # It reads a derived network. If it derives another in turn, it goes before those that do not.
@@ -214,18 +248,24 @@ def _steps_of_table(
 ) -> list[Step]:
     """The steps of one table: one, or one for each network that an analysis runs on."""
     built = _default_networks(earlier)
-    place_key = {"files": "files", "network": "network"}.get(job.takes)
-    places = _Places(**{place_key: table.pop(place_key)}) if place_key in table else _Places()
+    place_keys = {"files": ["files", "source"], "network": ["network"]}.get(job.takes, [])
+    places = _Places(**{key: table.pop(key) for key in place_keys if key in table})
+    sources = (*places.source, *filter(is_address, places.files))
+    if not all(map(is_address, places.source)):
+        raise InputError(
+            'source is a URL, or "env:NAME" for a variable that holds one. A path goes in files.'
+        )
     for name in TABLE_OPTIONS:
         if isinstance(table.get(name), str):
             table[name] = folder / _path(table[name])
     if job.takes == "dataset" and "network" in job.options.model_fields and built:
         table.setdefault("network", built[0].removesuffix("/*"))
     options = job.options(**spelled_out(table))
-    if job.takes == "files" and not places.files:
-        raise InputError('The key files is required, as in files = ["exports/*.csv"].')
+    if job.takes == "files" and not (places.files or sources):
+        raise InputError('The key files is required, as in files = ["exports/*.csv"], or source.')
     if job.takes != "network":
-        step = Step(label, job, options, patterns=places.files)
+        patterns = tuple(pattern for pattern in places.files if pattern not in sources)
+        step = Step(label, job, options, patterns=patterns, sources=sources)
         if job.builds and step.built in [other.built for other in earlier if other.job.builds]:
             raise InputError(f"name: an earlier table builds {step.built!r} too. Give each its own name.")
         return [step]

@@ -2,42 +2,34 @@
 
 import hashlib
 import re
-import time
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from pathloom.analyses.core.result import Result
-from pathloom.cypher.datasets import check_name, find_dataset
-from pathloom.cypher.findings import answering
 from pathloom.cypher.networks import list_stored_networks
-from pathloom.errors import InputError, unknown
+from pathloom.cypher.recipes import Recipe
+from pathloom.errors import DatabaseError, InputError, unknown
 from pathloom.service.database.home import home
 from pathloom.service.database.locks import alone
+from pathloom.service.engine.computing import request_of, run_again, run_on
 from pathloom.service.engine.context import Context
-from pathloom.service.engine.job import DEFAULT_NETWORK
+from pathloom.service.engine.job import DEFAULT_NETWORK, UpkeepJob, root_of
+from pathloom.service.engine.recipes import RecipeBook
+from pathloom.service.engine.refreshing import Refresher, current_book
 from pathloom.service.engine.revision import Revision, on_one_revision
-from pathloom.service.engine.running import request_of, run_job, run_on
-from pathloom.service.jobfile.plan import Plan, Step, errors_located_in, root_of
-
-
-@dataclass(frozen=True, slots=True)
-class Done:
-    """What became of one step. `ran` is False if its stored result was up to date."""
-
-    step: str
-    ran: bool
-    seconds: float
-    outcome: str
-
-
-_Noted = tuple[Done, Sequence[str]]
-"""A step, and the notes of its result."""
+from pathloom.service.jobfile.loading import load_all
+from pathloom.service.jobfile.memo import Memo, fingerprint
+from pathloom.service.jobfile.plan import Plan, Step, errors_located_in
+from pathloom.service.jobfile.steps import Done, Said, StepLog
+from pathloom.service.report.files import PAGE, TABLES
+from pathloom.service.report.quiet import note_no_new_data
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,8 +52,7 @@ class RunSummary(Result):
         return pd.DataFrame(self.steps)
 
     def summary(self) -> str:
-        steps = [f"{done.step} " + done.outcome.replace("\n", "\n    ") for done in self.steps]
-        return "\n".join([self.headline(), *steps, *(f"Note: {note}" for note in self.notes)])
+        return "\n".join([self.headline(), *map(str, self.steps), *(f"Note: {note}" for note in self.notes)])
 
 
 def run_plan(context: Context, plan: Plan) -> RunSummary:
@@ -70,83 +61,102 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
     The report is written last, and only if every step succeeded, so a failure leaves the last good one.
     """
     with _one_run_at_a_time(plan.path), errors_located_in(plan.path.name):
-        loads = [(step, step.files(plan.path.parent)) for step in plan.steps if step.job.takes == "files"]
-        analyses = [step for step in plan.steps if step.job.takes != "files"]
         _check_networks(context, plan)
-        before = find_dataset(context.database, check_name("dataset", plan.dataset)) or {}
-        loaded = [
-            _timed(step, partial(run_job, context, step.job, step.options, sources=files))
-            for step, files in loads
-        ]
-        after = find_dataset(context.database, plan.dataset) or {}
-        changed = before.get("revision") != after.get("revision")
+        analyses = [step for step in plan.steps if step.job.takes != "files"]
+        memo = Memo.read(context.database, plan.dataset, plan.path)
+        loaded = StepLog()
 
         def finish(revision: Revision) -> RunSummary:
-            steps = [*loaded, *_analyse(revision, analyses)]
+            log = loaded.copy()
+            _analyse(revision, analyses, log)
             new_data = changed or revision.has_new_posts
-            done = [one for one, _ in steps]
-            page = None
             if plan.out:
-                from pathloom.service.report.writing import write_report
+                quiet = not new_data and len(analyses) < len(plan.steps)
+                _report(revision, plan, plan.out, memo, log, quiet=quiet)
+            page = str(plan.out / PAGE) if plan.out else None
+            return RunSummary(plan.dataset, new_data, tuple(log.steps), page, notes=(*log.notes.values(),))
 
-                start = time.perf_counter()
-                quiet = not new_data and bool(loads)
-                with errors_located_in("[report]"):
-                    written = write_report(
-                        context.database,
-                        plan.dataset,
-                        plan.out,
-                        plan.report,
-                        nothing_new=quiet,
-                        as_of=revision,
-                    )
-                done.append(Done("[report]", True, round(time.perf_counter() - start, 3), str(written)))
-                page = str(written.report)
-            return RunSummary(plan.dataset, new_data, tuple(done), page, notes=_labelled_notes(steps))
-
-        options = " ".join(step.options.model_dump_json() for step in analyses)
-        with context.on_workers():
-            return on_one_revision(context, finish, job_file=options)
+        try:
+            changed = load_all(context, plan, memo, loaded)
+            options = " ".join(step.options.model_dump_json() for step in analyses)
+            with context.on_workers():
+                return on_one_revision(context, finish, job_file=options)
+        finally:
+            with suppress(DatabaseError):  # without its memo, the next run only takes longer
+                memo.save(context.database, plan.dataset, plan.path)
 
 
-def _analyse(revision: Revision, steps: Sequence[Step]) -> list[_Noted]:
-    done: list[_Noted] = []
-    rebuilt = False
-    for step in steps:
-        # A comparison borrows a network's options, so it is due again when those may have changed.
-        due = rebuilt and step.job.takes == "dataset" and not step.job.builds
-        if not due and _is_up_to_date(revision, step):
-            done.append((Done(step.label, False, 0.0, "is up to date."), ()))
+def _analyse(revision: Revision, steps: Sequence[Step], log: StepLog) -> None:
+    """Run the steps that are due, and then refresh what else rests on their networks.
+
+    In this order nothing is computed twice, as a step's result takes the place of an older one's recipe.
+    """
+    ids = [(step.job.name, request_of(step.job, step.options, step.network)) for step in steps]
+    refresher = Refresher()
+    book = current_book(revision)
+    for step, id_ in zip(steps, ids, strict=True):
+        recipe = book.recipes.get(id_)
+        if recipe and not book.successors(recipe) <= set(ids):  # the report is to show the file's results
+            recipe = None
+        if recipe and not book.due(recipe, retry=bool(recipe.problem)):
+            log.skip(step.label)
             continue
-        done.append(_timed(step, partial(run_on, revision, step.job, step.options, step.network)))
-        revision.stored = revision.stored_networks()
-        if step.job.builds:
-            rebuilt = True
-    return done
+        log.run(step.label, partial(_run_step, revision, step, recipe, refresher))
+        book = current_book(revision)
+
+    def follow() -> Said | None:
+        refresher.follow(revision)
+        refreshed = [attempt.result for attempt in refresher.attempts if attempt.computed]
+        outcome = f"Refreshed {', '.join(dict.fromkeys(refreshed)) or 'nothing'}."
+        return (outcome, refresher.notes) if refresher.attempts else None
+
+    log.run("[other results]", follow)
 
 
-def _is_up_to_date(revision: Revision, step: Step) -> bool:
-    """Whether the graph holds a result of this very step that is not stale."""
-    names = answering(revision.database, revision.name, request_of(step.job, step.options, step.network))
-    return any(
-        stored_network.name in names and not stored_network.stale for stored_network in revision.stored
+def _run_step(revision: Revision, step: Step, recipe: Recipe | None, refresher: Refresher) -> Said:
+    """Run a step. One that has run before keeps its seed, and skips the groups that are up to date."""
+    result: Result | None
+    refresher.prepare(revision, step.networks)
+    if isinstance(step.job, UpkeepJob):
+        result = step.job.run()(revision, step.options).result
+    elif recipe is None:
+        result = run_on(revision, step.job, step.options, step.network)
+    else:
+        result, _ = run_again(revision, step.job, recipe, current_book(revision).due(recipe, retry=True))
+    return (
+        (result.headline(), result.notes) if result is not None else ("No further group can be analysed.", ())
     )
 
 
-def _timed(step: Step, run: Callable[[], Result]) -> _Noted:
-    start = time.perf_counter()
-    with errors_located_in(step.label):
-        result = run()
-    return Done(step.label, True, round(time.perf_counter() - start, 3), result.headline()), result.notes
+def _report(revision: Revision, plan: Plan, out: Path, memo: Memo, log: StepLog, *, quiet: bool) -> None:
+    """Write the report, unless the last one shows the same and its files are as they were left."""
+    shown = _shown(current_book(revision)), revision.dataset["stamp"], len(revision.loads), plan.report
+
+    def state() -> str:
+        return fingerprint(shown, version("pathloom"), files=[out / PAGE, *sorted((out / TABLES).glob("*"))])
+
+    def write() -> Said:
+        from pathloom.service.report.writing import write_report
+
+        database = revision.database
+        return str(
+            write_report(database, plan.dataset, out, plan.report, nothing_new=quiet, as_of=revision)
+        ), ()
+
+    if memo.report != state() or plan.report.start_over:
+        log.run("[report]", write)
+    else:
+        if quiet:
+            with errors_located_in("[report]"):
+                note_no_new_data(out / PAGE)
+        log.skip("[report]")
+    memo.report = state()
 
 
-def _labelled_notes(steps: Sequence[_Noted]) -> tuple[str, ...]:
-    """Each note once, with the first step that gave it."""
-    labelled: dict[str, str] = {}
-    for done, notes in steps:
-        for note in notes:
-            labelled.setdefault(note, f"{done.step} {note}")
-    return tuple(labelled.values())
+def _shown(book: RecipeBook) -> object:
+    """What changes whenever a stored result does."""
+    stamps = [(network.properties["stamp"], network.stale) for network in book.stored.values()]
+    return stamps, [(run.network, run.analysis, run.request, run.at) for run in book.runs]
 
 
 def _one_run_at_a_time(path: Path) -> AbstractContextManager[None]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from pathloom.cypher import forget as graph
@@ -11,10 +12,15 @@ from pathloom.cypher.database import Row, Transaction
 from pathloom.cypher.datasets import publish
 from pathloom.cypher.groups import describe_groups
 from pathloom.cypher.networks import StoredNetwork, list_stored_networks
+from pathloom.cypher.recipes import Recipe
+from pathloom.errors import InputError
 from pathloom.loaders.common.forgotten import WORD_END, WORD_START, Forgotten
 from pathloom.loaders.common.pseudonyms import fingerprint
+from pathloom.loaders.events.ingest import receipts
 from pathloom.loaders.events.ingest.shape import last_reading
+from pathloom.service.engine.recipes import RecipeBook
 from pathloom.service.engine.targets import recipe
+from pathloom.service.features.catalog import job_named
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +55,16 @@ def erase(
     names_them = _finder([*names, *ids])
     points_to_them = _finder([*names, *ids, *only_theirs])
     stored_networks = list_stored_networks(tx, name)
-    deleted = {
-        network.name
-        for network in stored_networks
-        if any(points_to_them(text) or forgotten.named_in(text) for text in _chosen_texts(network))
-    }
+
+    def is_personal(text: str) -> object:
+        return points_to_them(text) or forgotten.named_in(text)
+
+    deleted = {network.name for network in stored_networks if any(map(is_personal, _chosen_texts(network)))}
+    book = RecipeBook(tx, name, dataset["revision"], stored_networks)
+    book.remove_results(deleted)
+    book.remove(one for one in book.in_order() if any(map(is_personal, _texts_of_recipe(one))))
+    book.clear(is_personal)
+    book.save(tx)
     files = [
         file for file in graph.loaded_files(tx, name) if names_them(file) or forgotten.mentioned_in(file)
     ]
@@ -63,6 +74,7 @@ def erase(
 
     graph.remove_actors(tx, name, ids, [tombstone["digest"] for tombstone in tombstones], files)
     graph.describe_tombstones(tx, name, tombstones)
+    receipts.remove_actors(tx, name, ids)
     emptied = tuple(graph.empty_results(tx, name, deleted))
     publish(tx, name, settings, [])
     periods.recount(tx, name, ids)
@@ -87,6 +99,15 @@ def _chosen_texts(stored_network: StoredNetwork) -> Iterator[str]:
     yield from (stored_network.properties.get(name, "") for name in ("name", "group", "group_a", "group_b"))
     for value in recipe(stored_network)[1].model_dump(mode="json", exclude_defaults=True).values():
         yield from _texts_in(value)
+
+
+def _texts_of_recipe(stored: Recipe) -> Iterator[str]:
+    """The texts that the user gave a job. Options that no job takes any longer all count as given."""
+    yield from (stored.network, stored.base)
+    options = json.loads(stored.options)
+    with suppress(InputError):
+        options = job_named(stored.job).options(**options).model_dump(mode="json", exclude_defaults=True)
+    yield from _texts_in(list(options.values()))
 
 
 def _texts_in(value: object) -> Iterator[str]:

@@ -59,9 +59,14 @@ class ForgetReport:
             lines = [f"{self.dataset} had forgotten them already."]
         lines.append("Later loads and restores will leave them out.")
         if self.emptied:
-            lines.append(f"Emptied and marked stale, to be built again: {listing(self.emptied)}.")
+            lines.append(f"Emptied and marked stale: {listing(self.emptied)}.")
         if self.deleted:
             lines.append(f"Deleted {counted(self.deleted, 'result')} that named them or derived from others.")
+        if self.emptied:
+            lines.append(
+                "The options and seeds of all that did not name them are kept. `pathloom refresh`, or the "
+                "next analysis, computes the results again."
+            )
         if self.store_rebuilt:
             lines.append("The store was rebuilt, so the database's files hold nothing of them.")
         lines.append("Out of Pathloom's reach:")

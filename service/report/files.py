@@ -8,6 +8,9 @@ from pathlib import Path
 
 from pathloom.errors import InputError
 
+PAGE = "report.html"
+TABLES = "report-tables"
+
 
 def slug(name: str) -> str:
     """A part of a file's name, from any text. It is empty if that has no letter or digit."""

@@ -6,6 +6,7 @@ import pandas as pd
 
 from pathloom.analyses.core.wording import counted
 from pathloom.cypher.database import Row
+from pathloom.service.report import quiet
 from pathloom.service.report.section import Part, Section, Table
 
 _RECENT_LOADS = 6
@@ -59,7 +60,7 @@ def health(loads: list[Row], *, stale: int, emptied: int, nothing_new: bool) -> 
     parts.append(Table("loads", table, shown=_RECENT_LOADS if len(rows) > 1 else 0))
     notes = []
     if nothing_new:
-        notes.append("This run found no new data. If there should be some, check that the export arrived.")
+        notes.append(quiet.NOTE)
     if stale:
         notes.append(f"Stale, as the data have changed since: {stale:,} of the results below.")
     if emptied:

@@ -18,14 +18,11 @@ from pathloom.service.privacy.explanations import left_out_of, unnamed_results, 
 from pathloom.service.privacy.gate import admit
 from pathloom.service.privacy.view import all_named
 from pathloom.service.report.chapters import Chapter, chapters_of, place
-from pathloom.service.report.files import drafting, replace_together, slug
+from pathloom.service.report.files import PAGE, TABLES, drafting, replace_together, slug
 from pathloom.service.report.health import health, tiles
 from pathloom.service.report.options import ReportOptions
 from pathloom.service.report.page import template
 from pathloom.service.report.section import Figure, Table
-
-PAGE = "report.html"
-TABLES = "report-tables"
 
 
 @dataclass(frozen=True)

@@ -117,11 +117,13 @@ from .errors import PathloomError as PathloomError
 from .errors import PathloomWarning as PathloomWarning
 from .loaders.common.account import LoadReport as LoadReport
 from .loaders.events.inspection import Inspection as Inspection
+from .loaders.events.trimming.trim import TrimReport as TrimReport
 from .service.database.dumpfile import DumpSummary as DumpSummary
 from .service.export.exporting import Exported as Exported
 from .service.features.comparison.changes import NoComparison as NoComparison
 from .service.features.expansion.expand import Expanded as Expanded
 from .service.features.ties.draws import Draws as Draws
+from .service.features.upkeep.refresh import Refreshed as Refreshed
 from .service.jobfile.run import RunSummary as RunSummary
 from .service.privacy.forget import ForgetReport as ForgetReport
 from .service.report.writing import Report as Report

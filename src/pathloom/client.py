@@ -6,6 +6,8 @@ The examples in this module need a Neo4j server, so they are not doctests.
 import dataclasses
 import os
 from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -23,9 +25,9 @@ from pathloom.cypher.database import Database, Login
 from pathloom.cypher.groups import course_names
 from pathloom.cypher.library import TIMEOUT, is_name
 from pathloom.cypher.library.answers import ask
-from pathloom.cypher.networks import StoredNetwork, delete_stored_networks, list_stored_networks, named
-from pathloom.cypher.writer import Writer
+from pathloom.cypher.networks import StoredNetwork, list_stored_networks
 from pathloom.errors import InputError, unknown
+from pathloom.loaders.events.trimming.options import TrimOptions
 from pathloom.service.database.locate import find_login
 from pathloom.service.engine.context import Context
 from pathloom.service.engine.event_cache import EventCache
@@ -37,6 +39,7 @@ from pathloom.service.report.options import MIN_ACTORS, ReportOptions
 
 if TYPE_CHECKING:
     from pathloom.loaders.common.account import LoadReport
+    from pathloom.loaders.events.trimming.trim import TrimReport
     from pathloom.service.database.dumpfile import DumpSummary
     from pathloom.service.export.exporting import Exported
     from pathloom.service.jobfile.plan import Plan
@@ -118,13 +121,17 @@ class Connection(ConnectionJobs["Dataset"]):
         loaded.run(job, *sources, **keywords)
         return loaded
 
-    def run(self, job_file: "str | os.PathLike[str] | Plan") -> "RunSummary":
+    def run(
+        self, job_file: "str | os.PathLike[str] | Plan", *, as_of: str | date | None = None
+    ) -> "RunSummary":
         """Run a job file: load what is new, analyse what is stale, and write the report.
 
         Parameters
         ----------
         job_file
             The path of a TOML job file. Paths in it are relative to its folder.
+        as_of
+            The date that stands in for today, to replay a term. Events after it are not loaded yet.
 
         Returns
         -------
@@ -137,11 +144,11 @@ class Connection(ConnectionJobs["Dataset"]):
 
             print(db.run("weekly.toml"))
         """
-        from pathloom.service.jobfile.plan import Plan, read_job_file
+        from pathloom.service.jobfile.plan import Plan, day_of, read_job_file
         from pathloom.service.jobfile.run import run_plan
 
         plan = job_file if isinstance(job_file, Plan) else read_job_file(Path(job_file))
-        return run_plan(self._context(plan.dataset), plan)
+        return run_plan(self._context(plan.dataset), replace(plan, as_of=day_of(as_of) or plan.as_of))
 
     def dump(self, file: str | os.PathLike[str], *, overwrite: bool = False) -> "DumpSummary":
         """Write the whole graph to a file, with its indexes and constraints.
@@ -433,6 +440,38 @@ class Dataset(DatasetJobs):
         folder = None if out is None else Path(out)
         return export(self.connection.database, self.name, formats, folder, chosen(ExportOptions, locals()))
 
+    @public(TrimOptions)
+    def trim(
+        self,
+        *,
+        since: str | date | None = None,
+        until: str | date | None = None,
+        course: str | float | Iterable[str | float] | None = (),
+        load: str | None = None,
+        revision: int | None = None,
+        reloadable: bool = False,
+        dry_run: bool = False,
+    ) -> "TrimReport":
+        """Delete events: those of a span of time or a course, or those that one load brought.
+
+        The stored results become stale, and `refresh` computes them again.
+
+        Returns
+        -------
+        TrimReport
+            How many events, sessions and actors were deleted.
+
+        Examples
+        --------
+        ::
+
+            print(course.trim(load="week-07.csv", dry_run=True))
+            course.trim(until="2024-07-31")
+        """
+        from pathloom.service.features.upkeep.trim import trim
+
+        return warned(trim(self.context, chosen(TrimOptions, locals())))
+
     def forget(self, *actors: str | Iterable[str]) -> "ForgetReport":
         """Erase people from the dataset, and keep them out of later loads.
 
@@ -462,14 +501,16 @@ class Dataset(DatasetJobs):
         finally:
             self.connection.event_cache.free()
 
-    def drop(self, network: str | None = None) -> list[str]:
-        """Delete the whole dataset, or one of its networks or comparisons.
+    def drop(self, network: str | None = None, *, analysis: str | None = None) -> list[str]:
+        """Delete the whole dataset, one of its networks or comparisons, or the results of one analysis.
 
         Parameters
         ----------
         network
-            The network or comparison to delete, or "NAME/*" for the groups of one. Without it, the dataset
-            is deleted with all its events and results.
+            The network or comparison to delete, or "NAME/*" for the groups of one. Without it or
+            `analysis`, the dataset is deleted with all its events and results.
+        analysis
+            Delete only what this job stored, on `network` or else on any, so that it is no longer refreshed.
 
         Returns
         -------
@@ -483,16 +524,12 @@ class Dataset(DatasetJobs):
             course.drop("groups/*")
         """
         database = self.connection.database
-        if network is None:
+        if network is None and analysis is None:
             from pathloom.service.privacy.dropping import drop_dataset
 
             drop_dataset(database, self.name)
             self.connection.event_cache.free_if_outdated(database)
             return [self.name]
-        with Writer(database, self.name) as writer:
-            stored_networks = self._stored_networks()
-            gone = named(stored_networks, network)
-            if not gone:
-                raise unknown("network", network, [stored_network.name for stored_network in stored_networks])
-            writer.write(lambda tx: delete_stored_networks(tx, gone))
-        return [stored_network.name for stored_network in gone]
+        from pathloom.service.engine.discarding import drop_results
+
+        return drop_results(database, self.name, network, analysis)

@@ -12,10 +12,10 @@ import numpy as np
 
 from pathloom.analyses.core.arrays import Bools, Ints
 from pathloom.analyses.core.wording import counted
-from pathloom.analyses.data.events import Events
+from pathloom.analyses.data.events import Events, Origin
 from pathloom.analyses.data.streams import GapCut
 from pathloom.course_key import CourseKey
-from pathloom.cypher import datasets, periods, sessions
+from pathloom.cypher import datasets, periods, posts, sessions
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.sources import Bookmark
 from pathloom.cypher.writer import Writer
@@ -37,11 +37,14 @@ from pathloom.loaders.common.pseudonyms import KeySource
 from pathloom.loaders.courses.activity import activity_of
 from pathloom.loaders.events.ingest.changes import Changes, plan_changes
 from pathloom.loaders.events.ingest.fitting import admitted, look_back, reconciled
+from pathloom.loaders.events.ingest.horizons import past_retention
 from pathloom.loaders.events.ingest.merge import Known, merge
 from pathloom.loaders.events.ingest.packing import Pulled, batches, pack, stored_properties, unpack
+from pathloom.loaders.events.ingest.receipts import Receipt, receipts_of, swap_receipts
 from pathloom.loaders.events.ingest.respelling import with_known_labels, with_stored_labels
 from pathloom.loaders.events.ingest.shape import Shape, last_reading
 from pathloom.loaders.events.ingest.voiding import void_digest, voided
+from pathloom.loaders.events.ingest.window import ALL_TIME, Window
 from pathloom.loaders.tables.options import option
 
 
@@ -54,10 +57,15 @@ def load_events(
     conflicts: str,
     progress: Progress,
     bookmark: Bookmark | None = None,
+    window: Window = ALL_TIME,
 ) -> LoadReport:
     """Merge the files in turn with what is stored. `files` is emptied, so that their memory can go early."""
+    had_files = bool(files)
+    held_back = window.cut(files)
+    if had_files and not files and not bookmark and not datasets.find_dataset(database, name):
+        raise InputError(f"There is no event to load: none is {window}.")
     loader = partial(_EventLoader, conflicts=conflicts, progress=progress)
-    return run_load(database, name, files, loader, key, bookmark)
+    return replace(run_load(database, name, files, loader, key, bookmark), held_back=held_back)
 
 
 class _EventLoader(Loader[Events]):
@@ -73,6 +81,8 @@ class _EventLoader(Loader[Events]):
         self.cut: GapCut | None = None
         self.activity: periods.Activity = Counter()
         """What the load adds to the weeks of each course, or takes from them."""
+        self.digests: dict[Origin, str] = {}
+        self.receipts: list[Receipt] = []
 
     def conform(self, events: Events) -> Events:
         """Check that a file fits the dataset, and note what it voids."""
@@ -111,13 +121,17 @@ class _EventLoader(Loader[Events]):
                 digest.update(json.dumps(column.names).encode())
         for numbers in (events.time_us, events.order):
             digest.update(b"" if numbers is None else np.ascontiguousarray(numbers).data)
+        self.digests[events.origin] = digest.hexdigest()
         return digest.hexdigest()
 
     def people(self, events: Events) -> People:
         return People(events.origin, events.actor.names)
 
     def screen(self, events: Events, forgotten: Bools) -> Screened[Events]:
-        reasons = {"voided statement": voided(events.ids, self.voids, len(events))}
+        reasons = {
+            "voided statement": voided(events.ids, self.voids, len(events)),
+            "past retention": past_retention(events, self.target.dataset),
+        }
         if forgotten.any():
             reasons = {"forgotten actor": events.actor.lookup(forgotten, False), **reasons}
         rows = {}
@@ -129,6 +143,11 @@ class _EventLoader(Loader[Events]):
         if out.any() or forgotten.any():
             events = events.take(~out)
             events = events.with_actors(events.actor.compact())
+        if expired := len(rows.get("past retention", ())):
+            self.target.notes.append(
+                f"Set aside: {counted(expired, 'row')} past retention. To load such rows again, first run "
+                "the trim that deleted them with reloadable."
+            )
         set_aside = all_set_aside(events.origin, rows)
         return Screened(replace(events, rows=None), len(events), set_aside, _span(events))
 
@@ -137,6 +156,7 @@ class _EventLoader(Loader[Events]):
         added = [0] * len(files)
         updated = [0] * len(files)
         numbers = [number for number, events in enumerate(files) if len(events)]
+        digests = [self.digests[events.origin] for events in files]
         files[:] = [files[number] for number in numbers]
         if self.shape is None and not self.voids and target.bookmark is None:
             raise InputError("There is no event to load: the files have no rows, or all were set aside.")
@@ -153,6 +173,8 @@ class _EventLoader(Loader[Events]):
             target.notes.append(f"Voiding statements remove {counted(withdrawn, 'stored event')}.")
         for number in numbers:
             known, new = reconciled(known, with_known_labels(files.pop(0), known.events), self.conflicts)
+            if new.origin.format != posts.FORMAT:  # each post would leave a node behind
+                self.receipts += receipts_of(new, digests[number], _reading_without_verbs(target.dataset))
             merged = merge(known, new, self.conflicts)
             known = merged.known
             added[number] = merged.added
@@ -223,7 +245,7 @@ class _EventLoader(Loader[Events]):
         return Change(
             partial(self._stage, changes, shape.timezone),
             nodes=len(changes.starts) + len(changes.actors),
-            values=int(changes.lengths.sum()) * lists,
+            values=int(changes.lengths.sum()) * lists + sum(len(receipt.marks) for receipt in self.receipts),
         )
 
     def _stage(self, changes: Changes, timezone: str, writer: Writer) -> Finish:
@@ -239,9 +261,12 @@ class _EventLoader(Loader[Events]):
         ]
         new = [actor for actor in actors if actor["id"] not in self.target.actors]
         changing = [actor for actor in actors if actor["id"] in self.target.actors]
+        receipts = [receipt.stage(writer.run, writer.dataset) for receipt in self.receipts]
 
         def finish(tx: Transaction) -> None:
             self._store_voids(tx)
+            if receipts:
+                swap_receipts(tx, writer.dataset, receipts)
             sessions.reveal_actors(tx, writer.dataset, new)
             sessions.swap_sessions(tx, writer.dataset, changing, changes.dropped, changes.renumbered)
             if self.activity:
@@ -269,6 +294,13 @@ def affected_since(files: Sequence[Events], gap: float | None, reading: Row) -> 
             earlier = since.get(id_)
             since[id_] = time if earlier is None else min(time, earlier)
     return since
+
+
+def _reading_without_verbs(dataset: Row | None) -> str | None:
+    """What a dataset remembers about reading its files, less the verbs, which `forget` may have to clear."""
+    reading = last_reading(dataset)
+    reading.pop("vocabulary", None)
+    return json.dumps(reading) if reading else None
 
 
 def _span(events: Events) -> tuple[datetime, datetime] | None:

@@ -65,6 +65,7 @@ def _joined(reports: Sequence[LoadReport]) -> LoadReport:
         any(report.changed for report in reports),
         {name: total for report in reports for name, total in report.totals.items()},
         remarks=tuple(remark for report in [of_events[-1], *of_tables] for remark in report.remarks),
+        held_back=reports[0].held_back,
         notes=tuple(dict.fromkeys(note for report in reports for note in report.notes)),
     )
 

@@ -67,4 +67,5 @@ def store_events(
         conflicts=options.conflicts,
         progress=progress,
         bookmark=bookmark,
+        window=context.window,
     )

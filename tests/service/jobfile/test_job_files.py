@@ -1,5 +1,6 @@
 """Job files, run as cron would run them."""
 
+import os
 import re
 from collections import Counter
 from itertools import pairwise
@@ -9,9 +10,11 @@ import pytest
 
 import pathloom
 from pathloom import InputError, PathloomError
+from pathloom.service.engine.announcing import announcing
 from pathloom.service.jobfile.plan import read_job_file
 from pathloom.service.jobfile.run import _one_run_at_a_time
 from support.cli import run, run_json
+from support.graph import one
 from support.shared import shared
 from support.surveys import planted_survey
 
@@ -149,3 +152,77 @@ def test_two_moodle_exports_give_a_report_of_the_change(server, job, tmp_path):
     page = (tmp_path / "report/report.html").read_text()
     assert f"added {later.sum():,} rows" in page
     assert not re.search(r"Student \d|192\.0\.2", page)
+
+
+def events_of(db, dataset):
+    return one(db, "MATCH (d:Dataset {name: $d}) RETURN d.events", d=dataset)
+
+
+def test_a_run_with_nothing_new_reads_no_file_and_starts_nothing_heavy(db, job, tmp_path):
+    export = tmp_path / "exports/1.csv"
+    export.write_text(export.read_text() + ",Quiz,2026-09-08 10:00:00,control\n")
+    LOG[["student"]].drop_duplicates().assign(grade=3).to_csv(tmp_path / "grades.csv", index=False)
+    path = job(LOAD + "[load-actors]\nfiles = 'grades.csv'\n[prune]\n[refresh]\n[report]\n")
+    assert db.run(path).notes[0].startswith("[load] 1.csv: Set aside: 1 of")
+    for file in (export, tmp_path / "grades.csv"):
+        status = file.stat()
+        file.write_bytes(b"\0" * status.st_size)
+        os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+    done = run("run", path, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert not re.search(r"\| +(numba|distributed|dask|matplotlib)$", done.stderr, re.MULTILINE)
+    assert "[report] is up to date." in done.stdout
+    assert "Note" not in done.stdout
+    (tmp_path / "report/report.html").unlink()
+    assert "[report]" in ran(db.run(path))
+
+
+def test_a_job_file_refreshes_what_else_ran_on_its_networks(db, job, dataset, tmp_path):
+    path = job(LOAD + "[prune]\n")
+    db.run(path)
+    db.dataset(dataset).summary()
+    LOG.to_csv(tmp_path / "exports/2.csv", index=False)
+    said = []
+    with announcing(said.append):
+        steps = db.run(path).steps
+    assert said == [str(step) for step in steps]
+    assert said[-1] == "[other results] Refreshed summary on default."
+
+
+def test_a_term_is_replayed_and_what_is_past_retention_stays_out(db, job, dataset, tmp_path):
+    LOG.query("time >= '2026-09-14'").to_csv(tmp_path / "exports/2.csv", index=False)
+    path = job("timezone = 'UTC'\nretention = '7 days'\n" + LOAD)
+    with pytest.raises(InputError, match="no event to load"):
+        db.run(path, as_of="2026-08-01")
+    for today, since in [("2026-09-09", "2026-09-02"), ("2026-09-17", "2026-09-10")]:
+        summary = db.run(path, as_of=today)
+        expected = LOG["time"].between(since, f"{today} 23:59:59.999").sum()
+        assert (summary.new_data, summary.notes, events_of(db, dataset)) == (True, (), expected)
+    assert "[retention]" in ran(summary)
+    os.utime(tmp_path / "exports/1.csv")
+    assert not db.run(path, as_of=today).new_data
+    assert not db.run(job(LOAD), as_of=today).new_data
+    with pytest.raises(InputError, match="cannot be seen as of 2026-09-10"):
+        db.run(path, as_of="2026-09-10")
+
+
+def test_a_job_loads_again_what_was_taken_back_but_not_what_was_trimmed(db, job, dataset):
+    path = job(LOAD)
+    db.run(path)
+    events = events_of(db, dataset)
+    db.dataset(dataset).trim(load="1.csv")
+    db.run(path)
+    assert events_of(db, dataset) == events
+    left = db.dataset(dataset).trim(since="2026-09-10").events_left
+    db.run(path)
+    assert events_of(db, dataset) == left < events
+
+
+def test_a_failure_is_json_too(job):
+    assert "retention is a number of days" in run_json("run", job("retention = 2\n"), code=2)["error"]
+
+
+def test_a_source_is_never_printed(job):
+    [step, _] = read_job_file(job("[load]\nsource = 'postgresql://me:secret@localhost/moodle'")).steps
+    assert step.sources == ("postgresql://me:secret@localhost/moodle",)
+    assert "secret" not in repr(step)

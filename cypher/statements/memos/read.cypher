@@ -1,0 +1,2 @@
+MATCH (:Dataset {name: $dataset})-[:HAS_MEMO]->(memo {name: $name})
+RETURN memo.data AS data

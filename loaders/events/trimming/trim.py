@@ -1,0 +1,305 @@
+"""Delete events as a load adds them: under the lock, staged out of sight, and published in one transaction.
+
+What is left is what a load of only the remaining events would have stored.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from pathloom.analyses.core.result import Result
+from pathloom.analyses.core.wording import counted
+from pathloom.cypher import datasets, periods, sessions
+from pathloom.cypher.database import Database, Row, Transaction
+from pathloom.cypher.sources import note_trim
+from pathloom.cypher.views import read_loads
+from pathloom.cypher.writer import Writer
+from pathloom.errors import InputError, listing
+from pathloom.loaders.common.protocol import MAX_REPLACED, Progress
+from pathloom.loaders.events.ingest.changes import Changes, plan_changes
+from pathloom.loaders.events.ingest.merge import Known
+from pathloom.loaders.events.ingest.packing import Pulled, batches, pack, stored_properties, unpack
+from pathloom.loaders.events.ingest.receipts import Marks, Receipt, marks_of, positions_in, swap_receipts
+from pathloom.loaders.events.ingest.shape import Shape
+from pathloom.loaders.events.trimming.choice import Choice, choose_load, choose_span, id_of, loads_of_events
+from pathloom.loaders.events.trimming.options import TrimOptions
+
+_BATCH_WEIGHT = 500_000
+_SESSION_WEIGHT = 5
+"""With these, the sessions of one batch of actors stay well below what one transaction may change."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TrimReport(Result):
+    """What `trim` deleted, or in a dry run what it would delete."""
+
+    dataset: str
+    """The dataset's name."""
+    dry_run: bool
+    events: int
+    sessions: int
+    """How many sessions went whole."""
+    shortened: int
+    """How many sessions lost some of their events, and were shortened or cut in two."""
+    actors: int
+    """How many actors went, as nothing of theirs was left."""
+    events_left: int
+    loads: tuple[str, ...] = ()
+    """The files whose loads were taken back."""
+    stays_out: bool = False
+    """Whether later loads leave such events out."""
+
+    def headline(self) -> str:
+        if not self.events:
+            lines = [f"{self.dataset} has no such events to delete."]
+        else:
+            verb = "Would delete" if self.dry_run else "Deleted"
+            lines = [
+                f"{verb} {counted(self.events, 'event')} from {self.dataset}, leaving {self.events_left:,}: "
+                f"{counted(self.sessions, 'whole session')}, parts of {self.shortened:,} more, and "
+                f"{counted(self.actors, 'actor')} with nothing left."
+            ]
+        if self.loads:
+            verb = "Would take" if self.dry_run else "Took"
+            lines.append(f"{verb} back {listing(self.loads)}. The same or a mended file can be loaded again.")
+        if self.stays_out:
+            lines.append("Later loads leave such events out.")
+        return "\n".join(lines)
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame([self.facts()])
+
+    def preview(self) -> pd.DataFrame:
+        return pd.DataFrame()
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Cut:
+    """What a trim does to one batch of actors."""
+
+    marks: Marks
+    """Those of the deleted events."""
+    times: tuple[int, ...]
+    """The first and the last of their times, if they have any."""
+    whole: int
+    shortened: int
+    gone: list[Row]
+    """The actors who go whole, and are not in `changes`."""
+    changes: Changes
+
+    @property
+    def replaced(self) -> int:
+        return max(len(self.changes.starts), len(self.changes.dropped) + len(self.changes.renumbered))
+
+
+@dataclass(slots=True)
+class _Pending:
+    """What is staged for the next transaction."""
+
+    marks: list[Marks] = field(default_factory=list)
+    times: list[int] = field(default_factory=list)
+    gone: list[str] = field(default_factory=list)
+    actors: list[Row] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
+    renumbered: list[list[object]] = field(default_factory=list)
+    session_change: int = 0
+    replaced: int = 0
+
+    def add(self, writer: Writer, cut: _Cut, timezone: str) -> None:
+        changes = cut.changes
+        staged: dict[str, str] = {}
+        packed = pack(changes.events, changes.starts, changes.lengths, changes.index)
+        for nodes in sessions.stage_sessions(writer, packed, timezone):
+            staged |= nodes
+        for id_, properties in changes.actors.items():
+            self.actors.append({"id": id_, "staged": staged.get(id_), "properties": properties})
+        self.marks.append(cut.marks)
+        self.times += cut.times
+        self.gone += [actor["id"] for actor in cut.gone]
+        self.dropped += changes.dropped
+        self.renumbered += changes.renumbered
+        self.session_change += changes.session_change - sum(actor["sessions"] for actor in cut.gone)
+        self.replaced += cut.replaced
+
+
+def trim_events(database: Database, name: str, options: TrimOptions, progress: Progress) -> TrimReport:
+    """Delete the chosen events, all at once.
+
+    Only the end of retention may be larger than one transaction. It then goes in parts, each of some actors.
+    """
+    datasets.require_dataset(database, name)
+    with Writer(database, name) as writer:
+        dataset = datasets.require_dataset(database, name)
+        if (shape := Shape.stored(dataset)) is None:
+            raise InputError(f"{name!r} holds no event log, and trim deletes only events.")
+        stored_loads = read_loads(database, name)
+        receipts = _receipts(writer)
+        loads = loads_of_events(stored_loads, receipts)
+        if options.takes_back:
+            choice = choose_load(database, dataset, loads, receipts, options)
+        else:
+            choice = choose_span(database, dataset, shape, options)
+        expires = bool(options.until) and not options.since
+        # Facts from a table of their own are no part of a bad log.
+        keep_facts = not expires and any(load.get("format") == "actors" for load in stored_loads)
+
+        totals = np.zeros(4, dtype=np.int64)
+        pending = _Pending()
+        for cut in _cuts(writer, shape, choice, progress, keep_facts=keep_facts):
+            totals += (len(cut.marks), cut.whole, cut.shortened, len(cut.gone))
+            if pending.replaced + cut.replaced > MAX_REPLACED and not expires:
+                raise InputError(
+                    f"This trim changes more than {MAX_REPLACED:,} sessions of actors who keep other events, "
+                    "which is the most that one takes. Trim a course or a shorter span at a time, the latest "
+                    "first."
+                )
+            if options.dry_run:
+                pending.replaced += cut.replaced
+                continue
+            if pending.marks and pending.replaced + cut.replaced > MAX_REPLACED:
+                _publish(writer, shape, choice, loads, pending, is_last=False)
+                pending = _Pending()
+            pending.add(writer, cut, shape.timezone)
+        if not options.dry_run and (pending.marks or choice.taken_back):
+            _publish(writer, shape, choice, loads, pending, is_last=True)
+        elif not options.dry_run and choice.settings:
+            writer.run("trim/settings", dataset=name, settings=choice.settings)
+
+    events, whole, shortened, actors = totals.tolist()
+    files = tuple(dict.fromkeys(load["file"] for load in choice.taken_back))
+    notes = []
+    if updated := sum(load.get("updated", 0) for load in choice.taken_back):
+        notes.append(
+            f"The load also changed kept values of {counted(updated, 'earlier event')}, which stay so."
+        )
+    left = dataset["events"] - events
+    return TrimReport(
+        name,
+        options.dry_run,
+        events,
+        whole,
+        shortened,
+        actors,
+        left,
+        files,
+        choice.stays_out,
+        notes=tuple(notes),
+    )
+
+
+def _receipts(writer: Writer) -> list[Row]:
+    return writer.database.read("receipts/list", dataset=writer.dataset, actors=None)
+
+
+def _cuts(
+    writer: Writer, shape: Shape, choice: Choice, progress: Progress, *, keep_facts: bool
+) -> Iterator[_Cut]:
+    """What the trim does to the actors that it reaches, batch by batch, so that memory stays bounded."""
+    since, until = (
+        None if bound is None else sessions.moment(bound, "UTC") for bound in (choice.since, choice.until)
+    )
+    actors = writer.database.read(
+        "trim/actors",
+        dataset=writer.dataset,
+        since=since,
+        until=until,
+        courses=list(choice.courses) or None,
+        course_key=f"key_{choice.course_key}",
+        among=None if choice.actors is None else dict.fromkeys(choice.actors, True),
+        keep_facts=keep_facts,
+    )[0]["actors"]
+    weights = np.array([one["events"] + _SESSION_WEIGHT * one["sessions"] for one in actors], dtype=np.int64)
+    properties = stored_properties(shape, whole=True)
+    with progress("Trimming", len(actors)) as advance:
+        for batch in batches(weights, _BATCH_WEIGHT) if actors else ():
+            ids = [actor["id"] for actor in actors[batch]]
+            row = sessions.pull_sessions(
+                writer.database, writer.dataset, ids, properties, [choice.since] * len(ids)
+            )
+            if cut := _cut(unpack(row, ids, properties, shape), actors[batch], choice, shape.gap):
+                yield cut
+            advance(len(ids))
+
+
+def _cut(pulled: Pulled, actors: Sequence[Row], choice: Choice, gap: float | None) -> _Cut | None:
+    events = pulled.events
+    deleted = choice.marks(events)
+    if not deleted.any():
+        return None
+    session = np.repeat(np.arange(len(pulled.lengths)), pulled.lengths)
+    lost = np.bincount(session[deleted], minlength=len(pulled.lengths))
+    names = events.actor.names
+    lost_by = dict(zip(names, np.bincount(events.actor.codes[deleted], minlength=len(names)), strict=True))
+    gone = [actor for actor in actors if not actor["stays"] and lost_by.get(actor["id"]) == actor["events"]]
+
+    # An actor who goes is hidden in one step, however many sessions they have.
+    staying = ~events.actor.lookup(pd.Index(names).isin([actor["id"] for actor in gone]), False)
+    kept = np.unique(session[staying])
+    rest = Pulled(
+        events.take(staying), pulled.lengths[kept], pulled.index[kept], [pulled.handles[at] for at in kept]
+    )
+    known = Known(rest.events, np.arange(len(rest.events), dtype=np.int32)).take(~deleted[staying])
+    changes = plan_changes(known, rest, {actor["id"]: actor for actor in actors}, gap)
+    removed = events.take(deleted)
+    times = () if removed.time_us is None else (int(removed.time_us.min()), int(removed.time_us.max()))
+    whole = int((lost == pulled.lengths).sum())
+    return _Cut(marks_of(removed), times, whole, int(np.count_nonzero(lost)) - whole, gone, changes)
+
+
+def _publish(
+    writer: Writer, shape: Shape, choice: Choice, loads: Sequence[Row], pending: _Pending, *, is_last: bool
+) -> None:
+    name = writer.dataset
+    dataset = datasets.require_dataset(writer.database, name)
+    marks = np.sort(np.concatenate([np.zeros(0, dtype=np.uint64), *pending.marks]))
+    settings = choice.settings | {
+        "events": dataset["events"] - len(marks),
+        "sessions": dataset["sessions"] + pending.session_change,
+    }
+    reached = [] if choice.taken_back else [load for load in loads if choice.reaches(load)]
+    new, old = _replace_receipts(writer, choice, reached, marks)
+    trimmed = [
+        {"revision": load["revision"], "digest": load.get("digest"), **choice.span_left(load, shape.timezone)}
+        for load in reached
+    ]
+
+    def publish(tx: Transaction) -> None:
+        datasets.publish(tx, name, settings, [])
+        sessions.swap_sessions(tx, name, pending.actors, pending.dropped, pending.renumbered)
+        tx.run("forget/hide", dataset=name, ids=pending.gone)
+        periods.recount(tx, name, [*pending.gone, *(actor["id"] for actor in pending.actors)])
+        swap_receipts(tx, name, new, old)
+        tx.run("trim/unexpand", dataset=name)
+        if pending.times and not choice.stays_out:
+            note_trim(tx, name, min(pending.times), max(pending.times), list(choice.courses))
+        if is_last:
+            removed = [list(id_of(load)) for load in choice.taken_back]
+            formats = sorted({load["format"] for load in loads})
+            tx.run("trim/loads", dataset=name, removed=removed, trimmed=trimmed, formats=formats)
+            if choice.taken_back and not settings["events"]:  # so the mended file may be read in another way
+                unset = dict.fromkeys([*shape.properties(), "reading", "course_column"])
+                tx.run("trim/settings", dataset=name, settings=unset)
+            tx.completes(f"The events were deleted from {name!r}.")
+
+    writer.write(publish)
+
+
+def _replace_receipts(
+    writer: Writer, choice: Choice, reached: Sequence[Row], deleted: Marks
+) -> tuple[list[str], list[str]]:
+    """Stage the receipts that lose events, without those. Returns the new ones, and those that go."""
+    taken_back = set(map(id_of, choice.taken_back))
+    changing = set(map(id_of, reached))
+    new = []
+    old = []
+    for row in _receipts(writer):
+        if id_of(row) in taken_back:
+            old.append(row["handle"])
+        elif id_of(row) in changing:
+            receipt = Receipt.read(writer.database.read, row["handle"])
+            if not (kept := positions_in(deleted, receipt.marks) < 0).all():
+                old.append(row["handle"])
+                new.append(receipt.keeping(kept).stage(writer.run, writer.dataset))
+    return new, old

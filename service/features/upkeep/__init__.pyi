@@ -1,0 +1,1 @@
+from . import refresh as refresh

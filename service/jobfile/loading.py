@@ -1,0 +1,151 @@
+"""The loads of a job file. A file whose size and time are as they were is not opened again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time, timedelta
+from functools import partial
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pandas as pd
+
+from pathloom.analyses.core.wording import counted
+from pathloom.cypher.database import Row
+from pathloom.cypher.datasets import check_name, find_dataset
+from pathloom.cypher.views import read_loads
+from pathloom.errors import InputError
+from pathloom.loaders.common.account import LoadReport
+from pathloom.loaders.events.ingest.window import Window
+from pathloom.service.engine.context import Context
+from pathloom.service.engine.running import run_job
+from pathloom.service.jobfile.memo import Memo, fingerprint
+from pathloom.service.jobfile.plan import Plan, Step
+from pathloom.service.jobfile.steps import Said, StepLog
+
+
+def load_all(context: Context, plan: Plan, memo: Memo, log: StepLog) -> bool:
+    """Run the loads, and then delete what is past retention. Returns whether the loads changed anything."""
+    loads = [(step, step.files(plan.path.parent)) for step in plan.steps if step.job.takes == "files"]
+    before = find_dataset(context.database, check_name("dataset", plan.dataset)) or {}
+    context = replace(context, window=_window(plan, before))
+    stored_loads = read_loads(context.database, plan.dataset)
+    _refuse_later_events(plan, context.window, stored_loads)
+    if memo.taken_back != before.get("taken_back", 0):
+        # A file whose events were all there already has no Load, and may have lost them since.
+        digests = {load.get("digest") for load in stored_loads}
+        memo.logs = {key: entry for key, entry in memo.logs.items() if entry[0] in digests}
+
+    loading = _Loading(context, memo, is_unchanged=memo.stamp == before.get("stamp"))
+    try:
+        for step, files in loads:
+            work = loading.load_logs if step.job.name == "load" else loading.load_tables
+            log.run(step.label, partial(work, step, files))
+        memo.logs = {key: memo.logs[key] for key in loading.logs}
+    finally:
+        memo.tables = loading.tables
+        memo.taken_back = before.get("taken_back", 0)
+    after = find_dataset(context.database, plan.dataset) or {}
+    memo.stamp = after.get("stamp", "")
+    if before and before.get("lineage") != after.get("lineage"):  # a drop, say, came between two loads
+        memo.logs = {}
+    if context.window.since and after:
+        log.run("[retention]", partial(_expire, context, context.window.since))
+    return before.get("revision") != after.get("revision")
+
+
+def _window(plan: Plan, dataset: Row) -> Window:
+    """The events that the run may load: those within the retention period, up to the end of `as_of`."""
+    named = [dict(step.options).get("timezone") for step in plan.steps if step.job.name == "load"]
+    zone = ZoneInfo(plan.timezone or dataset.get("timezone") or next(filter(None, named), "UTC"))
+
+    def start_of(day: date) -> str:
+        return datetime.combine(day, time(), zone).isoformat()
+
+    since = until = None
+    if plan.retention:
+        count, unit = plan.retention
+        today = plan.as_of or datetime.now(zone).date()
+        since = start_of((pd.Timestamp(today) - pd.DateOffset(**{unit: count})).date())  # type: ignore[arg-type]
+    if plan.as_of:
+        until = start_of(plan.as_of + timedelta(days=1))
+    return Window(since, until)
+
+
+def _refuse_later_events(plan: Plan, window: Window, loads: Sequence[Row]) -> None:
+    ends = [load["last_event"] for load in loads if "last_event" in load]
+    if window.until and ends and max(ends) >= datetime.fromisoformat(window.until):
+        raise InputError(
+            f"{plan.dataset!r} has events up to {max(ends):%Y-%m-%d}, so it cannot be seen as of "
+            f"{plan.as_of}. Replay into a new dataset, with the dates in order."
+        )
+
+
+def _expire(context: Context, since: str) -> Said | None:
+    from pathloom.service.features.upkeep.trim import expire
+
+    trimmed = expire(context, since)
+    return (trimmed.headline(), trimmed.notes) if trimmed else None
+
+
+@dataclass(slots=True)
+class _Loading:
+    """The loads of one run."""
+
+    context: Context
+    memo: Memo
+    is_unchanged: bool
+    """Whether the dataset is as the last run's loads left it."""
+    logs: list[str] = field(default_factory=list)
+    tables: list[str] = field(default_factory=list)
+
+    def load_logs(self, step: Step, files: list[Path]) -> Said:
+        """Load the logs that are new or changed, or whose later events are now due."""
+        if step.sources and self.context.window.until:
+            raise InputError("A source is read to its end, so it cannot be replayed. Use as_of with files.")
+        # A fingerprint is taken before its file is read, so a file that changes meanwhile is read again.
+        keys = {file: fingerprint(_asked(step), files=[file]) for file in files}
+        self.logs += keys.values()
+        end = self.context.window.bounds("UTC")[1]
+        fresh = [file for file, key in keys.items() if not self._was_read(key, end)]
+        if not fresh and not step.sources:
+            return _unchanged(files), ()
+        report = self._load(step, fresh)
+        digests = {account.file: account.digest for account in report.files}
+        for file in fresh:
+            self.memo.logs[keys[file]] = (digests.get(file.name), report.held_back.get(file.name))
+        return report.headline(), report.notes
+
+    def _was_read(self, key: str, end: int) -> bool:
+        if key not in self.memo.logs:
+            return False
+        held_back = self.memo.logs[key][1]
+        return held_back is None or held_back >= end
+
+    def load_tables(self, step: Step, files: list[Path]) -> Said:
+        """Load tables again if they or the dataset have changed, as their rows may now find an actor."""
+        others = [Path(value) for _, value in step.options if isinstance(value, str | Path)]
+        key = fingerprint(_asked(step), files=[*files, *others])
+        is_known = key in self.memo.tables and not step.sources
+        if is_known and self.is_unchanged:
+            self.tables.append(key)
+            return _unchanged(files), ()
+        report = self._load(step, files)
+        self.tables.append(key)
+        if is_known and not report.changed:
+            return _unchanged(files), ()
+        return report.headline(), report.notes
+
+    def _load(self, step: Step, files: Sequence[Path]) -> LoadReport:
+        report = run_job(self.context, step.job, step.options, sources=[*files, *step.sources])
+        assert isinstance(report, LoadReport)
+        if report.changed:
+            self.is_unchanged = False
+        return report
+
+
+def _asked(step: Step) -> tuple[str, Row]:
+    return step.job.name, step.options.model_dump(mode="json", exclude_unset=True)
+
+
+def _unchanged(files: Sequence[Path]) -> str:
+    return f"Nothing new in {counted(len(files), 'file')}."
