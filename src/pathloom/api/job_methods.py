@@ -55,6 +55,7 @@ if TYPE_CHECKING:
     from pathloom.service.features.comparison.changes import NoComparison
     from pathloom.service.features.expansion.expand import Expanded
     from pathloom.service.features.ties.draws import Draws
+    from pathloom.service.features.upkeep.refresh import Refreshed
 
 Dataset = TypeVar("Dataset")
 """Stands for `pathloom.Dataset`, whose module imports this one."""
@@ -3408,5 +3409,30 @@ class DatasetJobs:
         ::
 
             result = course.draws()
+            print(result)
+        """
+
+    @runs_job
+    def refresh(self, *, name: str | Iterable[str] | None = ()) -> Refreshed:
+        """Compute every stale result again, from its recorded options and seed.
+
+        This runs the same job as `pathloom refresh`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        name
+            Refresh only these networks, comparisons or models, and what rests on them. Default: all.
+
+        Returns
+        -------
+        Refreshed
+            What `refresh` did. `to_frame()` has a row for each command that was due, in the order of the
+            work.
+
+        Examples
+        --------
+        ::
+
+            result = course.refresh()
             print(result)
         """
