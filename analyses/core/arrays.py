@@ -5,9 +5,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pathloom.analyses.core.parallel import cores, side_by_side
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
+
+_BLOCK = 1 << 16
+
+
+def gather(values: NDArray[Any], index: Ints) -> NDArray[Any]:
+    """`values[index]` for a long index, on all cores.
+
+    NumPy first copies an index to 64 bits. Block by block, that copy stays in the cache.
+    """
+    if len(index) <= _BLOCK or values.dtype == object:
+        return np.asarray(values.take(index))
+    gathered = np.empty(len(index), dtype=values.dtype)
+
+    def fill(starts: Ints) -> None:
+        for start in starts:
+            gathered[start : start + _BLOCK] = values.take(index[start : start + _BLOCK])
+
+    side_by_side(fill, np.array_split(np.arange(0, len(index), _BLOCK), cores()), len(index))
+    return gathered
 
 
 def run_starts(*keys: NDArray[Any]) -> Bools:
@@ -40,7 +61,7 @@ def stable_order(key: Ints) -> Ints:
     Sorting the key packed with its position uses NumPy's SIMD sort, several times faster than `argsort`.
     """
     packed = key.astype(np.int64) << 32
-    packed |= np.arange(len(key))
+    packed |= np.arange(len(key), dtype=np.uint32)
     packed.sort()
     packed &= 0xFFFFFFFF
     return packed

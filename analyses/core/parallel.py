@@ -18,6 +18,8 @@ Shared = TypeVar("Shared")
 Batch = TypeVar("Batch")
 T = TypeVar("T")
 
+_ROWS_FOR_THREADS = 500_000
+
 
 class Runner(Protocol):
     """A way to run batches of work, such as on threads or on a Dask cluster."""
@@ -52,6 +54,14 @@ def on_threads(
 ) -> Iterator[T]:
     with ThreadPoolExecutor(cores(), thread_name_prefix=label) as pool:
         yield from in_order(lambda batch: pool.submit(work, shared, batch), batches, 3 * cores())
+
+
+def side_by_side(work: Callable[[Batch], T], parts: Sequence[Batch], rows: int) -> list[T]:
+    """`work` on each part of some data that are in memory, on threads if there are enough `rows` for that."""
+    if rows < _ROWS_FOR_THREADS or len(parts) < 2:
+        return list(map(work, parts))
+    with ThreadPoolExecutor(cores()) as pool:
+        return list(pool.map(work, parts))
 
 
 _runner: ContextVar[Runner] = ContextVar("runner", default=on_threads)

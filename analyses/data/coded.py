@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pathloom.analyses.core.arrays import Bools, Ints, tuple_codes
+from pathloom.analyses.core.arrays import Bools, Ints, gather, run_starts, tuple_codes
 
 MISSING = -1
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)$"
@@ -72,13 +72,18 @@ class Coded:
 
     def lookup(self, by_label: NDArray[Any], missing: object) -> NDArray[Any]:
         """For each value, the entry of `by_label` for its label, or `missing`."""
-        return np.append(by_label, np.array([missing], dtype=by_label.dtype)).take(self.codes)
+        return gather(np.append(by_label, np.array([missing], dtype=by_label.dtype)), self.codes)
+
+    def _recoded(self, codes: Ints, labels: pa.Array) -> "Coded":
+        """The column in which each label has this code among these labels. It copies only if one moves."""
+        unmoved = self.codes.dtype == codes.dtype and np.array_equal(codes, np.arange(len(codes)))
+        return Coded(self.codes if unmoved else self.lookup(codes, MISSING), labels)
 
     def on(self, labels: pa.Array | Sequence[str]) -> "Coded":
         """The same values, coded into `labels`. A value that is not among them becomes missing."""
         target = pa.array(labels, pa.large_string())
         positions = pc.index_in(self.labels, value_set=target).fill_null(MISSING).to_numpy()
-        return Coded(self.lookup(positions, MISSING), target)
+        return self._recoded(positions, target)
 
     def rename(self, names: pa.Array | Sequence[str | None]) -> "Coded":
         """Give each label a new name. Labels with the same name merge, and None makes one missing."""
@@ -94,8 +99,10 @@ class Coded:
         used = np.zeros(len(self.labels) + 1, dtype=bool)
         start = 0
         while start < len(self) and not used[:-1].all():  # most often the first values use every label
-            used[self.codes[start : 4 * start + 20_000]] = True
-            start = 4 * start + 20_000
+            end = start + min(start + 20_000, 200_000)
+            codes = self.codes[start:end]
+            used[codes[run_starts(codes)]] = True
+            start = end
         return self.keep_labels(used[:-1])
 
     def numbers(self) -> NDArray[np.float64] | None:
@@ -113,7 +120,7 @@ class Coded:
         order = pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys]).to_numpy()
         ranks = np.empty(len(order), dtype=np.int32)
         ranks[order] = np.arange(len(order))
-        return Coded(used.lookup(ranks, MISSING), used.labels.take(order))
+        return used._recoded(ranks, used.labels.take(order))
 
     def to_list(self, missing: str | None = None) -> list[Any]:
         if len(self.labels) > len(self.codes):

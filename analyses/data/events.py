@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.core.arrays import Bools, Floats, Ints
+from pathloom.analyses.core.arrays import Bools, Floats, Ints, gather
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.courses import CourseFacts, Joined
@@ -124,23 +124,25 @@ class Events:
         """Whether the source named no actors, so that the ids are only row numbers."""
         return bool(self.origin.facts.get("anonymous"))
 
-    def take(self, index: Ints | Bools) -> "Events":
-        """The events at these positions, or where this mask is true."""
-        at = np.flatnonzero(index) if index.dtype == bool else index
+    def take(self, index: Ints | Bools | slice, **known: Any) -> "Events":
+        """The events at these positions, or where this mask is true. A slice copies nothing.
 
-        def taken(column: Coded) -> Coded:
-            return Coded(column.codes.take(at), column.labels)  # a quarter faster than indexing
+        `known` are fields of the result that the caller has already.
+        """
+        at = index if isinstance(index, slice) or index.dtype != bool else np.flatnonzero(index)
 
+        def taken(column: Any) -> Any:
+            if isinstance(column, Mapping):
+                return {name: taken(own) for name, own in column.items()}
+            if isinstance(column, Coded):
+                return Coded(taken(column.codes), column.labels)
+            if column is None:
+                return None
+            return column[at] if isinstance(at, slice) else gather(column, at)
+
+        by_event = ("actor", "action", "time_us", "order", "ids", "keys", "columns", "rows")
         return replace(
-            self,
-            actor=taken(self.actor),
-            action=taken(self.action),
-            time_us=None if self.time_us is None else self.time_us.take(at),
-            order=None if self.order is None else self.order.take(at),
-            ids=None if self.ids is None else taken(self.ids),
-            keys={name: taken(key) for name, key in self.keys.items()},
-            columns={name: taken(column) for name, column in self.columns.items()},
-            rows=None if self.rows is None else self.rows.take(at),
+            self, **{name: taken(getattr(self, name)) for name in by_event if name not in known}, **known
         )
 
     def with_actors(self, actor: Coded) -> "Events":

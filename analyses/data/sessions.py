@@ -1,14 +1,15 @@
 """Put events in order and cut them into sessions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from pathloom.analyses.core.arrays import Floats, Ints, run_starts, to_offsets
+from pathloom.analyses.core.arrays import Bools, Floats, Ints, gather, run_starts, to_offsets
 from pathloom.analyses.core.wording import counted
+from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.streams import GapCut as GapCut
-from pathloom.analyses.data.streams import falls_and_ties, follows_silence, order_by_stream
+from pathloom.analyses.data.streams import falls_and_ties, follows_silence, order_by_stream, stream_codes
 from pathloom.errors import InputError
 from pathloom.notes import Note
 
@@ -78,23 +79,37 @@ def cut_sessions(events: Events, gap: float | None) -> Sessions:
     A key is the tuple of the actor and the key columns, the last of them the most significant. The
     result depends on the labels alone, not on their codes, so stored and loose events give the same one.
     """
-    events = events.with_actors(events.actor.in_natural_order())
-    events = replace(events, keys={name: key.in_natural_order() for name, key in events.keys.items()})
-    stream = events.streams()
-
     # Most logs are in order of time already, so a stable sort by stream is enough. The full sort is slower.
-    events = events.take(order_by_stream(stream))
-    stream = events.streams()
-    starts = run_starts(stream)
+    events, starts = _by_stream(events)
     falls, tied = falls_and_ties(_clocks(events), starts)
     if falls:
-        events = events.take(np.lexsort((*reversed(_clocks(events)), stream)))
+        events = events.take(np.lexsort((*reversed(_clocks(events)), np.cumsum(starts))))
         _, tied = falls_and_ties(_clocks(events), starts)
 
     streams = int(np.count_nonzero(starts))
     if gap is not None and events.time_us is not None:
-        starts[1:] |= follows_silence(stream, events.time_us, events.durations_us(), gap)
+        starts[1:] |= follows_silence(starts, events.time_us, events.durations_us(), gap)
     return Sessions(events, to_offsets(starts), streams, tied, gap)
+
+
+def _by_stream(events: Events) -> tuple[Events, Bools]:
+    """The events stream by stream, with actors and keys in natural order, and where each stream starts."""
+    stream = stream_codes(
+        *(key.in_natural_order() for key in (*reversed([*events.keys.values()]), events.actor))
+    )
+    order = order_by_stream(stream).astype(np.int32)
+    starts = run_starts(gather(stream, order))
+    del stream
+    # A stream has one actor and one of each key, so those are looked up only for its first event.
+    offsets = to_offsets(starts)
+    first = events.take(order[offsets[:-1]])
+    first = first.with_actors(first.actor.in_natural_order())
+
+    def repeated(column: Coded) -> Coded:
+        return Coded(np.repeat(column.codes, np.diff(offsets)), column.labels)
+
+    keys = {name: repeated(key.in_natural_order()) for name, key in first.keys.items()}
+    return events.take(order, actor=repeated(first.actor), keys=keys, attributes=first.attributes), starts
 
 
 def _clocks(events: Events) -> list[Ints | Floats]:

@@ -14,6 +14,9 @@ from pathloom.analyses.core.arrays import Bools, Floats, Ints, run_starts, stabl
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.coded import Coded
 
+_BLOCK = 1 << 16
+"""Differences are taken in blocks of this many events, which stay in the cache."""
+
 
 @dataclass(frozen=True, slots=True)
 class GapCut:
@@ -74,12 +77,17 @@ def falls_and_ties(clocks: Sequence[Ints | Floats], starts: Bools) -> tuple[bool
     return False, int(np.count_nonzero(tied))
 
 
-def follows_silence(stream: Ints, time_us: Ints, durations_us: Ints | None, gap: float) -> Bools:
-    """For each event but the first, whether over `gap` seconds of silence precede it. Events are in order."""
+def follows_silence(starts: Bools, time_us: Ints, durations_us: Ints | None, gap: float) -> Bools:
+    """For each event but the first, whether over `gap` seconds of silence precede it.
+
+    The events are in order, and `starts` marks each stream's first.
+    """
     gap_us = round(gap * 1e6)
     if durations_us is None:
-        return np.diff(time_us) > gap_us
+        parts = (np.diff(time_us[at : at + _BLOCK + 1]) > gap_us for at in range(0, len(time_us) + 1, _BLOCK))
+        return np.concatenate(list(parts))
     # Events may overlap, so a silence runs from the latest end so far to the earliest beginning to come.
+    stream = np.cumsum(starts)
     begins = time_us + np.minimum(durations_us, 0)
     ends = time_us + np.maximum(durations_us, 0)
     busy_until = pd.Series(ends).groupby(stream).cummax().to_numpy()
@@ -98,5 +106,5 @@ def measure_gap(stream: Ints, time_us: Ints, durations_us: Ints | None, gap: flo
     if falls:
         order = np.lexsort((time_us, stream))
     durations_us = None if durations_us is None else durations_us[order]
-    cuts = follows_silence(stream[order], time_us[order], durations_us, gap) & ~starts[1:]
+    cuts = follows_silence(starts, time_us[order], durations_us, gap) & ~starts[1:]
     return GapCut(gap, int(np.count_nonzero(cuts)), pairs)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pathloom.analyses.core.arrays import Bools, Floats, offsets_of, rownorm, run_starts
+from pathloom.analyses.core.parallel import side_by_side
 from pathloom.analyses.core.result import Grouped, grouped
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.events import Events
@@ -32,14 +33,17 @@ def build(events: Events, options: NetworkOptions) -> Network | Grouped[Network]
         groups = dict(split.items())
         selection = replace(selection, notes=[*selection.notes, *notes])
 
-    networks = {}
+    planned: dict[str | None, tuple[Sequences, EstimatorOptions]] = {}
     for group, sequences in groups.items():
         if estimator.method != "mixed":
-            networks[group] = estimate(sequences, estimator, selection, group)
+            planned[group] = (sequences, estimator)
             continue
         for part, method in _MIXED.items():
-            name = part if group is None else f"{group}/{part}"
-            networks[name] = estimate(sequences, estimator.but(method=method), selection, name)
+            planned[part if group is None else f"{group}/{part}"] = (sequences, estimator.but(method=method))
+    estimated = side_by_side(
+        lambda name: estimate(*planned[name], selection, name), list(planned), len(events)
+    )
+    networks = dict(zip(planned, estimated, strict=True))
     if None in networks:
         return networks[None]
     together = grouped({str(name): network for name, network in networks.items()})
@@ -140,6 +144,9 @@ def _unused(name: str, states: tuple[str, ...]) -> str:
 
 def _initial(sequences: Sequences) -> Floats:
     """The share of sequences that begin in each state. States that share a first step share its count."""
+    opening = sequences.codes[sequences.offsets[:-1]]
+    if opening.min(initial=0) >= 0 and not sequences.events.indicators:
+        return rownorm(np.bincount(opening, minlength=len(sequences.states)))
     present = np.flatnonzero(sequences.codes >= 0)
     first = present[run_starts(sequences.sequence_of_event[present])]
     shares = None

@@ -10,6 +10,7 @@ from pathloom.analyses.core.arrays import (
     offsets_of,
     positions_in_runs,
     run_starts,
+    to_offsets,
 )
 from pathloom.analyses.data.coded import MISSING, Coded
 from pathloom.analyses.data.columns import PERIODS, column_names, event_column, instant, times_of
@@ -57,29 +58,42 @@ def split_groups(sequences: Sequences, options: SplitOptions) -> tuple[dict[str,
         columns.append(_periods(events, options.split_at))
     if options.phases:
         columns.append(phases_of(sequences, options.phases, options.phase_unit))
-    group = group_codes(columns)
+    # Neighbours mostly share their group, so the runs of them are what is sorted.
+    runs = to_offsets(run_starts(*(column.codes for column in columns)))
+    of_runs = [column.take(runs[:-1]) for column in columns]
+    group = group_codes(of_runs)
     members = group_members(group)
     if events.time_us is not None and (options.split_at or set(options.by) & set(PERIODS)):
-        times = events.time_us
-        members.sort(key=lambda at: (times[at].min(), at[times[at].argmin()]))
-
-    lengths = sequences.lengths
-    groups = {}
-    for at in members:
-        chosen = sequences.sequence_of_event[at]
-        chosen = chosen[run_starts(chosen)]
-        offsets = offsets_of(lengths[chosen])
-        whole = offsets[-1] == len(at)
-        positions = at if whole else positions_in_runs(sequences.offsets[chosen], lengths[chosen])
-        part = Sequences(events.take(positions), offsets, sequences.numbers[chosen], sequences.family)
-        if not whole:
-            part = part.with_codes(np.where(group[positions] == group[at[0]], part.codes, MISSING))
-        groups[group_name(columns, at[0])] = part
+        earliest = np.minimum.reduceat(events.time_us, runs[:-1])
+        members.sort(key=lambda own: (earliest[own].min(), own[earliest[own].argmin()]))
+    groups = {group_name(of_runs, own[0]): _part(sequences, runs[own], runs[own + 1]) for own in members}
     return groups, [note for grouping in groupings for note in grouping.notes]
 
 
 def has_column(events: Events, name: str) -> bool:
     return name in map(str.casefold, column_names(events))
+
+
+def _part(sequences: Sequences, starts: Ints, ends: Ints) -> Sequences:
+    """The sequences that these runs of events lie in, with all their other events missing."""
+    first, last = np.searchsorted(sequences.offsets, [starts, ends - 1], side="right") - 1
+    chosen = positions_in_runs(first, last - first + 1)
+    chosen = chosen[run_starts(chosen)]
+    lengths = sequences.offsets[chosen + 1] - sequences.offsets[chosen]
+    offsets = offsets_of(lengths)
+    positions: Ints | slice
+    if chosen[-1] - chosen[0] < len(chosen):  # they lie together, as those of one course do
+        positions = slice(sequences.offsets[chosen[0]], sequences.offsets[chosen[-1] + 1])
+    else:
+        positions = positions_in_runs(sequences.offsets[chosen], lengths)
+    part = Sequences(sequences.events.take(positions), offsets, sequences.numbers[chosen], sequences.family)
+    if offsets[-1] == (ends - starts).sum():
+        return part
+    moved_starts = offsets[np.searchsorted(chosen, first)] + starts - sequences.offsets[first]
+    own = positions_in_runs(moved_starts, ends - starts)
+    codes = np.full_like(part.codes, MISSING)
+    codes[own] = part.codes[own]
+    return part.with_codes(codes)
 
 
 def learners_in_courses(events: Events) -> Ints:

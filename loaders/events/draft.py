@@ -14,6 +14,7 @@ from pathloom.analyses.data.coded import Coded, encode
 from pathloom.analyses.data.events import DEFAULT_GAP, DURATION, Events
 from pathloom.analyses.data.sessions import cut_sessions
 from pathloom.analyses.data.streams import stream_codes
+from pathloom.analyses.data.subsets import MAX_GROUPS
 from pathloom.errors import InputError, listing
 from pathloom.loaders.common.actor_columns import one_each
 from pathloom.loaders.common.limits import MAX_STATE_LENGTH, check_states
@@ -212,8 +213,8 @@ class Draft(Reader):
             gap=gap,
             gap_assumed=options.gap == "auto" and self.format == "long" and judged,
             timezone=options.timezone,
-            rows=rows,
-            other_columns=OtherColumns(table, self._other_columns) if self._other_columns else {},
+            rows=rows.astype(np.int32),
+            other_columns=self._others(columns.get("time_us")),
             **columns,
         )
         if shared := self.facts.get("shared_key"):
@@ -226,6 +227,17 @@ class Draft(Reader):
         actor = self.named(events.actor, self.request.key)
         origin = replace(self.origin(self.format), voided=self.voided)
         return replace(events, actor=actor, attributes=attributes, origin=origin)
+
+    def _others(self, time_us: Ints | None) -> Mapping[str, Coded]:
+        """The columns that stay within reach, unless the events have them already.
+
+        The text of the times takes more memory than all the rest, so it stays only if it could make groups.
+        """
+        needless = set(self.keys)
+        if time_us is not None and len(np.unique(time_us[: 10 * MAX_GROUPS])) > MAX_GROUPS:
+            needless.add(str(self.roles.time))
+        names = [name for name in self._other_columns if name not in needless]
+        return OtherColumns(self.table, names) if names else {}
 
     def _thinned(self, events: Events) -> Events:
         """Without missing states and repeats, where that is asked for."""

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pathloom.analyses.core.arrays import Bools
+from pathloom.analyses.core.parallel import side_by_side
 from pathloom.analyses.data.coded import Coded, encode
 
 Column: TypeAlias = pa.Array | pa.ChunkedArray
@@ -67,6 +68,15 @@ def decoded(column: Column) -> Column:
     return column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
 
 
+def with_one_dictionary(table: pa.Table) -> list[Column]:
+    """A table's columns, with one dictionary for all the chunks of each encoded one."""
+
+    def joined(column: pa.ChunkedArray) -> Column:
+        return column.combine_chunks() if pa.types.is_dictionary(column.type) else column
+
+    return side_by_side(joined, table.columns, len(table))
+
+
 def to_coded(column: Column) -> Coded:
     """The column as text without surrounding spaces. Each distinct value is converted once."""
     try:
@@ -98,6 +108,8 @@ def _composed(labels: pa.Array) -> pa.Array:
 def among(values: Coded, labels: Sequence[str]) -> Bools:
     """True wherever the value is one of the labels."""
     found = pc.is_in(values.labels, value_set=pa.array(labels, pa.large_string()))
+    if not found.true_count:
+        return np.zeros(len(values), dtype=bool)
     return values.lookup(found.to_numpy(zero_copy_only=False), False)
 
 

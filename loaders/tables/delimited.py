@@ -9,10 +9,8 @@ import io
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -22,8 +20,8 @@ import pyarrow.csv
 from pathloom.analyses.core.parallel import cores, in_order
 from pathloom.errors import InputError
 from pathloom.loaders.common.limits import MAX_LINE, check_columns
-from pathloom.loaders.tables.cells import Column, to_coded
-from pathloom.loaders.tables.files import open_text, text_lines
+from pathloom.loaders.tables.cells import Column, to_coded, with_one_dictionary
+from pathloom.loaders.tables.files import open_chunks, open_text, text_lines
 from pathloom.loaders.tables.grid import GridTable, named_header
 from pathloom.loaders.tables.options import SourceOptions
 from pathloom.loaders.tables.table import SAMPLE_ROWS
@@ -53,35 +51,40 @@ class DelimitedTable(GridTable):
         schema = pa.schema({str(places[name]): pa.string() if name in plain else _ENCODED for name in names})
         parts = [schema.empty_table()]
         done = 0
-        last_line = ""
+        last_line = b""
         self.blank = []
         self.unreadable = {}
         self._short_rows = 0
 
-        def read_chunk(text: IO[str]) -> str:
-            nonlocal last_line
-            chunk = text.read(_CHUNK) + text.readline(MAX_LINE + 1)
-            if chunk:
-                last_line = chunk[chunk.rfind("\n") + 1 :]
-            return chunk
-
-        def parse(chunk: str) -> tuple[str, pa.Table | None]:
+        def parse(chunk: bytes) -> tuple[bytes, pa.Table | None]:
             return chunk, self._regular(chunk, schema)
 
-        with open_text(self._path, self._encoding) as text, ThreadPoolExecutor(cores()) as pool:
-            list(islice(_rows(text_lines(text, self._path.name), self._delimiter), self.skipped))
-            chunks = iter(partial(read_chunk, text), "")
-            parsed = in_order(lambda chunk: pool.submit(parse, chunk), chunks, cores() + 1)
+        def remembered(chunks: Iterator[bytes]) -> Iterator[bytes]:
+            nonlocal last_line
+            for chunk in chunks:
+                last_line = chunk[chunk.rfind(b"\n") + 1 :]
+                yield chunk
+
+        with open_text(self._path, self._encoding) as text:
+            above = csv.reader(
+                text_lines(text, self._path.name), delimiter=self._delimiter, skipinitialspace=True
+            )
+            list(islice(above, self.skipped))
+        with (
+            open_chunks(self._path, self._encoding, _CHUNK, above.line_num) as chunks,
+            ThreadPoolExecutor(cores()) as pool,
+        ):
+            parsed = in_order(lambda chunk: pool.submit(parse, chunk), remembered(chunks), cores() + 1)
             for chunk, regular in parsed:
                 part = regular or self._irregular(
                     chain([chunk], (later for later, _ in parsed)), schema, done
                 )
                 parts.append(part)
                 done += len(part)
-        columns = list(pa.concat_tables(parts).columns)
+        columns = with_one_dictionary(pa.concat_tables(parts))
         if last_line.strip() and done > 1:
             last_column = dict(zip(names, columns, strict=True)).get(self.names[-1])
-            self.cut_off = self.cut_off or self._why_cut_off(last_line, last_column)
+            self.cut_off = self.cut_off or self._why_cut_off(last_line.decode(), last_column)
         return columns
 
     def _why_cut_off(self, line: str, last_column: Column | None) -> str | None:
@@ -115,11 +118,13 @@ class DelimitedTable(GridTable):
             return f"its last cell, {last[:80]!r}, is only the beginning of a value"
         return None
 
-    def _regular(self, chunk: str, schema: pa.Schema) -> pa.Table | None:
-        last = chunk[chunk.rfind("\n", 0, -1) + 1 :]
-        if len(last) > MAX_LINE or last.count('"') % 2 or ('"' in chunk and f'{self._delimiter} "' in chunk):
+    def _regular(self, data: bytes, schema: pa.Schema) -> pa.Table | None:
+        last = data[data.rfind(b"\n", 0, -1) + 1 :]
+        spaced_quote = b'"' in data and f'{self._delimiter} "'.encode() in data
+        if max(data.find(b"\n"), len(last)) > MAX_LINE or last.count(b'"') % 2 or spaced_quote:
             return None
-        data = chunk.encode()
+        if not data.isascii():
+            data.decode()  # refuses what is not text, also in a column that is not read
         places = [str(place) for place in range(len(self.names))]
         try:
             part = pyarrow.csv.read_csv(
@@ -135,14 +140,14 @@ class DelimitedTable(GridTable):
         lines = np.count_nonzero(np.frombuffer(data, np.uint8)[:-1] == ord("\n")) + 1
         return part if len(part) == lines else None
 
-    def _irregular(self, chunks: Iterator[str], schema: pa.Schema, done: int) -> pa.Table:
+    def _irregular(self, chunks: Iterator[bytes], schema: pa.Schema, done: int) -> pa.Table:
         """The rows of the first chunk, and of as many more as it takes for a row to end with one."""
         line = ""
         at_end = False
 
         def lines() -> Iterator[str]:
             nonlocal line, at_end
-            for chunk in chunks:
+            for chunk in map(bytes.decode, chunks):
                 text = io.StringIO(chunk)
                 for line in text_lines(text, self._path.name, self.skipped + done + reader.line_num):
                     at_end = text.tell() == len(chunk)

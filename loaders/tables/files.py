@@ -7,11 +7,14 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
+
+import pyarrow as pa
 
 from pathloom.errors import InputError, listing
 from pathloom.loaders.common.limits import MAX_LINE, check_unpacked, line_too_long
@@ -97,6 +100,44 @@ def open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
             yield text
     except UnicodeError as error:
         raise not_text(path, encoding, error) from None
+
+
+@contextmanager
+def open_chunks(path: Path, encoding: str, size: int, skipped: int) -> Iterator[Iterator[bytes]]:
+    """What `open_text` gives after `skipped` lines, as UTF-8 in chunks of whole lines of about this size.
+
+    Arrow parses bytes, and making a string of them first takes longer than that.
+    """
+    try:
+        with open_bytes(path) as stream:
+            utf8 = pa.transcoding_input_stream(pa.PythonFile(stream, "r"), encoding, "utf-8")
+            yield _after(_whole_lines(partial(utf8.read, size)), skipped)
+    except UnicodeError as error:
+        raise not_text(path, encoding, error) from None
+
+
+def _whole_lines(read: Callable[[], bytes]) -> Iterator[bytes]:
+    """Cut at the last line end of each block. A line that is far past the limit comes out in pieces."""
+    pieces: list[bytes | memoryview] = []
+    for block in chain([read().removeprefix(codecs.BOM_UTF8)], iter(read, b"")):
+        end = (block.rfind(b"\n") + 1) or (block.rfind(b"\r", 0, -1) + 1)  # a last \r may be half of \r\n
+        if end or sum(map(len, pieces)) > 4 * MAX_LINE:
+            yield _with_newlines(b"".join([*pieces, memoryview(block)[:end]]))
+            pieces = []
+        pieces.append(block[end:])
+    yield _with_newlines(b"".join(pieces))
+
+
+def _with_newlines(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def _after(chunks: Iterator[bytes], lines: int) -> Iterator[bytes]:
+    for chunk in chunks:
+        parts = chunk.split(b"\n", lines) if lines else [chunk]
+        lines -= len(parts) - 1
+        if not lines and parts[-1]:
+            yield parts[-1]
 
 
 def text_lines(text: IO[str], name: str, before: int = 0) -> Iterator[str]:

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from pathloom.errors import InputError
-from pathloom.loaders.tables.cells import Column, text_array
+from pathloom.loaders.tables.cells import Column, text_array, with_one_dictionary
 from pathloom.loaders.tables.files import reading
 from pathloom.loaders.tables.table import SAMPLE_ROWS, Table
 
@@ -67,8 +67,11 @@ class ParquetTable(Table):
         import pyarrow.parquet
 
         stored = [self._stored[self.names.index(name)] for name in names]
-        table = self._attempt(lambda: pyarrow.parquet.ParquetFile(self._path).read(stored))
-        return [table.column(name) for name in stored]
+        encoded = [column for name, column in zip(names, stored, strict=True) if name not in plain]
+        table = self._attempt(
+            lambda: pyarrow.parquet.ParquetFile(self._path, read_dictionary=encoded).read(stored)
+        )
+        return with_one_dictionary(table.select(stored))
 
     def _head(self, name: str) -> Column:
         import pyarrow.parquet

@@ -9,6 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pathloom.analyses.core.arrays import Ints
+from pathloom.analyses.core.parallel import side_by_side
 from pathloom.errors import InputError
 from pathloom.loaders.tables.cells import Column, decoded, is_text, to_coded
 from pathloom.loaders.tables.options import TimedTableOptions, option
@@ -18,6 +20,7 @@ from pathloom.loaders.times.reading import UNREADABLE, Times
 from pathloom.loaders.times.spelled import spelled_times
 
 _NUMERIC = re.compile(r"[-+]?(\d*[.,]?\d+([eE][-+]?\d+)?|\d{1,3}([.,\s'’]\d{3})+([.,]\d+)?)")
+_ROWS_AT_ONCE = 1 << 17
 _EARLIEST, _LATEST = (np.datetime64(year, "us").astype(np.int64) for year in ("1700", "2260"))
 
 
@@ -47,7 +50,7 @@ def _read(
     kind = column.type
     if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
         zone = getattr(kind, "tz", None)
-        return Times(_micros(column.cast(pa.timestamp("us", zone), safe=False)), not zone, "typed times")
+        return Times(_micros(column, zone, safe=False), not zone, "typed times")
     pattern = options.time_format
     # A dataset whose clock times went through strptime has them in the year 1900.
     bare_pattern = pattern in clocks.PATTERNS and previous.get("times") != f"the pattern {pattern}"
@@ -71,7 +74,7 @@ def _read(
     for zone in (None, "UTC"):
         try:
             pa.array(sample).cast(pa.timestamp("us", zone))
-            return Times(_micros(column.cast(pa.timestamp("us", zone))), not zone, "ISO 8601")
+            return Times(_micros(column, zone, safe=True), not zone, "ISO 8601")
         except pa.ArrowInvalid:
             continue
     return spelled_times(column, where, options, previous, moodle)
@@ -85,9 +88,16 @@ def _sample(column: Column) -> list[str]:
     return [text.strip() for text in column.filter(pc.not_equal(column, ""))[:25].to_pylist()]
 
 
-def _micros(stamps: Column) -> Any:
-    numbers = stamps.cast(pa.int64())
-    return np.asarray(numbers.fill_null(UNREADABLE) if numbers.null_count else numbers)
+def _micros(column: Column, zone: str | None, *, safe: bool) -> Ints:
+    """Microseconds since 1970, from typed times or ISO 8601 text."""
+    micros = np.empty(len(column), dtype=np.int64)
+
+    def convert(start: int) -> None:
+        stamps = column[start : start + _ROWS_AT_ONCE].cast(pa.timestamp("us", zone), safe=safe)
+        micros[start : start + _ROWS_AT_ONCE] = stamps.cast(pa.int64()).fill_null(UNREADABLE)
+
+    side_by_side(convert, range(0, len(column), _ROWS_AT_ONCE), len(column))
+    return micros
 
 
 def _by_pattern(column: Column, pattern: str) -> Times:
