@@ -71,3 +71,9 @@ def read_holdings(database: Database, dataset: str) -> Row:
 def server_version(database: Database) -> str:
     with database.explained():
         return database.driver.get_server_info().agent.partition("/")[2]
+
+
+def read_memberships(database: Database, stored_network: StoredNetwork) -> dict[str, pd.DataFrame]:
+    """By analysis, the `cluster` of each `actor` and `index` of a sequence, where -1 means all of theirs."""
+    rows = [] if stored_network.draft else database.read("descriptions/members", handle=stored_network.handle)
+    return {row["analysis"]: pd.DataFrame(row["members"], columns=["actor", "index", "cluster"]) for row in rows}

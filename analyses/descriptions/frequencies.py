@@ -1,6 +1,7 @@
 """How often each state occurs, and whether groups differ in that."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -56,7 +57,7 @@ class StateFrequencies(Result):
         """The groups, in the order of the rows."""
         return self.described.names
 
-    @property
+    @cached_property
     def share(self) -> Floats:
         """Each state's share of its group's events."""
         return divide(self.counts, self.counts.sum(axis=1, keepdims=True), empty=np.nan)
@@ -66,7 +67,7 @@ class StateFrequencies(Result):
         """Of the hypothesis that the groups have the same shares, by learner."""
         return self.test.p if self.test else None
 
-    @property
+    @cached_property
     def residual(self) -> Floats:
         """The adjusted residuals of the table of groups × states."""
         return adjusted_residuals(self.counts)
@@ -108,6 +109,10 @@ class StateFrequencies(Result):
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each state in each group. `diff` is its share there less its share in the others."""
+        return self.described.stacked([self.rows_of(group) for group in range(len(self.groups))])
+
+    def rows_of(self, group: int) -> pd.DataFrame:
+        """One group's part of the table."""
         described = {
             "count": self.counts,
             "share": self.share,
@@ -118,12 +123,8 @@ class StateFrequencies(Result):
         }
         if len(self.groups) > 1:
             described["residual"] = self.residual
-        frames = []
-        for group in range(len(self.groups)):
-            own = {name: values[group] for name, values in described.items()}
-            tested = self.test.columns(group) if self.test else {}
-            frames.append(pd.DataFrame({"state": self.states, **own, **tested}))
-        return self.described.stacked(frames)
+        columns = {name: values[group] for name, values in described.items()}
+        return pd.DataFrame({"state": self.states, **columns, **(self.test.columns(group) if self.test else {})})
 
     def preview(self) -> pd.DataFrame:
         frame = self.to_frame().sort_values("count", ascending=False, kind="stable")

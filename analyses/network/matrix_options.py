@@ -19,13 +19,16 @@ class MatrixMeaning(Options):
     )
 
 
-class MatrixOptions(MatrixMeaning):
-    matrix: Matrix = Field(
-        description="The square table of weights, in which the row is the source: a file, or a mapping from "
-        "each source to the weights of its targets.",
-    )
+class MatrixParts(MatrixMeaning):
     initial: dict[str, Weight] = Field(
         default={},
         description="How many sequences begin in each state, or their shares: a mapping, or a file with the "
         "columns state and initial.",
+    )
+
+
+class MatrixOptions(MatrixParts):
+    matrix: Matrix = Field(
+        description="The square table of weights, in which the row is the source: a file, or a mapping from "
+        "each source to the weights of its targets.",
     )

@@ -1,0 +1,93 @@
+"""Store the frequencies of the states with their test between groups, and show them in the report."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from pathloom.analyses.core.wording import counted
+from pathloom.analyses.descriptions.frequencies import (
+    StateFrequencies,
+    adjusted_residuals,
+    count_states,
+    describe_test,
+)
+from pathloom.analyses.descriptions.options import FrequencyOptions
+from pathloom.cypher.findings import Links, Nodes
+from pathloom.service.engine.context import Outcome
+from pathloom.service.engine.targets import Target
+from pathloom.service.features.descriptions.together import Shown, findings_by_group, groups_in
+from pathloom.service.privacy.view import View
+from pathloom.service.report.section import Figure, Part, Section, Table, columns
+
+_TEST = ["p", "p_adjusted", "significant"]
+_FROM_ALL_EVENTS = ["ci_lower", "ci_upper", "mean_share"]
+
+
+def run(targets: Mapping[str, Target], options: FrequencyOptions) -> Outcome[StateFrequencies]:
+    result = count_states(groups_in(targets, one_hot=True), options)
+    nodes = []
+    for group in range(len(targets)):
+        rows = result.rows_of(group)
+        links = Links("OF_STATE", "state", pd.DataFrame({"node": rows.index, "end": rows["state"]}))
+        own = [Nodes("Frequency", rows, [links])]
+        if result.test:
+            own.append(Nodes("FrequencyTest", pd.DataFrame([result.facts() | {"actors": rows["actors"].max()}])))
+        nodes.append(own)
+    return Outcome(result, by_group=findings_by_group("frequencies", targets, result, options, nodes))
+
+
+def section(view: View) -> Section | None:
+    from pathloom.analyses.descriptions import frequency_plots as plots
+
+    if (shown := Shown.of(view, "frequencies")) is None:
+        return None
+    frame = _shown_rows(shown)
+    if frame.empty:
+        return None
+    parts: list[Part] = []
+    method = "Each state's share of the events was counted."
+    if "p" in frame:
+        differing = frame.loc[frame["significant"], "state"].nunique()
+        overall = columns(view.nodes("FrequencyTest"), "p")["p"].min()
+        parts.append(describe_test(differing, len(shown.views), overall))
+        method += shown.tested()
+    elif not shown.complete:
+        parts.append("A test between the groups is shown only where all of them are shown together.")
+
+    caption = "Each state's share of the events"
+    if "mean_share" not in frame:
+        caption += " in the states that are shown"
+    sizes = {name: counted(own["actors"], "actor") for name, own in shown.views.items()}
+    parts.append(Figure(plots.draw_frequencies(frame, sizes, 1 - shown.run["option_alpha"]), f"{caption}."))
+    if "residual" in frame:
+        caption = "Blue states are commoner in that group than in the others, and orange ones rarer."
+        parts.append(Figure(plots.draw_mosaic(frame), caption))
+    parts.append(Table("frequencies", frame))
+    return Section("How often each state occurs", parts, view.notes("frequencies"), method)
+
+
+def _shown_rows(shown: Shown) -> pd.DataFrame:
+    """The states that every group shows. Shares and residuals are worked out from their counts alone.
+
+    A share of all the events would give their total, and so the count of a withheld state.
+    """
+    hidden = {state for view in shown.views.values() for state in view.hidden["states"]["state"]}
+    frames = []
+    for view in shown.views.values():
+        rows = columns(view.nodes("Frequency"), "state", "count", "share", *_FROM_ALL_EVENTS, "actors", *_TEST)
+        rows = rows[~rows["state"].isin(hidden)]
+        frames.append(rows.assign(share=rows["count"] / rows["count"].sum()))
+    frame = shown.stacked(frames)
+    if hidden:
+        frame = frame.drop(columns=_FROM_ALL_EVENTS)
+    if shown.complete and frame["p"].notna().any():
+        frame["significant"] = frame["significant"].astype(bool)
+    else:
+        frame = frame.drop(columns=_TEST)
+    if "group" in frame and frame["count"].any():
+        counts = frame.pivot(index="group", columns="state", values="count").fillna(0)
+        residuals = adjusted_residuals(counts.to_numpy(float))
+        frame["residual"] = residuals[
+            counts.index.get_indexer(pd.Index(frame["group"])), counts.columns.get_indexer(pd.Index(frame["state"]))
+        ]
+    return frame.sort_values("count", ascending=False, kind="stable") if "group" not in frame else frame
