@@ -76,4 +76,6 @@ def server_version(database: Database) -> str:
 def read_memberships(database: Database, stored_network: StoredNetwork) -> dict[str, pd.DataFrame]:
     """By analysis, the `cluster` of each `actor` and `index` of a sequence, where -1 means all of theirs."""
     rows = [] if stored_network.draft else database.read("descriptions/members", handle=stored_network.handle)
-    return {row["analysis"]: pd.DataFrame(row["members"], columns=["actor", "index", "cluster"]) for row in rows}
+    return {
+        row["analysis"]: pd.DataFrame(row["members"], columns=["actor", "index", "cluster"]) for row in rows
+    }

@@ -124,7 +124,9 @@ class StateFrequencies(Result):
         if len(self.groups) > 1:
             described["residual"] = self.residual
         columns = {name: values[group] for name, values in described.items()}
-        return pd.DataFrame({"state": self.states, **columns, **(self.test.columns(group) if self.test else {})})
+        return pd.DataFrame(
+            {"state": self.states, **columns, **(self.test.columns(group) if self.test else {})}
+        )
 
     def preview(self) -> pd.DataFrame:
         frame = self.to_frame().sort_values("count", ascending=False, kind="stable")

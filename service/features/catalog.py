@@ -8,11 +8,13 @@ from pathloom.service.features.clusters.jobs import JOBS as CLUSTERS
 from pathloom.service.features.comparison.jobs import JOBS as COMPARISON
 from pathloom.service.features.contacts.jobs import JOBS as CONTACTS
 from pathloom.service.features.courses.jobs import JOBS as COURSES
+from pathloom.service.features.descriptions.jobs import JOBS as DESCRIPTIONS
 from pathloom.service.features.entropy.jobs import JOBS as ENTROPY
 from pathloom.service.features.events.jobs import JOBS as EVENTS
 from pathloom.service.features.expansion.jobs import JOBS as EXPANSION
 from pathloom.service.features.markov.jobs import JOBS as MARKOV
 from pathloom.service.features.network.jobs import JOBS as NETWORK
+from pathloom.service.features.network.matrix_jobs import JOBS as MATRICES
 from pathloom.service.features.outcomes.jobs import JOBS as OUTCOMES
 from pathloom.service.features.structure.jobs import JOBS as STRUCTURE
 from pathloom.service.features.surveys.jobs import JOBS as SURVEYS
@@ -28,6 +30,8 @@ def jobs() -> dict[str, Job]:
     listed = [
         *SURVEYS,
         *NETWORK,
+        *MATRICES,
+        *DESCRIPTIONS,
         *STRUCTURE,
         *VALIDATION,
         *COMPARISON,

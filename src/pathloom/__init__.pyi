@@ -1,6 +1,7 @@
 from .analyses.clusters.clustering import Clusters as Clusters
 from .analyses.clusters.comparison import ClusterComparison as ClusterComparison
 from .analyses.clusters.covariates import Covariates as Covariates
+from .analyses.clusters.distance_table import Distances as Distances
 from .analyses.clusters.mixture import Mixture as Mixture
 from .analyses.clusters.partition import Partition as Partition
 from .analyses.comparison.among import AmongGroups as AmongGroups
@@ -29,6 +30,7 @@ from .analyses.entropy.trajectory import Trajectory as Trajectory
 from .analyses.markov.higher_order import HigherOrder as HigherOrder
 from .analyses.markov.multi_order import MultiOrder as MultiOrder
 from .analyses.markov.order_test import OrderTest as OrderTest
+from .analyses.network.matrix import MatrixNetwork as MatrixNetwork
 from .analyses.network.model import BaseNetwork as BaseNetwork
 from .analyses.network.model import MixedNetwork as MixedNetwork
 from .analyses.network.model import Network as Network

@@ -1,5 +1,6 @@
 """Jobs that find the kinds of learner."""
 
+from pathloom.analyses.clusters.options import DissimilarityOptions
 from pathloom.service.engine.job import Job, NetworkJob
 from pathloom.service.features import clusters, comparison, network
 from pathloom.service.features.clusters.options import ClusterJobOptions, MixtureJobOptions
@@ -30,5 +31,13 @@ JOBS: list[Job] = [
         ],
         place=28,
         derives="(.+ )?mixture",
+    ),
+    NetworkJob(
+        "distances",
+        "Measure how much every two sequences or actors differ. Save the table with --csv.",
+        DissimilarityOptions,
+        lambda: clusters.distances.run,
+        place=28,
+        stores=False,
     ),
 ]

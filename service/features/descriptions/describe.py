@@ -49,14 +49,21 @@ def section(view: View) -> Section | None:
 
     if (shown := Shown.of(view, "describe")) is None:
         return None
-    table = side_by_side({f"{own['group_by'] or 'group'} {name}" if name else ALL: _shown_values(own) for name, own in shown.views.items()})
+    table = side_by_side(
+        {
+            f"{own['group_by'] or 'group'} {name}" if name else ALL: _shown_values(own)
+            for name, own in shown.views.items()
+        }
+    )
     parts: list[Part] = [
         Table("description", as_printed(table)),
         Figure(draw_spreads(table), "The median of each measure, and the range of its middle half."),
         Table("description-values", table, shown=0),
     ]
     if any(own.left_out["states"] for own in shown.views.values()):
-        parts.append("Where a state is withheld, so are the numbers of events, from which its count would follow.")
+        parts.append(
+            "Where a state is withheld, so are the numbers of events, from which its count would follow."
+        )
     return Section("The data", parts, view.notes("describe"))
 
 

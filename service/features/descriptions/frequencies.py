@@ -31,7 +31,9 @@ def run(targets: Mapping[str, Target], options: FrequencyOptions) -> Outcome[Sta
         links = Links("OF_STATE", "state", pd.DataFrame({"node": rows.index, "end": rows["state"]}))
         own = [Nodes("Frequency", rows, [links])]
         if result.test:
-            own.append(Nodes("FrequencyTest", pd.DataFrame([result.facts() | {"actors": rows["actors"].max()}])))
+            own.append(
+                Nodes("FrequencyTest", pd.DataFrame([result.facts() | {"actors": rows["actors"].max()}]))
+            )
         nodes.append(own)
     return Outcome(result, by_group=findings_by_group("frequencies", targets, result, options, nodes))
 
@@ -74,7 +76,9 @@ def _shown_rows(shown: Shown) -> pd.DataFrame:
     hidden = {state for view in shown.views.values() for state in view.hidden["states"]["state"]}
     frames = []
     for view in shown.views.values():
-        rows = columns(view.nodes("Frequency"), "state", "count", "share", *_FROM_ALL_EVENTS, "actors", *_TEST)
+        rows = columns(
+            view.nodes("Frequency"), "state", "count", "share", *_FROM_ALL_EVENTS, "actors", *_TEST
+        )
         rows = rows[~rows["state"].isin(hidden)]
         frames.append(rows.assign(share=rows["count"] / rows["count"].sum()))
     frame = shown.stacked(frames)
@@ -88,6 +92,7 @@ def _shown_rows(shown: Shown) -> pd.DataFrame:
         counts = frame.pivot(index="group", columns="state", values="count").fillna(0)
         residuals = adjusted_residuals(counts.to_numpy(float))
         frame["residual"] = residuals[
-            counts.index.get_indexer(pd.Index(frame["group"])), counts.columns.get_indexer(pd.Index(frame["state"]))
+            counts.index.get_indexer(pd.Index(frame["group"])),
+            counts.columns.get_indexer(pd.Index(frame["state"])),
         ]
     return frame.sort_values("count", ascending=False, kind="stable") if "group" not in frame else frame

@@ -54,7 +54,9 @@ def _single_sequences(result: SequenceIndices, group: int) -> Nodes:
     rows = result.sequence_rows(group)
     stored = ["index", "start", "seconds", *result.indices, "first", "last", "commonest"]
     links = rows[[name for name in stored if name in rows]].assign(node=0, end=rows["actor"])
-    return Nodes("SequenceTable", pd.DataFrame({"sequences": [len(rows)]}), [Links("HAS_INDICES", "actor", links)])
+    return Nodes(
+        "SequenceTable", pd.DataFrame({"sequences": [len(rows)]}), [Links("HAS_INDICES", "actor", links)]
+    )
 
 
 def _steps(result: SequenceIndices, group: int) -> Nodes:
@@ -133,7 +135,9 @@ def _distribution(shown: Shown) -> Figure:
     steps = pd.concat(counts.values())
     axis = str(steps["axis"].iloc[0]) if len(steps) else "position"
     labels = steps.dropna(subset="period").groupby("position")["period"].first()
-    periods = labels.reindex(range(1, int(labels.index.max()) + 1), fill_value="").tolist() if len(labels) else []
+    periods = (
+        labels.reindex(range(1, int(labels.index.max()) + 1), fill_value="").tolist() if len(labels) else []
+    )
     states = sorted({state for view in shown.views.values() for state in view.states["state"]})
     sizes = {name: counted(view["actors"], "actor") for name, view in shown.views.items()}
     caption = f"The states in each {axis}." if periods else "The states at each position of the sequences."

@@ -26,7 +26,11 @@ def groups_in(targets: Mapping[str, Target], *, one_hot: bool = False) -> Groups
 
 
 def findings_by_group(
-    job: str, targets: Mapping[str, Target], result: Result, options: GroupingOptions, nodes: Sequence[Sequence[Nodes]]
+    job: str,
+    targets: Mapping[str, Target],
+    result: Result,
+    options: GroupingOptions,
+    nodes: Sequence[Sequence[Nodes]],
 ) -> dict[str, list[Findings]]:
     """Each group's findings, from its nodes. Its Run names all the networks that were described together."""
     # The networks are the groups already, so running the stored options again must not split them further.

@@ -28,7 +28,9 @@ from pathloom.service.report.section import Figure, Part, Section, Table, column
 def load(context: Context, sources: Sequence[Any], options: LoadMatrixOptions) -> MatrixNetwork:
     """Read the matrix, create the dataset if need be, and run the job `matrix`."""
     if len(sources) != 1:
-        raise InputError(f"A network is made from one matrix; got {len(sources)}. Load each under its own name.")
+        raise InputError(
+            f"A network is made from one matrix; got {len(sources)}. Load each under its own name."
+        )
     matrix, initial = read_matrix(sources[0], options.only(SavedOptions))
     given = options.model_dump(include=set(StoredMatrixOptions.model_fields))
     stored = StoredMatrixOptions(**given | {"matrix": matrix, "initial": options.initial or initial})
@@ -45,7 +47,10 @@ def run(snapshot: Snapshot, options: StoredMatrixOptions) -> Outcome[MatrixNetwo
     """A network that is stored with this very matrix is left as it is, with its results."""
     network = network_of_matrix(options)
     name = check_network_name(options.name)
-    if any(other.family == name and other.properties["job"] != "matrix" for other in snapshot.stored_networks.values()):
+    if any(
+        other.family == name and other.properties["job"] != "matrix"
+        for other in snapshot.stored_networks.values()
+    ):
         raise InputError(f"{name!r} is the name of another kind of network. Choose another name.")
     if already_stored(snapshot, [name], options):
         return Outcome(network)
@@ -83,4 +88,6 @@ def section(view: View) -> Section | None:
         Table("edges", edges.sort_values("weight", ascending=False)),
     ]
     weights = "each row divided by its sum" if view["method"] == "relative" else "its numbers as they were"
-    return Section("The network", parts, view.notes("matrix"), f"The network was a given matrix, with {weights}.")
+    return Section(
+        "The network", parts, view.notes("matrix"), f"The network was a given matrix, with {weights}."
+    )

@@ -12,9 +12,15 @@ def section(view: View) -> Section | None:
         return None
     edges = columns(view.edges, "source", "target", "weight", EDGE_BETWEENNESS, "directed")
     edges = edges[edges[EDGE_BETWEENNESS] > 0].sort_values(EDGE_BETWEENNESS, ascending=False, kind="stable")
-    drawing = draw_network(view.states[["state"]], edges.assign(weight=edges[EDGE_BETWEENNESS]), meaning="betweenness")
+    drawing = draw_network(
+        view.states[["state"]], edges.assign(weight=edges[EDGE_BETWEENNESS]), meaning="betweenness"
+    )
     parts: list[Part] = [
-        Figure(drawing, "Each edge is as wide as the number of shortest routes between two states that take it."),
+        Figure(
+            drawing, "Each edge is as wide as the number of shortest routes between two states that take it."
+        ),
         Table("edge-betweenness", edges.drop(columns="directed")),
     ]
-    return Section("Edges that are bridges", parts, method="An edge's betweenness counted the shortest paths along it.")
+    return Section(
+        "Edges that are bridges", parts, method="An edge's betweenness counted the shortest paths along it."
+    )

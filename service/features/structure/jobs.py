@@ -16,7 +16,7 @@ JOBS: list[Job] = [
         "Measure how central each state is: strength, closeness, betweenness and more.",
         CentralityOptions,
         lambda: structure.centrality.run,
-        sections=lambda: [structure.centrality.section],
+        sections=lambda: [structure.centrality.section, structure.edge_betweenness.section],
         place=11,
     ),
     NetworkJob(

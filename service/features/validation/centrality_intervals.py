@@ -17,7 +17,9 @@ def run(target: Target, options: CentralityIntervalOptions) -> Outcome[Centralit
     rows = result.to_frame().assign(actors=target.stored_network.properties["actors"])
     links = Links("OF_STATE", "state", rows[[]].assign(node=rows.index, end=rows["state"]))
     nodes = [Nodes("CentralityInterval", rows, [links])]
-    return Outcome(result, [findings_of(_JOB, result, options, nodes=nodes, details={"units": result.n_units})])
+    return Outcome(
+        result, [findings_of(_JOB, result, options, nodes=nodes, details={"units": result.n_units})]
+    )
 
 
 def section(view: View) -> Section | None:
@@ -28,7 +30,9 @@ def section(view: View) -> Section | None:
     rows = columns(view.nodes("CentralityInterval"), "measure", "state", "value", "ci_lower", "ci_upper")
     level = 1 - stored_run["option_alpha"]
     parts: list[Part] = [
-        Figure(draw_centrality_intervals(rows, level), f"Centralities with their {100 * level:g}% intervals."),
+        Figure(
+            draw_centrality_intervals(rows, level), f"Centralities with their {100 * level:g}% intervals."
+        ),
         Table("centrality-intervals", rows, shown=0),
     ]
     method = (

@@ -4,6 +4,7 @@ from pathloom.analyses.validation.options import (
     AssessOptions,
     BootstrapOptions,
     CasedropOptions,
+    CentralityIntervalOptions,
     ReliabilityOptions,
     StabilityOptions,
 )
@@ -49,6 +50,14 @@ JOBS: list[Job] = [
         StabilityOptions,
         lambda: validation.dropping.run_stability,
         sections=lambda: [validation.dropping.stability_section],
+        place=18,
+    ),
+    NetworkJob(
+        "centrality-intervals",
+        "Give each state's centralities a confidence interval, by resampling actors.",
+        CentralityIntervalOptions,
+        lambda: validation.centrality_intervals.run,
+        sections=lambda: [validation.centrality_intervals.section],
         place=18,
     ),
 ]
