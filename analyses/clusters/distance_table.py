@@ -31,7 +31,8 @@ class Distances(Result):
     def headline(self) -> str:
         count = len(self.matrix)
         mean = self.matrix.sum() / max(count * (count - 1), 1)
-        return f"The {self.dissimilarity} dissimilarities of {units_of(count, self.units.name)} average {mean:.3g}."
+        units = units_of(count, self.units.name)
+        return f"The {self.dissimilarity} dissimilarities of {units} average {mean:.3g}."
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each unit: who it is, its `number` from 1, and its distance to each number."""

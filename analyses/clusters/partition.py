@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,6 +15,9 @@ from pathloom.analyses.clusters.strings import Strings
 from pathloom.analyses.clusters.units import Units
 from pathloom.analyses.core.arrays import Ints, divide
 from pathloom.analyses.core.result import Grouped, Result, grouped, text_table
+from pathloom.analyses.descriptions.distribution import distribute
+from pathloom.analyses.descriptions.groups import Groups
+from pathloom.analyses.descriptions.options import DistributionOptions
 from pathloom.analyses.network.build import network_of
 from pathloom.analyses.network.clustered import ClusterNetwork, recast
 from pathloom.analyses.network.model import Network
@@ -24,7 +27,6 @@ if TYPE_CHECKING:
 
 
 MOST_POSITIONS = 120
-MOST_ROWS = 250
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,7 +114,7 @@ class Partition(Result):
 
     @property
     def _width(self) -> int:
-        """The positions that plots show: a few very long strings would squeeze the rest."""
+        """The positions that a report shows: a few very long strings would squeeze the rest."""
         return int(np.clip(np.quantile(self.units.strings.lengths, 0.95), 2, MOST_POSITIONS))
 
     def distribution(self) -> pd.DataFrame:
@@ -136,34 +138,15 @@ class Partition(Result):
             }
         )
 
-    def _index(self) -> dict[int, Ints]:
-        """For each cluster, evenly spaced members as sorted rows of symbols, padded with -1."""
-        grids = {}
-        for number in np.flatnonzero(self.sizes) + 1:
-            members = np.flatnonzero(self.assignments == number)
-            sample = self.units.strings.take(members[:: -(-len(members) // MOST_ROWS)])
-            grid = np.full((len(sample), self._width), -1)
-            shown = sample.positions < self._width
-            grid[sample.string_of_symbol[shown], sample.positions[shown]] = sample.symbols[shown]
-            grids[int(number)] = grid[np.lexsort(grid.T[::-1])]
-        return grids
-
     def plot_kinds(self) -> dict[str, Callable[[], "Drawing"]]:
         from pathloom.analyses.clusters import plots
-        from pathloom.analyses.core.drawing import stacked
 
-        def index() -> "Drawing":
-            return plots.draw_index(
-                self._index(), self.units.states, self.distribution(), self.cluster_frame()
-            )
-
-        def distribution() -> "Drawing":
-            return plots.draw_distribution(self.distribution(), self.cluster_frame())
+        def of_states(kind: str) -> "Drawing":
+            options = DistributionOptions(per=self.units.name)
+            return distribute(Groups.of(self.networks), options).plot_kinds()[kind]()
 
         kinds: dict[str, Callable[[], Drawing]] = {
-            "sequences": lambda: stacked(index(), distribution()),
-            "index": index,
-            "distribution": distribution,
+            **{kind: partial(of_states, kind) for kind in ("sequences", "index", "distribution")},
             "networks": lambda: self.networks.drawing(),
             "selection": lambda: plots.draw_selection(self.selection),
         }

@@ -1,13 +1,11 @@
-"""Sequence index and distribution plots, the choice of k, and covariates."""
+"""Plots of the choice of k, and of covariates."""
 
-from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.ticker import (
     FuncFormatter,
     Locator,
@@ -18,13 +16,9 @@ from matplotlib.ticker import (
     StrMethodFormatter,
 )
 
-from pathloom.analyses.core.arrays import Ints, rownorm
 from pathloom.analyses.core.drawing import (
     BLUE,
-    MOST_PANELS,
     MUTED,
-    NO_STATE,
-    PAGE,
     STATE_PALETTE,
     Drawing,
     Style,
@@ -35,115 +29,13 @@ from pathloom.analyses.core.drawing import (
     hue,
     marker,
     message,
-    sentences,
     swatch,
 )
 from pathloom.analyses.core.labels import row_labels, wrapped
 from pathloom.analyses.core.marks import BELOW_ROWS, axes_grid, put_ring, ring
 
 MOST_TERMS = 24
-MOST_COLORED = 18
 MOST_COVARIATES = 12
-
-
-@adjustable("colors", "ncols")
-def draw_distribution(style: Style, counts: pd.DataFrame, clusters: pd.DataFrame) -> Drawing:
-    """The share of each `state` at each `position` of each `cluster`, from their `count`."""
-    if counts.empty:
-        return message("There are no states to show.")
-    colors = _palette(style, counts)
-    length = int(counts["position"].max())
-
-    def fill(axes: Axes, cluster: int) -> None:
-        of_cluster = counts[counts["cluster"] == cluster]
-        table = np.zeros((length, len(colors) + 1))
-        at = (
-            of_cluster["position"].to_numpy(dtype=int) - 1,
-            pd.Index(colors).get_indexer(pd.Index(of_cluster["state"])),
-        )
-        np.add.at(table, at, of_cluster["count"].to_numpy(dtype=float))
-        edges = np.arange(length + 1) + 0.5
-        floor = np.zeros(length)
-        for top, color in zip(rownorm(table).cumsum(axis=1).T, [*colors.values(), NO_STATE], strict=True):
-            axes.stairs(top, edges, baseline=floor, fill=True, color=color, linewidth=0)
-            floor = top
-        axes.set_ylim(0, 1)
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-
-    name = "The share of each state at each position, by cluster"
-    return _by_cluster(style, clusters, counts, fill, "Share of those\nstill going", name)
-
-
-@adjustable("colors", "ncols")
-def draw_index(
-    style: Style,
-    grids: Mapping[int, Ints],
-    states: Sequence[str],
-    counts: pd.DataFrame,
-    clusters: pd.DataFrame,
-) -> Drawing:
-    """A row for each string. Anything in a grid that is not the number of a state is left blank."""
-    colors = _palette(style, counts)
-    inks = np.array([*(to_rgb(colors.get(state, NO_STATE)) for state in states), to_rgb("white")])
-
-    def fill(axes: Axes, cluster: int) -> None:
-        grid = grids[cluster]
-        extent = (0.5, grid.shape[1] + 0.5, len(grid), 0)
-        axes.imshow(inks[np.minimum(grid, len(states))], aspect="auto", interpolation="none", extent=extent)
-        axes.set_yticks([])
-
-    drawing = _by_cluster(
-        style, clusters, counts, fill, "Members, sorted", "Index plot of the sequences, by cluster"
-    )
-    sampled = sum(map(len, grids.values())) < clusters["size"].sum()
-    return drawing.noting("The rows of a large cluster are an even sample of its members." * bool(sampled))
-
-
-def _palette(style: Style, counts: pd.DataFrame) -> dict[str, str]:
-    """The colours of the most frequent states. One whose colour a more frequent state has is left out."""
-    frequent = counts.groupby("state")["count"].sum().sort_values(ascending=False, kind="stable").index
-    colors = pd.Series(style.state_colors(frequent))[frequent]
-    distinct = colors if style.colors else colors.drop_duplicates()
-    return {str(state): color for state, color in distinct.head(MOST_COLORED).sort_index().items()}
-
-
-def _by_cluster(
-    style: Style,
-    clusters: pd.DataFrame,
-    counts: pd.DataFrame,
-    fill: Callable[[Axes, int], None],
-    ylabel: str,
-    name: str,
-) -> Drawing:
-    filled = clusters[clusters["size"] > 0]
-    shown = filled.head(MOST_PANELS)[["cluster", "size"]].to_numpy(dtype=int)
-    colors = _palette(style, counts)
-    key = [swatch(color, state) for state, color in colors.items()]
-    if others := counts["state"].nunique() - len(colors):
-        key.append(swatch(NO_STATE, f"the other {others:,} states" if others > 1 else "one other state"))
-    rows, columns = grid_shape(style, len(shown), 1.7, 1.8)
-    length = counts["position"].to_numpy().max(initial=1)
-
-    def fill_panel(number: int, axes: Axes) -> None:
-        cluster, size = shown[number]
-        fill(axes, cluster)
-        axes.set_title(f"Cluster {cluster} (n = {size:,})", size=8)
-        axes.set(xlabel="Position", ylabel="" if number % columns else ylabel, xlim=(0.5, length + 0.5))
-        axes.tick_params(labelleft=not number % columns)
-        axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))
-
-    return axes_grid(
-        (style.width(min(max(3.0 * columns, 4.4), max(PAGE, 1.7 * columns))), 1.9 * rows),
-        (rows, columns),
-        [partial(fill_panel, number) for number in range(len(shown))],
-        key=key,
-        note=sentences(
-            first_of(len(shown), len(filled), "clusters"),
-            f"Any positions after {length} are left out.",
-            "White is a break between sessions, or no state.",
-        ),
-        name=name,
-    )
 
 
 @adjustable("ncols")

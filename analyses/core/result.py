@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, Generic, Never, TypeVar
 import numpy as np
 import pandas as pd
 
+from pathloom.analyses.core.csv_out import write_csv
 from pathloom.analyses.core.naming import short_name
 from pathloom.analyses.core.plot_options import Colors, FigSize, Labels, Layout, NodeSize, PlotOptions
 from pathloom.analyses.core.wording import counted
@@ -201,6 +202,10 @@ class Result(ABC):
     def save_plot(self, file: str | PathLike[str], options: PlotOptions) -> None:
         """Save the plot that a command or a job file asks for."""
         self.drawing_of(options.kind).save(file, **options.but(kind=None).given())
+
+    def to_csv(self, file: str | PathLike[str]) -> None:
+        """Save the table of `to_frame()` as a CSV file, which a spreadsheet opens as it is."""
+        write_csv(self.to_frame(), file)
 
     def preview(self) -> pd.DataFrame:
         """The table of the summary, with what matters most first."""

@@ -1,13 +1,15 @@
 """Points with ranges, in a small panel for each measure: spreads, mean indices, and centralities."""
 
+from functools import partial
+
 import pandas as pd
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from pathloom.analyses.core.drawing import (
     BLUE,
     INK,
-    Canvas,
     Drawing,
     Style,
     adjustable,
@@ -18,6 +20,7 @@ from pathloom.analyses.core.drawing import (
     message,
 )
 from pathloom.analyses.core.labels import row_labels, wrapped
+from pathloom.analyses.core.marks import axes_grid, put_intervals
 
 MOST_ROWS = 25
 
@@ -69,21 +72,18 @@ def _draw_ranges(style: Style, ranges: pd.DataFrame, key: list[Artist], things: 
     labels = row_labels(shown, min(0.35 * width, 1.8))
     rows, columns = grid_shape(style.sized(width - labels.width), len(measures), 1.15, labels.height)
 
-    def draw(canvas: Canvas) -> None:
-        grid = canvas.subplots(rows, columns, sharey=True, squeeze=False).ravel()
-        for axes, (measure, part) in zip(grid, measures, strict=False):
-            own = part.set_index("row").reindex(index=shown, columns=["value", "low", "high", "significant"])
-            own = own.reset_index(drop=True).astype(float)
-            marked = own["significant"] == 1
-            axes.hlines(own.index, own["low"], own["high"], color=BLUE, linewidth=1.3)
-            axes.plot(own["value"][~marked], own.index[~marked], "o", color=BLUE, markersize=4)
-            axes.plot(own["value"][marked], own.index[marked], "*", color=INK, markersize=7)
-            axes.set_title(wrapped(str(measure).replace("_", " "), (width - labels.width) / columns - 0.25))
-            axes.xaxis.set_major_locator(MaxNLocator(3))
-            axes.grid(axis="x")
-            labels.put_on(axes)
-        for axes in grid[len(measures) :]:
-            axes.set_axis_off()
+    def fill(measure: object, part: pd.DataFrame, axes: Axes) -> None:
+        own = part.set_index("row").reindex(index=shown, columns=["value", "low", "high", "significant"])
+        own = own.reset_index(drop=True).astype(float)
+        marked = own[own["significant"] == 1]
+        put_intervals(axes, own.index, own["value"], (own["low"], own["high"]))
+        axes.plot(marked["value"], marked.index, "*", color=INK, markersize=8)
+        axes.set_title(wrapped(str(measure).replace("_", " "), (width - labels.width) / columns - 0.25))
+        axes.xaxis.set_major_locator(MaxNLocator(3))
+        axes.grid(axis="x")
+        labels.put_on(axes)
 
+    fills = [partial(fill, measure, part) for measure, part in measures]
     note = first_of(len(shown), len(every), things)
-    return Drawing(width, rows * (labels.height + 0.7), draw, key=key, note=note, name=name)
+    size = (width, rows * (labels.height + 0.7))
+    return axes_grid(size, (rows, columns), fills, sharey=True, key=key, note=note, name=name)

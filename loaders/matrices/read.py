@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from pathloom.analyses.core.arrays import Floats, Ints
 from pathloom.analyses.core.csv_out import unguarded
+from pathloom.analyses.data.numerals import label_numbers
 from pathloom.analyses.network.matrix_options import Matrix
 from pathloom.errors import InputError, listing
 from pathloom.loaders.tables.numbers import to_numbers
@@ -117,11 +118,17 @@ def _opened(source: object, saved: SavedOptions | None) -> Table:
 
 def _numbers(table: Table, name: str, rows: Ints, *, check: bool = True) -> Floats:
     """A column's numbers. With `check`, an empty cell is 0, and any other that is no number is refused."""
-    numbers = to_numbers(table.column(name), f"the column {name!r} of {table.name}", table.decimal_mark)[rows]
+    texts = table.text(name)
+    if any(label.endswith("%") for label in texts.names):
+        numbers = texts.lookup(label_numbers(texts, name) / 100, np.nan)[rows]
+    else:
+        numbers = to_numbers(table.column(name), f"the column {name!r} of {table.name}", table.decimal_mark)[
+            rows
+        ]
     if not check:
         return numbers
     for row in rows[np.isnan(numbers)]:
-        if table.text(name).take(slice(row, row + 1)).to_list()[0] not in _NOTHING:
+        if texts.take(slice(row, row + 1)).to_list()[0] not in _NOTHING:
             raise InputError(
                 f"In {table.place(row)}, the column {name!r} has {table.quoted(name, row)}, not a number."
             )

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from pathloom.analyses.core.plot_options import PREFIX, PlotOptions, check_plot_file, take_plot_options
+from pathloom.errors import InputError
 from pathloom.service.cli.connecting import cluster_options, connected
 from pathloom.service.cli.flags import DataFile, flags, given
 from pathloom.service.cli.output import json_option, say, show_result
@@ -24,6 +25,7 @@ def job_command(job: Job) -> click.Command:
         scheduler: str | None = None,
         workers: int | None = None,
         plot: Path | None = None,
+        csv: Path | None = None,
         **values: Any,
     ) -> None:
         values = given(values)
@@ -32,9 +34,13 @@ def job_command(job: Job) -> click.Command:
         job.check_options(options)  # a mistake is refused before the database is waited for
         if plot:
             check_plot_file(plot)
+        if csv and not csv.parent.is_dir():
+            raise InputError(f"There is no folder {csv.parent} to save the table in.")
         with connected(scheduler, workers) as connection, announcing(partial(say, err=True)):
             result = connection.dataset(dataset).run(job.name, *files, **options)
         show_result(result, as_json)
+        if csv:
+            result.to_csv(csv)
         if plot:
             result.save_plot(plot, plot_options)
 
@@ -55,6 +61,7 @@ def job_command(job: Job) -> click.Command:
     if job.takes != "files":
         file = click.Path(dir_okay=False, path_type=Path)
         parameters += [
+            click.option("--csv", type=file, help="Also save the result's table in this CSV file."),
             click.option(
                 "--plot", type=file, help="Also save the result's plot in this PNG, SVG or PDF file."
             ),

@@ -12,6 +12,7 @@ import pandas as pd
 from pathloom.analyses.clusters.comparison import compare
 from pathloom.analyses.clusters.options import ClusterTestOptions
 from pathloom.analyses.clusters.partition import Partition
+from pathloom.analyses.core.wording import units_of
 from pathloom.analyses.network.model import Network
 from pathloom.cypher.database import Row
 from pathloom.cypher.findings import Findings, Links, Nodes
@@ -137,6 +138,7 @@ def partition_section(
     view: View, run: Row, title: str, method: str, cluster_columns: tuple[str, ...], criteria: tuple[str, ...]
 ) -> Section:
     from pathloom.analyses.clusters import plots
+    from pathloom.analyses.descriptions.sequence_plots import Layout, draw_sequences
 
     job = run["analysis"]
     described = ("cluster", "kind", "size", "share", "actors", "mean_length", *cluster_columns, "stability")
@@ -166,7 +168,13 @@ def partition_section(
         )
     if len(counts := _counts(view, job)):
         caption = "The states at each position, among the sequences that last so long."
-        parts += [Figure(plots.draw_distribution(counts, table), caption), *_typical_states(counts)]
+        by_cluster = {f"Cluster {number}": own for number, own in counts.groupby("cluster")}
+        sizes = {
+            f"Cluster {number}": units_of(size, run["option_unit"])
+            for number, size in table[["cluster", "size"]].to_numpy(int)
+        }
+        drawing = draw_sequences(by_cluster, Layout(view.states["state"].tolist(), sizes))
+        parts += [Figure(drawing, caption), *_typical_states(counts)]
     if estimator := run.get("covariate_estimator"):
         parts += covariate_parts(view, run)
         method += f" {covariate_method(estimator)}"

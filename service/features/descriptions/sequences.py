@@ -1,4 +1,4 @@
-"""Store the sequences' indices and the distribution of their states, and show what describes no one person."""
+"""Store the sequences' indices and the distribution of their states, and show their summaries."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -32,8 +32,8 @@ def run(targets: Mapping[str, Target], options: SequenceTableOptions) -> Outcome
     n_sequences = sum(map(len, result.commonest))
     if n_sequences > MOST_STORED:
         note = Note(
-            "Only the means are stored: the indices of single sequences are for up to {most:,}, and there are "
-            "{count:,}. The result's table has them all.",
+            "Only the means are stored: the indices of single sequences are for up to {most:,}, and there "
+            "are {count:,}. The result's table has them all.",
             most=MOST_STORED,
             count=n_sequences,
         )
@@ -50,7 +50,7 @@ def run(targets: Mapping[str, Target], options: SequenceTableOptions) -> Outcome
 
 
 def _single_sequences(result: SequenceIndices, group: int) -> Nodes:
-    """A relationship from its actor for each sequence. The node counts no actors, so the gate never shows it."""
+    """A relationship from its actor for each sequence. The node counts no actors, so it is never shown."""
     rows = result.sequence_rows(group)
     stored = ["index", "start", "seconds", *result.indices, "first", "last", "commonest"]
     links = rows[[name for name in stored if name in rows]].assign(node=0, end=rows["actor"])
@@ -74,7 +74,7 @@ def _steps(result: SequenceIndices, group: int) -> Nodes:
 def _stored_clusters(
     targets: Mapping[str, Target], groups: Groups, options: SequenceTableOptions
 ) -> dict[str, list[Ints]]:
-    """The clusters that `cluster` or `mixture` stored on these networks, or on the one that `by` has split."""
+    """The clusters that are stored on these networks, or on the one that `by` has split."""
     clustered = list(targets.values())
     snapshot = clustered[0].snapshot
     if options.grouping():
@@ -114,8 +114,7 @@ def section(view: View) -> Section | None:
         _distribution(shown),
         Figure(
             draw_indices(indices, unit),
-            "The indices of the sequences. Most grow with length, and the table has each one's correlation with "
-            "it.",
+            "The indices of the sequences. Most grow with length, and the table says how closely.",
         ),
         Table("sequence-indices", indices, shown=24),
     ]
@@ -142,7 +141,7 @@ def _distribution(shown: Shown) -> Figure:
     sizes = {name: counted(view["actors"], "actor") for name, view in shown.views.items()}
     caption = f"The states in each {axis}." if periods else "The states at each position of the sequences."
     if (least := next(iter(shown.views.values())).min_actors) > 1:
-        caption += f" What fewer than {least} actors did is left out, and counts are rounded to multiples of {least}."
+        caption += f" What fewer than {least} actors did is left out, and counts are rounded to {least}s."
     return Figure(draw_sequences(counts, Layout(states, sizes, axis, periods)), caption)
 
 

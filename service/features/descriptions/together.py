@@ -80,8 +80,9 @@ class Shown:
         run = self.run
         return (
             f" Each group was tested against the others by flipping the signs of each {run['option_unit']}'s "
-            f"score (seed {run['seed']}), with further tests that allow for sparse counts and for single busy "
-            f"learners. P-values were adjusted ({run['option_adjust']}), and judged at {run['option_alpha']:g}."
+            f"score (seed {run['seed']}), with further tests that allow for sparse counts and for single "
+            f"busy learners. P-values were adjusted ({run['option_adjust']}), and judged at "
+            f"{run['option_alpha']:g}."
         )
 
 

@@ -13,8 +13,8 @@ class _Stored(MatrixParts):
     actors: int = Field(
         default=1,
         ge=1,
-        description="The fewest people behind any edge, which a matrix does not show. Reports and the service "
-        "show the network only if this reaches their min_actors.",
+        description="The fewest people behind any edge, which a matrix does not show. Reports and the "
+        "service show the network only if this reaches their min_actors.",
     )
 
 

@@ -28,6 +28,7 @@ def test_own_costs_are_matched_to_the_states_by_name():
     assert not found.diagonal().any()
 
 
+@pytest.mark.notes("The state is missing")
 def test_a_constant_cost_gives_lcs_also_across_missing_states():
     net = network(*TEXTS, "A-BC", "B--A")
     constant = pathloom.dissimilarities(net, dissimilarity="om", substitution="constant")

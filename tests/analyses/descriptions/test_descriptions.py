@@ -55,12 +55,14 @@ def test_a_fact_that_is_a_number_gets_its_spread():
     assert (values["grade", "mean"], values["grade: (no value)", "count"]) == (2.5, 1)
 
 
+@pytest.mark.notes("The state is missing")
 def test_start_end_and_missing_states_take_no_part():
     frame = pathloom.state_frequencies(network("AA-B", "B", start=True, end=True)).to_frame()
     assert frame[["state", "count", "actors"]].to_numpy().tolist() == [["A", 2, 1], ["B", 2, 2]]
     assert frame["mean_share"].tolist() == pytest.approx([1 / 3, 2 / 3])
 
 
+@pytest.mark.notes("Nothing ever follows")
 def test_a_planted_state_is_found_and_one_busy_learner_is_no_finding():
     planted = pathloom.state_frequencies(two_groups(["AAABC", "AABC"] * 8, ["ABBBC", "ABBC"] * 8), seed=1)
     frame = planted.to_frame().set_index(["group", "state"])
@@ -73,6 +75,7 @@ def test_a_planted_state_is_found_and_one_busy_learner_is_no_finding():
     assert busy.p > 0.2
 
 
+@pytest.mark.notes("Nothing ever follows")
 def test_each_of_three_groups_is_tested_against_the_others():
     log = log_of(*["AB"] * 24, *["AAAB"] * 12, side=["a"] * 12 + ["b"] * 12 + ["c"] * 12)
     found = pathloom.state_frequencies(
@@ -93,6 +96,7 @@ def test_clusters_are_described_and_not_tested():
 
 
 @pytest.mark.parametrize("text", ["A", "AAAA", "ABACCBA", "AA-AB", "CABBBCAACB"])
+@pytest.mark.notes("The state is missing")
 def test_turbulence_counts_the_distinct_subsequences(text):
     spells = [(state, len(list(run))) for state, run in groupby(text) if state != "-"]
     states, times = zip(*spells, strict=True)
