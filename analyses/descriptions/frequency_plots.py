@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from pathloom.analyses.core.arrays import Floats
 from pathloom.analyses.core.drawing import (
@@ -89,7 +89,7 @@ def draw_frequencies(style: Style, frame: pd.DataFrame, sizes: Mapping[str, str]
             beyond = np.fmax(upper[group], shares[group]) + 0.035 * shares.max(axis=None)
             axes.plot(beyond[marked[group]], at[marked[group]], "*", color=INK, markersize=4)
         rows.put_on(axes)
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=(1, 2, 5, 10)))
         axes.set_xlabel("Share of the events")
         axes.grid(axis="x")

@@ -41,8 +41,8 @@ class GroupTestOptions(ResamplingOptions):
     )
     unit: Unit = Field(
         default="actor",
-        description="What the means are over, and what the test takes as independent: actor, sequence, or "
-        "the name of a column, such as team.",
+        description="What the test takes as independent, and whose own means are averaged: actor, sequence, "
+        "or the name of a column, such as team.",
     )
     adjust: Adjustment = Field(
         default="bh", description="How p-values allow for many tests; bh is Benjamini-Hochberg."

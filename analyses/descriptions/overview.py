@@ -1,5 +1,6 @@
 """The first table of a paper: how many actors, sequences and events there are, and how they spread."""
 
+import html
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -55,6 +56,9 @@ class Description(Result):
 
     def summary(self) -> str:
         return f"{self.headline()}\n{self.preview().to_string(index=False)}"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{html.escape(self.headline())}</p>{self.preview().to_html(index=False)}"
 
     def drawing(self) -> "Drawing":
         from pathloom.analyses.descriptions.summary_plots import draw_spreads
@@ -173,7 +177,9 @@ def _statistics(parts: Sequence[_Part], levels: Mapping[str, Coded]) -> Statisti
         statistics |= _spread(name, values)
     for name, whole in levels.items():
         fact = Coded.concat([part.facts[name].on(whole.labels) for part in parts]).on(whole.labels)
-        statistics |= dict(_fact(name, fact, pieces["actor"].to_numpy()))
+        statistics |= dict(
+            _fact(name, fact, pieces["actor"].to_numpy(), lacking=bool((whole.codes < 0).any()))
+        )
     return statistics
 
 
@@ -185,8 +191,11 @@ def _spread(measure: str, values: Floats) -> Statistics:
     return {(measure, name): float(value) for name, value in zip(SPREAD, found, strict=True)}
 
 
-def _fact(name: str, fact: Coded, actors: Ints) -> Iterator[tuple[tuple[str, str], float]]:
-    """The statistics of a fact, which has a value for each of `actors`. An actor may come many times."""
+def _fact(name: str, fact: Coded, actors: Ints, *, lacking: bool) -> Iterator[tuple[tuple[str, str], float]]:
+    """The statistics of a fact, which has a value for each of `actors`. An actor may come many times.
+
+    `lacking` says whether anyone in any group has no value.
+    """
     pairs = pd.DataFrame({"actor": actors, "code": fact.codes}).query("code >= 0").drop_duplicates()
     if not pairs["actor"].is_unique:
         raise InputError(
@@ -206,6 +215,8 @@ def _fact(name: str, fact: Coded, actors: Ints) -> Iterator[tuple[tuple[str, str
         )
     else:
         counts = dict(zip(fact.names, np.bincount(codes, minlength=len(fact.labels)).tolist(), strict=True))
-    for level, count in (*counts.items(), ("(no value)", n_actors - len(codes))):
+    if lacking:
+        counts["(no value)"] = n_actors - len(codes)
+    for level, count in counts.items():
         yield (f"{name}: {level}", "count"), float(count)
         yield (f"{name}: {level}", "percent"), 100 * count / max(n_actors, 1)

@@ -12,14 +12,14 @@ import pyarrow.compute as pc
 
 from pathloom.analyses.clusters.units import Units
 from pathloom.analyses.comparison.scores import Sparse
-from pathloom.analyses.core.arrays import Floats, Ints, offsets_of, positions_in_runs
+from pathloom.analyses.core.arrays import Floats, Ints, divide, offsets_of, positions_in_runs
 from pathloom.analyses.core.result import Result
 from pathloom.analyses.core.wording import counted, units_of
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.descriptions.against_rest import AgainstRest, UnitRows, against_rest
 from pathloom.analyses.descriptions.distribution import StateDistribution, distribute
 from pathloom.analyses.descriptions.groups import Groups, ends_of
-from pathloom.analyses.descriptions.indices import indices_of, means_by
+from pathloom.analyses.descriptions.indices import indices_of
 from pathloom.analyses.descriptions.options import DistributionOptions, SequenceTableOptions
 from pathloom.analyses.validation.agreement import correlate
 from pathloom.notes import Note
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from pathloom.analyses.core.result import Kinds
 
 _WHOLE_NUMBERS = ("length", "states", "longest_spell")
-_PREVIEWED = ("index", "mean", "sd", "length_correlation", "diff", "p_adjusted", "significant")
+_PREVIEWED = ("index", "mean", "sd", "unit_mean", "length_correlation", "diff", "p_adjusted", "significant")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -128,19 +128,22 @@ class SequenceIndices(Result):
         """One group's part of `index_frame`."""
         means = pd.DataFrame(self.unit_means[group])
         values = self.values[group]
+        of_sequences = pd.DataFrame(dict(values))
         columns = {
             "index": self.indices,
             "units": means.count().to_numpy(),
-            "mean": means.mean().to_numpy(),
-            "sd": means.std().to_numpy(),
+            "mean": of_sequences.mean().to_numpy(),
+            "sd": of_sequences.std().to_numpy(),
+            "unit_mean": means.mean().to_numpy(),
             "length_correlation": [_rank_correlation(own, values["length"]) for own in values.values()],
         }
         return pd.DataFrame(columns | (self.test.columns(group) if self.test else {}))
 
     def index_frame(self) -> pd.DataFrame:
-        """A row for each index in each group: its `mean` and `sd` over the units, and any test.
+        """A row for each index in each group: its `mean` and `sd` over the sequences, and any test.
 
-        `length_correlation` is Spearman's, over the sequences. `diff` is the group's mean less the others'.
+        `unit_mean` is the mean of the units' own means, and `length_correlation` is Spearman's. `diff` is the
+        group's mean less that of the others.
         """
         return self._index_frame.copy()
 
@@ -167,7 +170,7 @@ class SequenceIndices(Result):
             "sequences": lambda: of_states("sequences"),
             "index": lambda: of_states("index"),
             "distribution": lambda: of_states("distribution"),
-            "indices": lambda: draw_indices(self.index_frame(), self.options.unit),
+            "indices": lambda: draw_indices(self.index_frame()),
         }
 
 
@@ -192,17 +195,20 @@ def tabulate(
 ) -> SequenceIndices:
     """The indices of every sequence, and the test of their means between the groups if there are several."""
     values, commonest = zip(*(indices_of(own, options.favourable) for own in groups.sequences), strict=True)
-    means = []
+    # A unit's sequences are its trials, so the slope is a difference of means over sequences. The mean of the
+    # units' own means would not do: a quieter group loses just those units that have few sequences.
+    sums = []
+    counts = []
     units = []
     for sequences, numbers, indices in zip(groups.sequences, groups.units(options.unit), values, strict=True):
         sequences.unit_labels(options.per)  # a wrong name is refused now, and not once the table is wanted
         distinct, row = np.unique(numbers[ends_of(sequences)[0]], return_inverse=True)
-        means.append(np.column_stack([means_by(row, own, len(distinct)) for own in indices.values()]))
+        sums.append(np.column_stack([np.bincount(row, np.nan_to_num(own)) for own in indices.values()]))
+        counts.append(np.column_stack([np.bincount(row, ~np.isnan(own)) for own in indices.values()]))
         units.append(distinct)
-
-    # A unit is one trial of each index that it has, so the slope is a difference of means over units.
-    hits = [Sparse(np.nan_to_num(own)) for own in means]
-    trials = [Sparse((~np.isnan(own)).astype(np.float64)) for own in means]
+    means = [divide(*own, empty=np.nan) for own in zip(sums, counts, strict=True)]
+    hits = [Sparse(own) for own in sums]
+    trials = [Sparse(own) for own in counts]
     rows = UnitRows.of(hits, trials, np.arange(len(values[0])), units)
     test, notes = against_rest(groups, rows, options, events=False)
     if test is not None and test.significant[:, 0].any() and test.significant[:, 1:].any():

@@ -36,7 +36,7 @@ def draw_spreads(table: pd.DataFrame) -> Drawing:
     return _draw_ranges(ranges, key, "groups", "Medians and quartiles")
 
 
-def draw_indices(frame: pd.DataFrame, unit: str) -> Drawing:
+def draw_indices(frame: pd.DataFrame) -> Drawing:
     """The `mean` and `sd` of each `index` in each `group`, marked where it is `significant`."""
     ranges = frame.assign(
         measure=frame["index"],
@@ -45,7 +45,7 @@ def draw_indices(frame: pd.DataFrame, unit: str) -> Drawing:
         low=frame["mean"] - frame["sd"],
         high=frame["mean"] + frame["sd"],
     )
-    key = [dot(BLUE, f"Mean of each {unit}'s mean"), line(BLUE, "± one standard deviation")]
+    key = [dot(BLUE, "Mean of the sequences"), line(BLUE, "± one standard deviation")]
     if "significant" in frame and frame["significant"].any():
         key.append(dot(INK, "Differs from the other groups", marker="*", markersize=7))
     return _draw_ranges(ranges, key, "groups", "Mean indices of the sequences")

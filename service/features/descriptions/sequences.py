@@ -102,9 +102,8 @@ def section(view: View) -> Section | None:
 
     if (shown := Shown.of(view, "sequences")) is None:
         return None
-    unit = shown.run["option_unit"]
     indices = shown.stacked([_shown_indices(own) for own in shown.views.values()])
-    method = f"The indices of the sequences were averaged within each {unit}, and then over those."
+    method = "Each index was averaged over the sequences."
     if shown.complete and indices["p"].notna().any():
         indices["significant"] = indices["significant"].astype(bool)
         method += shown.tested()
@@ -113,7 +112,7 @@ def section(view: View) -> Section | None:
     parts: list[Part] = [
         _distribution(shown),
         Figure(
-            draw_indices(indices, unit),
+            draw_indices(indices),
             "The indices of the sequences. Most grow with length, and the table says how closely.",
         ),
         Table("sequence-indices", indices, shown=24),
@@ -123,7 +122,9 @@ def section(view: View) -> Section | None:
 
 def _shown_indices(view: View) -> pd.DataFrame:
     """Where a state is withheld, the mean length could give its count away, and so could `integration`."""
-    rows = columns(view.nodes("SequenceIndex"), "index", "units", "mean", "sd", "length_correlation", *_TEST)
+    rows = columns(
+        view.nodes("SequenceIndex"), "index", "units", "mean", "sd", "unit_mean", "length_correlation", *_TEST
+    )
     return rows[~rows["index"].isin(("length", "integration"))] if view.left_out["states"] else rows
 
 

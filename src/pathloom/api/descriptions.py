@@ -134,7 +134,7 @@ def sequence_table(
     Returns
     -------
     SequenceIndices
-        `to_frame()` has a row for each sequence. `index_frame()` has each index's mean over the actors, its
+        `to_frame()` has a row for each sequence. `index_frame()` has each index's mean, its
         correlation with length, and between groups its test by learner. The plots are those of
         `plot_sequences`, and "indices".
 

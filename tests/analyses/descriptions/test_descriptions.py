@@ -127,7 +127,8 @@ def test_the_table_has_times_and_an_actors_means(log, net):
         list(means)
     )
     indices = table.index_frame().set_index("index")
-    assert indices["mean"]["complexity"] == pytest.approx(means.mean())
+    assert indices["unit_mean"]["complexity"] == pytest.approx(means.mean())
+    assert indices["mean"]["complexity"] == pytest.approx(rows["complexity"].mean())
     assert indices["length_correlation"]["turbulence"] == pytest.approx(
         rows["turbulence"].corr(rows["length"], "spearman")
     )
@@ -142,6 +143,27 @@ def test_groups_differ_in_the_planted_indices():
         False,
         False,
     ]
+
+
+def test_a_group_that_lost_its_visitors_of_one_sequence_does_not_differ():
+    """Both groups' sequences are short and long alike, though the means of their actors' means are not."""
+    regulars = [(f"r{number}", 2) for number in range(12) for _ in range(10)]
+    visitors = [(f"v{number}", 8) for number in range(120)]
+    rows = [("a", *one) for one in regulars + visitors] + [
+        ("b", *one) for one in regulars[::2] + visitors[::2]
+    ]
+    log = pd.DataFrame(
+        [
+            (side, side + who, at, "AB"[step % 2])
+            for at, (side, who, length) in enumerate(rows)
+            for step in range(length)
+        ],
+        columns=["side", "actor", "session", "action"],
+    )
+    groups = pathloom.build_network(log, actor="actor", session="session", action="action", by="side")
+    lengths = pathloom.sequence_table(groups, seed=1).index_frame().query("index == 'length'")
+    assert lengths["unit_mean"].nunique() == 2
+    assert (lengths["diff"].tolist(), lengths["p"].tolist()) == ([0, 0], [1, 1])
 
 
 def test_weeks_count_events_and_the_index_plot_shows_each_weeks_commonest(log, net):

@@ -8,7 +8,7 @@ from pathloom.cypher.writer import Writer
 from pathloom.service.features.descriptions.sequences import shown_counts
 from pathloom.service.privacy.forget import _erase
 from pathloom.service.privacy.gate import look
-from support.cli import run
+from support.cli import run, run_json
 from support.graph import one
 
 ROLES = {"actor": "student", "action": "activity", "time": "time"}
@@ -104,7 +104,7 @@ def test_a_matrix_by_command_outlives_a_load(db, dataset, log, tmp_path):
         course.bootstrap(network="matrix")
 
     course.load(log, **ROLES)
-    found = json.loads(run("centrality", dataset, "--network", "matrix", "--measures", "in_strength"))
+    found = run_json("centrality", dataset, "--network", "matrix", "--measures", "in_strength")
     assert [row["in_strength"] for row in found["rows"]] == [0.5, 0.75]
     course.network()
     with pytest.raises(pathloom.InputError, match="another kind of network"):
