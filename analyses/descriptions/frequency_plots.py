@@ -1,6 +1,7 @@
 """The frequencies of states as bars, and the table of groups × states as a mosaic."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -64,7 +65,11 @@ def draw_frequencies(style: Style, frame: pd.DataFrame, sizes: Mapping[str, str]
         frame = frame.assign(group="")
     if frame["group"].nunique() > len(STRONG):
         cells = frame.loc[frame["state"].isin(states), ["state", "group", "share"]]
-        titles = {"row_title": "State", "column_title": "Group", "label": "Share of the group's events"}
+        titles: dict[str, Any] = {
+            "row_title": "State",
+            "column_title": "Group",
+            "label": "Share of the group's events",
+        }
         heat = draw_heatmap(cells, "share", rows="state", columns="group", row_order=list(states), **titles)
         return heat.restyled(style).noting(note)
 
@@ -73,7 +78,7 @@ def draw_frequencies(style: Style, frame: pd.DataFrame, sizes: Mapping[str, str]
         _by_group(frame, name, states) if name in frame else shares * np.nan
         for name in ("ci_lower", "ci_upper", "significant")
     )
-    groups = list(shares)
+    groups = list(shares.columns)
     width = style.width(5.0)
     rows = row_labels(states, 0.4 * width, pitch=0.09 + 0.1 * len(groups))
     of_state = style.state_colors(frame["state"])
@@ -86,7 +91,7 @@ def draw_frequencies(style: Style, frame: pd.DataFrame, sizes: Mapping[str, str]
             color = hue(number) if len(groups) > 1 else [of_state[state] for state in states]
             axes.barh(at, shares[group], height=thickness, color=color)
             axes.hlines(at, lower[group], upper[group], color=INK, linewidth=0.7)
-            beyond = np.fmax(upper[group], shares[group]) + 0.035 * shares.max(axis=None)
+            beyond = np.fmax(upper[group], shares[group]) + 0.035 * np.nanmax(shares)
             axes.plot(beyond[marked[group]], at[marked[group]], "*", color=INK, markersize=4)
         rows.put_on(axes)
         axes.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
@@ -153,11 +158,16 @@ def draw_mosaic(style: Style, frame: pd.DataFrame) -> Drawing:
 
     def fill(axes: Axes) -> None:
         for column, (left, across) in enumerate(zip(lefts, widths, strict=True)):
-            tiles = {"color": colors[:, column], "edgecolor": MUTED, "linewidth": 0.3, "align": "edge"}
+            tiles: dict[str, Any] = {
+                "color": colors[:, column],
+                "edgecolor": MUTED,
+                "linewidth": 0.3,
+                "align": "edge",
+            }
             axes.bar(np.full(len(states), left), shares[:, column], across, tops[:, column], **tiles)
             for top, share, color in zip(tops[:, column], shares[:, column], colors[:, column], strict=True):
                 if share / bottom * height > 0.12 and across * inner > 0.3:
-                    text = {
+                    text: dict[str, Any] = {
                         "ha": "center",
                         "va": "center_baseline",
                         "size": SMALL_SIZE,

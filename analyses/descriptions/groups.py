@@ -45,7 +45,7 @@ class Groups:
             networks = {
                 f"{name}, {part}" if name else part: network_of(network, sequences, part)
                 for name, network in networks.items()
-                for part, sequences in split_groups(network.sequences, SplitOptions(by=by))[0].items()
+                for part, sequences in split_groups(network.sequences, SplitOptions(by=tuple(by)))[0].items()
             }
         plain = [plain_sequences(network, one_hot=one_hot) for network in networks.values()]
         if not any((own.codes >= 0).any() for own in plain):

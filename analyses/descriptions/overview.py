@@ -152,7 +152,7 @@ def _statistics(parts: Sequence[_Part], levels: Mapping[str, Coded]) -> Statisti
     sequences = pieces
     if not pieces.index.is_unique:
         joining = {"actor": "first", "events": "sum", "transitions": "sum", "start": "min", "end": "max"}
-        sequences = pieces.groupby(level=0).agg({name: joining[name] for name in pieces})
+        sequences = pieces.groupby(level=0).agg({name: joining[name] for name in pieces.columns})
     events_of_actor = sequences.groupby("actor")["events"]
     counts = {
         "actors": events_of_actor.ngroups,

@@ -87,7 +87,7 @@ class SequenceIndices(Result):
         network = list(self.described.networks.values())[group]
         filled, first, last = ends_of(sequences)
         names = Units(network, sequences, "sequence", np.arange(len(sequences))).sequence_frame()
-        columns: dict[str, Any] = {name: names[name].array.take(filled) for name in names}
+        columns: dict[str, Any] = {name: names[name].array.take(filled) for name in names.columns}
         events = sequences.events
         if events.time_us is not None:
             columns["start"] = events.take(first).local_times()
@@ -113,7 +113,7 @@ class SequenceIndices(Result):
         per = self.options.per
         labels = sequences.unit_labels(per)
         assert labels is not None
-        unit = labels.take(ends_of(sequences)[0]).to_pandas()
+        unit = pd.Series(labels.take(ends_of(sequences)[0]).to_pandas())
         by_unit = self.sequence_rows(group).groupby(unit, observed=True)
         summaries = {"sequences": ("index", "size")}
         if sequences.events.time_us is not None:

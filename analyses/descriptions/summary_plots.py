@@ -1,5 +1,6 @@
 """Points with ranges, in a small panel for each measure: spreads, mean indices, and centralities."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
@@ -61,7 +62,9 @@ def draw_centrality_intervals(frame: pd.DataFrame, level: float) -> Drawing:
 
 
 @adjustable("ncols")
-def _draw_ranges(style: Style, ranges: pd.DataFrame, key: list[Artist], things: str, name: str) -> Drawing:
+def _draw_ranges(
+    style: Style, ranges: pd.DataFrame, key: Sequence[Artist], things: str, name: str
+) -> Drawing:
     """A panel for each `measure`, with a line from `low` to `high` and a point at `value` in each `row`."""
     if ranges.empty:
         return message("There is nothing to show.")

@@ -132,7 +132,7 @@ def _numbers(table: Table, name: str, rows: Ints, *, check: bool = True) -> Floa
             raise InputError(
                 f"In {table.place(row)}, the column {name!r} has {table.quoted(name, row)}, not a number."
             )
-    return np.nan_to_num(numbers)
+    return np.where(np.isnan(numbers), 0.0, numbers)
 
 
 def _is_total(table: Table, columns: Sequence[str], rows: Ints) -> bool:

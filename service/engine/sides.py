@@ -94,7 +94,7 @@ def recipe_like(snapshot: Snapshot, base: str) -> tuple[Job, Options]:
 
 def groups_of(snapshot: Snapshot, name: str, by: Sequence[str]) -> str:
     """The name of a network's groups by these columns, or its own name if there are none."""
-    return f"{_split(snapshot, name.removesuffix('/*'), SideOptions(by=by))}/*" if by else name
+    return f"{_split(snapshot, name.removesuffix('/*'), SideOptions(by=tuple(by)))}/*" if by else name
 
 
 def _split(snapshot: Snapshot, base: str, options: SideOptions) -> str:

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from pathloom.analyses.core.options import Options
 from pathloom.analyses.core.result import Result
 from pathloom.analyses.descriptions.groups import WHOLE, Groups
-from pathloom.analyses.descriptions.options import GroupingOptions
 from pathloom.cypher.database import Row
 from pathloom.cypher.findings import Findings, Nodes
 from pathloom.service.engine.context import findings_of
@@ -29,16 +29,14 @@ def findings_by_group(
     job: str,
     targets: Mapping[str, Target],
     result: Result,
-    options: GroupingOptions,
+    options: Options,
     nodes: Sequence[Sequence[Nodes]],
 ) -> dict[str, list[Findings]]:
     """Each group's findings, from its nodes. Its Run names all the networks that were described together."""
-    # The networks are the groups already, so running the stored options again must not split them further.
-    stored = options.but(by=[name for name in options.by if name not in options.grouping()])
     networks = [target.stored_network.name for target in targets.values()]
     details: dict[str, Any] = {"networks": networks} if len(networks) <= _MOST_SHOWN_TOGETHER else {}
     return {
-        group: [findings_of(job, result, stored, nodes=own, details=details)]
+        group: [findings_of(job, result, options, nodes=own, details=details)]
         for group, own in zip(targets, nodes, strict=True)
     }
 

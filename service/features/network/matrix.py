@@ -14,10 +14,10 @@ from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError
 from pathloom.loaders.matrices.read import read_matrix
 from pathloom.loaders.tables.options import SavedOptions
+from pathloom.service.engine.computing import run_on
 from pathloom.service.engine.context import Context, New, Outcome, Snapshot, findings_of
 from pathloom.service.engine.job import DEFAULT_NETWORK
 from pathloom.service.engine.revision import on_one_revision
-from pathloom.service.engine.running import run_on
 from pathloom.service.features.catalog import job_named
 from pathloom.service.features.network.build import already_stored
 from pathloom.service.features.network.matrix_jobs import LoadMatrixOptions, StoredMatrixOptions
@@ -33,7 +33,8 @@ def load(context: Context, sources: Sequence[Any], options: LoadMatrixOptions) -
         )
     matrix, initial = read_matrix(sources[0], options.only(SavedOptions))
     given = options.model_dump(include=set(StoredMatrixOptions.model_fields))
-    stored = StoredMatrixOptions(**given | {"matrix": matrix, "initial": options.initial or initial})
+    given |= {"matrix": matrix, "initial": options.initial or initial}
+    stored = StoredMatrixOptions(**given)
     network = network_of_matrix(stored)  # a mistake is refused before there is a dataset
     check_network_name(stored.name)
     with Writer(context.database, check_name("dataset", context.dataset)) as writer:

@@ -19,7 +19,7 @@ from pathloom.analyses.descriptions.options import (
 from pathloom.analyses.descriptions.overview import Description, describe_groups
 from pathloom.analyses.descriptions.sequence_table import SequenceIndices, clusters_by_group, tabulate
 from pathloom.analyses.network.model import BaseNetwork
-from pathloom.api.public import chosen, networks_in, public, require
+from pathloom.api.public import chosen, networks_in, public, wrong_input
 from pathloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -157,9 +157,9 @@ def sequence_table(
         clusters = network
     memberships = {}
     if clusters is not None:
-        units = require(
-            "sequence_table", clusters, Partition, "clusters from build_clusters or build_mmm"
-        ).units
+        if not isinstance(clusters, Partition):
+            raise wrong_input("sequence_table", "clusters from build_clusters or build_mmm", clusters)
+        units = clusters.units
         if any(own.family is not units.sequences.family for own in groups.sequences):
             raise InputError(
                 "These clusters were found in another network. Give the network that was clustered, and "

@@ -59,7 +59,8 @@ def network_from_matrix(
     ([[0.25, 0.75], [0.5, 0.5]], [0.9, 0.1])
     """
     names = [str(state) for state in several(states)]
-    rows, starts = read_matrix(matrix, SavedOptions(sheet=sheet, encoding=encoding), names)
+    saved = SavedOptions(sheet=None if sheet is None else str(sheet), encoding=encoding)
+    rows, starts = read_matrix(matrix, saved, names)
     if isinstance(initial, str | os.PathLike):
         starts = read_initial(initial)
     elif isinstance(initial, Mapping | pd.Series):
