@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from pathloom.analyses.clusters.clustering import Clusters
+    from pathloom.analyses.clusters.distance_table import Distances
     from pathloom.analyses.clusters.mixture import Mixture
     from pathloom.analyses.comparison.among import AmongGroups
     from pathloom.analyses.comparison.many_groups import ManyGroups
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
     from pathloom.analyses.data.contacts import Contacts
     from pathloom.analyses.data.events import Events
     from pathloom.analyses.data.surveys import CorrelationMatrix, Survey
+    from pathloom.analyses.descriptions.frequencies import StateFrequencies
+    from pathloom.analyses.descriptions.overview import Description
+    from pathloom.analyses.descriptions.sequence_table import SequenceIndices
     from pathloom.analyses.entropy.bayes_results import EntropyPosterior, EntropyPosteriors
     from pathloom.analyses.entropy.network import EntropyNetwork
     from pathloom.analyses.entropy.passage import Passage
@@ -34,6 +38,7 @@ if TYPE_CHECKING:
     from pathloom.analyses.markov.higher_order import HigherOrder
     from pathloom.analyses.markov.multi_order import MultiOrder
     from pathloom.analyses.markov.order_test import OrderTest
+    from pathloom.analyses.network.matrix import MatrixNetwork
     from pathloom.analyses.network.model import Network
     from pathloom.analyses.outcomes.actor_networks import ActorNetworks
     from pathloom.analyses.outcomes.effects import OutcomeEffects
@@ -47,6 +52,7 @@ if TYPE_CHECKING:
     from pathloom.analyses.trends.change_points import ChangePoints
     from pathloom.analyses.trends.trend import Trend, Trends
     from pathloom.analyses.validation.assessment import Assessment
+    from pathloom.analyses.validation.centrality_intervals import CentralityIntervals
     from pathloom.analyses.validation.dropping import Casedrop, CentralityStability
     from pathloom.analyses.validation.intervals import Bootstrap
     from pathloom.analyses.validation.reliability import Reliability
@@ -902,6 +908,61 @@ class DatasetJobs:
         """
 
     @runs_job
+    def load_matrix(
+        self,
+        *sources: Source | Mapping[str, Mapping[str, float]] | ArrayLike,
+        method: Literal["auto", "relative", "frequency"] = "auto",
+        initial: Mapping[str, float] | str | PathLike[str] | None = None,
+        name: str = "matrix",
+        actors: int = 1,
+        encoding: str = "utf-8",
+        delimiter: str | None = None,
+        sheet: str | None = None,
+        exact_labels: bool = False,
+    ) -> MatrixNetwork:
+        """Load a square table of counts or probabilities as a network.
+
+        This runs the same job as `pathloom load-matrix`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        *sources
+            What to load: the paths of files, or data in memory.
+        method
+            What an edge's weight is. relative divides each row by its sum, and frequency keeps the numbers
+            as they are. auto is relative for counts and for probabilities, and else frequency.
+        initial
+            How many sequences begin in each state, or their shares: a mapping, or a file with the columns
+            state and initial.
+        name
+            The network's name.
+        actors
+            The fewest people behind any edge, which a matrix does not show. Reports and the service show
+            the network only if this reaches their min_actors.
+        encoding
+            The text encoding of the file, such as cp1252 or utf-16.
+        delimiter
+            The character between cells. Default: comma, semicolon, tab or |, as the file shows.
+        sheet
+            The sheet of a workbook, by name or number.
+        exact_labels
+            Keep apart ids and labels that differ only in letter case, spacing or final punctuation, such as
+            Quiz and quiz.
+
+        Returns
+        -------
+        MatrixNetwork
+            A network that was given as a matrix. It has weights, and no sequences.
+
+        Examples
+        --------
+        ::
+
+            result = course.load_matrix("export.csv")
+            print(result)
+        """
+
+    @runs_job
     def assess(
         self,
         *,
@@ -1180,6 +1241,145 @@ class DatasetJobs:
         ::
 
             result = course.network()
+            print(result)
+        """
+
+    @runs_job
+    def matrix(
+        self,
+        *,
+        method: Literal["auto", "relative", "frequency"] = "auto",
+        initial: Mapping[str, float] | str | PathLike[str] | None = None,
+        matrix: Mapping[str, Mapping[str, float]] | str | PathLike[str] | ArrayLike,
+        name: str = "matrix",
+        actors: int = 1,
+    ) -> MatrixNetwork:
+        """Add a network that is given as a matrix to a dataset.
+
+        This runs the same job as `pathloom matrix`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        method
+            What an edge's weight is. relative divides each row by its sum, and frequency keeps the numbers
+            as they are. auto is relative for counts and for probabilities, and else frequency.
+        initial
+            How many sequences begin in each state, or their shares: a mapping, or a file with the columns
+            state and initial.
+        matrix
+            The square table of weights, in which the row is the source: a file, or a mapping from each
+            source to the weights of its targets.
+        name
+            The network's name.
+        actors
+            The fewest people behind any edge, which a matrix does not show. Reports and the service show
+            the network only if this reaches their min_actors.
+
+        Returns
+        -------
+        MatrixNetwork
+            A network that was given as a matrix. It has weights, and no sequences.
+
+        Examples
+        --------
+        ::
+
+            result = course.matrix()
+            print(result)
+        """
+
+    @runs_job
+    def describe(
+        self,
+        *,
+        network: str | None = "default",
+        by: str | Iterable[str] | None = (),
+        facts: str | Iterable[str] | None = (),
+        group: str | Iterable[str] | None = None,
+    ) -> Description | Grouped[Description]:
+        """Count the actors, sequences and events, and give their spread: a paper's first table.
+
+        This runs the same job as `pathloom describe`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        by
+            Describe each of the groups that these columns make. day, week, month and year make periods.
+        facts
+            Facts about the actors to describe too, such as a grade. A number gets its spread, and any other
+            fact a count of the actors with each value. Reports leave them out.
+        group
+            Another word for `by`.
+
+        Returns
+        -------
+        Description
+            The size of a log and its spread over actors and sequences, for the whole and for each group.
+        Grouped[Description]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.describe()
+            print(result)
+        """
+
+    @runs_job
+    def frequencies(
+        self,
+        *,
+        network: str | None = "default",
+        by: str | Iterable[str] | None = (),
+        seed: int | None = None,
+        iterations: int = 1000,
+        unit: str = "actor",
+        adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
+        alpha: float = 0.05,
+        group: str | Iterable[str] | None = None,
+    ) -> StateFrequencies | Grouped[StateFrequencies]:
+        """Count how often each state occurs, and test whether groups differ in that.
+
+        This runs the same job as `pathloom frequencies`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        by
+            Describe each of the groups that these columns make. day, week, month and year make periods.
+        seed
+            The seed of the random numbers. The same seed gives the same result on any number of workers. By
+            default each run takes a new seed.
+        iterations
+            How many replicates every test gets. More are drawn for one that needs them to pass the
+            adjustment.
+        unit
+            What the test takes as independent, and whose own means are averaged: actor, sequence, or the
+            name of a column, such as team.
+        adjust
+            How p-values allow for many tests; bh is Benjamini-Hochberg.
+        alpha
+            The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% intervals.
+        group
+            Another word for `by`.
+
+        Returns
+        -------
+        StateFrequencies
+            How often each state occurs. The arrays are groups × states, with one row if there are no
+            groups.
+        Grouped[StateFrequencies]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.frequencies(seed=1)
             print(result)
         """
 
@@ -1665,6 +1865,73 @@ class DatasetJobs:
         ::
 
             result = course.stability(seed=1)
+            print(result)
+        """
+
+    @runs_job
+    def centrality_intervals(
+        self,
+        *,
+        network: str | None = "default",
+        loops: bool = False,
+        invert: bool = True,
+        unreachable: Literal["count", "ignore"] = "count",
+        seed: int | None = None,
+        iterations: int = 1000,
+        unit: str = "actor",
+        min_units: int = 10,
+        measures: str | Iterable[str] | None = (),
+        alpha: float = 0.05,
+        ci_method: Literal["percentile", "expanded"] = "expanded",
+    ) -> CentralityIntervals | Grouped[CentralityIntervals]:
+        """Give each state's centralities a confidence interval, by resampling actors.
+
+        This runs the same job as `pathloom centrality-intervals`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        loops
+            Count self-loops in centralities.
+        invert
+            For closeness and betweenness, take 1/weight as an edge's length, so that a heavy edge is short.
+            Otherwise its length is its weight.
+        unreachable
+            How to treat a state that cannot reach all the others. count lowers its closeness for the states
+            that it misses. ignore leaves those out, as the R package tna does: that favours states that
+            reach few, and gives no betweenness_rsp if any state is a dead end.
+        seed
+            The seed of the random numbers. The same seed gives the same result on any number of workers. By
+            default each run takes a new seed.
+        iterations
+            How many resamples to draw. More give steadier results, and take longer.
+        unit
+            The unit that is resampled whole: actor, sequence, or the name of a column, such as team.
+        min_units
+            The fewest resampled units, such as actors, that allow a verdict. With fewer, the result is not
+            assessable. The R packages accept 2.
+        measures
+            The centralities, or all. Default: in_strength, betweenness, and out_strength unless each
+            state's outgoing weights sum to 1.
+        alpha
+            The error rate: 0.05 gives 95% intervals.
+        ci_method
+            The kind of interval. percentile takes quantiles of the resamples. expanded widens that interval
+            for few units, and for the bias that a centrality has where data are sparse.
+
+        Returns
+        -------
+        CentralityIntervals
+            Each state's centralities, with their intervals. An interval that is not assessable is NaN.
+        Grouped[CentralityIntervals]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.centrality_intervals(seed=1)
             print(result)
         """
 
@@ -2342,6 +2609,71 @@ class DatasetJobs:
         """
 
     @runs_job
+    def distances(
+        self,
+        *,
+        network: str | None = "default",
+        unit: str = "sequence",
+        dissimilarity: Literal[
+            "auto", "hamming", "lv", "osa", "dl", "lcs", "qgram", "cosine", "jaccard", "jw", "om"
+        ] = "auto",
+        q: int = 2,
+        p: float = 0.1,
+        weighted: bool = False,
+        lambda_: float = 1.0,
+        indel: float = 1.0,
+        substitution: Literal["rates", "constant"] = "rates",
+        costs: Mapping[str, Mapping[str, float]] | str | PathLike[str] | ArrayLike | None = None,
+    ) -> Distances | Grouped[Distances]:
+        """Measure how much every two sequences or actors differ. Save the table with --csv.
+
+        This runs the same job as `pathloom distances`.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        unit
+            What is clustered: sequence, actor, or a column such as a team.
+        dissimilarity
+            How the difference between two sequences is measured. auto is cosine, which compares their
+            counts of transitions. If all are equally long, auto is hamming, which compares them position by
+            position, unless k is not given and cosine shows the kinds better. om is optimal matching.
+        q
+            For the dissimilarities qgram, cosine and jaccard: the length of the runs of states that are
+            counted. 2 counts transitions.
+        p
+            For the dissimilarity jw (Jaro-Winkler): how much a common beginning counts.
+        weighted
+            For the dissimilarity hamming: let early positions count more than late ones.
+        lambda_
+            For the weighted hamming dissimilarity: each position counts exp(-lambda) times as much as the
+            one before.
+        indel
+            For the dissimilarity om: the cost of inserting or deleting a state.
+        substitution
+            For the dissimilarity om: the cost of putting one state for another. rates is 2 less the
+            probabilities of the two transitions between them, and constant is 2.
+        costs
+            For the dissimilarity om: your own costs of substitution, as a symmetric table of states by
+            states, in a file or a mapping.
+
+        Returns
+        -------
+        Distances
+            How much every two sequences, or every two actors, differ.
+        Grouped[Distances]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.distances()
+            print(result)
+        """
+
+    @runs_job
     def changes(
         self,
         *,
@@ -2496,6 +2828,77 @@ class DatasetJobs:
         ::
 
             result = course.compare(seed=1)
+            print(result)
+        """
+
+    @runs_job
+    def sequences(
+        self,
+        *,
+        network: str | None = "default",
+        by: str | Iterable[str] | None = (),
+        per: str = "sequence",
+        sort: str = "start",
+        length_quantile: float = 0.95,
+        seed: int | None = None,
+        iterations: int = 1000,
+        unit: str = "actor",
+        adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
+        alpha: float = 0.05,
+        favourable: str | Iterable[str] | None = (),
+        group: str | Iterable[str] | None = None,
+    ) -> SequenceIndices | Grouped[SequenceIndices]:
+        """List and draw the sequences with their indices, and test whether groups differ in those.
+
+        This runs the same job as `pathloom sequences`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        by
+            Describe each of the groups that these columns make. day, week, month or year makes no groups:
+            it puts time in place of the position, along the axis of the plots.
+        per
+            What a row is: a sequence, an actor with all of their sequences, or the name of a column, such
+            as team. Over time, the plot's rows are actors unless a column is named.
+        sort
+            The order of the index plot's rows: by their states from the start or from the end, by length,
+            by an index such as turbulence, or by a column such as grade.
+        length_quantile
+            The plots end at this quantile of the lengths, so that a few long sequences do not squeeze the
+            rest.
+        seed
+            The seed of the random numbers. The same seed gives the same result on any number of workers. By
+            default each run takes a new seed.
+        iterations
+            How many replicates every test gets. More are drawn for one that needs them to pass the
+            adjustment.
+        unit
+            What the test takes as independent, and whose own means are averaged: actor, sequence, or the
+            name of a column, such as team.
+        adjust
+            How p-values allow for many tests; bh is Benjamini-Hochberg.
+        alpha
+            The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% intervals.
+        favourable
+            The states that count as a good outcome. With them each sequence also gets its integration,
+            which is high if it settles in those states.
+        group
+            Another word for `by`.
+
+        Returns
+        -------
+        SequenceIndices
+            Each sequence with its times and indices. It describes single people, so no report shows it.
+        Grouped[SequenceIndices]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.sequences(seed=1)
             print(result)
         """
 
