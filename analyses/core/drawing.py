@@ -17,18 +17,26 @@ from cycler import cycler
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import is_color_like, to_hex, to_rgb
-from matplotlib.figure import Figure, SubFigure
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 
-from pathloom.analyses.core.labels import POINTS, SMALL_SIZE, TEXT_SIZE, text_height, wrapped
+from pathloom.analyses.core.labels import POINTS, SMALL_SIZE, TEXT_SIZE, wrapped
 from pathloom.analyses.core.labels import plain as plain
 from pathloom.analyses.core.legend import Footer
+from pathloom.analyses.core.page import Canvas as Canvas
+from pathloom.analyses.core.page import (
+    Line,
+    between,
+    draw_heading,
+    footer_below,
+    heading_height,
+    heading_of,
+    points_from,
+)
 from pathloom.analyses.core.plot_options import PlotOptions, check_plot_file
 from pathloom.errors import InputError, unknown
 
-Canvas = Figure | SubFigure
 Arguments = ParamSpec("Arguments")
 
 INK = "#1f2937"
@@ -58,8 +66,6 @@ PRINT_DPI = 300
 MOST_PANELS = 24
 
 _TITLE_SIZE = 9.5
-_BOLD = 1.15
-"""How much wider bold text is."""
 _RC: dict[Any, Any] = {
     "font.size": TEXT_SIZE,
     "text.color": INK,
@@ -255,23 +261,23 @@ class Drawing:
         return replace(drawing, height=style.height - above - footer.height), footer
 
     def _in_figure(self, style: Style) -> Figure:
-        drawing, footer = self._fitted(style, _heading_height(self._heading(style, style.width(self.width))))
+        drawing, footer = self._fitted(style, heading_height(self._heading(style, style.width(self.width))))
         heading = self._heading(style, drawing.width)
-        above = _heading_height(heading)
+        above = heading_height(heading)
         figure = _PrintFigure(
             figsize=(drawing.width, style.height or above + drawing.height + footer.height),
             layout="none" if drawing.in_points else "constrained",
         )
         figure.set_label(style.title or drawing.name)
-        _draw_heading(figure, heading)
-        drawing.draw(_between(figure, above, drawing.height, footer.height))
+        draw_heading(figure, heading)
+        drawing.draw(between(figure, above, drawing.height, footer.height))
         footer.draw(
-            figure, _points_from(figure, figure.transFigure, 0.5, footer.height / figure.get_figheight())
+            figure, points_from(figure, figure.transFigure, 0.5, footer.height / figure.get_figheight())
         )
         return figure
 
-    def _heading(self, style: Style, width: float) -> list["_Line"]:
-        return _heading(
+    def _heading(self, style: Style, width: float) -> list[Line]:
+        return heading_of(
             width, (style.title, _TITLE_SIZE, "bold", INK), (self.warning, TEXT_SIZE, "bold", RED)
         )
 
@@ -294,9 +300,9 @@ class Drawing:
         if drawing.in_points:
             bottom, top = ax.get_ylim()
             ax.set_ylim(bottom - footer.height * POINTS, top)
-            footer.draw(ax, _points_from(figure, ax.transData, sum(ax.get_xlim()) / 2, bottom))
+            footer.draw(ax, points_from(figure, ax.transData, sum(ax.get_xlim()) / 2, bottom))
         else:
-            _footer_below(ax, figure, footer)
+            footer_below(ax, figure, footer)
         return figure
 
     def save(self, file: str | os.PathLike[str], **options: Any) -> None:
@@ -342,63 +348,6 @@ def adjustable(
     return decorate
 
 
-_Line = tuple[str, float, str, str]
-"""A line of a heading: its text, size, weight and colour."""
-
-
-def _heading(width: float, *lines: tuple[str | None, float, str, str]) -> list[_Line]:
-    return [
-        (wrapped(text, (width - 0.1) / (_BOLD if weight == "bold" else 1), size), size, weight, color)
-        for text, size, weight, color in lines
-        if text
-    ]
-
-
-def _heading_height(heading: Sequence[_Line]) -> float:
-    return (sum(text_height(text, size) for text, size, *_ in heading) + 5 * bool(heading)) / POINTS
-
-
-def _draw_heading(canvas: Canvas, heading: Sequence[_Line]) -> None:
-    from_top = _points_from(canvas, canvas.transSubfigure, 0.5, 1)
-    y = -4.0
-    for number, (text, size, weight, color) in enumerate(heading):
-        style: dict[str, Any] = {"ha": "center", "va": "top", "size": size, "weight": weight, "color": color}
-        if number:
-            canvas.text(0, y, text, transform=from_top, **style)
-        else:
-            canvas.suptitle(text, x=0, y=y, transform=from_top, **style)
-        y -= text_height(text, size)
-
-
-def _points_from(canvas: Canvas, transform: Transform, x: float, y: float) -> Transform:
-    """Coordinates in points, whose origin is (x, y) of another transform."""
-    return Affine2D().scale(1 / POINTS) + canvas.dpi_scale_trans + ScaledTranslation(x, y, transform)  # type: ignore[arg-type]
-
-
-def _between(canvas: Canvas, above: float, height: float, below: float) -> Canvas:
-    """The part of a canvas that a heading and a footer leave."""
-    if not above and not below:
-        return canvas
-    parts = [part for part in (above, height, below) if part]
-    grid = canvas.add_gridspec(len(parts), 1, height_ratios=parts, hspace=0)
-    return canvas.add_subfigure(grid[1 if above else 0], facecolor="none")
-
-
-def _footer_below(ax: Axes, figure: Figure, footer: Footer) -> None:
-    """Put a footer under the user's axes. Without a layout engine, the axes shrink to make the room."""
-    inner = ax.bbox.frozen()
-    outer = ax.get_tightbbox() or inner
-    drop = (inner.y0 - outer.y0) / figure.dpi * POINTS + 2
-    footer.draw(ax, Affine2D().translate(0, -drop) + _points_from(figure, ax.transAxes, 0.5, 0))
-    if figure.get_layout_engine() is None:
-        left = inner.x0 + max(-outer.x0 + 4, 0)
-        right = inner.x1 - max(outer.x1 + 4 - figure.bbox.x1, 0)
-        bottom = inner.y0 + footer.height * figure.dpi + max(-outer.y0 + 4, 0)
-        if left < right and bottom < inner.y1:
-            to_parent = cast(Canvas, ax.get_figure(root=False)).transSubfigure.inverted()
-            ax.set_position(inner.from_extents(left, bottom, right, inner.y1).transformed(to_parent))
-
-
 def grid_shape(style: Style, count: int, narrowest: float, height: float) -> tuple[int, int]:
     """The rows and columns for panels that are at least `narrowest` inches wide, and about this high.
 
@@ -434,7 +383,7 @@ def panels(
     rows, columns = grid_shape(style, len(shown), narrowest, narrowest if first.in_points else first.height)
     width = style.width(max(min(columns * first.width, PAGE), columns * narrowest)) / columns
     headings = [
-        _heading(
+        heading_of(
             width,
             (title, 8.5, "bold", INK),
             ((sizes or {}).get(title), SMALL_SIZE, "normal", INK),
@@ -442,7 +391,7 @@ def panels(
         )
         for title, drawing in shown.items()
     ]
-    above = max(map(_heading_height, headings))
+    above = max(map(heading_height, headings))
     peers = tuple(drawing.shared for drawing in shown.values() if share and drawing.shared is not None)
     fixed = style.height and max(style.height / rows - above, 0.5)
     each = style.sized(width, fixed, peers=peers, ncols=None)
@@ -455,9 +404,9 @@ def panels(
         bodies = []
         for number, (part, heading) in enumerate(zip(parts.values(), headings, strict=True)):
             panel = canvas.add_subfigure(grid[number], facecolor="none")
-            _draw_heading(panel, heading)
+            draw_heading(panel, heading)
             before = len(figure.axes)
-            part.draw(_between(panel, above, height, 0))
+            part.draw(between(panel, above, height, 0))
             bodies.append(figure.axes[before:])
         if share:
             _share_limits(bodies)
