@@ -266,7 +266,7 @@ class Drawing:
         above = heading_height(heading)
         figure = _PrintFigure(
             figsize=(drawing.width, style.height or above + drawing.height + footer.height),
-            layout="none" if drawing.in_points else "constrained",
+            layout=cast(Any, "none" if drawing.in_points else "constrained"),
         )
         figure.set_label(style.title or drawing.name)
         draw_heading(figure, heading)
@@ -292,7 +292,8 @@ class Drawing:
                 "group, measure or kind at a time."
             )
         figure = cast(Figure, ax.get_figure(root=True))
-        width, height = ax.bbox.size / figure.dpi
+        width = ax.bbox.width / figure.dpi
+        height = ax.bbox.height / figure.dpi
         drawing, footer = self._fitted(style.sized(width, height if self.in_points else None), 0)
         cast(Callable[[Axes], None], drawing.fill)(ax)
         if heading := self._heading(style, width):
@@ -400,7 +401,7 @@ def panels(
 
     def draw(canvas: Canvas) -> None:
         grid = canvas.add_gridspec(rows, columns, wspace=0, hspace=0)
-        figure = cast(Figure, canvas.get_figure(root=True))
+        figure = canvas.get_figure(root=True)
         bodies = []
         for number, (part, heading) in enumerate(zip(parts.values(), headings, strict=True)):
             panel = canvas.add_subfigure(grid[number], facecolor="none")

@@ -87,7 +87,7 @@ def draw_heatmap(
     )
 
     def matrix(column: str, empty: Any, kind: type) -> Any:
-        table = np.full((len(down), len(across)), empty, dtype=kind)
+        table: NDArray[Any] = np.full((len(down), len(across)), empty, dtype=kind)
         if column in frame:
             table[cells] = frame[column].to_numpy(dtype=kind, na_value=empty)
         return table
@@ -224,7 +224,9 @@ class CellGrid:
         if step > 1 and not numbered:
             self.note = f"One column in {step} is named."
         label_height = max(text_height(text, self.size) for text in self.row_texts) / POINTS
-        self.cells_height = len(down) * max(min(self.cell_width, 0.36), label_height)
+        self.cells_height = len(down) * max(
+            min(self.cell_width, 0.36, max(4 / len(down), 0.17)), label_height
+        )
         extent: Callable[[str, float], float] = text_width if self.turn else text_height
         below = max(extent(text, self.size) for text in self.column_texts) / POINTS
         self.height = max(self.cells_height, 0.9) + below * (0.75 if self.turn == 45 else 1) + 0.4

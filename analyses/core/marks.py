@@ -64,7 +64,8 @@ def put_intervals(
     hollow: bool = False,
 ) -> None:
     """A point on a level line for each row."""
-    axes.hlines(rows, *(np.asarray(limit, dtype=float) for limit in limits), color=color, linewidth=1.3)
+    lower, upper = np.asarray(limits, dtype=float)
+    axes.hlines(rows, lower, upper, color=color, linewidth=1.3)
     fill = "white" if hollow else color
     axes.plot(
         np.asarray(estimates, dtype=float), rows, "o", color=color, markerfacecolor=fill, markersize=3.8

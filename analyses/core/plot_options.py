@@ -85,19 +85,19 @@ def _labels(value: Any) -> Any:
 class PlotOptions(Options):
     """How a result is drawn. An option that is None is left to the plot."""
 
-    kind: str | None = Field(None, description="Which plot to draw, of a result that has several.")
-    title: str | None = Field(None, description="A title above the plot.")
+    kind: str | None = Field(default=None, description="Which plot to draw, of a result that has several.")
+    title: str | None = Field(default=None, description="A title above the plot.")
     figsize: Annotated[
         _Inches | tuple[_Inches, _Inches] | None,
         BeforeValidator(_size),
         _expecting("figsize", "a width, or a width and a height, from 1.5 to 40 inches, as in 3.4 or 7x4"),
     ] = Field(
-        None,
+        default=None,
         description="The width in inches, such as 3.4 for one column of a journal, or the width and the "
         "height, such as 7x4. Text keeps its size.",
     )
     minimum: float | None = Field(
-        None,
+        default=None,
         ge=0,
         description="Hide a network's edges below this absolute weight. 0 shows all. By default faint edges "
         "are hidden, and the figure says so.",
@@ -107,7 +107,7 @@ class PlotOptions(Options):
         BeforeValidator(_positions),
         _expecting("layout", "circle, spring, type, or an x and a y for each state"),
     ] = Field(
-        None,
+        default=None,
         description="Where a network's states lie: circle, spring, type (an arc for each type of actor), or "
         "positions such as 'plan=0 1,read=1 0'. The default is circle, and spring for a survey.",
     )
@@ -116,7 +116,7 @@ class PlotOptions(Options):
         BeforeValidator(_colors),
         _expecting("colors", "a colour, a list of colours, or a colour for each of some states"),
     ] = Field(
-        None,
+        default=None,
         description="The states' colours: one for all, a list in the order of the states, or some by name, "
         "such as plan=gold,read=#0072b2.",
     )
@@ -132,7 +132,7 @@ class PlotOptions(Options):
             "for each state",
         ),
     ] = Field(
-        None,
+        default=None,
         description="The size of a network's nodes: a multiple of the usual size, or what their area grows "
         "with: in_strength, out_strength, or a number for each state.",
     )
@@ -141,15 +141,17 @@ class PlotOptions(Options):
         BeforeValidator(_labels),
         _expecting("labels", "all, states, numbers, or a new name for each of some states"),
     ] = Field(
-        None,
+        default=None,
         description="What is written on a network: all (states and weights, the default), states (no "
         "weights), numbers (the states are numbered, and named in the legend), or new names such as "
         "plan=Planning.",
     )
     digits: int | None = Field(
-        None, ge=0, le=6, description="The decimals of the numbers on a network or a heat map."
+        default=None, ge=0, le=6, description="The decimals of the numbers on a network or a heat map."
     )
-    ncols: int | None = Field(None, ge=1, le=24, description="The number of columns in a grid of panels.")
+    ncols: int | None = Field(
+        default=None, ge=1, le=24, description="The number of columns in a grid of panels."
+    )
 
     def given(self) -> dict[str, Any]:
         """The options that were set."""

@@ -1,6 +1,7 @@
 """Where a network's states lie. Points of the plane are complex numbers, so that a turn is a product."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from pathloom.analyses.core.arrays import Floats
 from pathloom.errors import InputError, listing
 
-Points = NDArray[np.complex128]
+Points = NDArray[np.complexfloating[Any, Any]]
 
 _STEPS = 120
 
@@ -20,9 +21,9 @@ def on_circle(count: int) -> Points:
     return np.asarray(first * np.exp(-2j * np.pi * np.arange(count) / count))
 
 
-def by_type(types: Sequence[object]) -> Points:
+def by_type(types: Sequence[str | None]) -> Points:
     """On a circle, with an arc for each type and a gap between the arcs. The first type is at the left."""
-    codes, names = pd.factorize(pd.Series(types), sort=True, use_na_sentinel=False)
+    codes, names = pd.factorize(np.array(types, dtype=object), sort=True, use_na_sentinel=False)
     slots = np.argsort(np.argsort(codes, kind="stable")) + codes
     middle = slots[codes == 0].mean()
     return np.asarray(-np.exp(-2j * np.pi * (slots - middle) / (len(codes) + len(names))))

@@ -338,7 +338,7 @@ def _state_marks(
         marks["ring"] = states["initial"]
     family = next((column for column in ("community", "type") if column in states), None)
     codes, families = pd.factorize(states[family] if family else pd.Series(np.nan, names), sort=True)
-    tints = [hue(code, PALE) if code >= 0 else _VARIABLE for code in codes]
+    tints = [hue(code, PALE) if code >= 0 else _VARIABLE for code in codes.tolist()]
     filled = survey and not style.colors
     if filled:
         marks["color"] = tints

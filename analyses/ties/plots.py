@@ -91,7 +91,7 @@ def draw_observed(style: Style, networks: Mapping[str, Floats], total: int, *, a
         if not as_matrix:
             _put_sociogram(axes, np.nan_to_num(matrix) / largest)
             return
-        axes.imshow(matrix, cmap=scale.cmap, norm=scale.norm, interpolation="none")
+        axes.imshow(matrix, cmap=scale.cmap, vmin=-largest * is_signed, vmax=largest, interpolation="none")
         axes.set(xticks=[], yticks=[], xlabel="Receiver", ylabel="" if number % columns else "Sender")
         axes.spines[:].set_visible(True)
         if is_valued and number == columns - 1:
@@ -128,7 +128,13 @@ def _put_sociogram(axes: Axes, ties: Floats) -> None:
         LineCollection(list(points[pairs]), colors=colors, linewidths=0.1 + 0.6 * np.abs(values), alpha=0.6)
     )
     axes.scatter(
-        *points.T, s=min(400 / len(ties), 18), color=BLUE, edgecolors="white", linewidths=0.4, zorder=3
+        points[:, 0],
+        points[:, 1],
+        s=min(400 / len(ties), 18),
+        color=BLUE,
+        edgecolors="white",
+        linewidths=0.4,
+        zorder=3,
     )
     axes.set(xlim=(-1.08, 1.08), ylim=(-1.08, 1.08), aspect="equal")
     axes.set_axis_off()

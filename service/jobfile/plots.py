@@ -46,7 +46,7 @@ def take_plots(table: dict[str, Any], folder: Path) -> tuple[Plot, ...]:
         file = own.pop("file", None)
         if not isinstance(file, str):
             raise InputError(
-                f'plot is a file\'s name, or a table such as {{file = "figure.png", minimum = 0.1}}; got {one!r}.'
+                f'plot is a file\'s name, or a table such as {{file = "a.png", minimum = 0.1}}; got {one!r}.'
             )
         path = folder / os.path.expanduser(file)  # noqa: PTH111
         check_plot_file(path.name)  # its folder is made when it is drawn
