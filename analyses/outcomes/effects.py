@@ -77,7 +77,7 @@ class OutcomeEffects(Result):
 
     def headline(self) -> str:
         options = self.options
-        who = counted(self.n_actors, "actor")
+        who: str = counted(self.n_actors, "actor")
         if self.n_rows > self.n_actors:
             who = f"{counted(self.n_rows, 'enrolment')} of {who}"
         found = findings(self.table, options.features, options.outcome, options.within)

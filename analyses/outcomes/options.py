@@ -4,9 +4,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from pathloom.analyses.comparison.options import Adjustment, ErrorRate
 from pathloom.analyses.core.options import Iterations, Options, RandomOptions, Several, Share, Unit
 from pathloom.analyses.network.options import Moment
-from pathloom.analyses.patterns.options import Adjustment, PatternChoice
+from pathloom.analyses.patterns.options import PatternChoice
 
 
 class OutcomeChoice(Options):
@@ -48,11 +49,7 @@ class OutcomeChoice(Options):
         "the adjustment.",
     )
     adjust: Adjustment = "bh"
-    alpha: Share = Field(
-        default=0.05,
-        description="The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% "
-        "intervals.",
-    )
+    alpha: ErrorRate = 0.05
 
 
 class OutcomeOptions(PatternChoice, OutcomeChoice, RandomOptions):

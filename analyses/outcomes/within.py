@@ -71,7 +71,7 @@ def _directions(fit: Fit, group: Ints, slot: Ints) -> Floats:
         deviations = sums[:, own].T / exposure[family, own, None] - pooled
         standardised = divide(deviations, np.sqrt(pooled), empty=0.0)
         left, sizes, _ = np.linalg.svd(standardised, full_matrices=False)
-        rank = min(np.count_nonzero(sizes > 1e-8), _MOST_COLUMNS)
+        rank = min(int((sizes > 1e-8).sum()), _MOST_COLUMNS)
         directions[family, own, :rank] = left[:, :rank]
         most = max(most, rank)
     return directions[:, :, :most].reshape(size, most)

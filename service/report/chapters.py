@@ -90,6 +90,8 @@ def _name(view: View) -> str:
         return f"{view['group_a']} against {view['group_b']}"
     if view["course_name"] and view["group_by"]:
         return f"{view['group_by']}: {view['course_name']}"
+    if view["group_by"] and view["group"].startswith(f"{view['group_by']} "):  # a range or a phase
+        return str(view["group"])
     if view["group_by"]:
         return f"{view['group_by']}: {view['group']}"
     whole = view["job"] == "network" and name == DEFAULT_NETWORK and not view["filter"]

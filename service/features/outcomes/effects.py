@@ -32,13 +32,10 @@ def run(target: Target, options: OutcomeOptions) -> Outcome[OutcomeEffects]:
     result = relate_to_outcome(target.network(), options)
     table = result.to_frame()
     paths = feature_states(table)
-    table = table.assign(
-        outcome=options.outcome,
-        meaning=result.meaning,
-        states=[[state for state in path if state != WILDCARD or "pattern" not in table] for path in paths],
-    )
+    table = table.assign(outcome=options.outcome, meaning=result.meaning, states=pd.Series(paths))
     if "pattern" in table:
-        table["pattern"] = paths
+        table["pattern"] = pd.Series(paths)
+        table["states"] = pd.Series([[state for state in path if state != WILDCARD] for path in paths])
     # The features of one family share their trials, so their slopes sum to 0.
     shared = table["source"] if "source" in table else pd.Series([*map(len, paths)])
     table["family"] = pd.factorize(shared)[0]
