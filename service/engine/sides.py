@@ -99,7 +99,9 @@ def groups_of(snapshot: Snapshot, name: str, by: Sequence[str]) -> str:
 
 def _split(snapshot: Snapshot, base: str, options: SideOptions) -> str:
     """The name of the groups to compare, which are built like `base` and stored as networks of their own."""
-    if options.only(SplitOptions) == SplitOptions(by=CLUSTER) and (split := _stored_clusters(snapshot, base)):
+    if options.only(SplitOptions) == SplitOptions(by=(CLUSTER,)) and (
+        split := _stored_clusters(snapshot, base)
+    ):
         return split
     job, like = recipe_like(snapshot, base)
     for option in ("split_at", "phases"):

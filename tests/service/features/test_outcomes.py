@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import pathloom
+from pathloom.service.http.results import GatedDataset, findings_of, graph_of
 from support.cli import run
 
 pytestmark = pytest.mark.filterwarnings("ignore::pathloom.errors.PathloomWarning")
@@ -74,4 +75,6 @@ def test_each_weight_follows_in_cypher_and_no_report_has_any(db, course, tmp_pat
 
     course.report(tmp_path, min_actors=1)
     assert not any(actor.encode() in file.read_bytes() for file in tmp_path.rglob("*.csv"))
-    assert "own network" not in (tmp_path / "report.html").read_text(encoding="utf-8")
+    view = GatedDataset(db.database, course.name, 1).views()[0]["default"]
+    assert view.nodes("ActorNetwork").empty
+    assert actor not in str([graph_of(view), findings_of(view, figures=False)])
