@@ -3087,7 +3087,7 @@ class DatasetJobs:
             How many replicates every feature gets. More are drawn for one that needs them to pass the
             adjustment.
         adjust
-            How p-values allow for many tests; bh is Benjamini-Hochberg.
+            How p-values allow for many edges; bh is Benjamini-Hochberg.
         alpha
             The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% intervals.
         kind
