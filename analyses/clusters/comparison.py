@@ -138,22 +138,50 @@ def compare(partition: Partition, options: ClusterTestOptions) -> ClusterCompari
     )
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Halves:
+    """Each unit's events in two halves, of which the first is clustered again. Clusters count from 0."""
+
+    second: Bools
+    """The symbols of the units' strings that are held out."""
+    shown: Ints
+    """Each unit's cluster by all of its events."""
+    again: Ints
+    """Each unit's cluster by its first half, or -1 if its second half cannot be tested."""
+    overlaps: Floats
+    """How well the first halves find each cluster again."""
+    filled: dict[str, int]
+    """The clusters that have members, by name."""
+
+    @staticmethod
+    def of(partition: Partition, seed: int) -> "Halves":
+        second = partition.units.strings.second_half()
+        shown = partition.assignments - 1
+        again = _cluster_again(partition, second, seed)
+        overlaps = _overlaps(shown, again, partition.units.n_events, partition.k)
+        filled = {partition.names[at]: int(at) for at in np.flatnonzero(partition.sizes)}
+        return Halves(second, shown, again, overlaps, filled)
+
+    @property
+    def stable(self) -> dict[str, int]:
+        return {name: at for name, at in self.filled.items() if self.overlaps[at] >= STABLE}
+
+
 def _split(partition: Partition, options: ClusterTestOptions) -> ClusterComparison:
     """The split test: cluster one half of each unit's events again, and test the other half."""
     units = partition.units
-    second = units.strings.second_half()
-    shown = partition.assignments - 1
-    again = _cluster_again(partition, second, options.seed)
-    overlaps = _overlaps(shown, again, units.n_events, partition.k)
-    filled = np.flatnonzero(partition.sizes)
+    split = Halves.of(partition, options.seed)
+    second = split.second
+    shown = split.shown
+    again = split.again
     result = ClusterComparison(
         {},
         options=options,
         networks={},
         agreement=float((again == shown)[again >= 0].mean()),
-        stability={partition.names[at]: float(overlaps[at]) for at in filled},
+        stability={name: float(split.overlaps[at]) for name, at in split.filled.items()},
     )
-    stable = {partition.names[at]: at for at in filled if overlaps[at] >= STABLE}
+    stable = split.stable
     if len(stable) < 2:
         return result
 

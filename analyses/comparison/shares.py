@@ -103,7 +103,12 @@ class GroupShares:
     def interval(self, alpha: float) -> tuple[Floats, Floats]:
         """Wilson's interval on the effective trials, with Student's quantile. It is NaN for a lone unit."""
         quantile = stdtrit(np.arange(self.units.max(initial=0) + 1) - 1, 1 - alpha / 2)
-        prior = divide(quantile[self.units.astype(np.int64)] ** 2, self.effective_trials, empty=np.nan)
-        centre = self.share + prior / 2
-        margin = np.sqrt(prior * self.share * (1 - self.share) + prior**2 / 4)
-        return np.maximum((centre - margin) / (1 + prior), 0), np.minimum((centre + margin) / (1 + prior), 1)
+        return wilson(self.share, self.effective_trials, quantile[self.units.astype(np.int64)])
+
+
+def wilson(share: Floats, trials: Floats, quantile: Floats | float) -> tuple[Floats, Floats]:
+    """Wilson's interval for a share of independent trials. It is NaN where there are none."""
+    prior = divide(quantile**2, trials, empty=np.nan)
+    centre = share + prior / 2
+    margin = np.sqrt(prior * share * (1 - share) + prior**2 / 4)
+    return np.maximum((centre - margin) / (1 + prior), 0), np.minimum((centre + margin) / (1 + prior), 1)

@@ -90,17 +90,20 @@ def in_turn(value: Any) -> list[Any]:
 
 
 def _seconds(value: Any) -> Any:
+    return "auto" if str(value).strip().lower() == "auto" else positive_seconds(value, "The gap")
+
+
+def positive_seconds(value: Any, name: str) -> float | None:
+    """900, "15m", "2h" or a timedelta as seconds, and "none" as None. `name` is the option's in an error."""
     if isinstance(value, timedelta):
         value = value.total_seconds()
     text = str(value).strip().lower()
     if text in ("none", "inf", "false"):
         return None
-    if text == "auto":
-        return text
     match = re.fullmatch(r"([\d.]+(?:e[-+]?\d+)?)\s*([a-z]*)", text)
     seconds = float(match[1]) * _SECONDS.get(match[2], 0) if match and match[1].count(".") < 2 else 0
     if not 0 < seconds < math.inf:
-        raise ValueError(f"The gap must be a positive time, such as 900, 15m or 2h, or none; got {value!r}.")
+        raise ValueError(f"{name} must be a positive time, such as 900, 15m or 2h, or none; got {value!r}.")
     return min(seconds, 1e12)
 
 

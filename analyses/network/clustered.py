@@ -18,9 +18,14 @@ def recast(network: Network, kind: type[Kind]) -> Kind:
     return kind(**{field.name: getattr(network, field.name) for field in fields(network)})
 
 
-def refuse_circular(x: Network, y: Network) -> None:
+def is_circular(x: Network, y: Network) -> bool:
+    """Whether either is a cluster that was made from the other's data."""
     clustered = isinstance(x, ClusterNetwork) or isinstance(y, ClusterNetwork)
-    if clustered and x.sequences.family is y.sequences.family:
+    return clustered and x.sequences.family is y.sequences.family
+
+
+def refuse_circular(x: Network, y: Network) -> None:
+    if is_circular(x, y):
         raise InputError(
             "Clusters are made to differ, so a permutation test on the same data finds differences even "
             "where there is one kind. Use compare_clusters(clusters), which tests on held-out events; with "

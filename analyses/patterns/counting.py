@@ -122,6 +122,11 @@ def find_patterns(groups: Sequence[Sequences], choice: PatternChoice) -> Occurre
     )
 
 
+def pattern_text(pattern: Sequence[str]) -> str:
+    """A pattern for people to read. It is stored as a list, since a state's name may hold an arrow."""
+    return " → ".join(pattern)
+
+
 def _shapes(choice: PatternChoice) -> tuple[Shape, ...]:
     if choice.kind == "gapped":
         return tuple(Shape(gap + 2, (0, gap + 1)) for gap in choice.gaps)
