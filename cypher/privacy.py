@@ -22,6 +22,15 @@ def read_grounds(database: Database, stored_network: StoredNetwork) -> Row:
     return database.read("privacy/grounds", handle=stored_network.handle)[0]
 
 
+def read_precedence(
+    database: Database, stored_network: StoredNetwork, analysis: str, min_actors: int, *, overlapping: bool
+) -> Row:
+    """Whether an analysis has `varied` its options on a network, or was `preceded` on an overlapping one."""
+    given = {"analysis": analysis, "min_actors": min_actors, "overlapping": overlapping}
+    found = database.read("privacy/precedence", handle=stored_network.handle, **given)
+    return found[0] if found else {"varied": True, "preceded": True}
+
+
 def read_actor_events(database: Database, dataset: str) -> Row:
     """The `ids` of a dataset's actors, their numbers of `events`, and their further `aliases`."""
     return database.read("privacy/actors", dataset=dataset)[0]

@@ -52,6 +52,8 @@ WIDER_TYPES = {
     "state_list": LABELS,
     "compare.groups": LABELS,
     "entropy-compare.groups": LABELS,
+    "funnel.steps": "str | Iterable[str | Iterable[str]]",
+    "funnel.within": "float | str | timedelta | None",
     "expand.actor": LABELS,
     "expsbm.window": f"str | Sequence[{MOMENT} | float | Sequence[{MOMENT} | float]] | None",
 }

@@ -12,10 +12,12 @@ from pathloom.service.features.descriptions.jobs import JOBS as DESCRIPTIONS
 from pathloom.service.features.entropy.jobs import JOBS as ENTROPY
 from pathloom.service.features.events.jobs import JOBS as EVENTS
 from pathloom.service.features.expansion.jobs import JOBS as EXPANSION
+from pathloom.service.features.flows.jobs import JOBS as FLOWS
 from pathloom.service.features.markov.jobs import JOBS as MARKOV
 from pathloom.service.features.network.jobs import JOBS as NETWORK
 from pathloom.service.features.network.matrix_jobs import JOBS as MATRICES
 from pathloom.service.features.outcomes.jobs import JOBS as OUTCOMES
+from pathloom.service.features.patterns.jobs import JOBS as PATTERNS
 from pathloom.service.features.structure.jobs import JOBS as STRUCTURE
 from pathloom.service.features.surveys.jobs import JOBS as SURVEYS
 from pathloom.service.features.ties.jobs import JOBS as TIES
@@ -37,6 +39,8 @@ def jobs() -> dict[str, Job]:
         *COMPARISON,
         *OUTCOMES,
         *TRENDS,
+        *FLOWS,
+        *PATTERNS,
         *ENTROPY,
         *MARKOV,
         *CLUSTERS,

@@ -19,6 +19,7 @@ from pathloom.cypher.views import Results, read_graph, read_results
 from pathloom.errors import unknown
 from pathloom.notes import Note, notes_of
 from pathloom.service.privacy import nodes as node_rules
+from pathloom.service.privacy import paths as path_rules
 from pathloom.service.privacy.names import people_of
 from pathloom.service.privacy.rows import ACTOR_COUNTS, enough_actors
 from pathloom.service.privacy.rulings import UNNAMED, Ruling
@@ -152,11 +153,13 @@ class View:
         states = self._named_states
         if self.stored_network.kind == "Comparison" and self.min_actors > 1:
             states = states.drop(columns="groups_g", errors="ignore")
+        if self.min_actors > 1:  # less the shown edges' total times, it would give the withheld ones'
+            states = states.drop(columns="time_mean", errors="ignore")
         # Where no edge out of a state is shown, its departures are just those of the withheld edges.
         leaving = states["state"].isin(self.edges["source"])
         if self["directed"] is False:
             leaving |= states["state"].isin(self.edges["target"])
-        departures = [name for name in states.columns if name.startswith("count_out")]
+        departures = [name for name in states.columns if name.startswith(("count_out", "time_"))]
         return states.assign(
             **{name: states[name].where(leaving | (states[name] == 0)) for name in departures}
         )
@@ -200,12 +203,14 @@ class View:
         return self._results.runs
 
     def nodes(self, label: str, analysis: str | None = None) -> pd.DataFrame:
-        """The rows that may be shown of an analysis's own nodes. `nodes.py` has the rules."""
+        """The rows that may be shown of an analysis's own nodes. `nodes.py` and `paths.py` have the rules."""
         frame = self._results.nodes.get(label, pd.DataFrame())
         if analysis and not frame.empty:
             frame = frame[frame["produced_by"] == analysis]
         if frame.empty:
             return frame
+        if label in path_rules.RULES:
+            return path_rules.RULES[label](self, self._results.nodes)
         if "states" in frame:
             frame = frame[frame["states"].map(self.hidden_states.isdisjoint).astype(bool)]
         if "state" in frame:

@@ -27,6 +27,10 @@ from .analyses.entropy.passage import Passage as Passage
 from .analyses.entropy.rate import Entropy as Entropy
 from .analyses.entropy.trajectory import Trajectories as Trajectories
 from .analyses.entropy.trajectory import Trajectory as Trajectory
+from .analyses.flows.flow import Flow as Flow
+from .analyses.flows.flow import Flows as Flows
+from .analyses.flows.funnel import Funnel as Funnel
+from .analyses.flows.times import EdgeTimes as EdgeTimes
 from .analyses.markov.higher_order import HigherOrder as HigherOrder
 from .analyses.markov.multi_order import MultiOrder as MultiOrder
 from .analyses.markov.order_test import OrderTest as OrderTest
@@ -36,6 +40,9 @@ from .analyses.network.model import MixedNetwork as MixedNetwork
 from .analyses.network.model import Network as Network
 from .analyses.outcomes.actor_networks import ActorNetworks as ActorNetworks
 from .analyses.outcomes.effects import OutcomeEffects as OutcomeEffects
+from .analyses.patterns.comparison import PatternComparison as PatternComparison
+from .analyses.patterns.discovery import Patterns as Patterns
+from .analyses.patterns.lag import LagTest as LagTest
 from .analyses.structure.centrality import Centralities as Centralities
 from .analyses.structure.cliques import Cliques as Cliques
 from .analyses.structure.communities import Communities as Communities
@@ -76,6 +83,9 @@ from .api.entropy import passage_times as passage_times
 from .api.entropy import transition_entropy as transition_entropy
 from .api.events import inspect as inspect
 from .api.events import read_events as read_events
+from .api.flows import edge_times as edge_times
+from .api.flows import flow as flow
+from .api.flows import funnel as funnel
 from .api.markov import build_hon as build_hon
 from .api.markov import build_mogen as build_mogen
 from .api.markov import markov_order_test as markov_order_test
@@ -85,6 +95,8 @@ from .api.network import build_network as build_network
 from .api.network import wtna as wtna
 from .api.outcomes import actor_networks as actor_networks
 from .api.outcomes import outcome_effects as outcome_effects
+from .api.patterns import discover_patterns as discover_patterns
+from .api.patterns import lag_test as lag_test
 from .api.simulation import simulate_course as simulate_course
 from .api.structure import centralities as centralities
 from .api.structure import cliques as cliques

@@ -9,16 +9,15 @@ from pathloom.analyses.core.wording import counted
 from pathloom.analyses.entropy.chain import unit_of
 from pathloom.analyses.entropy.options import TrajectoryOptions
 from pathloom.analyses.entropy.trajectory import Trajectories, Trajectory, describe_trend, trace_entropy
-from pathloom.cypher.database import Row
 from pathloom.cypher.datasets import prefixed
 from pathloom.cypher.findings import Nodes
-from pathloom.cypher.networks import list_stored_networks, named
 from pathloom.errors import InputError
 from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target
 from pathloom.service.features.entropy.estimates import confidence_level, stored_estimate
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.siblings import groups_drawn_together
 
 MAX_WINDOWS = 200_000
 
@@ -80,7 +79,13 @@ def section(view: View) -> Section | None:
         parts.append(
             f"Left out as resting on fewer than {view.min_actors} actors: {counted(hidden, 'window')}."
         )
-    groups = {name: frame for name, frame in _windows_of_groups(view, stored_run).items() if len(frame)}
+    groups = {
+        name: frame
+        for name, frame in {
+            name: _windows(other) for name, other in groups_drawn_together(view, "entropy-trajectory").items()
+        }.items()
+        if len(frame)
+    }
     if len(groups) > 1:
         parts.append(
             Figure(plots.draw_trajectories(groups, stored_run["clock"], unit), "The groups together.")
@@ -104,24 +109,3 @@ def _windows(view: View) -> pd.DataFrame:
     times = ("time_start", "time_end", "time")
     values = ("n_states", "actors", "entropy", "entropy_norm", "trend", "trend_lower", "trend_upper")
     return columns(view.nodes("Window"), "window", *times, *values)
-
-
-def _windows_of_groups(view: View, stored_run: Row) -> dict[str, pd.DataFrame]:
-    """The windows of each group in this network's split whose trajectory has the same options.
-
-    The groups are drawn together once, so the result is empty for all but the first group that is shown.
-    """
-    if view["split"] is None:
-        return {}
-    stored_networks = named(list_stored_networks(view.database, view["dataset"]), f"{view['split']}/*")
-    views = (View(view.database, stored_network, view.min_actors) for stored_network in stored_networks)
-    groups: dict[str, pd.DataFrame] = {}
-    for other in views:
-        if (
-            not other.withheld
-            and other.runs.get("entropy-trajectory", {}).get("options") == stored_run["options"]
-        ):
-            if not groups and other["group"] != view["group"]:
-                break
-            groups[other["group"]] = _windows(other)
-    return groups

@@ -1,0 +1,5 @@
+"""Patterns, and the transitions that happen more often than chance."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,2 @@
+from . import discover as discover
+from . import lag as lag
