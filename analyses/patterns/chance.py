@@ -16,6 +16,8 @@ from pathloom.analyses.patterns.windows import Windows, tallied
 
 _TERMS_AT_ONCE = 1 << 22
 _ROUNDING = 1e-9
+_MOST_SHARE = 0.05
+_MOST_TIMES_MEAN = 3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -25,8 +27,10 @@ class Chance:
     expected: Floats
     variance: Floats
     """Of the number of pairs, over all shuffles."""
+    surplus: Floats
+    """The sum over the units of their observed less expected pairs, each times the unit's weight."""
     squares: Floats
-    """The sum over the units of the square of their observed less expected pairs."""
+    """The sum of the squares of the same."""
     units: Ints
     """How many units' pairs differ from those that they expect."""
 
@@ -65,6 +69,16 @@ class Pieces:
         rows = (counts.data[order], piece[order], offsets_of(np.bincount(row)))
         return keys, Sparse(rows, shape=(len(keys), counts.shape[0]))
 
+    @cached_property
+    def _weights(self) -> Floats:
+        """Of each unit. One with very many of the events counts as if it had fewer, and the others in full.
+
+        Its square would otherwise fill the denominator, and keep z near 2 however alike the others are.
+        """
+        events = np.bincount(self.unit_of_sequence[self.windows.sequence[self._firsts]], self._lengths)
+        most = max(_MOST_SHARE * events.sum(), _MOST_TIMES_MEAN * events[events > 0].mean())
+        return np.asarray(most / np.maximum(events, most))
+
     def _per_arrangement(self, ways: Floats, events: int) -> Floats:
         """For each piece, `ways` over the number of ordered choices of so many of its events."""
         return divide(ways, np.prod([self._lengths - taken for taken in range(events)], axis=0), empty=0.0)
@@ -93,8 +107,8 @@ class Pieces:
         np.fill_diagonal(excess, repeats + _sums(counts, two * (m - 2), self._per_arrangement(chained, 3)))
         return excess
 
-    def _by_unit(self, lag: int, rate: Floats) -> tuple[Floats, Ints]:
-        """`Chance.squares` and `Chance.units`, from a sparse row for each unit and source."""
+    def _by_unit(self, lag: int, rate: Floats) -> tuple[Floats, Floats, Ints]:
+        """`Chance.surplus`, `squares` and `units`, from a sparse row for each unit and source."""
         windows = self.windows
         counts = self._counts
         size = counts.shape[1]
@@ -108,7 +122,8 @@ class Pieces:
         observed += Sparse((sources @ rate, state, np.arange(len(keys) + 1)), shape=observed.shape)
         targets = Sparse(sparse.diags_array(rate) @ counts)
 
-        squares = np.zeros(size * size)
+        weights = self._weights[keys // size]
+        sums, squares = np.zeros((2, size * size))
         units = np.zeros(size * size, dtype=np.int64)
         terms = np.cumsum(np.minimum(sources.sign() @ np.diff(counts.indptr), size))
         firsts = np.flatnonzero(np.diff(terms // _TERMS_AT_ONCE, prepend=-1))
@@ -116,9 +131,11 @@ class Pieces:
             surplus = observed[first:last] - sources[first:last] @ targets
             differs = np.abs(surplus.data) > _ROUNDING
             cells = (np.repeat(state[first:last] * size, np.diff(surplus.indptr)) + surplus.indices)[differs]
-            squares += np.bincount(cells, surplus.data[differs] ** 2, size * size)
+            weighted = (surplus.data * np.repeat(weights[first:last], np.diff(surplus.indptr)))[differs]
+            sums += np.bincount(cells, weighted, size * size)
+            squares += np.bincount(cells, weighted**2, size * size)
             units += np.bincount(cells, minlength=size * size)
-        return squares.reshape(size, size), units.reshape(size, size)
+        return sums.reshape(size, size), squares.reshape(size, size), units.reshape(size, size)
 
 
 def _products(counts: Sparse, values: Floats, weights: Floats) -> Floats:

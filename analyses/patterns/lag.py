@@ -197,11 +197,12 @@ def _at_lag(pieces: Pieces, lag: int, *, repeats: bool) -> pd.DataFrame:
 
 def _by_unit(observed: Floats, chance: Chance) -> dict[str, Floats]:
     """A pair's p-value is the larger of that by unit and that by event."""
-    z = divide(observed - chance.expected, np.sqrt(chance.squares), empty=np.nan)
+    z = divide(chance.surplus, np.sqrt(chance.squares), empty=np.nan)
     tested = chance.units >= LEAST_UNITS
     by_event = p_by_event(observed[tested], chance.expected[tested], chance.variance[tested])
     p_values = np.full(z.shape, np.nan)
     p_values[tested] = np.maximum(2 * ndtr(-np.abs(z[tested])), by_event)
+    p_values[tested & (z * (observed - chance.expected) < 0)] = 1  # a very busy unit points the other way
     ratio = divide(observed, chance.expected, empty=np.nan)
     return {"expected": chance.expected, "ratio": ratio, "z": z, "p": p_values}
 

@@ -58,7 +58,9 @@ def test_learners_own_frequencies_are_no_findings():
 
 def test_a_pair_that_is_expected_half_a_time_is_not_below_chance():
     """Each of 20 actors falls short by 1/40, so z is -√20. Yet three shuffles in five lack the pair too."""
-    pair = pathloom.lag_test(network(*["X" + "A" * 37 + "YA"] * 20)).to_frame().query("source + target == 'XY'")
+    pair = (
+        pathloom.lag_test(network(*["X" + "A" * 37 + "YA"] * 20)).to_frame().query("source + target == 'XY'")
+    )
     assert pair[["expected", "z"]].to_numpy()[0] == pytest.approx([0.5, -(20**0.5)])
     assert pair["p"].item() == pytest.approx((39 / 40) ** 20)
 
@@ -69,6 +71,12 @@ def test_a_planted_order_is_above_chance():
     frame = pathloom.lag_test(net).to_frame().set_index(["source", "target"])
     assert frame["ratio"].idxmax() == ("A", "B")
     assert frame.loc[("A", "B"), "significant"]
+
+
+def test_one_learner_with_half_of_the_events_does_not_hide_an_order():
+    rng = np.random.default_rng(1)
+    net = network(*("".join(rng.choice(["AB", "C", "D"], size)) for size in [1200] + [30] * 40))
+    assert pathloom.lag_test(net).matrix("z").loc["A", "B"] > 4
 
 
 def test_merged_repeats_are_refused_or_get_the_classic_test():
