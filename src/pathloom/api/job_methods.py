@@ -35,6 +35,9 @@ if TYPE_CHECKING:
     from pathloom.analyses.entropy.passage import Passage
     from pathloom.analyses.entropy.rate import Entropy
     from pathloom.analyses.entropy.trajectory import Trajectories, Trajectory
+    from pathloom.analyses.flows.flow import Flow, Flows
+    from pathloom.analyses.flows.funnel import Funnel
+    from pathloom.analyses.flows.times import EdgeTimes
     from pathloom.analyses.markov.higher_order import HigherOrder
     from pathloom.analyses.markov.multi_order import MultiOrder
     from pathloom.analyses.markov.order_test import OrderTest
@@ -42,6 +45,9 @@ if TYPE_CHECKING:
     from pathloom.analyses.network.model import Network
     from pathloom.analyses.outcomes.actor_networks import ActorNetworks
     from pathloom.analyses.outcomes.effects import OutcomeEffects
+    from pathloom.analyses.patterns.comparison import PatternComparison
+    from pathloom.analyses.patterns.discovery import Patterns
+    from pathloom.analyses.patterns.lag import LagTest
     from pathloom.analyses.structure.centrality import Centralities
     from pathloom.analyses.structure.cliques import Cliques
     from pathloom.analyses.structure.communities import Communities
@@ -959,6 +965,138 @@ class DatasetJobs:
         ::
 
             result = course.load_matrix("export.csv")
+            print(result)
+        """
+
+    @runs_job
+    def flow(
+        self,
+        *,
+        network: str | None = "default",
+        anchor: str = "(start)",
+        before: int = 3,
+        after: int = 3,
+        occurrence: Literal["first", "last", "all"] = "first",
+        by: Literal["position", "day", "week", "month"] = "position",
+        unit: str = "actor",
+        top: int = 6,
+        min_actors: int = 1,
+        group: Literal["position", "day", "week", "month"] | None = None,
+    ) -> Flow | Flows:
+        """Follow the sequences before and after a state, or the actors from one period to the next.
+
+        This runs the same job as `pathloom flow`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        anchor
+            What the sequences are lined up on: a state, their start, or their end. Write (start) or (end)
+            where a state has that name too.
+        before
+            How many events before the anchor to follow.
+        after
+            How many events after the anchor to follow.
+        occurrence
+            Which of a sequence's events in the anchor's state are followed.
+        by
+            What a column is: a position around the anchor, or a period. In a period, each unit has its
+            commonest state, or is inactive.
+        unit
+            For a flow by periods: what is followed, an actor or a column such as team.
+        top
+            How many states of a column the diagram keeps. It pools the rest.
+        min_actors
+            The diagram also pools the states that fewer actors have in a column. A report does so by its
+            own min_actors.
+        group
+            Another word for `by`.
+
+        Returns
+        -------
+        Flow
+            Where cases are in each column, and how they move between neighbouring columns.
+        Flows
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.flow()
+            print(result)
+        """
+
+    @runs_job
+    def funnel(
+        self,
+        *,
+        network: str | None = "default",
+        steps: str | Iterable[str | Iterable[str]],
+        per: Literal["actor", "sequence"] = "actor",
+        within: float | str | timedelta | None = None,
+        direct: bool = False,
+        alpha: float = 0.05,
+    ) -> Funnel | Grouped[Funnel]:
+        """Count how many actors or sequences take some steps in order, and where the others stop.
+
+        This runs the same job as `pathloom funnel`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        steps
+            2 to 10 states in order, as in 'Video -> Quiz -> Feedback'. A step may accept any of several
+            states, as in 'Video | Reading'.
+        per
+            What goes through the funnel: an actor within a course, across sessions, or a sequence.
+        within
+            The longest time from the first step to any other, such as 600 (seconds), 30m or 7d.
+        direct
+            Allow no other event between two steps.
+        alpha
+            The error rate: 0.05 gives 95% intervals.
+
+        Returns
+        -------
+        Funnel
+            How many cases reach each step. `to_frame()` has a row for each step.
+        Grouped[Funnel]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.funnel()
+            print(result)
+        """
+
+    @runs_job
+    def times(self, *, network: str | None = "default") -> EdgeTimes | Grouped[EdgeTimes]:
+        """Describe the time that passes on each edge, and in each state.
+
+        This runs the same job as `pathloom times`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+
+        Returns
+        -------
+        EdgeTimes
+            The seconds between the two events of each edge. `to_frame()` has a row for each edge.
+        Grouped[EdgeTimes]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.times()
             print(result)
         """
 
@@ -1932,6 +2070,53 @@ class DatasetJobs:
         ::
 
             result = course.centrality_intervals(seed=1)
+            print(result)
+        """
+
+    @runs_job
+    def lag(
+        self,
+        *,
+        network: str | None = "default",
+        lag: int | Iterable[int] | None = (1,),
+        unit: str = "actor",
+        repeats: bool = True,
+        adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
+        alpha: float = 0.05,
+    ) -> LagTest | Grouped[LagTest]:
+        """Test which states follow each other more, or less, often than chance would have it.
+
+        This runs the same job as `pathloom lag`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        lag
+            How many positions after the source the target comes: 1 is the next event. Several lags are
+            tested and adjusted together.
+        unit
+            The unit that is taken as independent: actor, sequence, or the name of a column, such as team.
+        repeats
+            Whether a state can follow itself. Turn it off where repeats were merged, or the coding forbids
+            them: only the classic test, under quasi-independence, is then given.
+        adjust
+            How p-values allow for many tests; bh is Benjamini-Hochberg.
+        alpha
+            An adjusted p-value below this is significant.
+
+        Returns
+        -------
+        LagTest
+            Which pairs of states occur more, or less, often than they would in shuffled sequences.
+        Grouped[LagTest]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.lag()
             print(result)
         """
 
@@ -3024,6 +3209,88 @@ class DatasetJobs:
         ::
 
             result = course.entropy_compare(seed=1)
+            print(result)
+        """
+
+    @runs_job
+    def patterns(
+        self,
+        *,
+        network: str | None = "default",
+        kind: Literal["runs", "gapped", "template"] = "runs",
+        lengths: int | Iterable[int] | None = (2, 3, 4),
+        gaps: int | Iterable[int] | None = (1, 2, 3),
+        template: str | Iterable[str] | None = (),
+        starts: str | Iterable[str] | None = (),
+        ends: str | Iterable[str] | None = (),
+        contains: str | Iterable[str] | None = (),
+        min_actors: int = 5,
+        limit: int = 2000,
+        seed: int | None = None,
+        rank: Literal["times", "ratio"] = "times",
+        unit: str = "actor",
+        iterations: int = 1000,
+        adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
+        alpha: float = 0.05,
+    ) -> Patterns | PatternComparison | Grouped[Patterns | PatternComparison]:
+        """Find the common patterns of states, and test whether groups or clusters differ in them.
+
+        This runs the same job as `pathloom patterns`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        network
+            The name of a stored network, or NAME/* for each of its groups.
+        kind
+            What a pattern is: neighbouring states (runs), two states with any others between them (gapped),
+            or each way of filling a template. Giving gaps or a template chooses that kind.
+        lengths
+            For runs: how many states they have.
+        gaps
+            For gapped patterns: how many events lie between their two states.
+        template
+            States in order, where * stands for any one event, as in 'Quiz -> * -> Quiz'.
+        starts
+            Keep the patterns that start with one of these states.
+        ends
+            Keep the patterns that end with one of these states.
+        contains
+            Keep the patterns that have one of these states.
+        min_actors
+            Keep the patterns that this many actors have, over all groups together.
+        limit
+            Keep at most this many patterns, the most frequent.
+        seed
+            The seed of the random numbers. The same seed gives the same result on any number of workers. By
+            default each run takes a new seed.
+        rank
+            The order of one network's patterns: by how often they occur (times), or for runs by how much
+            more often than the network's edges alone would make them (ratio).
+        unit
+            The unit that is resampled whole: actor, sequence, or the name of a column, such as team.
+        iterations
+            How many resamples give a ratio's interval (2,000 at most), or how many replicates the test of
+            groups starts with. It draws more for a pattern that needs them to pass the adjustment.
+        adjust
+            How p-values allow for many tests; bh is Benjamini-Hochberg.
+        alpha
+            The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% intervals.
+
+        Returns
+        -------
+        Patterns
+            The patterns that enough actors have. `to_frame()` has a row for each, with the pattern as a
+            tuple.
+        PatternComparison
+            The patterns of all the groups together, and whether the groups differ in each one's share.
+        Grouped[Patterns | PatternComparison]
+            A result for each group, if `network` has groups.
+
+        Examples
+        --------
+        ::
+
+            result = course.patterns(seed=1)
             print(result)
         """
 
