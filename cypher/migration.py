@@ -9,7 +9,7 @@ from collections import Counter
 
 from pathloom.course_key import CourseKey
 from pathloom.cypher import periods
-from pathloom.cypher.database import Row, Transaction
+from pathloom.cypher.database import Transaction
 from pathloom.cypher.datasets import read_actors
 from pathloom.cypher.groups import describe_groups
 from pathloom.cypher.networks import list_stored_networks
@@ -23,24 +23,23 @@ def migrate(writer: Writer) -> None:
     database = writer.database
     name = writer.dataset
     dataset = database.read("datasets/find", dataset=name)[0]["dataset"]
-    column = CourseKey.stored(dataset).column
+    reading = json.loads(dataset.get("reading", "{}"))
+    key = CourseKey.of(dataset.get("key_columns", ()), reading)
+    settings = {"format_version": 2, **key.properties()}
+    if reading:
+        # A reading that does not say how it took labels kept them exact, and later loads must too.
+        settings["reading"] = json.dumps({"exact_labels": True} | reading)
     activity: periods.Activity = Counter()
-    if column:
+    if key.column:
+        dataset |= settings
         ids = [actor["id"] for actor in read_actors(database, name) if actor.get("sessions")]
         for start in range(0, len(ids), _ACTORS_AT_ONCE):
             activity.update(periods.read_activity(database, dataset, ids[start : start + _ACTORS_AT_ONCE]))
 
     def write(tx: Transaction) -> None:
-        settings = {"format_version": 2, "course_column": column, **_reading_of_labels(dataset)}
         tx.run("migration/settings", dataset=name, settings=settings)
-        if column:
+        if key.column:
             periods.add(tx, name, activity)
         describe_groups(tx, name, list_stored_networks(tx, name))
 
     writer.write(write)
-
-
-def _reading_of_labels(dataset: Row) -> Row:
-    """A reading that does not say how it took labels kept them exact, and later loads must too."""
-    reading = json.loads(dataset.get("reading", "{}"))
-    return {"reading": json.dumps({"exact_labels": True} | reading)} if reading else {}

@@ -3,7 +3,6 @@
 The analyses and the graph must agree on both, and neither imports the other.
 """
 
-import json
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -40,7 +39,11 @@ class CourseKey:
     @staticmethod
     def stored(dataset: Mapping[str, Any]) -> "CourseKey":
         """From the properties of a Dataset node."""
-        return CourseKey.of(dataset.get("key_columns", ()), json.loads(dataset.get("reading", "{}")))
+        return CourseKey(dataset.get("course_column"), dataset.get("moodle_ids", False))
+
+    def properties(self) -> dict[str, Any]:
+        """What a dataset's first log sets on its node. Later loads do not change it."""
+        return {"course_column": self.column, "moodle_ids": self.moodle}
 
     @property
     def outside(self) -> tuple[str, ...]:

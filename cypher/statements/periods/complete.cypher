@@ -4,8 +4,7 @@ MATCH (d:Dataset {name: $dataset})-[:HAS_COURSE]->(course)
 WITH d, max(course.last_day) AS sunday
 WITH d, sunday, date({timezone: $epoch.timezone}) AS today, EXISTS {
   (d)-[:HAS_LOAD]->(load)
-  WHERE load.last_event IS NOT NULL
-    AND date(datetime({datetime: load.last_event, timezone: $epoch.timezone})) >= sunday
+  WHERE date(datetime({datetime: coalesce(load.last_event, $epoch), timezone: $epoch.timezone})) >= sunday
     AND date(datetime({datetime: load.at, timezone: $epoch.timezone})) > sunday
 } AS reached
 MATCH (d)-[:HAS_COURSE]->()-[:HAS_PERIOD]->(period)

@@ -5,9 +5,10 @@ MATCH (actor:Actor {dataset: $dataset, id: id})
 USING INDEX SEEK actor:Actor(dataset, id)
 MATCH (actor)-[:HAS_SESSION]->(s)
 WITH id, s, s.start AS start
-WITH id, s, start, date.truncate('week', start) AS monday
-UNWIND CASE WHEN start IS NULL OR date.truncate('week', s.end) = monday
-  THEN [[monday, s.length]]
+WITH id, s, start, CASE WHEN start IS NOT NULL THEN date.truncate('week', start) END AS monday
+UNWIND CASE
+  WHEN start IS NULL THEN [[null, s.length]]
+  WHEN date.truncate('week', s.end) = monday THEN [[monday, s.length]]
   ELSE [offset IN s.offsets_us | [date.truncate('week', start + duration({microseconds: offset})), 1]] END AS part
 WITH s[$key] AS course, part[0] AS monday, id, sum(part[1]) AS events
 RETURN course, monday, collect(id) AS actors, collect(events) AS events

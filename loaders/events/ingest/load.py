@@ -185,9 +185,11 @@ class _EventLoader(Loader[Events]):
             changes.sessions.require_fitting_gap()
             target.notes += changes.sessions.notes()
         self.cut = changes.sessions.cut
-        reading = last_reading((target.dataset or {}) | target.settings)
-        if column := CourseKey.of(self.shape.key_columns, reading).column:
-            target.settings["course_column"] = column
+        if self.stored_shape is None:
+            target.settings |= CourseKey.of(
+                self.shape.key_columns, last_reading(target.settings)
+            ).properties()
+        if column := CourseKey.stored((target.dataset or {}) | target.settings).column:
             self.activity = activity_of(changes.events, column, self.shape.timezone)
             self.activity.subtract(activity_of(pulled.events, column, self.shape.timezone))
         change = self._change(changes, self.shape) if changes.actors or self.new_voids else None

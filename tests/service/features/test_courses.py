@@ -11,6 +11,7 @@ from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError
 from pathloom.service.privacy.forget import _erase
 from support.graph import one, weeks
+from support.servers import cypher
 
 ZONE = "Europe/Helsinki"
 UNENROLLED = "no enrolment in the course"
@@ -202,4 +203,20 @@ def test_a_log_of_one_course_takes_its_list_by_name_behind_pseudonyms(db, datase
         course.load_enrolments(roster.assign(course=["x", "y"]))
     assert course.load_enrolments(roster[:1], replace=True).totals["enrolments"] == 1
     assert course.network().counts.sum() == 3
+    course.drop()
+
+
+def test_a_log_without_times_has_courses_and_no_weeks(db, dataset):
+    log = pd.DataFrame({"who": list("aabbcc"), "Kurs": list("XXXXYY"), "what": ["read", "quiz"] * 3})
+    course = db.load(log, dataset=dataset, actor="who", action="what", course="Kurs")
+    ids = "MATCH (c:Course {dataset: $d}) WITH c ORDER BY c.id RETURN collect(c.id)"
+    as_in_format_1 = """MATCH (d:Dataset {name: $d})-[:HAS_COURSE]->(c) DETACH DELETE c
+        SET d.format_version = 1 REMOVE d.course_column"""
+    assert one(db, ids, d=dataset) == ["X", "Y"]
+    cypher(db.database, as_in_format_1, d=dataset)
+    assert len(course.networks()) == 0
+    assert (one(db, ids, d=dataset), weeks(db, dataset)) == (["X", "Y"], {})
+    with Writer(db.database, dataset) as writer:
+        _erase(writer, ["a", "c"])
+    assert one(db, ids, d=dataset) == ["X"]
     course.drop()

@@ -125,7 +125,9 @@ def test_ids_that_have_lost_their_zeros_are_refused(course, kind, hidden):
     refused(course, kind, ["71", "72", "73", "8000"], "3 new ids differ", pseudonymise=hidden)
 
 
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind not in ("posts", "actor table")])
+@pytest.mark.parametrize(
+    "kind", [kind for kind in KINDS if kind not in ("posts", "actor table", "enrolments")]
+)
 @with_and_without_pseudonyms
 def test_a_stored_id_in_another_letter_case_is_in_doubt(course, kind, hidden):
     load(course, kind, OTHERS, pseudonymise=hidden)
@@ -133,9 +135,11 @@ def test_a_stored_id_in_another_letter_case_is_in_doubt(course, kind, hidden):
 
 
 @with_and_without_pseudonyms
-def test_an_actor_table_finds_a_stored_id_in_another_letter_case(course, hidden):
+@pytest.mark.parametrize("kind", ["actor table", "enrolments"])
+def test_a_table_of_facts_finds_a_stored_id_in_another_letter_case(course, kind, hidden):
     load(course, "events", OTHERS, pseudonymise=hidden)
-    assert load(course, "actor table", [person.upper() for person in OTHERS], week=1) == []
+    assert load(course, kind, [person.upper() for person in OTHERS], week=1) == []
+    assert len(state(course)["actors"]) == len(OTHERS)
 
 
 @every_kind
