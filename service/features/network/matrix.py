@@ -3,8 +3,12 @@
 The matrix is among the network's options, so it is made again from them whenever it is stale.
 """
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from pathloom.analyses.core.arrays import divide
 from pathloom.analyses.network.matrix import MatrixNetwork, network_of_matrix
@@ -12,12 +16,13 @@ from pathloom.cypher.datasets import check_name, find_dataset, publish
 from pathloom.cypher.networks import Graph, check_network_name
 from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError
+from pathloom.loaders.common.account import FileAccount, LoadReport
 from pathloom.loaders.matrices.read import read_matrix
 from pathloom.loaders.tables.options import SavedOptions
 from pathloom.service.engine.computing import run_on
 from pathloom.service.engine.context import Context, New, Outcome, Snapshot, findings_of
 from pathloom.service.engine.job import DEFAULT_NETWORK
-from pathloom.service.engine.revision import on_one_revision
+from pathloom.service.engine.revision import Revision, on_one_revision
 from pathloom.service.features.catalog import job_named
 from pathloom.service.features.network.build import already_stored
 from pathloom.service.features.network.matrix_jobs import LoadMatrixOptions, StoredMatrixOptions
@@ -25,7 +30,7 @@ from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 
 
-def load(context: Context, sources: Sequence[Any], options: LoadMatrixOptions) -> MatrixNetwork:
+def load(context: Context, sources: Sequence[Any], options: LoadMatrixOptions) -> LoadReport:
     """Read the matrix, create the dataset if need be, and run the job `matrix`."""
     if len(sources) != 1:
         raise InputError(
@@ -40,8 +45,20 @@ def load(context: Context, sources: Sequence[Any], options: LoadMatrixOptions) -
     with Writer(context.database, check_name("dataset", context.dataset)) as writer:
         if find_dataset(context.database, context.dataset) is None:
             writer.write(lambda tx: publish(tx, context.dataset, {}, []))
-    on_one_revision(context, lambda revision: run_on(revision, job_named("matrix"), stored, DEFAULT_NETWORK))
-    return network
+
+    def store(revision: Revision) -> bool:
+        """Whether the network is new or has changed."""
+        earlier = {one.name: one.properties.get("options") for one in revision.stored}
+        run_on(revision, job_named("matrix"), stored, DEFAULT_NETWORK)
+        return earlier.get(stored.name) != stored.model_dump_json()
+
+    changed = on_one_revision(context, store)
+    rows = len(network.states)
+    name = Path(sources[0]).name if isinstance(sources[0], str | os.PathLike) else "the matrix"
+    no_rows = pd.DataFrame(columns=["row", "reason"])
+    account = FileAccount(name, "matrix", "", rows, rows * changed, rows * (not changed), no_rows)
+    remark = f"{stored.name}: {network.headline()}"
+    return LoadReport(context.dataset, (account,), changed, remarks=(remark,), notes=network.notes)
 
 
 def run(snapshot: Snapshot, options: StoredMatrixOptions) -> Outcome[MatrixNetwork]:

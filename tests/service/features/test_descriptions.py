@@ -8,7 +8,7 @@ from pathloom.cypher.writer import Writer
 from pathloom.service.features.descriptions.sequences import shown_counts
 from pathloom.service.privacy.forget import _erase
 from pathloom.service.privacy.gate import look
-from support.cli import run, run_json
+from support.cli import run_json
 from support.graph import one
 
 ROLES = {"actor": "student", "action": "activity", "time": "time"}
@@ -93,9 +93,11 @@ def test_a_withheld_state_does_not_follow_and_forget_clears_the_sequences(db, da
     assert one(db, f"MATCH (n:{labels} {{dataset: $d}}) RETURN count(n)", d=dataset) == 0
 
 
-def test_a_matrix_by_command_outlives_a_load(db, dataset, log, tmp_path):
+def test_a_matrix_outlives_a_load(db, dataset, log, tmp_path):
     (tmp_path / "m.csv").write_text("from,a,b,initial\na,1,3,1\nb,2,2,3\n")
-    run("load-matrix", tmp_path / "m.csv", "--dataset", dataset)
+    (tmp_path / "job.toml").write_text(f"dataset = '{dataset}'\n[load-matrix]\nfiles = 'm.csv'\n")
+    assert db.run(tmp_path / "job.toml").new_data
+    assert not db.dataset(dataset).load_matrix(tmp_path / "m.csv").changed
     weight = "MATCH (s:State {dataset: $d, name: 'a'})-[e]->({name: 'b'}) RETURN [s.initial, e.weight]"
     assert one(db, weight, d=dataset) == [0.25, 0.75]
     course = db.dataset(dataset)

@@ -30,7 +30,11 @@ def test_a_job_gives_the_numbers_of_a_notebook(service, course, log):
 
 
 def test_every_job_that_needs_no_file_and_stores_its_results_is_offered_and_documented(service):
-    wanted = {name for name, job in jobs().items() if job.takes != "files"} - {"compare-models", "draws"}
+    wanted = {name for name, job in jobs().items() if job.takes != "files"} - {
+        "compare-models",
+        "distances",
+        "draws",
+    }
     catalog, paths = service.get("catalog"), ok(service.anyone.get("/openapi.json"))["paths"]
     assert {job["name"] for job in catalog} == wanted
     assert {f"/api/jobs/{name}" for name in wanted} <= paths.keys()
