@@ -925,7 +925,7 @@ class DatasetJobs:
         delimiter: str | None = None,
         sheet: str | None = None,
         exact_labels: bool = False,
-    ) -> MatrixNetwork:
+    ) -> LoadReport:
         """Load a square table of counts or probabilities as a network.
 
         This runs the same job as `pathloom load-matrix`, and stores its result in the graph.
@@ -957,8 +957,8 @@ class DatasetJobs:
 
         Returns
         -------
-        MatrixNetwork
-            A network that was given as a matrix. It has weights, and no sequences.
+        LoadReport
+            What a load did with every row: added it, found it already stored, or set it aside.
 
         Examples
         --------
