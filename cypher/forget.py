@@ -3,7 +3,13 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from pathloom.cypher.database import Database, Row, Transaction
-from pathloom.cypher.networks import Graph, delete_stored_networks, list_stored_networks, store_graph
+from pathloom.cypher.networks import (
+    Graph,
+    StoredNetwork,
+    delete_stored_networks,
+    list_stored_networks,
+    store_graph,
+)
 from pathloom.cypher.people import read_tombstones
 from pathloom.cypher.writer import PART_TYPES
 
@@ -67,11 +73,21 @@ def remove_actors(
     tx.run("forget/unname", dataset=dataset, files=list(files))
 
 
+def empty_result(tx: Transaction, dataset: str, stored_network: StoredNetwork) -> None:
+    """Leave a network, comparison or model with only the properties that say how it is made, and stale."""
+    properties = stored_network.properties
+    kept = {
+        name: 0 if name in COUNTS else properties[name] for name in (*RECIPE, *COUNTS) if name in properties
+    }
+    graph = Graph(stored_network.name, kept, edge_type=properties["edge_type"], kind=stored_network.kind)
+    store_graph(tx, dataset, graph, stored_network, stale=True)
+
+
 def empty_results(tx: Transaction, dataset: str, deleted: Collection[str]) -> list[str]:
     """Delete the networks, comparisons and models that are named or derived. The rest keep only their recipe.
 
     Stale counts would not do: less the counts of everyone else, they are the forgotten person's own.
-    Returns the names that remain, for `publish` to mark stale.
+    Returns the names that remain.
     """
     delete_stored_networks(
         tx,
@@ -82,18 +98,7 @@ def empty_results(tx: Transaction, dataset: str, deleted: Collection[str]) -> li
         ],
     )
     for stored_network in list_stored_networks(tx, dataset):
-        properties = stored_network.properties
-        kept = {
-            name: 0 if name in COUNTS else properties[name]
-            for name in (*RECIPE, *COUNTS)
-            if name in properties
-        }
-        store_graph(
-            tx,
-            dataset,
-            Graph(stored_network.name, kept, edge_type=properties["edge_type"], kind=stored_network.kind),
-            stored_network,
-        )
+        empty_result(tx, dataset, stored_network)
     tx.run("forget/runs", dataset=dataset)
     tx.run("privacy/forget", dataset=dataset)
     return [network.name for network in list_stored_networks(tx, dataset)]

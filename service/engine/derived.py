@@ -1,6 +1,6 @@
 """The name and the properties of a derived network, such as a higher-order one.
 
-A derived network is deleted when its parent is rebuilt.
+A derived network is deleted when its parent is rebuilt, and then derived again from its recipe.
 """
 
 from typing import TypeVar

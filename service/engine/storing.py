@@ -7,6 +7,7 @@ from pathloom.analyses.core.result import Result
 from pathloom.cypher.database import Transaction
 from pathloom.cypher.expansion import expand
 from pathloom.cypher.findings import MisplacedError, store_findings
+from pathloom.cypher.forget import empty_result
 from pathloom.cypher.groups import describe_groups
 from pathloom.cypher.networks import (
     Graph,
@@ -130,12 +131,20 @@ def store(
 
 
 def store_problem(revision: Revision, recipe: Recipe, problem: str) -> None:
-    """Record why a recipe could not be computed on this revision."""
+    """Record why a recipe could not be computed on this revision.
+
+    What it made before a trim is emptied, as that would keep the counts of deleted events for good.
+    """
+    trimmed = revision.dataset.get("trimmed_revision", 0)
 
     def write(tx: Transaction) -> None:
         book = RecipeBook(tx, revision.name, revision.number, list_stored_networks(tx, revision.name))
         if recipe.id in book.recipes:
             book.update(replace(book.recipes[recipe.id], problem=problem))
+            for name in book.stored.keys() & recipe.graphs:
+                old = book.stored[name]
+                if old.stale and not old.derived and old.properties.get("revision", 0) < trimmed:
+                    empty_result(tx, revision.name, old)
             book.save(tx)
 
     with Writer(revision.database, revision.name) as writer:

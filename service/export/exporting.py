@@ -126,7 +126,7 @@ def _require_some(views: list[View], shown: list[View], options: ExportOptions) 
     if shown:
         return
     if all(view.emptied for view in views):
-        raise InputError("The networks were emptied when someone was forgotten. Build them again.")
+        raise InputError("The networks were emptied when data were erased. Run `pathloom refresh`.")
     if withheld := [view for view in views if view.withheld and not view.unnamed]:
         raise InputError(" ".join(["Nothing is left to export.", *withholding_notes(withheld)]))
     raise InputError(

@@ -13,6 +13,9 @@ from typing import Self
 from pathloom.cypher.database import Database
 from pathloom.cypher.writer import Writer
 
+_WAIT_SECONDS = 10.0
+"""How long a memo waits for another writer. It only saves time, so it is not worth a long wait."""
+
 
 def fingerprint(*facts: object, files: Iterable[Path] = ()) -> str:
     """A digest of some plain values, and of the path, size and time of each of these files that exists."""
@@ -48,5 +51,5 @@ class Memo:
     def save(self, database: Database, dataset: str, job_file: Path) -> None:
         """Store it, unless it is stored already. So a run with nothing new waits for no lock."""
         if self.text() != self.read(database, dataset, job_file).text():
-            with Writer(database, dataset) as writer:
+            with Writer(database, dataset, timeout=_WAIT_SECONDS) as writer:
                 writer.run("memos/write", dataset=dataset, name=fingerprint(job_file), data=self.text())

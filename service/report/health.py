@@ -64,7 +64,5 @@ def health(loads: list[Row], *, stale: int, emptied: int, nothing_new: bool) -> 
     if stale:
         notes.append(f"Stale, as the data have changed since: {stale:,} of the results below.")
     if emptied:
-        notes.append(
-            f"Emptied when someone was forgotten, and not yet rebuilt: {counted(emptied, 'result')}."
-        )
+        notes.append(f"Emptied when data were erased, and not yet rebuilt: {counted(emptied, 'result')}.")
     return Section("The data", parts, notes)

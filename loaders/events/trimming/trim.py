@@ -257,6 +257,7 @@ def _publish(
     settings = choice.settings | {
         "events": dataset["events"] - len(marks),
         "sessions": dataset["sessions"] + pending.session_change,
+        "trimmed_revision": dataset["revision"] + 1,
     }
     reached = [] if choice.taken_back else [load for load in loads if choice.reaches(load)]
     new, old = _replace_receipts(writer, choice, reached, marks)

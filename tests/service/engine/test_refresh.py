@@ -133,6 +133,7 @@ def test_what_cannot_be_computed_says_why_and_comes_back(db, dataset):
     assert all("No event passes the filters" in note for note in done.notes)
     problem = "MATCH (r:Recipe {dataset: $d, job: 'bootstrap'}) RETURN r.problem"
     assert "No event passes" in one(db, problem, d=dataset)
+    assert course.networks().set_index("name")["n_states"]["late"] == 0  # no count of a deleted event stays
     assert course.summary().notes == ()  # no other job tries it again on the same data
 
     course.load(LOG, **ROLES)

@@ -236,7 +236,7 @@ def test_local_workers_listen_on_nothing(db, course):
 
 
 @pytest.mark.notes("replicates are too few for any edge to be found")
-def test_a_rerun_replaces_results_and_a_rebuild_clears_them(db, course):
+def test_a_rerun_replaces_results_and_a_rebuild_refreshes_them(db, course):
     course.centrality()
     course.centrality(measures="pagerank")
     course.bootstrap(iterations=10)
@@ -244,11 +244,9 @@ def test_a_rerun_replaces_results_and_a_rebuild_clears_them(db, course):
     course.network()
     assert by_state(db, course.name, "pagerank").sum() == pytest.approx(1)
     course.network(method="frequency")
-    assert np.isnan(by_state(db, course.name, "pagerank")).all()
-    current = (
-        "MATCH (n:Network {dataset: $d})-[:HAS_RUN]->(r {current: true}) RETURN r.analysis, n.stable_edges"
-    )
-    assert db.rows(current, {"d": course.name})[1] == [["network", None]]
+    expected = pathloom.centralities(pathloom.build_network(LOG, "frequency", **ROLES), measures="pagerank")
+    assert by_state(db, course.name, "pagerank") == pytest.approx(expected.to_frame()["pagerank"], abs=1e-6)
+    assert np.isnan(by_state(db, course.name, "betweenness")).all()
 
 
 def test_a_stale_network_is_rebuilt_with_its_own_options(db, dataset):
