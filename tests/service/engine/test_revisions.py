@@ -18,7 +18,7 @@ from pathloom import InputError
 from pathloom.cypher.database import Transaction
 from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.revisions import OvertakenError, read_unchanged
-from pathloom.service.engine import pulling, running, storing
+from pathloom.service.engine import computing, pulling, running, storing
 from pathloom.service.features.catalog import jobs
 from support.graph import by_edge, by_state, one
 from support.servers import blocked, environment_for, wait_until
@@ -70,7 +70,7 @@ def before(monkeypatch, module, name, action, times=float("inf")):
 
 
 def test_results_are_stored_as_of_the_revision_that_was_read(db, course, post, monkeypatch):
-    stores = before(monkeypatch, running, "store", post)
+    stores = before(monkeypatch, computing, "store", post)
     course.bootstrap(seed=1, iterations=50)
     expected = pathloom.bootstrap_network(pathloom.build_network(LOG, **ROLES), seed=1, iterations=50)
     assert len(stores) == 1
@@ -154,7 +154,7 @@ def test_a_job_never_stores_what_it_read_before_a_drop(db, course, monkeypatch):
         course.drop()
         db.load(fewer, dataset=course.name, **ROLES)
 
-    before(monkeypatch, running, "store", drop_and_reload, times=1)
+    before(monkeypatch, computing, "store", drop_and_reload, times=1)
     course.bootstrap(iterations=10)
     assert by_state(db, course.name, "count").sum() == len(fewer)
 
@@ -166,7 +166,7 @@ def test_a_job_never_stores_what_it_read_before_a_forget(plain_server, dataset, 
     person = LOG["student"].iloc[0]
     with pathloom.connect() as db:
         course = db.load(LOG, dataset=dataset, **ROLES)
-        before(monkeypatch, running, "store", lambda: course.forget(person), times=1)
+        before(monkeypatch, computing, "store", lambda: course.forget(person), times=1)
         result = course.bootstrap(iterations=10)
         assert result.n_units == 23
         assert by_state(db, dataset, "count").sum() == (LOG["student"] != person).sum()
@@ -174,7 +174,7 @@ def test_a_job_never_stores_what_it_read_before_a_forget(plain_server, dataset, 
 
 def test_a_job_whose_network_is_replaced_starts_again_on_the_new_one(db, course, monkeypatch):
     course.network()
-    before(monkeypatch, running, "store", lambda: course.network(method="frequency"), times=1)
+    before(monkeypatch, computing, "store", lambda: course.network(method="frequency"), times=1)
     course.bootstrap(seed=1, iterations=50)
     counted = pathloom.build_network(LOG, "frequency", **ROLES)
     expected = pathloom.bootstrap_network(counted, seed=1, iterations=50)
@@ -183,7 +183,7 @@ def test_a_job_whose_network_is_replaced_starts_again_on_the_new_one(db, course,
 
 @pytest.mark.notes("Nothing ever follows")
 def test_a_slow_job_does_not_replace_the_network_of_a_later_revision(db, course, post, monkeypatch):
-    before(monkeypatch, running, "store", lambda: (post(), course.prune()), times=1)
+    before(monkeypatch, computing, "store", lambda: (post(), course.prune()), times=1)
     course.network()
     assert not course.networks()["stale"].any()
     assert one(db, RUN, d=course.name, analysis="prune") == 2
@@ -191,7 +191,7 @@ def test_a_slow_job_does_not_replace_the_network_of_a_later_revision(db, course,
 
 @pytest.mark.notes("replicates are too few for any edge to be found")
 def test_two_jobs_that_each_built_the_default_network_keep_both_results(db, course, monkeypatch):
-    stores = before(monkeypatch, running, "store", course.prune, times=1)
+    stores = before(monkeypatch, computing, "store", course.prune, times=1)
     course.bootstrap(iterations=10)
     assert len(stores) == 2
     assert [one(db, RUN, d=course.name, analysis=name) for name in ("prune", "bootstrap")] == [1, 1]

@@ -4,7 +4,7 @@ import pytest
 
 import pathloom
 from pathloom.cypher.database import Database
-from pathloom.service.engine import running
+from pathloom.service.engine import computing
 from support.crowd import as_counts, stored_counts
 from support.networks import log_of
 from support.servers import empty, kill, wait_until
@@ -32,7 +32,7 @@ def test_a_killed_database_comes_back_with_all_that_was_acknowledged(own_server,
 @pytest.mark.notes("Nothing ever follows")
 def test_a_job_never_stores_what_it_read_before_a_restore(outside_database, dataset, tmp_path, monkeypatch):
     """The restored dataset has the job's lineage, and loads have brought it to the job's revision again."""
-    plain, restored = running.store, []
+    plain, restored = computing.store, []
 
     def after_a_restore(*arguments):
         if not restored:
@@ -46,6 +46,6 @@ def test_a_job_never_stores_what_it_read_before_a_restore(outside_database, data
         course = db.load(log_of("AB"), dataset=dataset)
         db.dump(tmp_path / "dump")
         db.load(log_of("AB", "XY"), dataset=dataset)
-        monkeypatch.setattr(running, "store", after_a_restore)
+        monkeypatch.setattr(computing, "store", after_a_restore)
         assert course.network().states == ("A", "B")
         assert course.networks()[["n_states", "stale"]].to_numpy().tolist() == [[2, False]]
