@@ -99,9 +99,9 @@ def read_recipes(source: Database | Transaction, dataset: str) -> tuple[list[Rec
 
 
 def _recipe(row: Row) -> Recipe:
-    values = {one.name: row[one.name] for one in fields(Recipe) if one.name in row}
-    products = {name: Product(**product) for name, product in json.loads(row["products"]).items()}
-    return Recipe(**values | {"products": products})
+    values: Row = {one.name: row[one.name] for one in fields(Recipe) if one.name in row}
+    values["products"] = {name: Product(**product) for name, product in json.loads(row["products"]).items()}
+    return Recipe(**values)
 
 
 def write_recipes(

@@ -102,11 +102,15 @@ def test_its_data_are_analysed_again(old):
     assert len(old.dataset("ties").hlsm(name="again", **short).pairs()) == 60
 
 
-@pytest.mark.notes("This server has no GDS")
-def test_it_takes_a_later_export(old):
+def test_it_takes_a_later_export_and_its_results_follow(old):
     times = ["2026-09-08 09:03", "2026-09-08 09:04"]
     export = pd.DataFrame({"actor": "s0", "course": "maths", "action": ["forum", "read"], "time": times})
     course = old.load(export, dataset="course", course="course")
     assert (course.last_load.added, course.last_load.repeated) == (1, 1)
-    course.centrality()
+    runs = """MATCH (:Dataset {name: 'course'})-->(n)-[:HAS_RUN]->(run {current: true})
+        RETURN n.name, run.analysis, run.seed ORDER BY n.name, run.analysis"""
+    before = old.rows(runs, {})[1]
+    assert course.refresh().failed == 0
+    assert old.rows(runs, {})[1] == before
+    assert not course.networks()["stale"].any()
     assert by_edge(old, "course", "count").tolist() == [[0, 0, 1], *COUNTS[1:]]

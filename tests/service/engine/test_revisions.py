@@ -215,6 +215,8 @@ def test_no_job_stores_anything_before_it_has_its_result(db, course, post, state
     held = db.rows(RESULTS, {"d": course.name})
 
     def failing(target, options):
+        if isinstance(target, dict):  # a job on all the groups at once
+            [target] = target.values()
         raise InputError(f"refused, with {len(target.weights_only().states)} states")
 
     for job in jobs().values():

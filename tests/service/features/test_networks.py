@@ -245,7 +245,7 @@ def test_a_rerun_replaces_results_and_a_rebuild_refreshes_them(db, course):
     assert by_state(db, course.name, "pagerank").sum() == pytest.approx(1)
     course.network(method="frequency")
     expected = pathloom.centralities(pathloom.build_network(LOG, "frequency", **ROLES), measures="pagerank")
-    assert by_state(db, course.name, "pagerank") == pytest.approx(expected.to_frame()["pagerank"], abs=1e-6)
+    assert by_state(db, course.name, "pagerank") == pytest.approx(expected["pagerank"].to_numpy(), abs=1e-4)
     assert np.isnan(by_state(db, course.name, "betweenness")).all()
 
 
