@@ -98,7 +98,8 @@ def _part(sequences: Sequences, starts: Ints, ends: Ints) -> Sequences:
 
 def learners_in_courses(events: Events) -> Ints:
     """For each event, a number that it shares with those of the same actor in the same course."""
-    if (column := events.facts.key.column) not in events.keys:
+    column = events.facts.key.column
+    if column is None or column not in events.keys:
         return events.actor.codes
     return stream_codes(events.keys[column], events.actor)
 
@@ -130,7 +131,7 @@ def phases_of(sequences: Sequences, count: int, unit: str) -> Coded:
     starts = np.flatnonzero(run_starts(of_event[order]))
     sizes = np.diff(starts, append=len(order))
     totals = np.add.reduceat(counts[order], starts, dtype=np.int64)
-    place = np.cumsum(counts[order]) - np.repeat(offsets_of(totals)[:-1], sizes)
+    place: Ints = np.cumsum(counts[order]) - np.repeat(offsets_of(totals)[:-1], sizes)
     phase = np.empty(len(order), dtype=np.int32)
     phase[order] = (np.maximum(place, 1) * count - 1) // np.repeat(np.maximum(totals, 1), sizes)
     return Coded.of([f"phase {number}" for number in range(1, count + 1)]).take(phase)
