@@ -64,63 +64,84 @@ class MisplacedError(DatabaseError):
 def store_findings(
     tx: Transaction, stored_network: StoredNetwork, findings: Findings, request: str, revision: int
 ) -> None:
-    """Store an analysis's findings on a network, in place of that analysis's earlier ones.
+    """Store an analysis's findings on a network, in place of that analysis's earlier ones."""
+    store_all_findings(tx, [(stored_network, findings)], request, revision)
+
+
+def store_all_findings(
+    tx: Transaction, found: Sequence[tuple[StoredNetwork, Findings]], request: str, revision: int
+) -> None:
+    """Store findings on many networks together, each in place of the same analysis's earlier ones.
 
     `request` identifies what was asked for, so that a job file can tell whether it has been done. `revision`
     is that of the data which the job read.
     """
-    on_network = {"handle": stored_network.handle}
-    cleared: defaultdict[str, Row] = defaultdict(dict)
-    for run in tx.run("findings/retire", analysis=findings.analysis, **on_network):
-        discard_nodes(tx, stored_network.handle, findings.analysis)
-        for part, names in run.items():
-            cleared[part] |= dict.fromkeys(names)
+    if not found:
+        return
+    analyses = [(stored_network.handle, findings.analysis) for stored_network, findings in found]
+    cleared: list[defaultdict[str, Row]] = [defaultdict(dict) for _ in found]
+    retired = tx.run("findings/retire", runs=analyses)
+    for run in retired:
+        for part in ("own", "states", "edges"):
+            cleared[run["i"]][part] |= dict.fromkeys(run[part])
+    discard_nodes(tx, [*{analyses[run["i"]] for run in retired}])
 
-    state_names = []
-    edge_names = []
-    by_state: Row = {}
-    if findings.states is not None:
-        values = findings.states.drop(columns=["state", "type"], errors="ignore")
-        state_names = list(values)
-        by_state = dict(zip(findings.states["state"], records(values), strict=True))
-    if by_state or cleared["states"]:
-        _all_written(
-            tx.run("findings/states", rows=by_state, cleared=cleared["states"], **on_network), len(by_state)
-        )
-
-    by_edge: defaultdict[str, Row] = defaultdict(dict)
-    if findings.edges is not None:
-        values = findings.edges.drop(columns=["source", "target", "weight"], errors="ignore")
-        edge_names = list(values)
-        for source, target, row in zip(
-            findings.edges["source"], findings.edges["target"], records(values), strict=True
-        ):
-            by_edge[source][target] = row
-    if by_edge or cleared["edges"]:
-        given = {
-            "rows": dict(by_edge),
-            "cleared": cleared["edges"],
-            "edge_type": stored_network.properties["edge_type"],
+    shared = {"request": request, "revision": revision, "version": version("pathloom")}
+    on_states: list[Row] = []
+    on_edges: list[Row] = []
+    runs = []
+    for (stored_network, findings), earlier in zip(found, cleared, strict=True):
+        on_network: Row = {"handle": stored_network.handle}
+        state_names, by_state = _by_state(findings.states)
+        if by_state or earlier["states"]:
+            on_states.append(on_network | {"rows": by_state, "cleared": earlier["states"]})
+        edge_names, by_edge = _by_edge(findings.edges)
+        if by_edge or earlier["edges"]:
+            on_edges.append(on_network | {"rows": by_edge, "cleared": earlier["edges"]})
+        for nodes in findings.nodes:
+            _store_nodes(tx, stored_network, findings.analysis, nodes)
+        run = {
+            **properties(findings.details),
+            **prefixed("option_", option_properties(findings.options)),
+            **shared,
+            "analysis": findings.analysis,
+            "options": json.dumps(dict(findings.options), default=str),
+            "seed": findings.options.get("seed"),
+            **stored_notes(findings.notes),
+            "own_properties": list(findings.values),
+            "state_properties": state_names,
+            "edge_properties": edge_names,
         }
-        _all_written(tx.run("findings/edges", **given, **on_network), sum(map(len, by_edge.values())))
+        runs.append(on_network | {"values": earlier["own"] | properties(findings.values), "run": run})
+    if on_states:
+        _all_written(
+            tx.run("findings/states", networks=on_states), sum(len(one["rows"]) for one in on_states)
+        )
+    if on_edges:
+        sent = sum(len(by_target) for one in on_edges for by_target in one["rows"].values())
+        _all_written(tx.run("findings/edges", networks=on_edges), sent)
+    tx.run("findings/run", runs=runs)
 
-    for nodes in findings.nodes:
-        _store_nodes(tx, stored_network, findings.analysis, nodes)
-    run = {
-        **properties(findings.details),
-        **prefixed("option_", option_properties(findings.options)),
-        "analysis": findings.analysis,
-        "request": request,
-        "revision": revision,
-        "options": json.dumps(dict(findings.options), default=str),
-        "seed": findings.options.get("seed"),
-        "version": version("pathloom"),
-        **stored_notes(findings.notes),
-        "own_properties": list(findings.values),
-        "state_properties": state_names,
-        "edge_properties": edge_names,
-    }
-    tx.run("findings/run", values=cleared["own"] | properties(findings.values), run=run, **on_network)
+
+def _by_state(states: pd.DataFrame | None) -> tuple[list[str], Row]:
+    """The names of some states' properties, and their values by the state's name."""
+    if states is None:
+        return [], {}
+    values = states.drop(columns=["state", "type"], errors="ignore")
+    return list(values), dict(zip(states["state"].tolist(), records(values), strict=True))
+
+
+def _by_edge(edges: pd.DataFrame | None) -> tuple[list[str], Row]:
+    """The names of some edges' properties, and their values by the source's name and then the target's."""
+    if edges is None:
+        return [], {}
+    values = edges.drop(columns=["source", "target", "weight"], errors="ignore")
+    by_edge: defaultdict[str, Row] = defaultdict(dict)
+    for source, target, row in zip(
+        edges["source"].tolist(), edges["target"].tolist(), records(values), strict=True
+    ):
+        by_edge[source][target] = row
+    return list(values), dict(by_edge)
 
 
 def remove_findings(tx: Transaction, stored_network: StoredNetwork, analysis: str) -> None:

@@ -8,7 +8,7 @@ from pathloom.cypher.networks import (
     StoredNetwork,
     delete_stored_networks,
     list_stored_networks,
-    store_graph,
+    store_graphs,
 )
 from pathloom.cypher.people import read_tombstones
 from pathloom.cypher.writer import PART_TYPES
@@ -73,14 +73,20 @@ def remove_actors(
     tx.run("forget/unname", dataset=dataset, files=list(files))
 
 
-def empty_result(tx: Transaction, dataset: str, stored_network: StoredNetwork) -> None:
-    """Leave a network, comparison or model with only the properties that say how it is made, and stale."""
-    properties = stored_network.properties
-    kept = {
-        name: 0 if name in COUNTS else properties[name] for name in (*RECIPE, *COUNTS) if name in properties
-    }
-    graph = Graph(stored_network.name, kept, edge_type=properties["edge_type"], kind=stored_network.kind)
-    store_graph(tx, dataset, graph, stored_network, stale=True)
+def leave_recipes(tx: Transaction, dataset: str, stored_networks: Sequence[StoredNetwork]) -> None:
+    """Leave networks, comparisons or models with only the properties that say how each is made, stale."""
+    graphs = []
+    for stored_network in stored_networks:
+        properties = stored_network.properties
+        kept = {
+            name: 0 if name in COUNTS else properties[name]
+            for name in (*RECIPE, *COUNTS)
+            if name in properties
+        }
+        graphs.append(
+            Graph(stored_network.name, kept, edge_type=properties["edge_type"], kind=stored_network.kind)
+        )
+    store_graphs(tx, dataset, graphs, {network.name: network for network in stored_networks}, stale=True)
 
 
 def empty_results(tx: Transaction, dataset: str, deleted: Collection[str]) -> list[str]:
@@ -97,8 +103,7 @@ def empty_results(tx: Transaction, dataset: str, deleted: Collection[str]) -> li
             if network.derived or network.name in deleted
         ],
     )
-    for stored_network in list_stored_networks(tx, dataset):
-        empty_result(tx, dataset, stored_network)
+    leave_recipes(tx, dataset, list_stored_networks(tx, dataset))
     tx.run("forget/runs", dataset=dataset)
     tx.run("privacy/forget", dataset=dataset)
     return [network.name for network in list_stored_networks(tx, dataset)]

@@ -1,9 +1,10 @@
 """Networks, comparisons and models: the nodes of a dataset that hold results."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any, Literal
 from uuid import uuid4
 
@@ -20,6 +21,10 @@ Kind = Literal["Network", "Comparison", "Model"]
 MAX_EDGES = 500_000
 """Results are written onto a network's edges in one transaction, which must fit the managed server's heap."""
 _EDGES_AT_ONCE = 25_000
+WEEKLY_LISTS = ["weekly_count", "weekly_count_out", "weekly_actors"]
+"""Properties of states and edges for Cypher alone. Pathloom never reads them, and so never shows them."""
+_UNREAD = ("weeks", "digest")
+"""The same, of a network."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +91,11 @@ class Graph:
 
     def frames(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The states and the edges, as `views.read_graph` gives them once they are stored."""
-        return self.states.reset_index(drop=True), self.edges.reset_index(drop=True)
+        states, edges = (
+            frame.drop(columns=WEEKLY_LISTS, errors="ignore").reset_index(drop=True)
+            for frame in (self.states, self.edges)
+        )
+        return states, edges
 
 
 def storable_name(name: str) -> str:
@@ -99,35 +108,37 @@ def storable_name(name: str) -> str:
 
 def draft_of(graph: Graph, dataset: str) -> StoredNetwork:
     """A StoredNetwork for a graph that a job has built but not yet stored."""
-    values = {name: value for name, value in properties(graph.values).items() if value is not None}
+    values = _as_read(properties(graph.values))
     identity = {"dataset": dataset, "name": graph.name, "edge_type": graph.edge_type, "stale": False}
     return StoredNetwork("", graph.kind, values | identity, graph)
 
 
+def _as_read(values: Row) -> Row:
+    return {name: value for name, value in values.items() if value is not None and name not in _UNREAD}
+
+
 @contextmanager
-def in_graph(database: Database, network: StoredNetwork) -> Iterator[tuple[Transaction, str]]:
-    """A transaction that sees the network, and its handle there. A draft is written, and then rolled back."""
+def in_graph(
+    database: Database, networks: Sequence[StoredNetwork]
+) -> Iterator[tuple[Transaction, list[str]]]:
+    """A transaction that sees the networks, and their handles there. Drafts are written and rolled back."""
     with database.session() as session, closing(session.begin_transaction()) as transaction:
         tx = Transaction(transaction)
-        if network.draft is None:
-            yield tx, network.handle
-            return
-        # It belongs to no dataset, so it takes no lock that a writer could want.
-        handle = tx.run("networks/create_draft")[0]["handle"]
-        given = _edges(network.draft, slice(None), range(len(network.draft.states)))
-        states: list[Row] = [{}] * len(network.draft.states)
-        tx.run(
-            "networks/fill",
-            handle=handle,
-            properties=network.properties,
-            links=[],
-            states=states,
-            state_labels=["State"],
-            dataset=None,
-            name=None,
-            **given,
-        )
-        yield tx, handle
+        handles = [network.handle for network in networks]
+        drafts = {place: network.draft for place, network in enumerate(networks) if network.draft}
+        if drafts:
+            # They belong to no dataset, so they take no lock that a writer could want.
+            blanks = tx.run("networks/create_draft", count=len(drafts))
+            rows = []
+            for (place, draft), blank in zip(drafts.items(), blanks, strict=True):
+                handles[place] = blank["handle"]
+                size = len(draft.states)
+                weights = replace(draft, edges=draft.edges[["source", "target", "weight"]])
+                bare = {"links": [], "states": [{}] * size, "state_labels": ["State"]}
+                edges = _edges(weights, slice(None), range(size))
+                rows.append({**blank, "properties": networks[place].properties, **bare, **edges})
+            tx.run("networks/fill", dataset=None, networks=rows)
+        yield tx, handles
 
 
 def check_network_name(name: str) -> str:
@@ -148,7 +159,7 @@ def refuse_taken_names(stored: Mapping[str, StoredNetwork], graphs: Iterable[Gra
 def list_stored_networks(source: Database | Transaction, dataset: str) -> list[StoredNetwork]:
     run = source.read if isinstance(source, Database) else source.run
     return [
-        StoredNetwork(row["handle"], row["kind"], native(row["properties"]))
+        StoredNetwork(row["handle"], row["kind"], _as_read(native(row["properties"])))
         for row in run("networks/list", dataset=dataset)
     ]
 
@@ -165,85 +176,142 @@ def named(stored_networks: Iterable[StoredNetwork], name: str) -> list[StoredNet
 def stage_edges(writer: Writer, graphs: Sequence[Graph]) -> dict[Graph, list[str]]:
     """Write the edges ahead, out of sight, if they are too many for the transaction that publishes them.
 
-    Returns each graph's staged nodes, for `store_graph`.
+    Returns each graph's staged nodes, for `store_graphs`.
     """
     if sum(len(graph.edges) for graph in graphs) <= _EDGES_AT_ONCE:
         return {}
-    return {graph: _stage(writer, graph) for graph in graphs}
-
-
-def _stage(writer: Writer, graph: Graph) -> list[str]:
-    [staged] = writer.run("networks/stage_states", dataset=writer.dataset, count=len(graph.states))
-    nodes: list[str] = staged["states"]
-    for start in range(0, len(graph.edges), _EDGES_AT_ONCE):
-        writer.run("networks/stage_edges", **_edges(graph, slice(start, start + _EDGES_AT_ONCE), nodes))
-    return nodes
+    count = sum(len(graph.states) for graph in graphs)
+    blanks = iter(writer.run("networks/stage_states", dataset=writer.dataset, count=count)[0]["states"])
+    staged = {graph: list(islice(blanks, len(graph.states))) for graph in graphs}
+    parts: list[Row] = []
+    room = _EDGES_AT_ONCE
+    for graph, nodes in staged.items():
+        start = 0
+        while start < len(graph.edges):
+            size = min(room, len(graph.edges) - start)
+            parts.append(_edges(graph, slice(start, start + size), nodes))
+            start += size
+            room -= size
+            if not room:
+                writer.run("networks/stage_edges", parts=parts)
+                parts = []
+                room = _EDGES_AT_ONCE
+    if parts:
+        writer.run("networks/stage_edges", parts=parts)
+    return staged
 
 
 def _edges(graph: Graph, rows: slice, nodes: Sequence[str | int]) -> Row:
     edges = graph.edges.iloc[rows]
-    node_of = pd.Series(nodes, index=graph.states["state"])
+    node_of = dict(zip(graph.states["state"].tolist(), nodes, strict=True))
     return {
-        "source": node_of.loc[edges["source"]].tolist(),
-        "target": node_of.loc[edges["target"]].tolist(),
+        "source": [node_of[state] for state in edges["source"].tolist()],
+        "target": [node_of[state] for state in edges["target"].tolist()],
         "edges": records(edges.drop(columns=["source", "target"])),
         "edge_type": graph.edge_type,
     }
 
 
-def store_graph(
+def unchanged_networks(
+    database: Database, dataset: str, graphs: Iterable[Graph], analyses: Collection[str]
+) -> set[str]:
+    """The names of those of these graphs that are stored just so, and have results only of these analyses.
+
+    Only a graph that has a `digest` among its values can be found unchanged.
+    """
+    digests = {graph.name: graph.values["digest"] for graph in graphs if graph.values.get("digest")}
+    if not digests:
+        return set()
+    return set(
+        database.read("networks/unchanged", dataset=dataset, digests=digests, analyses=[*analyses])[0][
+            "names"
+        ]
+    )
+
+
+def store_graphs(
     tx: Transaction,
     dataset: str,
-    graph: Graph,
-    existing: StoredNetwork | None,
-    staged: list[str] | None = None,
+    graphs: Sequence[Graph],
+    stored: Mapping[str, StoredNetwork],
+    staged: Mapping[str, list[str]] | None = None,
+    unchanged: Collection[str] = (),
     *,
     stale: bool = False,
-) -> StoredNetwork:
-    """Write a network, comparison or model, in place of `existing`. `staged` comes from `stage_edges`."""
-    identity = {"dataset": dataset, "name": graph.name}
-    if existing:
-        handle = _clear(tx, existing.handle)
-    else:
-        handle = tx.run("networks/create", kind=graph.kind, **identity)[0]["handle"]
-    values = properties(graph.values) | {"edge_type": graph.edge_type, "stale": stale, "stamp": str(uuid4())}
-    states = records(graph.states.rename(columns={"state": "name"}))
-    given = {"handle": handle, "state_labels": ["State", *graph.state_labels], **identity}
-    tx.run(
-        "networks/fill",
-        properties=values,
-        links=[{"type": type_, "name": name, "properties": link} for type_, name, link in graph.links],
-        states=[] if staged else states,
-        **_edges(graph, slice(0 if staged else None), range(len(states))),
-        **given,
-    )
-    if staged:
-        tx.run("networks/adopt", states=states, staged=staged, **given)
-    if graph.footprints:
-        tx.run("privacy/store_footprints", handle=handle, footprints=list(graph.footprints))
-    return StoredNetwork(handle, graph.kind, values | identity)
+) -> list[StoredNetwork]:
+    """Write networks, comparisons or models together, each in place of the `stored` one of its name.
+
+    `staged` has the nodes of `stage_edges` by name. Those that are `unchanged` get only their new properties.
+    """
+    staged = staged or {}
+    handles = {graph.name: stored[graph.name].handle for graph in graphs if graph.name in stored}
+    replaced = [name for name in handles if name not in unchanged]
+    handles |= zip(replaced, _clear(tx, [handles[name] for name in replaced]), strict=True)
+    if new := [{"kind": graph.kind, "name": graph.name} for graph in graphs if graph.name not in handles]:
+        handles |= {
+            row["name"]: row["handle"] for row in tx.run("networks/create", dataset=dataset, networks=new)
+        }
+
+    made = []
+    rows: dict[str, list[Any]] = {
+        name: [] for name in ("networks/renew", "networks/fill", "networks/adopt", "privacy/store_footprints")
+    }
+    for graph in graphs:
+        handle = handles[graph.name]
+        values = properties(graph.values) | {
+            "edge_type": graph.edge_type,
+            "stale": stale,
+            "stamp": str(uuid4()),
+        }
+        made.append(
+            StoredNetwork(handle, graph.kind, _as_read(values) | {"dataset": dataset, "name": graph.name})
+        )
+        if graph.name in unchanged:
+            rows["networks/renew"].append({"handle": handle, "properties": values})
+            continue
+        states = records(graph.states.rename(columns={"state": "name"}))
+        row = {"handle": handle, "states": states, "state_labels": ["State", *graph.state_labels]}
+        if nodes := staged.get(graph.name):
+            rows["networks/adopt"].append(row | {"staged": nodes})
+            row |= {"states": [], "edges": []}
+        else:
+            row |= _edges(graph, slice(None), range(len(states)))
+        links = [{"type": type_, "name": name, "properties": link} for type_, name, link in graph.links]
+        rows["networks/fill"].append(row | {"name": graph.name, "properties": values, "links": links})
+        if graph.footprints:
+            rows["privacy/store_footprints"].append([handle, list(graph.footprints)])
+    for name, networks in rows.items():
+        if networks:
+            tx.run(name, dataset=dataset, networks=networks)
+    return made
 
 
 def delete_stored_networks(tx: Transaction, stored_networks: Iterable[StoredNetwork]) -> None:
     # The derived go first: they would go with their parent, and leave their handles pointing at the sweep's.
-    for stored_network in sorted(stored_networks, key=lambda stored_network: not stored_network.derived):
-        _delete(tx, stored_network.handle)
+    stored_networks = list(stored_networks)
+    for derived in (True, False):
+        _delete(tx, [network.handle for network in stored_networks if network.derived == derived])
 
 
-def _delete(tx: Transaction, handle: str) -> None:
-    tx.run("networks/delete", handle=_clear(tx, handle))
+def _delete(tx: Transaction, handles: list[str]) -> None:
+    if handles:
+        tx.run("networks/delete", handles=_clear(tx, handles))
 
 
-def discard_nodes(tx: Transaction, handle: str, analysis: str | None = None) -> None:
-    tx.run("findings/discard", handle=handle, analysis=analysis, most=_EDGES_AT_ONCE // 5)
+def discard_nodes(tx: Transaction, runs: Sequence[tuple[str, str | None]]) -> None:
+    """Delete the nodes that were made for some networks, each given by its handle, by one analysis or any."""
+    if runs:
+        tx.run("findings/discard", runs=list(runs), most=_EDGES_AT_ONCE // 5)
 
 
-def _clear(tx: Transaction, handle: str) -> str:
-    """Empty a network and return its handle. A large one gets a new node, and the writer sweeps the old."""
-    for row in tx.run("networks/hand_over", handle=handle, most=_EDGES_AT_ONCE):
-        handle = row["handle"]
-    discard_nodes(tx, handle)
-    for row in tx.run("networks/clear", handle=handle):
-        for derived in row["derived"]:
-            _delete(tx, derived)
-    return handle
+def _clear(tx: Transaction, handles: list[str]) -> list[str]:
+    """Empty networks and return their handles. A large one gets a new node, and the writer sweeps the old."""
+    if not handles:
+        return []
+    successors = tx.run("networks/hand_over", handles=handles, most=_EDGES_AT_ONCE)
+    moved = {row["old"]: row["handle"] for row in successors}
+    handles = [moved.get(handle, handle) for handle in handles]
+    discard_nodes(tx, [(handle, None) for handle in handles])
+    derived = {handle for row in tx.run("networks/clear", handles=handles) for handle in row["derived"]}
+    _delete(tx, sorted(derived - set(handles)))
+    return handles

@@ -93,14 +93,21 @@ def pull_sessions(
     ids: list[str],
     columns: list[str],
     since_us: list[int | None] | None = None,
+    *,
+    spans: list[tuple[int, int]] | None = None,
+    course: tuple[str, list[str]] | None = None,
 ) -> Row:
     """See `sessions/pull.cypher`. With `since_us`, as a load asks, the sessions' element ids come too."""
     given = {"dataset": dataset, "ids": ids, "columns": columns, "since_us": since_us}
+    given |= {"spans": spans, "course": course}
     return database.read("sessions/pull", epoch=epoch("UTC"), handles=since_us is not None, **given)[0]
 
 
-def pull_column(database: Database, dataset: str, ids: list[str], name: str) -> list[list[str]]:
-    return list(database.read("sessions/pull_column", dataset=dataset, ids=ids, name=name)[0]["values"])
+def pull_column(
+    database: Database, dataset: str, ids: list[str], name: str, course: tuple[str, list[str]] | None
+) -> list[list[str]]:
+    given = {"dataset": dataset, "ids": ids, "name": name, "course": course}
+    return list(database.read("sessions/pull_column", **given)[0]["values"])
 
 
 def count_actions(database: Database, dataset: str) -> dict[str, int]:

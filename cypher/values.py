@@ -31,6 +31,8 @@ def in_zone(instant: datetime, timezone: str) -> datetime:
 def storable(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if isinstance(value, list) and set(map(type, value)) == {int}:
+        return value
     if isinstance(value, list | tuple):
         return [storable(item) for item in value]
     if isinstance(value, dict):

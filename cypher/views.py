@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from pathloom.cypher.database import Database, Row
-from pathloom.cypher.networks import StoredNetwork
-from pathloom.cypher.values import native
+from pathloom.cypher.networks import WEEKLY_LISTS, StoredNetwork
+from pathloom.cypher.values import native, records
 
 _PLACING = ["dataset", "network", "index"]
 
@@ -28,14 +28,39 @@ def read_graph(database: Database, stored_network: StoredNetwork) -> tuple[pd.Da
     found = database.read("views/graph", handle=stored_network.handle)
     row = found[0] if found else {"states": [], "edges": []}
     names = [state.pop("name") for state in row["states"]]
-    states = pd.DataFrame(row["states"]).drop(columns=_PLACING, errors="ignore")
+    states = pd.DataFrame(row["states"]).drop(columns=[*_PLACING, *WEEKLY_LISTS], errors="ignore")
     states.insert(0, "state", pd.Series(names, dtype="str"))
     edges = pd.DataFrame(
         [edge[2] for edge in row["edges"]], columns=None if row["edges"] else ["weight", "count"]
-    )
+    ).drop(columns=WEEKLY_LISTS, errors="ignore")
     for at, end in enumerate(("source", "target")):
         edges.insert(at, end, pd.Series([names[edge[at]] for edge in row["edges"]], dtype="str"))
     return states, edges
+
+
+def read_weights(database: Database, stored_networks: Sequence[StoredNetwork]) -> list[Row]:
+    """For each network: its `states` as [name, initial, type], and lists with an entry for each edge.
+
+    Those are `weight`, `count`, and the positions of `source` and `target` among the states.
+    """
+    handles = [network.handle for network in stored_networks if not network.draft]
+    found = {row["handle"]: row for row in database.read("views/weights", handles=handles)} if handles else {}
+    gone: Row = {name: [] for name in ("states", "source", "target", "weight", "count")}
+    return [
+        _weights_of_draft(*network.draft.frames()) if network.draft else found.get(network.handle, gone)
+        for network in stored_networks
+    ]
+
+
+def _weights_of_draft(states: pd.DataFrame, edges: pd.DataFrame) -> Row:
+    names = pd.Index(states["state"])
+    return {
+        "states": [[state["state"], state.get("initial"), state.get("type")] for state in records(states)],
+        "source": names.get_indexer(edges["source"]),
+        "target": names.get_indexer(edges["target"]),
+        "weight": edges["weight"],
+        "count": edges.get("count", 0),
+    }
 
 
 def read_results(database: Database, stored_network: StoredNetwork, skipped: Sequence[str] = ()) -> Results:

@@ -64,6 +64,13 @@ def side_by_side(work: Callable[[Batch], T], parts: Sequence[Batch], rows: int) 
         return list(pool.map(work, parts))
 
 
+def in_turn(
+    work: Callable[[Shared, Batch], T], shared: Shared, batches: Sequence[Batch], label: str
+) -> Iterator[T]:
+    """A runner for work that is itself one batch of many, and so has the calling thread alone."""
+    return (work(shared, batch) for batch in batches)
+
+
 _runner: ContextVar[Runner] = ContextVar("runner", default=on_threads)
 
 

@@ -14,7 +14,6 @@ from pathloom.errors import InputError, unknown
 
 PERIODS = {"day": "%Y-%m-%d", "week": "%G-W%V", "month": "%Y-%m", "year": "%Y"}
 """Columns that every timed log has, on the clock of its time zone. Weeks are ISO weeks."""
-KEPT_HINT = "A load stores only the columns that its options keep and attr name."
 
 
 def column_names(events: Events) -> list[str]:
@@ -54,7 +53,7 @@ def event_column(events: Events, name: str) -> Coded:
     known = column_names(events)
     if name not in known and (qualified := _qualified_column(events, name)) is not None:
         return qualified
-    name = spelled(name, known, KEPT_HINT)
+    name = spelled(name, known, "A load stores only the columns that its options keep and attr name.")
     facts = events.facts
     if name in events.keys:
         return events.keys[name]

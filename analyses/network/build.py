@@ -47,9 +47,15 @@ def build(events: Events, options: NetworkOptions) -> Network | Grouped[Network]
     if None in networks:
         return networks[None]
     together = grouped({str(name): network for name, network in networks.items()})
-    if len(options.by) == 1 and events.facts.key.is_named(options.by[0]):
-        together = replace(together, titles=events.facts.names)
+    together = titled(together, events, options)
     return MixedNetwork(together.members, notes=together.notes) if None in groups else together
+
+
+def titled(groups: Grouped[Network], events: Events, options: NetworkOptions) -> Grouped[Network]:
+    """The groups, which go by their courses' names if the split is by course."""
+    if len(options.by) == 1 and events.facts.key.is_named(options.by[0]):
+        return replace(groups, titles=events.facts.names)
+    return groups
 
 
 def _with_default_window(options: EstimatorOptions, *, one_hot: bool) -> EstimatorOptions:

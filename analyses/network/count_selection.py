@@ -9,8 +9,9 @@ import numpy as np
 
 from pathloom.analyses.core.arrays import Bools, Ints
 from pathloom.analyses.data.coded import MISSING, Coded
-from pathloom.analyses.data.columns import KEPT_HINT, column_names, spelled
+from pathloom.analyses.data.columns import event_column
 from pathloom.analyses.data.conditions import parse_condition
+from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.data.sessions import GapCut, cut_sessions, tie_notes
 from pathloom.analyses.data.steps import FIRST_ACTION, SESSION_START, StepCounts
@@ -18,10 +19,10 @@ from pathloom.analyses.data.subsets import passing
 from pathloom.analyses.network.build import with_end_names
 from pathloom.analyses.network.countable import SequencesNeeded
 from pathloom.analyses.network.options import NetworkOptions
-from pathloom.analyses.network.selection import passing_events
+from pathloom.analyses.network.selection import nothing_passes, passing_events
 from pathloom.analyses.network.splitting import split_groups
+from pathloom.analyses.network.staff import leaves_staff_out
 from pathloom.analyses.network.states import list_states, map_states
-from pathloom.errors import InputError
 
 _BATCH_ENTRIES = 1_000_000
 
@@ -40,19 +41,19 @@ class CountSelection:
     """-1 for a row that is in no group."""
     cut: GapCut
     notes: list[str]
+    unenrolled: list[int | None]
+    """Of each group: how many actors count as learners without an enrolment, if staff are left out."""
 
 
 def select_counts(counts: StepCounts, options: NetworkOptions, gap: float | None) -> CountSelection:
     """What `select_sequences` and `split_groups` would keep of the events behind these counts."""
-    ordered = cut_sessions(replace(counts.rows, rows=np.arange(len(counts.rows))), None)
+    # As in events that are pulled, the kept columns give way to other columns of the same name.
+    kept_columns = {**counts.rows.other_columns, **counts.rows.columns}
+    rows = replace(counts.rows, rows=np.arange(len(counts.rows)), columns={}, other_columns=kept_columns)
+    ordered = cut_sessions(rows, None)
     rows = ordered.events
     assert rows.rows is not None
-    names = column_names(rows)
-    on_actions = [
-        text
-        for text in options.where
-        if spelled(parse_condition(text).column, names, KEPT_HINT) == "action" and names.count("action") == 1
-    ]
+    on_actions = [text for text in options.where if _is_action(rows, parse_condition(text).column)]
     kept_rows = np.empty(len(rows), dtype=bool)
     on_rows = options.but(where=[text for text in options.where if text not in on_actions])
     kept_rows[rows.rows] = passing_events(rows, on_rows)
@@ -78,7 +79,7 @@ def select_counts(counts: StepCounts, options: NetworkOptions, gap: float | None
         notes += unmapped
     kept_rows &= np.logical_or.reduceat(kept_tokens[counts.target], counts.offsets[:-1])
     if not kept_rows.any():
-        raise InputError("No event passes the filters.")
+        raise nothing_passes(rows, options)
     if options.end and kept_tokens[:FIRST_ACTION].any():
         raise SequencesNeeded  # the counts do not say whether an action follows a missing one
     action = list_states(action, options.state_list, ())
@@ -94,6 +95,11 @@ def select_counts(counts: StepCounts, options: NetworkOptions, gap: float | None
         group_of_row[:] = MISSING
         for number, member in enumerate(members.values()):
             group_of_row[member.numbers] = number
+    unenrolled: list[int | None] = [None] * len(groups)
+    if leaves_staff_out(rows, options):
+        counting = counts.rows.joined_facts().unenrolled() & (group_of_row >= 0)
+        pairs_of_group = np.unique([group_of_row[counting], counts.rows.actor.codes[counting]], axis=1)[0]
+        unenrolled = np.bincount(pairs_of_group, minlength=len(groups)).tolist()
     return CountSelection(
         kept_rows,
         kept_tokens,
@@ -103,4 +109,9 @@ def select_counts(counts: StepCounts, options: NetworkOptions, gap: float | None
         group_of_row.astype(np.int32),
         GapCut(gap, sessions - ordered.streams, pairs),
         notes,
+        unenrolled,
     )
+
+
+def _is_action(rows: Events, column: str) -> bool:
+    return column.casefold() == "action" and event_column(rows, column) is rows.action

@@ -19,12 +19,13 @@ from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.data.steps import INNER_GAP, StepCounts
 from pathloom.analyses.network.actor_counts import ActorCounts
-from pathloom.analyses.network.build import doubts
+from pathloom.analyses.network.build import doubts, titled
 from pathloom.analyses.network.count_selection import CountSelection, select_counts
 from pathloom.analyses.network.countable import SequencesNeeded
 from pathloom.analyses.network.estimator import Estimator
 from pathloom.analyses.network.model import Network
 from pathloom.analyses.network.options import EstimatorOptions, NetworkOptions
+from pathloom.analyses.network.staff import unenrolled_notes
 from pathloom.analyses.network.tally import Tally
 from pathloom.analyses.network.weeks import WeeklyCounts, WeeklyTotals
 
@@ -134,11 +135,14 @@ class CountedLog:
                 cut=selection.cut if timed else None,
                 group=name,
                 source=cases,
-                notes=(*selection.notes, *notes),
+                unenrolled=selection.unenrolled[number],
+                notes=(*selection.notes, *unenrolled_notes(selection.unenrolled[number]), *notes),
             )
         if None in networks:
             return networks[None]
-        return grouped({str(name): network for name, network in networks.items()})
+        return titled(
+            grouped({str(name): one for name, one in networks.items()}), self.counts.rows, self.options
+        )
 
     def rows_of(self, group: str | None) -> Events:
         """The first event of each row that a group rests on."""

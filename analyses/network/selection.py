@@ -61,8 +61,7 @@ def select_sequences(events: Events, options: SequenceOptions) -> Selection:
     if options.min_length > 1 and len(sequences):
         sequences = sequences.select(sequences.count(sequences.steps()) >= options.min_length)
     if not len(sequences):
-        staff = " Staff are left out, unless keep_staff is set." if leaves_staff_out(events, options) else ""
-        raise InputError(f"No event passes the filters.{staff}")
+        raise nothing_passes(events, options)
 
     action = sequences.events.action
     node_types: dict[str, str] = {}
@@ -89,3 +88,8 @@ def passing_events(events: Events, options: SequenceOptions) -> Bools:
     if options.until:
         keep &= times_of(events, "until") < instant(events, options.until, end_of_day=True)
     return keep
+
+
+def nothing_passes(events: Events, options: SequenceOptions) -> InputError:
+    staff = " Staff are left out, unless keep_staff is set." if leaves_staff_out(events, options) else ""
+    return InputError(f"No event passes the filters.{staff}")

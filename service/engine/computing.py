@@ -14,7 +14,7 @@ from pathloom.service.engine.job import DEFAULT_NETWORK, GroupsJob, Job, family_
 from pathloom.service.engine.revision import Revision
 from pathloom.service.engine.sides import groups_of
 from pathloom.service.engine.storing import Computed, analyses_of, require_same, store, with_drafts
-from pathloom.service.engine.targets import RebuildFirst, Target, find_targets, resolve_default
+from pathloom.service.engine.targets import RebuildFirst, Target, find_targets, resolve_default, together
 from pathloom.service.engine.targets import recipe as recipe_of
 
 
@@ -123,7 +123,7 @@ def _compute(
         else:
             # A draft has just been built, so it has no results yet.
             left = {one for one in products if one not in due and not snapshot.stored_networks[one].draft}
-            waiting = [target for target in targets if target.stored_network.name not in left]
+            waiting = together([target for target in targets if target.stored_network.name not in left])
             has_others = any(products[one] for one in left)
             result, outcomes = _compute_each(function, waiting, options, products, has_others=has_others)
         made = {target or WHOLE: _product(job, outcome) for target, outcome in outcomes}

@@ -11,7 +11,9 @@ from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
 from pathloom.analyses.core.parallel import on_threads, running_on
+from pathloom.analyses.core.result import Grouped
 from pathloom.analyses.data.events import Events
+from pathloom.analyses.network.model import Network
 from pathloom.cypher.database import Database, Row
 from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.locks import Lock, LockTimeoutError, held, lock_name
@@ -27,6 +29,7 @@ from pathloom.cypher.revisions import (
 )
 from pathloom.cypher.writer import SupersededError, Writer
 from pathloom.service.engine.event_cache import EventCache
+from pathloom.service.engine.kept_counts import KeptCounts
 from pathloom.service.engine.progress import progress
 
 T = TypeVar("T")
@@ -85,6 +88,10 @@ class Revision:
         self._needs = needs
         self._lock = lock
         self._pulled: dict[Pull[Any], Any] = {}
+        self.gathers_events = needs.events
+        """Whether an earlier attempt was overtaken after asking for events, so that this one has them all."""
+        self.counted: dict[str, Network | Grouped[Network]] = {}
+        """The networks that were last built from counts, by their options."""
 
     @property
     def has_new_posts(self) -> bool:
@@ -105,6 +112,20 @@ class Revision:
             )
         found: T = self._pulled[pull]
         return found
+
+    def read_part(self, read: Callable[[], T]) -> T:
+        """Some of the events. If a load overtakes them, the next attempt pulls all events under the lock."""
+        try:
+            return read_unchanged(self.database, self.dataset, read)
+        except OvertakenError:
+            self._needs.events = True
+            raise
+
+    def keep_counts(self, writer: Writer) -> None:
+        """Store the counts that were brought up to this revision. Call `latest` first, under this writer."""
+        for pulled in self._pulled.values():
+            if isinstance(pulled, KeptCounts):
+                pulled.store(writer)
 
     def as_of(self, stored_networks: list[StoredNetwork]) -> list[StoredNetwork]:
         """The same stored results, with those that rest on this revision marked as not stale."""

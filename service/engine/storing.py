@@ -1,13 +1,15 @@
 """Store all that a job has computed, in one transaction, as of the revision that it read."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from pathloom.analyses.core.result import Result
 from pathloom.cypher.database import Transaction
 from pathloom.cypher.expansion import expand
-from pathloom.cypher.findings import MisplacedError, store_findings
-from pathloom.cypher.forget import empty_result
+from pathloom.cypher.findings import MisplacedError, store_all_findings
+from pathloom.cypher.forget import leave_recipes
 from pathloom.cypher.groups import describe_groups
 from pathloom.cypher.networks import (
     Graph,
@@ -17,15 +19,18 @@ from pathloom.cypher.networks import (
     list_stored_networks,
     refuse_taken_names,
     stage_edges,
-    store_graph,
+    store_graphs,
+    unchanged_networks,
 )
 from pathloom.cypher.recipes import Recipe, read_recipes
 from pathloom.cypher.writer import SupersededError, Writer
+from pathloom.errors import DatabaseError
 from pathloom.service.engine.context import Outcome
 from pathloom.service.engine.job import Job
 from pathloom.service.engine.recipes import RecipeBook, own_place, place_of_findings
 from pathloom.service.engine.revision import Revision
 from pathloom.service.features.expansion.expand import Expanding, Expansion, write_expansions
+from pathloom.service.features.network.jobs import OF_COUNTS
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +133,8 @@ def store(
             raise SupersededError(
                 f"Loads kept replacing the actors of {revision.name!r} while this job ran. Run it again."
             ) from error
+        with suppress(DatabaseError):  # the results are stored, and the next job can count again
+            revision.keep_counts(writer)
 
 
 def store_problem(revision: Revision, recipe: Recipe, problem: str) -> None:
@@ -141,10 +148,12 @@ def store_problem(revision: Revision, recipe: Recipe, problem: str) -> None:
         book = RecipeBook(tx, revision.name, revision.number, list_stored_networks(tx, revision.name))
         if recipe.id in book.recipes:
             book.update(replace(book.recipes[recipe.id], problem=problem))
-            for name in book.stored.keys() & recipe.graphs:
-                old = book.stored[name]
-                if old.stale and not old.derived and old.properties.get("revision", 0) < trimmed:
-                    empty_result(tx, revision.name, old)
+            outdated = [
+                old
+                for old in map(book.stored.__getitem__, book.stored.keys() & recipe.graphs)
+                if old.stale and not old.derived and old.properties.get("revision", 0) < trimmed
+            ]
+            leave_recipes(tx, revision.name, outdated)
             book.save(tx)
 
     with Writer(revision.database, revision.name) as writer:
@@ -198,27 +207,37 @@ def _is_stored(built: Computed, stored: Iterable[StoredNetwork], revision: int) 
 
 def _write(writer: Writer, revision: Revision, jobs: Sequence[Computed], *, stale: bool) -> None:
     timezone = revision.dataset.get("timezone", "UTC")
-    staged = stage_edges(writer, [graph for job in jobs for graph in job.graphs])
+    graphs = [graph for job in jobs for graph in job.graphs]
+    names = Counter(graph.name for graph in graphs)
+    made_once = [graph for graph in graphs if names[graph.name] == 1]
+    unchanged = unchanged_networks(writer.database, revision.name, made_once, OF_COUNTS)
+    staged = stage_edges(writer, [graph for graph in graphs if graph.name not in unchanged])
 
-    def write_job(tx: Transaction, job: Computed) -> Iterator[StoredNetwork]:
+    def write_job(tx: Transaction, job: Computed) -> list[StoredNetwork]:
         stored = {
             stored_network.name: stored_network for stored_network in list_stored_networks(tx, revision.name)
         }
         refuse_taken_names(stored, job.graphs)
         delete_stored_networks(tx, [stored[name] for name in job.dropped if name in stored])
-        for network, outcome in job.outcomes:
-            for findings in outcome.findings:
-                assert network is not None
-                store_findings(tx, stored[network], findings, job.request, revision.number)
-            for new in outcome.new:
-                graph = replace(new.graph, values={**new.graph.values, "revision": revision.number})
-                made = store_graph(
-                    tx, revision.name, graph, stored.get(graph.name), staged.get(new.graph), stale=stale
-                )
-                expand(tx, made, new.expansion, timezone)
-                for findings in new.findings:
-                    store_findings(tx, made, findings, "" if job.expansions else job.request, revision.number)
-                yield made
+        found = [(stored[str(name)], one) for name, outcome in job.outcomes for one in outcome.findings]
+        store_all_findings(tx, found, job.request, revision.number)
+        new = [one for _, outcome in job.outcomes for one in outcome.new]
+        made = store_graphs(
+            tx,
+            revision.name,
+            [replace(graph, values={**graph.values, "revision": revision.number}) for graph in job.graphs],
+            stored,
+            {graph.name: staged[graph] for graph in job.graphs if graph in staged},
+            unchanged,
+            stale=stale,
+        )
+        found = []
+        for stored_network, one in zip(made, new, strict=True):
+            if stored_network.name not in unchanged:
+                expand(tx, stored_network, one.expansion, timezone)
+            found += [(stored_network, findings) for findings in one.findings]
+        store_all_findings(tx, found, "" if job.expansions else job.request, revision.number)
+        return made
 
     written: list[Computed] = []
 

@@ -33,11 +33,12 @@ def assert_same_tallies(ours, theirs):
 def assert_same_networks(ours, theirs):
     """Networks, or the groups of a split."""
     if hasattr(theirs, "members"):
-        assert sorted(ours) == sorted(theirs)
+        assert sorted(ours) == sorted(theirs), (list(ours), list(theirs))
         for group in theirs:
+            assert ours.title_of(group) == theirs.title_of(group)
             assert_same_networks(ours[group], theirs[group])
         return
-    for name in ("states", "n_sequences", "gap", "cut", "group", "notes"):
+    for name in ("states", "n_sequences", "gap", "cut", "group", "unenrolled", "notes"):
         assert getattr(ours, name) == getattr(theirs, name), name
     for name in ("weights", "counts", "initial"):
         assert np.array_equal(getattr(ours, name), getattr(theirs, name)), name

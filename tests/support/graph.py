@@ -4,7 +4,7 @@ import numpy as np
 
 _SESSIONS = """
 MATCH (:Dataset {name: $dataset})-[:HAS_ACTOR]->(a:Actor)
-RETURN a {.*, dataset: null} AS actor,
+RETURN a {.*, dataset: null, changed_in: null} AS actor,
   COLLECT { MATCH (a)-[:HAS_SESSION]->(s) RETURN properties(s) ORDER BY s.index } AS sessions
 ORDER BY a.id
 """

@@ -13,4 +13,9 @@ CALL (d) {
   WHERE $outdated IS NULL OR result.name IN $outdated
   SET result.stale = true
 }
+// Kept counts follow loads alone. After any other change they would still hold what was taken out.
+CALL (d) {
+  MATCH (d)-[:HAS_COUNTS]->(counts) WHERE size($loads) = 0
+  DETACH DELETE counts
+}
 RETURN d.revision AS revision

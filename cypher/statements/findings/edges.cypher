@@ -1,7 +1,8 @@
-// $rows maps a source's name, then a target's, to the edge's values.
-MATCH (n)-[:HAS_STATE]->(s) WHERE elementId(n) = $handle
-WITH s, $rows[s.name] AS by_target
-MATCH (s)-[edge:$($edge_type)]->(t)
-WITH edge, by_target[t.name] AS row
-SET edge += $cleared, edge += coalesce(row, {})
+// In each of $networks, `rows` maps a source's name, then a target's, to the edge's values.
+UNWIND range(0, size($networks) - 1) AS k
+MATCH (n)-[:HAS_STATE]->(s) WHERE elementId(n) = $networks[k].handle
+WITH s, n.edge_type AS edge_type, $networks[k].cleared AS cleared, $networks[k].rows[s.name] AS by_target
+MATCH (s)-[edge]->(t) WHERE type(edge) = edge_type
+WITH edge, cleared, by_target[t.name] AS row
+SET edge += cleared, edge += coalesce(row, {})
 RETURN count(row) AS written

@@ -1,5 +1,6 @@
-// End an analysis's current Run, and name the properties that it set.
-MATCH (n) WHERE elementId(n) = $handle
-MATCH (n)-[:HAS_RUN]->(run {analysis: $analysis, current: true})
+// End the current Run of each of $runs, which are [element id, analysis], and name the properties that it set.
+UNWIND range(0, size($runs) - 1) AS i
+MATCH (n) WHERE elementId(n) = $runs[i][0]
+MATCH (n)-[:HAS_RUN]->(run {analysis: $runs[i][1], current: true})
 SET run.current = false
-RETURN run.own_properties AS own, run.state_properties AS states, run.edge_properties AS edges
+RETURN i, run.own_properties AS own, run.state_properties AS states, run.edge_properties AS edges

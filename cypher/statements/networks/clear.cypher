@@ -1,5 +1,6 @@
-// Delete a network's states, and find what derives from it. Its Runs stay as history.
-MATCH (n) WHERE elementId(n) = $handle
+// Delete some networks' states, and find what derives from them. Their Runs stay as history.
+UNWIND $handles AS handle
+MATCH (n) WHERE elementId(n) = handle
 CALL (n) {
   MATCH (n)-[:HAS_STATE]->(s)
   DETACH DELETE s

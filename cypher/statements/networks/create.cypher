@@ -1,3 +1,5 @@
+// $networks: [{kind, name}].
 MATCH (d:Dataset {name: $dataset})
-CREATE (d)-[:$('HAS_' + toUpper($kind))]->(n:$($kind) {dataset: $dataset, name: $name})
-RETURN elementId(n) AS handle
+UNWIND $networks AS row
+CREATE (d)-[:$('HAS_' + toUpper(row.kind))]->(n:$(row.kind) {dataset: $dataset, name: row.name})
+RETURN row.name AS name, elementId(n) AS handle

@@ -1,3 +1,4 @@
-// A node to fill with a network that is never committed.
+// Nodes to fill with networks that are never committed.
+UNWIND range(1, $count) AS _
 CREATE (n)
 RETURN elementId(n) AS handle

@@ -1,7 +1,9 @@
 // A network may have more sequences, visits or edges than one transaction can delete. Then its node is left
 // to the sweep, with those and its states, and a new node takes over all its other relationships.
 // A dataset's networks may all go at once, so they share the $most edges that are deleted on the spot.
-MATCH (old)<-[:HAS_NETWORK|HAS_COMPARISON|HAS_MODEL]-(d) WHERE elementId(old) = $handle
+UNWIND $handles AS handle
+MATCH (old) WHERE elementId(old) = handle
+MATCH (old)<-[:HAS_NETWORK|HAS_COMPARISON|HAS_MODEL]-(d)
 WITH old, COUNT { (d)-[:HAS_NETWORK|HAS_COMPARISON|HAS_MODEL]->() } AS networks
 WHERE EXISTS { (old)-[:USES]->() } OR COUNT { (old)-[:HAS_STATE]->()-->() } * networks > $most
 WITH old, properties(old) AS own, labels(old) AS labels
@@ -24,4 +26,4 @@ CALL (old, n) {
   SET moved = properties(link)
   DELETE link
 }
-RETURN elementId(n) AS handle
+RETURN elementId(old) AS old, elementId(n) AS handle

@@ -1,5 +1,6 @@
 // Everything of a dataset that holds results: networks, comparisons and models share one namespace.
+// `weeks` and `digest` are left out, as they could tell of single people and the gate does not judge them.
 MATCH (:Dataset {name: $dataset})-[:HAS_NETWORK|HAS_COMPARISON|HAS_MODEL]->(n)
 RETURN elementId(n) AS handle, [kind IN labels(n) WHERE kind IN ['Network', 'Comparison', 'Model']][0] AS kind,
-       properties(n) AS properties
+       n {.*, weeks: null, digest: null} AS properties
 ORDER BY coalesce(n.split, n.name), n.split IS NOT NULL, n.position, n.name

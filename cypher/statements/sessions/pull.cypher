@@ -1,5 +1,7 @@
 // The sessions of some actors, in order, as one record of lists: a record for each is a hundred times slower.
 // With $since_us, an actor's sessions begin at the first that ends at or after that actor's time.
+// With $spans, which are [from, until] in seconds, only the sessions that begin within one are read.
+// With $course, which is [property, values], only those that have one of the values.
 // Times leave as integers, which the driver decodes far faster than datetimes.
 UNWIND range(0, size($ids) - 1) AS i
 MATCH (a:Actor {dataset: $dataset, id: $ids[i]})
@@ -11,7 +13,9 @@ CALL (a, i) {
   RETURN min(s.index) AS lowest
 }
 WITH i, a, CASE WHEN $since_us[i] IS NULL THEN 0 ELSE lowest END AS lowest WHERE lowest IS NOT NULL
-MATCH (a)-[:HAS_SESSION]->(s) WHERE s.index >= lowest
+MATCH (a)-[:HAS_SESSION]->(s) WHERE (lowest = 0 OR s.index >= lowest)
+  AND ($spans IS NULL OR any(span IN $spans WHERE span[0] <= s.start.epochSeconds < span[1]))
+  AND ($course IS NULL OR s[$course[0]] IN $course[1])
 // Neo4j decodes a list of numbers in time proportional to the largest list that the query has read so far.
 // So these are read before any text, and the shortest first.
 WITH i, s ORDER BY s.length

@@ -10,10 +10,11 @@ CALL () {
   MATCH (s:Session) WHERE elementId(s) = pair[0]
   SET s.index = pair[1]
 }
+MATCH (d:Dataset {name: $dataset})
 UNWIND $actors AS row
 MATCH (a:Actor {dataset: $dataset, id: row.id})
 USING INDEX SEEK a:Actor(dataset, id)
-SET a += row.properties
+SET a += row.properties, a.changed_in = d.revision
 WITH a, row
 CALL (a, row) {
   MATCH (staged:PathloomStaged) WHERE elementId(staged) = row.staged

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pathloom.analyses.core.arrays import Ints, offsets_of, run_numbers, run_starts
+from pathloom.analyses.data.days import local_days, mondays
 from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.sessions import Sessions, cut_sessions
 from pathloom.cypher.database import Row
@@ -23,6 +24,8 @@ class Changes:
     """Of the sessions to write, listed by actor."""
     dropped: list[str]
     renumbered: list[list[Any]]
+    weeks: list[int]
+    """The weeks in which the sessions begin that are written or dropped."""
     actors: dict[str, Row]
     """The properties to set on each actor who is new or changes."""
     session_change: int
@@ -85,6 +88,7 @@ def plan_changes(known: Known, pulled: Pulled, existing: dict[str, Row], gap: fl
         if id_ in touched or not incoming.items() <= stored.items():
             counts = zip(("sessions", "events"), after.get(id_, (0, 0)), before.get(id_, (0, 0)), strict=True)
             actors[id_] = incoming | {name: stored.get(name, 0) + now - then for name, now, then in counts}
+    firsts = (events.take(starts[written]), pulled.events.take(old_offsets[dropped]))
     return Changes(
         events=events,
         starts=starts[written],
@@ -92,6 +96,7 @@ def plan_changes(known: Known, pulled: Pulled, existing: dict[str, Row], gap: fl
         index=index[written],
         dropped=[pulled.handles[session] for session in dropped],
         renumbered=[[pulled.handles[same_as[session]], int(index[session])] for session in moved],
+        weeks=np.unique(mondays(np.concatenate([local_days(part) for part in firsts]))).tolist(),
         actors=actors,
         session_change=len(starts) - len(pulled.lengths),
         event_change=len(events) - len(pulled.events),

@@ -16,6 +16,7 @@ from pathloom.analyses.data.events import Events, Origin
 from pathloom.analyses.data.streams import GapCut
 from pathloom.course_key import CourseKey
 from pathloom.cypher import datasets, periods, posts, sessions
+from pathloom.cypher.counts import with_changed_weeks
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.sources import Bookmark
 from pathloom.cypher.writer import Writer
@@ -240,7 +241,7 @@ class _EventLoader(Loader[Events]):
                 "everything into a new dataset."
             )
         before = target.dataset or {}
-        target.settings |= shape.properties()
+        target.settings |= shape.properties() | with_changed_weeks(before, changes.weeks)
         target.settings["sessions"] = before.get("sessions", 0) + changes.session_change
         target.settings["events"] = before.get("events", 0) + changes.event_change
         lists = 1 + shape.timed + shape.ordered + shape.has_ids + len(shape.event_columns)

@@ -2,8 +2,9 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,12 @@ from pathloom.analyses.comparison.result import Permutation
 from pathloom.analyses.comparison.two_sides import compare_two
 from pathloom.analyses.core.result import Result
 from pathloom.analyses.core.wording import counted
-from pathloom.analyses.data.columns import event_column
-from pathloom.analyses.network.build import build
+from pathloom.analyses.data.columns import PERIODS
 from pathloom.analyses.network.model import Network
 from pathloom.analyses.network.options import SplitOptions
 from pathloom.cypher.findings import Nodes
-from pathloom.cypher.sessions import moment
 from pathloom.errors import InputError
+from pathloom.service.engine.building import active_days, build_networks
 from pathloom.service.engine.context import New, Outcome, Snapshot, findings_of
 from pathloom.service.engine.sides import recipe_like
 from pathloom.service.features.comparison.options import ChangeOptions
@@ -53,15 +53,15 @@ def run(snapshot: Snapshot, options: ChangeOptions) -> Outcome[Permutation | NoC
         if NAME in snapshot.stored_networks and snapshot.stored_networks[NAME].kind == "Comparison"
         else []
     )
-    starts = _starts(snapshot, options.period)
+    starts = _starts(snapshot, options)
     if len(starts) < 2:
         reason = f"all events are of one {options.period}" if starts else "the dataset has no timed events"
         return Outcome(NoComparison(reason), dropped=earlier)
-    like = recipe_like(snapshot, options.network)[1].only(BuildOptions)
+    like = _like(snapshot, options)
     since, cut = (start.isoformat() for start in starts)
     method = "frequency" if like.method == "mixed" else like.method
-    split = like.but(**dict(SplitOptions(split_at=(since, cut))), method=method)
-    periods = build(snapshot.events, split)
+    split = like.but(split_at=(since, cut), method=method)
+    periods = build_networks(snapshot.revision, split)
     assert not isinstance(periods, Network)
     networks = [periods.get(f"from {start}") for start in (cut, since)]
     if networks[0] is None or networks[1] is None:
@@ -75,7 +75,7 @@ def run(snapshot: Snapshot, options: ChangeOptions) -> Outcome[Permutation | NoC
         return Outcome(NoComparison(str(error).rstrip(".").lower()), dropped=earlier)
 
     sides = [graph_of(network, "", split, 0, expanded=False) for network in networks if network]
-    now, before = (_active(network) for network in networks if network)
+    now, before = (set(network.by_actor.active()) for network in networks if network)
     values = {
         "job": NAME,
         "options": options.model_dump_json(),
@@ -95,26 +95,25 @@ def run(snapshot: Snapshot, options: ChangeOptions) -> Outcome[Permutation | NoC
     return Outcome(test, new=[New(graph, [found])])
 
 
-def _active(network: Network) -> set[str]:
-    sequences = network.sequences
-    return set(sequences.events.actor.take(sequences.codes >= 0).compact().names)
+def _like(snapshot: Snapshot, options: ChangeOptions) -> BuildOptions:
+    """The options of the network, without its split."""
+    return recipe_like(snapshot, options.network)[1].only(BuildOptions).but(**dict(SplitOptions()))
 
 
-def _starts(snapshot: Snapshot, period: str) -> list[datetime]:
+def _starts(snapshot: Snapshot, options: ChangeOptions) -> list[datetime]:
     """When the last two periods begin, or fewer if there are no two."""
     if not snapshot.dataset.get("timed") or not snapshot.dataset["events"]:
         return []
-    if period == "export":
+    if options.period == "export":
         # An export's period begins where the exports that end before it end, in whatever order they came.
         loads = [load for load in snapshot.loads if "last_event" in load]
         ends = sorted({load["last_event"] for load in loads})
         first = min(load["first_event"] for load in loads)
         return [first, *(end + timedelta(microseconds=1) for end in ends[:-1])][-2:]
-    events = snapshot.events
-    assert events.time_us is not None
-    column = event_column(replace(events, keys={}, columns={}, attributes={}, other_columns={}), period)
-    last_two = np.argsort(column.names)[-2:]
-    return [moment(int(events.time_us[column.codes == code].min()), events.timezone) for code in last_two]
+    days = active_days(snapshot.revision, _like(snapshot, options)).astype("datetime64[D]")
+    _, first_days = np.unique(pd.DatetimeIndex(days).strftime(PERIODS[options.period]), return_index=True)
+    zone = ZoneInfo(snapshot.dataset["timezone"])
+    return [datetime.combine(day, time.min, zone) for day in days[first_days[-2:]].tolist()]
 
 
 def _activity(period: Mapping[Hashable, Any]) -> str:

@@ -17,7 +17,10 @@ from pathloom.service.features.comparison.stored import comparison_graph, run_de
 
 def run(snapshot: Snapshot, options: CompareOptions) -> Outcome[Permutation | ManyGroups]:
     sides, subject = chosen_sides(snapshot, options)
-    networks = {group: target.any_network() for group, target in sides.items()}
+    networks = {
+        group: target.counted() if options.unit == "actor" else target.any_network()
+        for group, target in sides.items()
+    }
     result = compare_groups(networks, options.only(PermutationOptions))
 
     name = check_name("comparison", options.name or f"compare {subject}")
@@ -26,6 +29,12 @@ def run(snapshot: Snapshot, options: CompareOptions) -> Outcome[Permutation | Ma
         if isinstance(result, Permutation)
         else {f"{name}/{pair}": t for pair, t in result.items()}
     )
+    graphs = {
+        group: Graph(
+            "", target.stored_network.properties, *read_graph(snapshot.database, target.stored_network)
+        )
+        for group, target in sides.items()
+    }
     new = []
     for position, (own_name, test) in enumerate(tests.items()):
         values = {"job": "compare", "options": options.but(name=name).model_dump_json(), "position": position}
@@ -33,10 +42,7 @@ def run(snapshot: Snapshot, options: CompareOptions) -> Outcome[Permutation | Ma
             values["split"] = name
         targets = [sides[group] for group in test.names]
         links = links_to_sides(target.stored_network.name for target in targets)
-        stored = [
-            Graph("", t.stored_network.properties, *read_graph(snapshot.database, t.stored_network))
-            for t in targets
-        ]
+        stored = [graphs[group] for group in test.names]
         graph = replace(comparison_graph(own_name, test, stored, values), links=links)
         if isinstance(result, ManyGroups):
             graph = with_test_of_all(graph, result)

@@ -92,7 +92,9 @@ def run(target: Target, options: ExpandOptions) -> Outcome[Expanded]:
         return Expanding(Expanded(*counts), expansions=[Expansion(name, sequences, [Findings("expand", {})])])
 
     sequences = target.network().sequences
-    chosen = _chosen_sequences(sequences, options, target.snapshot.events.actor.names)
+    chosen = _chosen_sequences(
+        sequences, options, target.snapshot.events.actor.names if options.actor else []
+    )
     events = int(sequences.count(sequences.codes >= 0)[chosen].sum())
     if not events and "group" not in properties:
         raise InputError(f"No sequence of {name!r} is in that slice. Choose a wider one.")

@@ -1,7 +1,9 @@
 """Build networks from a dataset's events, store them in the graph, and show them in the report."""
 
+import hashlib
 import json
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -10,15 +12,17 @@ from pathloom.analyses.core.arrays import divide
 from pathloom.analyses.core.options import Options
 from pathloom.analyses.core.result import Grouped
 from pathloom.analyses.core.wording import counted
+from pathloom.analyses.data.columns import PERIODS
 from pathloom.analyses.data.ranges import parse_grouping
-from pathloom.analyses.network.build import build
 from pathloom.analyses.network.model import BaseNetwork, Network
 from pathloom.analyses.network.options import EstimatorOptions
 from pathloom.cypher.database import Row
 from pathloom.cypher.networks import Graph, check_network_name, storable_name
+from pathloom.service.engine.building import build_networks
 from pathloom.service.engine.context import New, Outcome, Snapshot, findings_of
 from pathloom.service.features.expansion.expand import Expanding, Expansion, packed
 from pathloom.service.features.network.jobs import EXPANDED_BY_DEFAULT, BuildOptions
+from pathloom.service.features.network.weekly import with_weekly_lists
 from pathloom.service.privacy.footprints import Footprint
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
@@ -38,25 +42,54 @@ def run(snapshot: Snapshot, options: BuildOptions) -> Outcome[Network | Grouped[
 
     A network that is stored with these options, and is not stale, is left as it is, with its results.
     """
-    built = build(snapshot.events, options)
+    built = build_networks(snapshot.revision, options)
     members = named_members(options.name, built)
     if already_stored(snapshot, members, options) and (
         not options.expand or all(snapshot.stored_networks[name].properties["expanded"] for name in members)
     ):
         return Outcome(built)
 
-    events = sum(len(network.sequences.events) for network in members.values())
-    expand_now = events <= EXPANDED_BY_DEFAULT and options.expand is not False
+    events = sum(network.by_actor.visits.values.sum() for network in members.values())
+    expand_now = bool(events <= EXPANDED_BY_DEFAULT) and options.expand is not False
     new = []
     later = []
     for position, (name, network) in enumerate(members.items()):
         graph = graph_of(network, name, options, position, expanded=expand_now)
+        if network.by_actor.span and not _splits_time(options):
+            graph = with_weekly_lists(graph, network)
         findings = [findings_of("network", network, options)]
-        new.append(New(graph, findings, list(packed(network.sequences)) if expand_now else ()))
+        expansion = list(packed(network.sequences)) if expand_now else ()
         if options.expand and not expand_now:
             later.append(Expansion(name, network.sequences, findings))
+        else:
+            graph = _with_digest(graph, network, expansion)
+        new.append(New(graph, findings, expansion))
     dropped = obsolete_groups(snapshot, options.name, members)
     return Expanding(built, new=new, dropped=dropped, expansions=later)
+
+
+def _splits_time(options: BuildOptions) -> bool:
+    return bool(options.split_at) or any(name.casefold() in PERIODS for name in options.by)
+
+
+def _with_digest(graph: Graph, network: Network, expansion: Sequence[Row]) -> Graph:
+    """With a digest of what is stored and of what each actor adds, by which it can be found unchanged."""
+    by_actor = network.by_actor
+    digest = hashlib.sha256()
+    texts = [
+        graph.values["options"],
+        graph.values.get("weeks"),
+        network.states,
+        by_actor.actor.names,
+        expansion,
+    ]
+    digest.update(json.dumps(texts, default=str).encode())
+    for frame in (graph.states, graph.edges):
+        digest.update(json.dumps(frame.to_numpy().tolist()).encode())
+    for tally in (by_actor.steps, by_actor.visits):
+        for array in (tally.offsets, tally.cells[tally.columns], tally.values):
+            digest.update(array.astype(np.float64).data)
+    return replace(graph, values={**graph.values, "digest": digest.hexdigest()})
 
 
 def named_members(name: str, built: Built | Grouped[Built]) -> dict[str, Built]:
@@ -70,11 +103,16 @@ def named_members(name: str, built: Built | Grouped[Built]) -> dict[str, Built]:
 def already_stored(snapshot: Snapshot, names: Iterable[str], options: Options) -> bool:
     """Whether every one of these networks is stored with these options, and none is stale."""
     return all(
-        stored_network
-        and not stored_network.stale
-        and stored_network.properties.get("options") == options.model_dump_json()
+        stored_network and not stored_network.stale and _same_options(stored_network.properties, options)
         for stored_network in map(snapshot.stored_networks.get, names)
     )
+
+
+def _same_options(properties: Row, options: Options) -> bool:
+    """Whether a network was built with these options. Those that it predates have their defaults."""
+    stored = json.loads(properties.get("options", "{}"))
+    known = bool(stored) and stored.keys() <= type(options).model_fields.keys()
+    return known and type(options)(**stored).model_dump_json() == options.model_dump_json()
 
 
 def obsolete_groups(snapshot: Snapshot, name: str, members: Collection[str]) -> list[str]:

@@ -7,6 +7,11 @@ from pathloom.service.engine.job import DEFAULT_NETWORK, DatasetJob, Job
 from pathloom.service.features import network
 
 EXPANDED_BY_DEFAULT = 250_000
+OF_COUNTS = (
+    "network", "summary", "centrality", "communities", "cliques", "prune",
+    "bootstrap", "reliability", "casedrop", "stability",
+)  # fmt: skip
+"""The analyses whose results by actor follow from a network's counts, and so stay valid while those do."""
 
 
 class BuildOptions(NetworkOptions):

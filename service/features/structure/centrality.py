@@ -1,5 +1,6 @@
 """Store the centralities of a network on its states, and show them in the report."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,15 +17,16 @@ from pathloom.analyses.structure.measures import DAMPING, Measurer, closeness, h
 from pathloom.analyses.structure.options import CentralityOptions
 from pathloom.cypher import gds
 from pathloom.cypher.database import Row
+from pathloom.errors import InputError
 from pathloom.notes import Note
 from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 
+Measures = dict[str, Floats]
+
 _FROM_PATHS = {"closeness_in", "closeness_out", "betweenness"}
-_GDS_STATES = 300
-"""GDS streams a row for every pair of states. Past this many, that takes far longer than the paths do."""
 _MEANINGS = {
     "in_strength": "In-strength adds up the weights of the edges into a state.",
     "out_strength": "Out-strength adds up the weights of the edges out of a state.",
@@ -46,57 +48,87 @@ _MAIN_MEASURES = ("in_strength", "out_strength", "betweenness", "pagerank", "clo
 def run(target: Target, options: CentralityOptions) -> Outcome[Centralities]:
     """Strengths come from Cypher, PageRank and path measures from GDS, and the rest from `analyses`."""
     network = target.any_weights()
-    database = target.snapshot.database
-    wanted = set(chosen_measures(network, options.measures, every_measure(network))[0])
-    by_cypher = gds.strengths(database, target.stored_network, loops=options.loops)
-    by_cypher["strength"] = by_cypher["out_strength"]
-    by_gds = {}
-    notes = []
-    has_edges_between_states = np.count_nonzero(network.weights) > np.count_nonzero(
-        network.weights.diagonal()
-    )
-    if not gds.has_gds(database):
-        notes.append(Note("This server has no GDS, so Pathloom computed the same values itself."))
-    elif wanted & {*_FROM_PATHS, "closeness", "pagerank"} and has_edges_between_states:
-        by_gds = _measure_by_gds(target, network, wanted, options)
-    result = measure_centralities(network, options, by_cypher | by_gds)
-    result = replace(result, notes=(*notes, *result.notes))
-    details = {"by_cypher": sorted(wanted & by_cypher.keys()), "by_gds": sorted(wanted & by_gds.keys())}
+    wanted = _wanted(network, options)
+    by_cypher, by_gds = target.with_the_others(_measure_in_server, options)
+    result = measure_centralities(network, options, by_cypher | (by_gds or {}))
+    if by_gds is None:
+        note = Note("This server has no GDS, so Pathloom computed the same values itself.")
+        result = replace(result, notes=(note, *result.notes))
+    details = {"by_cypher": sorted(wanted & by_cypher.keys()), "by_gds": sorted(wanted & {*(by_gds or ())})}
+    states = result.to_frame() if result.values else None
+    edges = None if result.edge_betweenness is None else result.edge_frame()
     return Outcome(
-        result, [findings_of("centrality", result, options, states=result.to_frame(), details=details)]
+        result, [findings_of("centrality", result, options, states=states, edges=edges, details=details)]
     )
 
 
-def _measure_by_gds(
-    target: Target, network: BaseNetwork, wanted: set[str], options: CentralityOptions
-) -> dict[str, Floats]:
-    """The wanted measures that GDS computes quickly and exactly on this network."""
-    found = {}
-    small = len(network.states) <= _GDS_STATES
-    with gds.algorithms(target.snapshot.database, target.snapshot.name) as algorithms:
-        projection = algorithms.project(target.stored_network, loops=options.loops, invert=options.invert)
+def _wanted(network: BaseNetwork, options: CentralityOptions) -> set[str]:
+    return set(chosen_measures(network, options.measures, every_measure(network))[0])
+
+
+def _measure_in_server(
+    targets: Sequence[Target], options: CentralityOptions
+) -> list[tuple[Measures, Measures | None]]:
+    """For each network, what Cypher computes, and what GDS does or None if the server has none."""
+    database = targets[0].snapshot.database
+    by_cypher = gds.strengths(database, [target.stored_network for target in targets], loops=options.loops)
+    for measures in by_cypher:
+        measures["strength"] = measures["out_strength"]
+    if not gds.has_gds(database):
+        return [(measures, None) for measures in by_cypher]
+    linked = {place: target for place, target in enumerate(targets) if _has_edges_between_states(target)}
+    by_gds = dict(zip(linked, _measure_by_gds([*linked.values()], options), strict=True)) if linked else {}
+    return [(measures, by_gds.get(place, {})) for place, measures in enumerate(by_cypher)]
+
+
+def _has_edges_between_states(target: Target) -> bool:
+    try:
+        weights = target.any_weights().weights
+    except InputError:  # it is refused when its own turn comes
+        return False
+    return bool(np.count_nonzero(weights) > np.count_nonzero(weights.diagonal()))
+
+
+def _measure_by_gds(targets: Sequence[Target], options: CentralityOptions) -> list[Measures]:
+    """The wanted measures that GDS computes quickly and exactly, on one projection of all these networks."""
+    networks = [target.any_weights() for target in targets]
+    stored = [target.stored_network for target in targets]
+    snapshot = targets[0].snapshot
+    found: list[Measures] = [{} for _ in targets]
+    wanted = _wanted(networks[0], options)
+    if all(len(network.states) > gds.PART_STATES for network in networks):
+        wanted &= {"pagerank"}
+    if not wanted & {*_FROM_PATHS, "closeness", "pagerank"}:
+        return found
+    with gds.algorithms(snapshot.database, snapshot.name) as algorithms:
+        projection = algorithms.project(*stored, loops=options.loops, invert=options.invert)
         if "pagerank" in wanted:
-            found["pagerank"] = projection.pagerank(DAMPING)
-        if small and wanted & _FROM_PATHS:
-            distances = projection.distances()
-            found["closeness_out"] = closeness(distances, options)
-            found["closeness_in"] = closeness(distances.T, options)
-            lengths = Measurer(
-                network.weights[None], options, directed=network.directed, signed=network.signed
-            ).lengths[0]
-            # GDS compares path lengths bit for bit, so it may miss one of two equally short paths.
-            if "betweenness" in wanted and not has_equal_paths(lengths, distances):
-                found["betweenness"] = projection.betweenness() / (1 if network.directed else 2)
-        if small and "closeness" in wanted:
-            both_ways = algorithms.project(
-                target.stored_network, loops=False, invert=options.invert, merge=True
-            )
-            found["closeness"] = closeness(both_ways.distances(), options)
+            for measures, scores in zip(found, projection.pagerank(DAMPING), strict=True):
+                measures["pagerank"] = scores
+        if wanted & _FROM_PATHS:
+            betweenness = projection.betweenness() if "betweenness" in wanted else None
+            for place, distances in enumerate(projection.distances()):
+                if distances is None:
+                    continue
+                network = networks[place]
+                found[place]["closeness_out"] = closeness(distances, options)
+                found[place]["closeness_in"] = closeness(distances.T, options)
+                measurer = Measurer(
+                    network.weights[None], options, directed=network.directed, signed=network.signed
+                )
+                # GDS compares path lengths bit for bit, so it may miss one of two equally short paths.
+                if betweenness and not has_equal_paths(measurer.lengths[0], distances):
+                    found[place]["betweenness"] = betweenness[place] / (1 if network.directed else 2)
+        if "closeness" in wanted:
+            both_ways = algorithms.project(*stored, loops=False, invert=options.invert, merge=True)
+            for measures, distances in zip(found, both_ways.distances(), strict=True):
+                if distances is not None:
+                    measures["closeness"] = closeness(distances, options)
     return found
 
 
 def section(view: View) -> Section | None:
-    if (stored_run := view.runs.get("centrality")) is None:
+    if (stored_run := view.runs.get("centrality")) is None or not stored_run["state_properties"]:
         return None
     from pathloom.analyses.structure.plots import draw_centralities
 

@@ -7,6 +7,7 @@ from pathloom.analyses.validation.options import BootstrapOptions
 from pathloom.cypher.database import Row
 from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target
+from pathloom.service.engine.together import resampled
 from pathloom.service.features.validation.wording import describe_draws
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
@@ -14,7 +15,7 @@ from pathloom.service.report.section import Figure, Part, Section, Table, column
 
 def run(target: Target, options: BootstrapOptions) -> Outcome[Bootstrap]:
     """Bootstrap the network. Each column of the result's table becomes a property of the edges."""
-    result = bootstrap(target.any_network(), options)
+    result = resampled(target, bootstrap, options)
     edges = result.to_frame()
     findings = findings_of(
         "bootstrap",

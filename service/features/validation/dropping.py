@@ -14,18 +14,19 @@ from pathloom.analyses.validation.options import CasedropOptions, StabilityOptio
 from pathloom.cypher.findings import Findings, Nodes
 from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target
+from pathloom.service.engine.together import resampled
 from pathloom.service.features.validation.wording import describe_cells, describe_draws
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 
 
 def run_casedrop(target: Target, options: CasedropOptions) -> Outcome[Casedrop]:
-    result = drop_for_edges(target.any_network(), options)
+    result = resampled(target, drop_for_edges, options)
     return Outcome(result, [findings("casedrop", result)])
 
 
 def run_stability(target: Target, options: StabilityOptions) -> Outcome[CentralityStability]:
-    result = drop_for_states(target.any_network(), options)
+    result = resampled(target, drop_for_states, options)
     return Outcome(result, [findings("stability", result)])
 
 

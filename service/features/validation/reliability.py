@@ -8,13 +8,14 @@ from pathloom.analyses.validation.reliability import Reliability, split_half
 from pathloom.cypher.findings import Findings, Nodes
 from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target
+from pathloom.service.engine.together import resampled
 from pathloom.service.features.validation.wording import describe_cells, describe_draws
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Section, Table
 
 
 def run(target: Target, options: ReliabilityOptions) -> Outcome[Reliability]:
-    result = split_half(target.any_network(), options)
+    result = resampled(target, split_half, options)
     return Outcome(result, [findings(result)])
 
 

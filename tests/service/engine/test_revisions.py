@@ -202,7 +202,7 @@ def test_a_comparison_of_too_many_pairs_leaves_no_groups(db, dataset):
     log["grade"] = pd.factorize(log["student"])[0] // 2
     course = db.load(log, dataset=dataset, **ROLES | {"attr": "grade"})
     with pytest.raises(InputError, match="861"):
-        course.compare(by="grade")
+        course.compare(by="grade:each")
     assert course.networks().empty
 
 
@@ -229,14 +229,14 @@ def test_no_job_stores_anything_before_it_has_its_result(db, course, post, state
 
 
 def test_a_write_that_fails_at_its_end_takes_back_the_networks_too(db, course, monkeypatch):
-    plain = storing.store_findings
+    plain = storing.store_all_findings
 
-    def failing(tx, stored_network, findings, *rest):
-        if findings.analysis == "compare":
+    def failing(tx, found, *rest):
+        if any(findings.analysis == "compare" for _, findings in found):
             raise InputError("no room")
-        plain(tx, stored_network, findings, *rest)
+        plain(tx, found, *rest)
 
-    monkeypatch.setattr(storing, "store_findings", failing)
+    monkeypatch.setattr(storing, "store_all_findings", failing)
     with pytest.raises(InputError, match="no room"):
         course.compare(by="group", iterations=10)
     assert course.networks().empty

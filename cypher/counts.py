@@ -1,0 +1,50 @@
+"""The counts that a dataset keeps of its sessions, and the record of which sessions have changed since.
+
+Counts are stored by the week in which their sessions began. A week is its Monday, in days since 1970 began.
+They are personal data, and `datasets.publish` deletes them with every change that is no load.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from pathloom.cypher.database import Database, Row
+from pathloom.cypher.writer import Writer
+
+MOST_TABLES = 4
+"""How many tables of counts a dataset keeps. A network with another gap, or a kept column, needs its own."""
+
+
+def with_changed_weeks(dataset: Row, weeks: Iterable[int]) -> Row:
+    """The properties by which a dataset records that its next revision changes sessions of these weeks."""
+    changed = _last_changes(dataset) | dict.fromkeys(weeks, dataset.get("revision", 0) + 1)
+    return {"changed_weeks": [*changed], "changed_in": [*changed.values()]}
+
+
+def weeks_changed_since(dataset: Row, revision: int) -> list[int]:
+    return sorted(week for week, changed_in in _last_changes(dataset).items() if changed_in > revision)
+
+
+def _last_changes(dataset: Row) -> dict[int, int]:
+    return dict(zip(dataset.get("changed_weeks", ()), dataset.get("changed_in", ()), strict=True))
+
+
+def read_counts(database: Database, dataset: str, grain: str) -> tuple[int | None, Iterator[bytes]]:
+    """The revision that a table of counts covers, if there is such a table, and each of its weeks."""
+    table = {"dataset": dataset, "grain": grain}
+    [listed] = database.read("counts/list", **table)
+    found = (database.read("counts/read", week=week, **table) for week in sorted(listed["weeks"]))
+    return listed["revision"], (row["data"] for rows in found for row in rows)
+
+
+def store_counts(
+    writer: Writer, grain: str, revision: int, changed: Iterable[tuple[int, bytes]], weeks: Sequence[int]
+) -> None:
+    """Store the weeks that have changed, of a table that now has these `weeks`, unless a later one is stored.
+
+    Each week is a transaction. If only some land, the table still counts as that of its oldest week.
+    """
+    table = {"dataset": writer.dataset, "grain": grain}
+    if (writer.database.read("counts/list", **table)[0]["revision"] or 0) > revision:
+        return
+    for week, data in changed:
+        writer.run("counts/store", revision=revision, week=week, data=data, **table)
+    writer.run("counts/cover", revision=revision, weeks=list(weeks), most=MOST_TABLES, **table)

@@ -1,0 +1,154 @@
+"""Keep a dataset's counts of steps in the graph, and count again only the sessions that have changed.
+
+A load records the weeks and the actors whose sessions it changed. The kept rows of those actors in those
+weeks are replaced by new ones, which the workers count.
+"""
+
+import json
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+import pyarrow as pa
+
+from pathloom.analyses.data.coded import Coded
+from pathloom.analyses.data.events import Events
+from pathloom.analyses.data.steps import ENTRY_FIELDS, ROW_FIELDS, Grain, StepCounts, concat_counts
+from pathloom.cypher.counts import read_counts, store_counts, weeks_changed_since
+from pathloom.cypher.database import Database, Row
+from pathloom.cypher.writer import Writer
+from pathloom.errors import DatabaseError
+from pathloom.service.engine.pulling import StoredLog
+from pathloom.service.privacy.footprints import packed, unpacked
+
+_LAYOUT = 1
+"""Raise it when the stored form or the meaning of the counts changes. Other tables are then not read."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class KeptCounts:
+    """The counts of one revision of a dataset."""
+
+    log: StoredLog
+    grain: Grain
+    counts: StepCounts
+    unstored_weeks: set[int]
+    """The weeks in which they differ from the graph's. `store` empties it."""
+
+    def cut_at(self, instants: tuple[int, ...]) -> StepCounts:
+        """The counts with no row that straddles one of these times. Only such rows are counted again."""
+        counts = self.counts
+        if not instants or not (straddling := counts.straddling(instants)).any():
+            return counts
+        actors = counts.rows.actor.take(straddling).compact().names
+        weeks = np.unique(counts.session_week[straddling]).tolist()
+        return _recounted(self.log, replace(self.grain, instants=instants), counts, actors, weeks)[0]
+
+    def store(self, writer: Writer) -> None:
+        if not self.unstored_weeks:
+            return
+        session_week = self.counts.session_week
+        weeks = np.unique(session_week).tolist()
+        changed = (
+            (week, _to_bytes(self.counts.take(session_week == week).compact()))
+            for week in weeks
+            if week in self.unstored_weeks
+        )
+        store_counts(writer, _name_of(self.grain), self.log.dataset["revision"], changed, weeks)
+        self.unstored_weeks.clear()
+
+
+@dataclass(frozen=True, slots=True)
+class CountsOf:
+    """A pull, for `Revision.read`, that brings the kept counts of one grain up to date."""
+
+    grain: Grain
+
+    def __call__(self, database: Database, dataset: Row) -> KeptCounts:
+        log = StoredLog.read(database, dataset)
+        revision, counts = _read(log, self.grain)
+        if counts is not None:
+            actors = [id_ for id_, changed_in in log.changed_in.items() if changed_in > revision]
+            weeks = weeks_changed_since(dataset, revision)
+            counts, changed = _recounted(log, self.grain, counts, actors, weeks)
+            # A week may be lacking, if the job that stored them was killed.
+            if counts.row_events.sum() == log.events.sum():
+                return KeptCounts(log, self.grain, counts, changed)
+        counts = concat_counts(log.count(self.grain, log.events, None))
+        return KeptCounts(log, self.grain, counts, set(np.unique(counts.session_week).tolist()))
+
+
+def _recounted(
+    log: StoredLog, grain: Grain, counts: StepCounts, actors: Collection[str], weeks: Sequence[int]
+) -> tuple[StepCounts, set[int]]:
+    """The counts with these actors' sessions of these weeks counted again, and the weeks that changed."""
+    # With another gap, a stored session is no whole sequence, so all of an actor's are counted again.
+    by_week = log.shape.timed and grain.gap == log.shape.gap
+    if not actors or (by_week and not weeks):
+        return counts, set()
+    outdated = counts.rows.actor.on(list(actors)).codes >= 0
+    if by_week:
+        outdated &= np.isin(counts.session_week, weeks)
+    touched = set(np.unique(counts.session_week[outdated]).tolist())
+    counts = counts.take(~outdated)
+    known = np.bincount(counts.rows.actor.on(log.ids).codes + 1, counts.row_events, len(log.ids) + 1)[1:]
+    wanted = np.where(Coded.of(log.ids).on(list(actors)).codes >= 0, log.events - known.astype(np.int64), 0)
+    fresh = log.count(grain, wanted, weeks if by_week else None)
+    touched.update(week for part in fresh for week in np.unique(part.session_week).tolist())
+    return concat_counts([counts, *fresh]).compact(), touched
+
+
+def _name_of(grain: Grain) -> str:
+    return json.dumps({"layout": _LAYOUT, "gap": grain.gap and float(grain.gap), "columns": grain.columns})
+
+
+def _read(log: StoredLog, grain: Grain) -> tuple[int, StepCounts | None]:
+    """The revision that the kept counts cover, and those counts, if there are any."""
+    revision, weeks = read_counts(log.database, log.dataset["name"], _name_of(grain))
+    try:
+        parts = [_from_bytes(data, log) for data in weeks]
+    except (DatabaseError, BadZipFile, OSError):  # another job is replacing them
+        return 0, None
+    return revision or 0, concat_counts(parts) if parts else None
+
+
+def _to_bytes(counts: StepCounts) -> bytes:
+    rows = counts.rows
+    texts = [rows.actor, *rows.keys.values(), *rows.columns.values()]
+    header = {
+        "keys": [*rows.keys],
+        "columns": [*rows.columns],
+        "labels": [column.names for column in texts],
+        "actions": counts.actions.to_pylist(),
+    }
+    arrays: dict[str, Any] = {name: getattr(counts, name) for name in ("offsets", *ROW_FIELDS, *ENTRY_FIELDS)}
+    arrays["header"] = np.frombuffer(json.dumps(header).encode(), dtype=np.uint8)
+    arrays["codes"] = np.array([column.codes for column in texts], dtype=np.int32)
+    if rows.time_us is not None:
+        arrays["time_us"] = rows.time_us
+    sink = pa.BufferOutputStream()
+    with pa.CompressedOutputStream(sink, "zstd") as stream:
+        stream.write(packed(**arrays))
+    return bytes(sink.getvalue())
+
+
+def _from_bytes(data: bytes, log: StoredLog) -> StepCounts:
+    arrays = unpacked(pa.CompressedInputStream(pa.BufferReader(data), "zstd").read())
+    header = json.loads(arrays.pop("header").tobytes())
+    texts = (
+        Coded(codes, Coded.of(labels).labels)
+        for codes, labels in zip(arrays.pop("codes"), header["labels"], strict=True)
+    )
+    actor = next(texts)
+    rows = Events(
+        actor=actor,
+        action=Coded.constant(None, len(actor)),
+        time_us=arrays.pop("time_us", None),
+        keys={name: next(texts) for name in header["keys"]},
+        columns={name: next(texts) for name in header["columns"]},
+        gap=log.shape.gap,
+        timezone=log.shape.timezone,
+    )
+    return StepCounts(rows=rows, actions=Coded.of(header["actions"]).labels, **arrays)
