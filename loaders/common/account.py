@@ -1,6 +1,6 @@
 """What became of every row of a load."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -128,3 +128,16 @@ class LoadReport(Result):
             for name in ("dataset", "changed", "added", "repeated", "rejected", "set_aside_file")
         }
         return counts | self.totals
+
+
+def joined(reports: Sequence[LoadReport]) -> LoadReport:
+    """One report of several loads into a dataset, in their order."""
+    return LoadReport(
+        reports[0].dataset,
+        tuple(file for report in reports for file in report.files),
+        any(report.changed for report in reports),
+        {name: total for report in reports for name, total in report.totals.items()},
+        remarks=tuple(dict.fromkeys(remark for report in reports for remark in report.remarks)),
+        held_back={name: time for report in reversed(reports) for name, time in report.held_back.items()},
+        notes=tuple(dict.fromkeys(note for report in reports for note in report.notes)),
+    )

@@ -1,6 +1,7 @@
 """The account of a table's rows: each either gives an event or is set aside for one reason."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -89,15 +90,25 @@ class RowAccount:
         start = f"There are no {what} in {self._table.name}"
         if not self._table.length:
             return NoRows(f"{start}: it has no rows.")
-        return InputError(f"{start}: every row was set aside ({self._summary()}).")
+        return InputError(f"{start}: every row was set aside ({_by_reason(self._counts())}).")
 
     def notes(self) -> list[str]:
         if not self._reasons:
             return []
-        share = f"{np.count_nonzero(self._reason):,} of {counted(self._table.length, 'row')}"
-        return [f"Set aside: {share} ({self._summary()})."]
+        return [set_aside_note(self._counts(), self._table.length)]
 
-    def _summary(self) -> str:
-        """Each reason with its count."""
-        counts = np.bincount(self._reason)[1:]
-        return "; ".join(f"{reason}: {count:,}" for reason, count in zip(self._reasons, counts, strict=True))
+    def _counts(self) -> dict[str, int]:
+        return dict(zip(self._reasons, np.bincount(self._reason)[1:].tolist(), strict=True))
+
+
+def set_aside_note(counts: Mapping[str, int], rows: int) -> str:
+    """How many of all the `rows` were set aside, given the count for each reason."""
+    return f"Set aside: {sum(counts.values()):,} of {counted(rows, 'row')} ({_by_reason(counts)})."
+
+
+def is_set_aside_note(note: str) -> bool:
+    return bool(re.search(r"Set aside: [\d,]+ of ", note))
+
+
+def _by_reason(counts: Mapping[str, int]) -> str:
+    return "; ".join(f"{reason}: {count:,}" for reason, count in counts.items())

@@ -42,7 +42,9 @@ class QuerySource(CursorSource):
         if self.family == "postgresql":
             query = _QUOTED_OR_PERCENT.sub(lambda match: "%%" if match[0] == "%" else match[0], query)
         text = sa.text(query)
-        whole = sa.select(sa.literal_column("*")).select_from(text.columns().subquery("events"))
+        whole: sa.Select[Any] = sa.select(sa.literal_column("*")).select_from(
+            text.columns().subquery("events")
+        )
         schema = self.schema_of(connection, whole)
         table = text.columns(*(sa.column(sa.quoted_name(name, True)) for name in schema)).subquery("events")
         header = ArrowTable(pa.table({name: [] for name in schema}), "the query")

@@ -53,7 +53,7 @@ class PostOptions(RecordOptions, ClockOptions, EventOptions):
     @classmethod
     def from_query(cls, parameters: QueryParams, *others: str) -> Self:
         """The options among the parameters of an address: all but the `others`."""
-        given = {name: parameters.getlist(name) for name in parameters if name not in others}
+        given: dict[str, Any] = {name: parameters.getlist(name) for name in parameters if name not in others}
         return cls(**{name: values if len(values) > 1 else values[0] for name, values in given.items()})
 
 

@@ -100,8 +100,6 @@ class _Loading:
 
     def load_logs(self, step: Step, files: list[Path]) -> Said:
         """Load the logs that are new or changed, or whose later events are now due."""
-        if step.sources and self.context.window.until:
-            raise InputError("A source is read to its end, so it cannot be replayed. Use as_of with files.")
         # A fingerprint is taken before its file is read, so a file that changes meanwhile is read again.
         keys = {file: fingerprint(_asked(step), files=[file]) for file in files}
         self.logs += keys.values()

@@ -17,7 +17,7 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from pathloom.analyses.core.options import Options, Several
 from pathloom.errors import InputError, unknown
 from pathloom.loaders.events.options import ReadOptions
-from pathloom.loaders.sources.address import is_address
+from pathloom.loaders.sources.address import STANDARD_INPUT, is_address
 from pathloom.service.engine.job import DEFAULT_NETWORK, Job, UpkeepJob, root_of
 from pathloom.service.engine.spellings import TABLE_OPTIONS, spelled_out
 from pathloom.service.features.catalog import job_named, jobs
@@ -251,7 +251,7 @@ def _steps_of_table(
     place_keys = {"files": ["files", "source"], "network": ["network"]}.get(job.takes, [])
     places = _Places(**{key: table.pop(key) for key in place_keys if key in table})
     sources = (*places.source, *filter(is_address, places.files))
-    if not all(map(is_address, places.source)):
+    if not all(is_address(source) or source == STANDARD_INPUT for source in places.source):
         raise InputError(
             'source is a URL, or "env:NAME" for a variable that holds one. A path goes in files.'
         )

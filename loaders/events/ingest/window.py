@@ -29,6 +29,10 @@ class Window:
         end = microseconds(datetime.fromisoformat(self.until), timezone) if self.until else _FARTHEST
         return first, end
 
+    def holds_back(self, events: Events) -> bool:
+        """Whether some of the events come after it."""
+        return events.time_us is not None and bool((events.time_us >= self.bounds(events.timezone)[1]).any())
+
     def cut(self, files: list[Events]) -> dict[str, int]:
         """Take the events outside it out of the files, and the files that have no others out of the list.
 

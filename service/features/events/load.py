@@ -8,7 +8,7 @@ from typing import Any
 
 from pathloom.analyses.core.csv_out import write_csv
 from pathloom.loaders.actors.load import ActorTable, load_actor_tables
-from pathloom.loaders.common.account import LoadReport
+from pathloom.loaders.common.account import LoadReport, joined
 from pathloom.loaders.sources.address import STANDARD_INPUT, Address, is_address
 from pathloom.loaders.sources.downloads import standard_input
 from pathloom.loaders.sources.opening import open_source, refuse_options
@@ -33,9 +33,8 @@ def load(context: Context, sources: Sequence[Any], options: LoadOptions) -> Load
         open_source(address, options, reading, set_aside_folder(context.dataset)) for address in addresses
     ]
     reports = [_load_files(context, files, options)] if files else []
-    for source in opened:
-        reports += follow(context, source, options)
-    return with_set_aside_file(_joined(reports))
+    reports += [follow(context, source, options) for source in opened]
+    return with_set_aside_file(joined(reports))
 
 
 def _load_files(context: Context, sources: Sequence[Any], options: LoadOptions) -> LoadReport:
@@ -51,23 +50,6 @@ def _load_files(context: Context, sources: Sequence[Any], options: LoadOptions) 
                 files.append(reader.read(source))
             advance(1)
     return store_events(context, files, options)
-
-
-def _joined(reports: Sequence[LoadReport]) -> LoadReport:
-    """One report of several loads into a dataset, in their order."""
-    if len(reports) == 1:
-        return reports[0]
-    of_events = [report for report in reports if report.files]
-    of_tables = [report for report in reports if not report.files]
-    return LoadReport(
-        reports[0].dataset,
-        tuple(file for report in reports for file in report.files),
-        any(report.changed for report in reports),
-        {name: total for report in reports for name, total in report.totals.items()},
-        remarks=tuple(remark for report in [of_events[-1], *of_tables] for remark in report.remarks),
-        held_back=reports[0].held_back,
-        notes=tuple(dict.fromkeys(note for report in reports for note in report.notes)),
-    )
 
 
 def load_actors(context: Context, sources: Sequence[Any], options: ActorOptions) -> LoadReport:

@@ -246,6 +246,51 @@ def test_a_killed_load_leaves_the_bookmark_with_the_events(db, dataset, site, se
 
 
 @only_postgresql
+def test_a_replay_holds_rows_back_and_a_late_row_does_not_undo_a_trim(
+    db, dataset, site, tmp_path, monkeypatch
+):
+    moodle = Moodle(site.engine)
+    # An event a day, from 1 September.
+    days = clicks(range(1, 11)).assign(timecreated=lambda log: 1_788_177_600 + 86_400 * log["id"])
+    moodle.log(days[days["id"] != 8])
+    monkeypatch.setenv("MOODLE_DB", site.url)
+    job = tmp_path / "job.toml"
+    job.write_text(f"dataset = '{dataset}'\ntimezone = 'UTC'\n[load]\nsource = 'env:MOODLE_DB'\n")
+    with pytest.raises(InputError, match=r"no event to load in .* before 2026-08-02"):
+        db.run(job, as_of="2026-08-01")
+    db.run(job, as_of="2026-09-03")
+    assert stored_ids(db, dataset) == [1, 2, 3]
+    assert db.run(job).new_data
+    assert stored_ids(db, dataset) == [1, 2, 3, 4, 5, 6, 7, 9, 10]
+
+    stored = db.dataset(dataset)
+    stored.trim(since="2026-09-04", until="2026-09-07", course=101)
+    moodle.log(days[days["id"] == 8])
+    assert stored.load(site.url).set_aside[["row", "reason"]].to_numpy().tolist() == [
+        [4, "trimmed"],
+        [6, "trimmed"],
+    ]
+    assert stored_ids(db, dataset) == [1, 2, 3, 5, 7, 8, 9, 10]
+    assert counts(stored.load(site.url, from_start=True)) == (2, 8)
+
+
+@only_postgresql
+def test_late_days_limits_the_check_to_what_was_read_lately(db, dataset, site, small_blocks, monkeypatch):
+    moodle = Moodle(site.engine)
+
+    def load_on(day, ids, **options):
+        monkeypatch.setattr(cursor, "time", SimpleNamespace(time=lambda: 1e9 + day * 86_400))
+        moodle.log(clicks(ids))
+        return db.load(site.url, dataset=dataset, **options).last_load.added
+
+    assert load_on(0, {*range(1, 25)} - {3, 15}, late_days=2) == 22
+    # However long the pause, one check comes after the days are up.
+    assert load_on(9, [3], late_days=2) == 1
+    assert load_on(10, [15], late_days=2) == 0
+    assert load_on(11, [25]) == 2
+
+
+@only_postgresql
 def test_a_drop_during_a_load_makes_it_start_again(db, dataset, site, monkeypatch):
     moodle = Moodle(site.engine)
     moodle.log(clicks(range(1, 11)))
