@@ -129,6 +129,7 @@ from .errors import DiskFullError as DiskFullError
 from .errors import InputError as InputError
 from .errors import PathloomError as PathloomError
 from .errors import PathloomWarning as PathloomWarning
+from .errors import SourceError as SourceError
 from .loaders.common.account import LoadReport as LoadReport
 from .loaders.events.inspection import Inspection as Inspection
 from .loaders.events.trimming.trim import TrimReport as TrimReport
