@@ -72,7 +72,7 @@ def trim(dataset: str, yes: bool, as_json: bool, **values: Any) -> None:
         if not yes and not options.dry_run:
             preview = stored.trim(**chosen, dry_run=True).headline()
             if not sys.stdin.isatty():
-                raise InputError(f"{preview}\nAdd --yes to go ahead.")
+                raise InputError(f"Nothing was deleted. Add --yes to go ahead.\n{preview}")
             say(preview, err=True)
             click.confirm("Go ahead?", abort=True, err=True)
         report = stored.trim(**chosen)

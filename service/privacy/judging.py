@@ -21,7 +21,7 @@ from pathloom.service.engine.job import DEFAULT_NETWORK
 from pathloom.service.privacy.counts import edge_keys
 from pathloom.service.privacy.differences import few_apart
 from pathloom.service.privacy.footprints import Footprint, Keys, keys_of
-from pathloom.service.privacy.names import People, people_of
+from pathloom.service.privacy.names import People, is_by_actor, people_of
 from pathloom.service.privacy.rows import ACTOR_COUNTS, enough_actors
 from pathloom.service.privacy.rule import Reader
 from pathloom.service.privacy.rulings import UNNAMED, Reason, Ruling
@@ -195,13 +195,12 @@ class _Gatekeeper:
         """Why a result is withheld whole on account of its own size or name, if it is."""
         properties = case.stored_network.properties
         counts = [properties[name] for name in ACTOR_COUNTS if name in properties]
-        by = json.loads(properties.get("options", "{}")).get("by") or ()
         labels = [properties[name] for name in ("name", "group", "group_a", "group_b") if name in properties]
         if not counts:
             return "uncounted"
         if min(counts) < self.min_actors:
             return "few"
-        if "actor" in map(str.casefold, by) or any(map(self.people.named_in, labels)):
+        if is_by_actor(case.stored_network) or any(map(self.people.named_in, labels)):
             return "person"
         return None
 

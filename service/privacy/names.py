@@ -1,11 +1,13 @@
 """Labels that name a person. Many may visit `/u/alicejones`, so its count of actors does not hide it."""
 
+import json
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from pathloom.cypher.database import Database
 from pathloom.cypher.datasets import require_dataset
+from pathloom.cypher.networks import StoredNetwork
 from pathloom.cypher.privacy import read_actor_events
 from pathloom.loaders.common.pseudonyms import pseudonym, spellings
 from pathloom.service.database.home import pseudonym_key
@@ -49,9 +51,12 @@ class People:
         for found in _PERSONAL_PATH.finditer(label):
             if found["who"].lower() not in _NOBODY and not _PAGE.fullmatch(found["who"]):
                 return True
-        return any(
-            id_ in self.ids for phrase in _phrases(label) for id_ in (phrase, *self.pseudonyms(phrase))
-        )
+        return any(self.ids_in(label))
+
+    def ids_in(self, label: str) -> Iterator[str]:
+        """The ids of the actors whom a label names."""
+        for phrase in _phrases(label):
+            yield from (id_ for id_ in (phrase, *self.pseudonyms(phrase)) if id_ in self.ids)
 
 
 def people_of(database: Database, dataset: str) -> People:
@@ -61,6 +66,12 @@ def people_of(database: Database, dataset: str) -> People:
         return People(ids)
     key = pseudonym_key()
     return People(ids, lambda name: [pseudonym(key, text) for text in {name.lower(), *spellings(name)}])
+
+
+def is_by_actor(stored_network: StoredNetwork) -> bool:
+    """Whether a result is of groups that are single people, whatever their names."""
+    by = json.loads(stored_network.properties.get("options", "{}")).get("by") or ()
+    return "actor" in map(str.casefold, by)
 
 
 def _phrases(label: str) -> Iterator[str]:

@@ -3,7 +3,7 @@
 What is left is what a load of only the remaining events would have stored.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -57,10 +57,14 @@ class TrimReport(Result):
         else:
             verb = "Would delete" if self.dry_run else "Deleted"
             lines = [
-                f"{verb} {counted(self.events, 'event')} from {self.dataset}, leaving {self.events_left:,}: "
-                f"{counted(self.sessions, 'whole session')}, parts of {self.shortened:,} more, and "
-                f"{counted(self.actors, 'actor')} with nothing left."
+                f"{verb} {counted(self.events, 'event')} from {self.dataset}, leaving {self.events_left:,}."
             ]
+            counts = {
+                "whole sessions": self.sessions,
+                "shortened sessions": self.shortened,
+                "actors with nothing left": self.actors,
+            }
+            lines += [f"  {name}: {count:,}" for name, count in counts.items() if count]
         if self.loads:
             verb = "Would take" if self.dry_run else "Took"
             lines.append(f"{verb} back {listing(self.loads)}. The same or a mended file can be loaded again.")
@@ -124,8 +128,10 @@ class _Pending:
         self.replaced += cut.replaced
 
 
-def trim_events(database: Database, name: str, options: TrimOptions, progress: Progress) -> TrimReport:
-    """Delete the chosen events, all at once.
+def trim_events(
+    database: Database, name: str, options: TrimOptions, progress: Progress, named: Collection[str]
+) -> TrimReport:
+    """Delete the chosen events, all at once. The actors in `named` stay, even with no events left.
 
     Only the end of retention may be larger than one transaction. It then goes in parts, each of some actors.
     """
@@ -147,7 +153,7 @@ def trim_events(database: Database, name: str, options: TrimOptions, progress: P
 
         totals = np.zeros(4, dtype=np.int64)
         pending = _Pending()
-        for cut in _cuts(writer, shape, choice, progress, keep_facts=keep_facts):
+        for cut in _cuts(writer, shape, choice, progress, keep_facts=keep_facts, named=named):
             totals += (len(cut.marks), cut.whole, cut.shortened, len(cut.gone))
             if pending.replaced + cut.replaced > MAX_REPLACED and not expires:
                 raise InputError(
@@ -194,7 +200,13 @@ def _receipts(writer: Writer) -> list[Row]:
 
 
 def _cuts(
-    writer: Writer, shape: Shape, choice: Choice, progress: Progress, *, keep_facts: bool
+    writer: Writer,
+    shape: Shape,
+    choice: Choice,
+    progress: Progress,
+    *,
+    keep_facts: bool,
+    named: Collection[str],
 ) -> Iterator[_Cut]:
     """What the trim does to the actors that it reaches, batch by batch, so that memory stays bounded."""
     since, until = (
@@ -209,6 +221,7 @@ def _cuts(
         course_key=f"key_{choice.course_key}",
         among=None if choice.actors is None else dict.fromkeys(choice.actors, True),
         keep_facts=keep_facts,
+        named=list(named),
     )[0]["actors"]
     weights = np.array([one["events"] + _SESSION_WEIGHT * one["sessions"] for one in actors], dtype=np.int64)
     properties = stored_properties(shape, whole=True)

@@ -4,20 +4,33 @@ from datetime import datetime
 
 from pathloom.analyses.data.columns import microseconds
 from pathloom.cypher.datasets import finish_drops, require_dataset
+from pathloom.cypher.networks import list_stored_networks
 from pathloom.cypher.views import read_loads
 from pathloom.loaders.events.ingest.horizons import ALL_COURSES, horizons_of
 from pathloom.loaders.events.trimming.options import TrimOptions
 from pathloom.loaders.events.trimming.trim import TrimReport, trim_events
 from pathloom.service.engine.context import Context
 from pathloom.service.engine.progress import progress
+from pathloom.service.privacy.names import is_by_actor, people_of
 
 
 def trim(context: Context, options: TrimOptions) -> TrimReport:
     finish_drops(context.database)
     try:
-        return trim_events(context.database, context.dataset, options, progress)
+        return trim_events(context.database, context.dataset, options, progress, _named(context))
     finally:
         context.event_cache.free_if_outdated(context.database)
+
+
+def _named(context: Context) -> set[str]:
+    """The actors for whom a result is named. They must stay, or the gate would no longer know the name."""
+    require_dataset(context.database, context.dataset)
+    people = people_of(context.database, context.dataset)
+    names = {
+        network.family if is_by_actor(network) else network.name
+        for network in list_stored_networks(context.database, context.dataset)
+    }
+    return {id_ for name in names for id_ in people.ids_in(name)}
 
 
 def expire(context: Context, since: str) -> TrimReport | None:

@@ -6,6 +6,7 @@ import pytest
 
 from pathloom import InputError
 from pathloom.loaders.events.trimming import trim
+from pathloom.service.http.results import GatedDataset
 from support.graph import one, stored_actions, stored_log
 from support.servers import cypher
 
@@ -172,3 +173,11 @@ def test_a_failure_or_a_mistake_deletes_nothing_and_only_retention_goes_in_parts
     course.trim(until="2026-03-01")
     assert one(db, "MATCH (d:Dataset {name: $d}) RETURN d.revision", d=dataset) > 2
     assert held(db, dataset) == loaded_afresh(db, dataset, LOG[LOG["time"] >= "2026-03-02"])
+
+
+def test_the_name_of_a_result_still_counts_as_a_persons_after_their_events_have_gone(db, dataset):
+    course = db.load(LOG, dataset=dataset, **ROLES)
+    course.network(name="without brief", where="actor!=brief")
+    assert course.trim(until="2026-03-01").actors == 0
+    course.refresh()
+    assert GatedDataset(db.database, dataset, 2).views() == ({}, 1)
