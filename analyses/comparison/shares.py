@@ -103,7 +103,9 @@ class GroupShares:
     def interval(self, alpha: float) -> tuple[Floats, Floats]:
         """Wilson's interval on the effective trials, with Student's quantile. It is NaN for a lone unit."""
         quantile = stdtrit(np.arange(self.units.max(initial=0) + 1) - 1, 1 - alpha / 2)
-        return wilson(self.share, self.effective_trials, quantile[self.units.astype(np.int64)])
+        return wilson(
+            self.share, self.effective_trials, quantile[self.units.astype(np.int64)].astype(np.float64)
+        )
 
 
 def wilson(share: Floats, trials: Floats, quantile: Floats | float) -> tuple[Floats, Floats]:

@@ -220,7 +220,8 @@ def _paint_bands(
     def upper_edge(own: pd.DataFrame, other: pd.DataFrame) -> "pd.Series[float]":
         """Bands meet a box in the order of their other ends, so that those of one box do not cross."""
         in_order = thickness[other["rank"].sort_values(kind="stable").index]
-        return own["top"] + in_order.groupby([own["column"], own["rank"]]).cumsum() - thickness
+        above = in_order.groupby([own["column"], own["rank"]]).cumsum() - thickness
+        return own["top"].add(above)
 
     left = sources["left"] + box_width
     right = targets["left"]

@@ -144,7 +144,7 @@ def follow(network: BaseNetwork, options: FlowOptions) -> Flow:
     is_state = ~kept["state"].isin(NO_STATES)
     kept = kept[~is_state | (is_state.groupby(kept["offset"]).cumsum() <= options.top)]
     pooling = np.full((len(cases.columns), len(names)), names.index(OTHER))
-    label = pd.Index(names).get_indexer(kept["state"])
+    label = pd.Index(names).get_indexer(pd.Index(kept["state"]))
     pooling[kept["offset"] - cases.columns["offset"][0], label] = label
     pooled = np.take_along_axis(pooling, cases.labels, axis=1)
     return Flow(
@@ -228,7 +228,7 @@ def _nodes(cases: _Cases, labels: Ints, names: list[str]) -> pd.DataFrame:
     state, counts, actors = map(np.concatenate, zip(*found, strict=True))
     column = np.repeat(np.arange(len(found)), [len(own[0]) for own in found])
     order = np.lexsort((-counts, column))
-    columns = {name: values.to_numpy()[column[order]] for name, values in cases.columns.items()}
+    columns = {str(name): values.to_numpy()[column[order]] for name, values in cases.columns.items()}
     own = {"count": counts[order], "share": counts[order] / labels.shape[1], "actors": actors[order]}
     return pd.DataFrame({**columns, "state": pd.Index(names).take(state[order]), **own})
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
@@ -68,7 +69,7 @@ def draw_funnel(style: Style, steps: pd.DataFrame, case: str, options: FunnelOpt
         numbers.tick_params(length=0)
         numbers.spines[:].set_visible(False)
 
-    key = [swatch(_GOING_ON, "reached the step"), swatch(_STOPPED, "stopped before it")]
+    key: list[Artist] = [swatch(_GOING_ON, "reached the step"), swatch(_STOPPED, "stopped before it")]
     key += [line(INK, f"{1 - options.alpha:.0%} interval", linewidth=0.8)] * bool(with_intervals)
     pending = steps["pending"].iloc[0]
     note = sentences(

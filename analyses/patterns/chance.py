@@ -5,6 +5,7 @@ A piece is a stretch of a sequence with no missing state. Nothing is shuffled: t
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -119,15 +120,16 @@ class Pieces:
         row = np.searchsorted(keys, unit * size + windows.codes[starts])
         observed = tallied(row, windows.codes[starts + lag], (len(keys), size))
         # The product below also pairs each event with itself, which this makes up for.
-        observed += Sparse((sources @ rate, state, np.arange(len(keys) + 1)), shape=observed.shape)
+        with_itself = Sparse((sources @ rate, state, np.arange(len(keys) + 1)), shape=observed.shape)
+        observed = observed + with_itself
         targets = Sparse(sparse.diags_array(rate) @ counts)
 
         weights = self._weights[keys // size]
         sums, squares = np.zeros((2, size * size))
         units = np.zeros(size * size, dtype=np.int64)
         terms = np.cumsum(np.minimum(sources.sign() @ np.diff(counts.indptr), size))
-        firsts = np.flatnonzero(np.diff(terms // _TERMS_AT_ONCE, prepend=-1))
-        for first, last in zip(firsts, [*firsts[1:], len(keys)], strict=False):
+        firsts = np.flatnonzero(np.diff(terms // _TERMS_AT_ONCE, prepend=-1)).tolist()
+        for first, last in pairwise([*firsts, len(keys)]):
             surplus = observed[first:last] - sources[first:last] @ targets
             differs = np.abs(surplus.data) > _ROUNDING
             cells = (np.repeat(state[first:last] * size, np.diff(surplus.indptr)) + surplus.indices)[differs]

@@ -112,7 +112,7 @@ def lag_sentence(table: pd.DataFrame, lags: tuple[int, ...]) -> str:
     z = table.loc[table["significant"], "z"]
     tested = counted(table["p_adjusted"].notna().sum(), "tested pair")
     return (
-        f"Of {tested} of states at {where}, {(z > 0).sum():,} lie above chance and {(z < 0).sum():,} below."
+        f"Of {tested} of states at {where}: {(z > 0).sum():,} lie above chance and {(z < 0).sum():,} below."
     )
 
 

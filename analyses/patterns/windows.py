@@ -85,7 +85,8 @@ def _ranked(keys: Ints) -> tuple[Ints, int]:
 def tallied(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     """How often each pair of a row and a column occurs."""
     bits = shape[1].bit_length()
-    keys = rows.astype(np.int32 if shape[0] << bits < 2**31 else np.int64) << bits
+    keys: Ints = rows.astype(np.int32) if shape[0] << bits < 2**31 else rows.astype(np.int64)
+    keys <<= bits
     keys |= columns
     keys.sort()
     offsets = to_offsets(run_starts(keys))

@@ -10,7 +10,7 @@ Three rules keep a few people's counts from following by subtraction:
 
 from collections.abc import Callable, Mapping
 from itertools import pairwise, product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -62,6 +62,7 @@ def _patterns(view: "View", stored: Stored) -> pd.DataFrame:
         view.hidden_states.isdisjoint(path) and edges.isdisjoint(pairwise(path)) for path in frame["pattern"]
     ]
     shown = (frame["actors"] >= least).to_numpy() & np.array(names_shown, dtype=bool)
+    counts: pd.DataFrame
     if _precedence(view, "patterns")["preceded"]:
         counts = frame.loc[shown, ["pattern", "length"]].assign(
             actors=_rounded(frame["actors"][shown], least)
@@ -69,7 +70,7 @@ def _patterns(view: "View", stored: Stored) -> pd.DataFrame:
     else:
         shown = _safe_patterns(frame, shown, least)
         counts = frame[shown].filter(["pattern", "length", "times", "share", "actors", *ratios])
-        counts = _blurred(counts, "times", list(counts.filter(["share", *ratios])), least)
+        counts = _blurred(counts, "times", [name for name in ("share", *ratios) if name in counts], least)
         counts = counts.round(dict.fromkeys(ratios, 2))
     if "p_adjusted" not in frame:
         return counts
@@ -150,16 +151,24 @@ def _flow_labels(view: "View", nodes: pd.DataFrame) -> "pd.Series[str] | None":
         | nodes["state"].isin([OTHER, *view.hidden_states])
         | np.array(beside)
     )
-    most = nodes["actors"].where(pooled).groupby(nodes["offset"]).transform("max")
+    most = nodes["actors"].where(pooled).groupby(nodes["offset"]).transform(_pooled_actors(view))
     partners = nodes[~pooled & (most < view.min_actors)].groupby("offset")["count"].idxmin()
     return nodes["state"].mask(pooled | nodes.index.isin(partners), OTHER)
 
 
+def _follows_actors(view: "View") -> bool:
+    run = view.runs["flow"]
+    return bool(run["option_by"] != "position" and run["option_unit"] == "actor")
+
+
+def _pooled_actors(view: "View") -> Literal["sum", "max"]:
+    """How many actors pooled boxes or bands have at least. One actor's sequences may lie in several."""
+    return "sum" if _follows_actors(view) else "max"
+
+
 def _only_people(view: "View") -> bool:
     """Whether a flow's counts could be subtracted from another network's. Those of actors cannot harm."""
-    run = view.runs["flow"]
-    of_actors = run["option_by"] != "position" and run["option_unit"] == "actor"
-    return not of_actors and _precedence(view, "flow")["preceded"]
+    return not _follows_actors(view) and _precedence(view, "flow")["preceded"]
 
 
 def _flow_nodes(view: "View", stored: Stored) -> pd.DataFrame:
@@ -168,11 +177,12 @@ def _flow_nodes(view: "View", stored: Stored) -> pd.DataFrame:
         return pd.DataFrame()
     keys = [name for name in ("offset", "period", "state") if name in nodes]
     totals = nodes.assign(state=labels).groupby(keys, as_index=False, sort=False)
-    nodes = totals.agg({"count": "sum", "share": "sum", "actors": "max"})
-    nodes = _blurred(nodes, "count", ["share"], view.min_actors)
+    nodes = totals.agg({"count": "sum", "actors": _pooled_actors(view)})
+    nodes = _blurred(nodes, "count", [], view.min_actors)
     if _only_people(view):
         return nodes.loc[nodes["state"] != OTHER, [*keys, "actors"]]
-    return nodes.assign(share=nodes["share"].clip(upper=1)).drop(columns="actors")
+    column_totals = nodes.groupby("offset")["count"].transform("sum")
+    return nodes.assign(share=nodes["count"] / column_totals).drop(columns="actors")
 
 
 def _flow_bands(view: "View", stored: Stored) -> pd.DataFrame:
@@ -186,7 +196,7 @@ def _flow_bands(view: "View", stored: Stored) -> pd.DataFrame:
         for step, end in enumerate(("source", "target"))
     }
     totals = bands.assign(**ends).groupby(["offset", "source", "target"], as_index=False)
-    bands = totals.agg({"count": "sum", "actors": "max"})
+    bands = totals.agg({"count": "sum", "actors": _pooled_actors(view)})
     edges = _withheld_edges(view) if view.runs["flow"]["option_by"] == "position" else set()
     of_withheld_edge = np.array(
         [pair in edges for pair in zip(bands["source"], bands["target"], strict=True)]

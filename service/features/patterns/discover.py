@@ -110,7 +110,7 @@ def section(view: View) -> Section | None:
             Figure(plots.draw_patterns(shown, measure), f"The patterns with the most {measure}."),
             *_differences(view, shown),
         ]
-        if "ratio" in shown and (shown["length"] > 2).any():
+        if "ratio_ci_lower" in shown and (shown["length"] > 2).any():
             caption = (
                 "A ratio above 1 means that a run is commoner than the network's edges alone would make it."
             )
@@ -125,10 +125,9 @@ def _differences(view: View, shown: pd.DataFrame) -> list[Part]:
     if "significant" not in shown:
         return []
     more = shown.loc[shown["significant"], "more"]
-    parts: list[Part] = [
-        f"Of these, {more.sum():,} have a significantly larger share here than in the other groups, and "
-        f"{(~more).sum():,} a smaller one."
-    ]
+    larger = counted(more.sum(), "pattern has", "patterns have")
+    found = f"{larger} a larger share here than in the other groups, and {(~more).sum():,} a smaller one."
+    parts: list[Part] = [found if len(more) else "None of these differs significantly from the other groups."]
     if view.runs["patterns"]["groups"] > _MOST_DRAWN_GROUPS:
         return parts
     groups = {name: other.nodes("Pattern") for name, other in groups_drawn_together(view, "patterns").items()}

@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 
 import pathloom
+from pathloom.service.http.responses import json_response
+from pathloom.service.http.results import findings_of
 from pathloom.service.privacy.gate import look
 from pathloom.service.report.section import Figure, sections_of
 from support.cli import run_json
@@ -72,6 +74,7 @@ def test_a_job_file_stores_what_python_finds_and_reports_it(db, database, datase
     assert "time_mean" not in reader.states
     for label, count in (("Pattern", "times"), ("FlowNode", "count"), ("FlowBand", "count")):
         assert set(reader.nodes(label)[count] % 5) == {0}
+    assert reader.nodes("FlowNode").groupby("offset")["share"].sum().to_numpy() == pytest.approx(1)
     sections = {section.title: section for section in sections_of(reader)}
     titles = ["Where actors go", "Where actors stop", "Time between events", "Transitions above chance"]
     for title in [*titles, "Patterns"]:
@@ -134,6 +137,10 @@ def test_groups_and_clusters_are_compared_and_drawn_together(db, database, datas
     [section] = [one for one in sections_of(views(database, dataset)["groups/x"]) if one.title == "Patterns"]
     names = [part.drawing.name for part in section.parts if isinstance(part, Figure)]
     assert "The shares of patterns in x and in y" in names
+
+    assert (
+        b'"more":true' in json_response(findings_of(views(database, dataset)["groups/x"], figures=False)).body
+    )
 
     course.mixture(k=2, unit="actor", seed=1, test="none")
     clusters = course.patterns(network="mixture/*", lengths=2, seed=1)
