@@ -11,6 +11,7 @@ from scipy.special import chdtrc
 from pathloom.analyses.comparison.scores import Sparse
 from pathloom.analyses.comparison.shares import GroupShares
 from pathloom.analyses.core.arrays import Floats, Ints, divide, run_numbers
+from pathloom.analyses.core.residuals import adjusted_residuals
 from pathloom.analyses.core.result import Result
 from pathloom.analyses.core.wording import counted, units_of
 from pathloom.analyses.data.sequences import Sequences
@@ -70,12 +71,12 @@ class StateFrequencies(Result):
     @cached_property
     def residual(self) -> Floats:
         """The adjusted residuals of the table of groups × states."""
-        return adjusted_residuals(self.counts)
+        return table_residuals(self.counts)
 
     @property
     def x2(self) -> float:
         """Pearson's χ² of the table of groups × states."""
-        expected = _expected(self.counts)
+        expected = np.outer(self.counts.sum(axis=1), self.counts.sum(axis=0) / self.counts.sum())
         return float(divide((self.counts - expected) ** 2, expected, empty=0.0).sum())
 
     @property
@@ -161,15 +162,11 @@ def describe_test(differing: int, groups: int, p: float) -> str:
     return f"{found} between the {groups:,} groups (overall p = {p:.2g})."
 
 
-def _expected(counts: Ints | Floats) -> Floats:
-    return np.asarray(np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum())
-
-
-def adjusted_residuals(counts: Ints | Floats) -> Floats:
-    """Each count less what its row and column lead one to expect, in standard deviations (Haberman)."""
-    expected = _expected(counts)
-    elsewhere = np.outer(1 - counts.sum(axis=1) / counts.sum(), 1 - counts.sum(axis=0) / counts.sum())
-    return divide(counts - expected, np.sqrt(expected * elsewhere), empty=np.nan)
+def table_residuals(counts: Ints | Floats) -> Floats:
+    """The adjusted residuals of a table of groups × states."""
+    return adjusted_residuals(
+        counts, counts.sum(axis=1, keepdims=True), counts.sum(axis=0), float(counts.sum())
+    )
 
 
 def count_states(groups: Groups, options: FrequencyOptions) -> StateFrequencies:

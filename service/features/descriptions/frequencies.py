@@ -7,9 +7,9 @@ import pandas as pd
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.descriptions.frequencies import (
     StateFrequencies,
-    adjusted_residuals,
     count_states,
     describe_test,
+    table_residuals,
 )
 from pathloom.analyses.descriptions.options import FrequencyOptions
 from pathloom.cypher.findings import Links, Nodes
@@ -90,7 +90,7 @@ def _shown_rows(shown: Shown) -> pd.DataFrame:
         frame = frame.drop(columns=_TEST)
     if "group" in frame and frame["count"].any():
         counts = frame.pivot(index="group", columns="state", values="count").fillna(0)
-        residuals = adjusted_residuals(counts.to_numpy(float))
+        residuals = table_residuals(counts.to_numpy(float))
         frame["residual"] = residuals[
             counts.index.get_indexer(pd.Index(frame["group"])),
             counts.columns.get_indexer(pd.Index(frame["state"])),
