@@ -7,7 +7,7 @@ import numpy as np
 from pathloom.analyses.clusters.options import DissimilarityOptions
 from pathloom.analyses.clusters.strings import Strings
 from pathloom.analyses.core.arrays import Floats, Ints, rownorm
-from pathloom.analyses.data.matrices import square
+from pathloom.analyses.network.square import square
 from pathloom.errors import InputError, listing
 
 _CONSTANT = 2.0

@@ -11,6 +11,7 @@ from pathloom.analyses.clusters.strings import Strings
 from pathloom.analyses.core.arrays import Ints, offsets_of, positions_in_runs, stable_order
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.network.model import Network
+from pathloom.analyses.network.numbering import name_sequences
 from pathloom.errors import InputError
 
 
@@ -97,13 +98,7 @@ class Units:
 
     def sequence_frame(self) -> pd.DataFrame:
         """Each sequence's `actor`, and its `index` in time among that actor's in the network, from 0."""
-        whole = self.network.sequences
-        times = whole.events.time_us
-        actors = whole.units("actor")
-        starts = np.zeros(len(whole)) if times is None else times[whole.offsets[:-1]]
-        index = pd.Series(starts).groupby(actors).rank(method="first").to_numpy(dtype=np.int64) - 1
-        kept = np.isin(whole.numbers, self.sequences.numbers)
-        return pd.DataFrame({"actor": self.sequences.actor.to_list(), "index": index[kept]})
+        return name_sequences(self.network, self.sequences)
 
     def frame(self, **columns: Any) -> pd.DataFrame:
         """A row for each unit: who it is, and these columns."""

@@ -11,6 +11,9 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.signedinteger[Any]]
 Bools = NDArray[np.bool_]
 
+PATH_TOLERANCE = 1e-10
+"""Path lengths within this relative distance are equal."""
+
 _BLOCK = 1 << 16
 
 

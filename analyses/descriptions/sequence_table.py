@@ -10,7 +10,6 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pathloom.analyses.clusters.units import Units
 from pathloom.analyses.comparison.scores import Sparse
 from pathloom.analyses.core.arrays import Floats, Ints, divide, offsets_of, positions_in_runs
 from pathloom.analyses.core.result import Result
@@ -21,6 +20,7 @@ from pathloom.analyses.descriptions.distribution import StateDistribution, distr
 from pathloom.analyses.descriptions.groups import Groups, ends_of
 from pathloom.analyses.descriptions.indices import indices_of
 from pathloom.analyses.descriptions.options import DistributionOptions, SequenceTableOptions
+from pathloom.analyses.network.numbering import name_sequences
 from pathloom.analyses.validation.agreement import correlate
 from pathloom.notes import Note
 
@@ -86,7 +86,7 @@ class SequenceIndices(Result):
         sequences = self.described.sequences[group]
         network = list(self.described.networks.values())[group]
         filled, first, last = ends_of(sequences)
-        names = Units(network, sequences, "sequence", np.arange(len(sequences))).sequence_frame()
+        names = name_sequences(network, sequences)
         columns: dict[str, Any] = {name: names[name].array.take(filled) for name in names.columns}
         events = sequences.events
         if events.time_us is not None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pathloom.analyses.core.arrays import (
+    PATH_TOLERANCE,
     Bools,
     Floats,
     Ints,
@@ -23,8 +24,6 @@ from pathloom.analyses.core.arrays import (
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.network.options import EstimatorOptions
 from pathloom.analyses.network.tally import Tally
-from pathloom.analyses.structure.measures import Measurer
-from pathloom.analyses.structure.options import PathOptions
 
 _DENSE_VALUES = 1 << 21
 
@@ -170,11 +169,14 @@ def _rank(weights: Floats, _: Tally) -> Floats:
 
 
 def _betweenness(weights: Floats, tally: Tally, *, directed: bool) -> Floats:
+    from pathloom.analyses.core.shortest_paths import edge_betweenness  # numba takes half a second to import
+
     at_once = max(_DENSE_VALUES // tally.size**2, 1)
     parts = []
     for start in range(0, len(weights), at_once):
-        measurer = Measurer(tally.dense(weights[start : start + at_once]), PathOptions(), directed=directed)
-        parts.append(measurer.edge_betweenness().reshape(-1, tally.size**2)[:, tally.cells])
+        lengths = divide(1.0, tally.dense(weights[start : start + at_once]), empty=np.inf)
+        scores = edge_betweenness(lengths, PATH_TOLERANCE, directed=directed)
+        parts.append(scores.reshape(-1, tally.size**2)[:, tally.cells])
     return np.concatenate(parts)
 
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from pathloom.analyses.core.arrays import rownorm
 from pathloom.analyses.core.wording import counted
-from pathloom.analyses.data.matrices import square
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.network.estimator import Estimator
 from pathloom.analyses.network.matrix_options import MatrixOptions
 from pathloom.analyses.network.model import Network
 from pathloom.analyses.network.options import EstimatorOptions
+from pathloom.analyses.network.square import square
 from pathloom.errors import InputError, unknown
 from pathloom.notes import Note
 

@@ -5,11 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from pathloom.analyses.core.arrays import Floats, divide, reachable, rownorm
+from pathloom.analyses.core.arrays import PATH_TOLERANCE, Floats, divide, reachable, rownorm
 from pathloom.analyses.structure.options import PathOptions
 
-PATH_TOLERANCE = 1e-10
-"""Path lengths within this relative distance are equal."""
 DAMPING = 0.85
 _RSP_BETA = 0.01
 SIGNED_FROM_WEIGHTS = ("strength", "expected_influence", "closeness", "betweenness")
@@ -71,19 +69,17 @@ class Measurer:
         return closeness(_distances(np.minimum(self.lengths, self.lengths.mT)), self.options)
 
     def betweenness(self) -> Floats:
-        scores = self._count_paths(np.zeros((0, 0, 0)))
+        from pathloom.analyses.core import shortest_paths  # numba takes half a second to import
+
+        no_edges = np.zeros((0, 0, 0))
+        scores: Floats = shortest_paths.betweenness(self.lengths, self.distances, PATH_TOLERANCE, no_edges)
         return scores if self.directed else scores / 2
 
     def edge_betweenness(self) -> Floats:
-        """Replicates × states × states. An undirected edge counts each pair of states once."""
-        scores = np.zeros(self.weights.shape)
-        self._count_paths(scores)
-        return scores if self.directed else np.asarray((scores + scores.mT) / 2)
+        """Replicates × states × states."""
+        from pathloom.analyses.core import shortest_paths
 
-    def _count_paths(self, of_edges: Floats) -> Floats:
-        from pathloom.analyses.structure import paths  # numba takes half a second to import
-
-        return np.asarray(paths.betweenness(self.lengths, self.distances, PATH_TOLERANCE, of_edges))
+        return shortest_paths.edge_betweenness(self.lengths, PATH_TOLERANCE, directed=self.directed)
 
     def betweenness_rsp(self) -> Floats:
         """Simple randomised-shortest-path betweenness (Kivimäki et al., 2016), rounded and starting at 1.
@@ -127,9 +123,9 @@ class Measurer:
 
 
 def _distances(lengths: Floats) -> Floats:
-    from pathloom.analyses.structure import paths
+    from pathloom.analyses.core import shortest_paths
 
-    return np.asarray(paths.distances(np.ascontiguousarray(lengths)))
+    return np.asarray(shortest_paths.distances(np.ascontiguousarray(lengths)))
 
 
 def closeness(distances: Floats, options: PathOptions) -> Floats:

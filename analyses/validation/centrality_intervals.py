@@ -67,7 +67,7 @@ class CentralityIntervals(Result):
         return pd.concat(frames, names=["measure"]).reset_index(level=0).reset_index(drop=True)
 
     def drawing(self) -> "Drawing":
-        from pathloom.analyses.descriptions.summary_plots import draw_centrality_intervals
+        from pathloom.analyses.validation.centrality_plots import draw_centrality_intervals
 
         return draw_centrality_intervals(self.to_frame(), 1 - self.options.alpha)
 

@@ -35,14 +35,21 @@ def test_the_committed_methods_are_those_that_the_catalog_gives():
     assert is_current, "Run `uv run python docs/make_methods.py`."
 
 
+REQUIRED = {"matrix": {"a": {"a": 1}}, "outcome": "grade", "steps": ("a", "b")}
+"""A value for each option that has no default."""
+
+
 @pytest.mark.parametrize("job", jobs().values(), ids=lambda job: job.name)
 def test_the_defaults_in_a_signature_are_those_of_the_job(job):
     method = getattr(Checking(), job.name.replace("-", "_"))
     parameters = inspect.signature(method).parameters.values()
     defaults = {one.name: one.default for one in parameters if one.kind == one.KEYWORD_ONLY}
     assert set(job.options.model_fields) <= set(defaults)
-    options, network = method(**defaults)
-    assert options.model_dump(exclude={"seed"}) == job.options().model_dump(exclude={"seed"})
+    required = {
+        name: REQUIRED[name] for name, field in job.options.model_fields.items() if field.is_required()
+    }
+    options, network = method(**defaults | required)
+    assert options.model_dump(exclude={"seed"}) == job.options(**required).model_dump(exclude={"seed"})
     assert network == "default"
 
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.clusters.units import Units
 from pathloom.analyses.core.arrays import Ints
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.descriptions.groups import Groups
 from pathloom.analyses.descriptions.options import SequenceTableOptions
 from pathloom.analyses.descriptions.sequence_table import SequenceIndices, clusters_by_group, tabulate
+from pathloom.analyses.network.numbering import name_sequences
 from pathloom.cypher.findings import Links, Nodes
 from pathloom.cypher.views import read_memberships
 from pathloom.notes import Note
@@ -86,7 +86,7 @@ def _stored_clusters(
     for at, target in enumerate(clustered):
         for analysis, members in read_memberships(snapshot.database, target.stored_network).items():
             network = target.network()
-            sequences = Units.of(network, "sequence").sequence_frame()
+            sequences = name_sequences(network, network.sequences)
             if (members["index"] < 0).all():
                 sequences["index"] = -1
             clusters = sequences.merge(members, "left")["cluster"].fillna(0).to_numpy(np.int64)

@@ -23,7 +23,7 @@ def run(target: Target, options: CentralityIntervalOptions) -> Outcome[Centralit
 
 
 def section(view: View) -> Section | None:
-    from pathloom.analyses.descriptions.summary_plots import draw_centrality_intervals
+    from pathloom.analyses.validation.centrality_plots import draw_centrality_intervals
 
     if (stored_run := view.runs.get(_JOB)) is None:
         return None

@@ -129,7 +129,7 @@ def test_events_and_groups_are_taken_too():
 @pytest.mark.parametrize(
     ("kind", "estimator", "shows"),
     [
-        ("sequences", "auto", "Members, sorted"),
+        ("sequences", "auto", "Sorted from the start"),
         ("networks", "auto", "Cluster 2"),
         ("selection", "auto", "Silhouette"),
         ("covariates", "auto", "Odds ratio"),

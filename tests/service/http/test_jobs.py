@@ -100,3 +100,22 @@ def test_events_are_kept_between_jobs_until_another_process_changes_them(service
     assert kept() == 200
     course.drop()
     wait_until(lambda: kept() == 0)
+
+
+def test_a_matrix_and_the_descriptions_are_jobs(service, course):
+    service.run(course, "matrix", name="printed", matrix={"a": {"a": 1, "b": 3}, "b": {"a": 2}}, actors=20)
+    assert [
+        edge["weight"] for edge in service.get("network", dataset=course, network="printed")["edges"]
+    ] == [
+        0.25,
+        0.75,
+        1,
+    ]
+    assert "reads no files" in refused(service.submit(course, "matrix", matrix="matrix.csv"), 400)
+    service.run(course, "sequences")
+    [section] = [
+        one
+        for one in service.get("findings", dataset=course, network="default")["sections"]
+        if one["title"] == "The sequences"
+    ]
+    assert [part["table"] for part in section["parts"]] == ["sequence-indices"]

@@ -127,3 +127,11 @@ def betweenness(lengths: Floats, distance: Floats, tolerance: float, of_edges: F
                         head = onward[tail, step]
                         of_edges[network, tail, head] += paths[tail] * dependency[head]
     return scores
+
+
+def edge_betweenness(lengths: Floats, tolerance: float, *, directed: bool) -> Floats:
+    """Replicates × states × states. An undirected edge counts each pair of states once."""
+    lengths = np.ascontiguousarray(lengths)
+    scores = np.zeros(lengths.shape)
+    betweenness(lengths, distances(lengths), tolerance, scores)
+    return scores if directed else np.asarray((scores + scores.mT) / 2)
