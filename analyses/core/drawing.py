@@ -100,6 +100,14 @@ def _styled() -> Iterator[None]:
         yield
 
 
+def _restyle_axes(axes: Axes) -> None:
+    """Give the user's axes the text sizes that the labels were wrapped for, and the frame of our own."""
+    axes.tick_params(labelsize=SMALL_SIZE, color=MUTED)
+    axes.spines[["top", "right"]].set_visible(False)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.label.set_fontsize(TEXT_SIZE)
+
+
 class _PrintFigure(Figure):
     """A figure that is saved fit for print, and that a notebook shows even without pyplot."""
 
@@ -126,6 +134,8 @@ class Style(PlotOptions):
 
     network: Any = None
     """The network that the result is about, whose states fix the colours and whose weights the layout."""
+    all_states: tuple[str, ...] = ()
+    """The states that fix the colours, where there is no such network, as in a report."""
     peers: tuple[Any, ...] = ()
     """In a grid, what each panel has `shared`."""
 
@@ -145,8 +155,9 @@ class Style(PlotOptions):
     def state_colors(self, states: Iterable[str]) -> dict[str, str]:
         """The colours of these states and of the network's others, with those that the user chose."""
         names = list(dict.fromkeys(states))
-        if self.network is not None and set(names) <= set(self.network.states):
-            names = list(self.network.states)
+        known = self.all_states if self.network is None else self.network.states
+        if set(names) <= set(known):
+            names = list(known)
         chosen = self.colors or {}
         if isinstance(chosen, tuple):
             if 1 < len(chosen) < len(names):
@@ -214,13 +225,14 @@ class Drawing:
             redraw=redraw and (lambda style: redraw(style).noting(note)),
         )
 
-    def about(self, network: Any) -> "Drawing":
-        """The same drawing, in the colours and the layout of this network."""
+    def about(self, network: Any = None, all_states: Sequence[str] = ()) -> "Drawing":
+        """The same drawing, in the colours and the layout of a network, or in the colours of these states."""
         redraw = self.redraw
-        if redraw is None or network is None:
+        if redraw is None or (network is None and not all_states):
             return self
+        context = {"network": network, "all_states": tuple(all_states)}
         return replace(
-            self, redraw=lambda style: redraw(style.model_copy(update={"network": network})).about(network)
+            self, redraw=lambda style: redraw(style.model_copy(update=context)).about(network, all_states)
         )
 
     def restyled(self, style: Style) -> "Drawing":
@@ -292,6 +304,11 @@ class Drawing:
                 "group, measure or kind at a time."
             )
         figure = cast(Figure, ax.get_figure(root=True))
+        _restyle_axes(ax)
+        ax.axison = not self.in_points
+        ax.set_title(style.title or "", size=_TITLE_SIZE)
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)  # the axes then have about the size that they will be drawn at
         width = ax.bbox.width / figure.dpi
         height = ax.bbox.height / figure.dpi
         drawing, footer = self._fitted(style.sized(width, height if self.in_points else None), 0)

@@ -210,7 +210,7 @@ class CellGrid:
                 self.row_texts = [str(number) for number in numbers]
                 self.cell_width += (room - 0.2) / len(across)
                 self.size = SMALL_SIZE
-                self.note = "; ".join(f"{number} = {name}" for number, name in enumerate(down, 1)) + "."
+                self.note = "; ".join(f"{number}={name}" for number, name in enumerate(down, 1)) + "."
             else:
                 self.row_texts = [
                     wrapped(f"{name} ({number})", room + 0.2, self.size)

@@ -96,6 +96,6 @@ def _fit_legend(names: Sequence[str], room: float) -> tuple[list[str], int]:
         each = room / columns - _BESIDE_TEXT
         if _legend_size(whole, columns)[0] <= room:
             choices.append((whole, columns))
-        elif each >= max(word, 70):
+        elif each >= max(word, 50):
             choices.append(([wrapped(name, each / POINTS, SMALL_SIZE) for name in names], columns))
     return min(choices, key=lambda choice: round(_legend_size(*choice)[1]))

@@ -64,7 +64,9 @@ def footer_below(ax: Axes, figure: Figure, footer: Footer) -> None:
     drop = (inner.y0 - outer.y0) / figure.dpi * POINTS + 2
     footer.draw(ax, Affine2D().translate(0, -drop) + points_from(figure, ax.transAxes, 0.5, 0))
     if figure.get_layout_engine() is None:
-        left = inner.x0 + max(-outer.x0 + 4, 0)
+        slot = ax.get_subplotspec()
+        leftmost = 4 if slot is None or slot.is_first_col() else inner.x0  # or labels would cover a neighbour
+        left = inner.x0 + max(leftmost - outer.x0, 0)
         right = inner.x1 - max(outer.x1 + 4 - figure.bbox.x1, 0)
         bottom = inner.y0 + footer.height * figure.dpi + max(-outer.y0 + 4, 0)
         if left < right and bottom < inner.y1:

@@ -5,6 +5,7 @@ import inspect
 import traceback
 import warnings
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import partial
@@ -296,10 +297,9 @@ def _stacked(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 def grouped(members: Mapping[str, R]) -> Grouped[R]:
     """The groups' results as one. A note that all share is given once, any other under its group."""
+    uses = Counter(note for member in members.values() for note in set(member.notes))
     notes = [
-        note
-        if all(note in other.notes for other in members.values())
-        else Note("{group}: {note}", group=group, note=note)
+        note if uses[note] == len(members) else Note("{group}: {note}", group=group, note=note)
         for group, member in members.items()
         for note in member.notes
     ]

@@ -118,7 +118,8 @@ def place_labels(nodes: Nodes, arrows: Arrows, texts: Sequence[str], size: float
     """A place on its own edge for each text that has one, by the edge's number. Earlier edges choose first.
 
     A label covers no node, name, arrowhead or other label, and no other edge runs through its middle. Of
-    such places it takes the one that the least of other edges touches.
+    such places it takes the one that the least of other edges touches. On an edge that is too short
+    or too crowded, the label lies right beside it, where no other edge touches it.
     """
     lengths = np.abs(np.diff(arrows.shafts)).sum(axis=1)
     traces = [
@@ -133,23 +134,18 @@ def place_labels(nodes: Nodes, arrows: Arrows, texts: Sequence[str], size: float
     if nodes.placing == "beside":
         taken = np.append(taken, nodes.text_centres)
         taken_halves = np.append(taken_halves, nodes.text_halves)
-    places = {}
-    for edge, text in enumerate(texts):
-        if not text:
-            continue
-        half = label_box(text, size)
-        spots = _along(arrows.shafts[edge], _ALONG)
-        if arrows.loops[edge]:
-            spots = _loop_spots(nodes, arrows.shafts[edge], half)
+
+    def best_of(spots: Points, edge: int, half: complex, *, untouched: bool) -> complex | None:
         to_nodes = spots[:, None] - nodes.centres
         gaps = np.hypot(
             np.maximum(np.abs(to_nodes.real) - half.real, 0), np.maximum(np.abs(to_nodes.imag) - half.imag, 0)
         )
-        spots = spots[
-            (gaps > nodes.radii).all(axis=1) & ~overlap(spots[:, None], half, taken, taken_halves).any(axis=1)
-        ]
+        is_free = (gaps > nodes.radii).all(axis=1) & ~overlap(spots[:, None], half, taken, taken_halves).any(
+            axis=1
+        )
+        spots = spots[is_free]
         if not len(spots):
-            continue
+            return None
         low = complex(spots.real.min(), spots.imag.min())
         high = complex(spots.real.max(), spots.imag.max())
         near = overlap(points, half + 3 + 3j, np.array((low + high) / 2), (high - low) / 2) & (
@@ -157,13 +153,33 @@ def place_labels(nodes: Nodes, arrows: Arrows, texts: Sequence[str], size: float
         )
         apart = spots[:, None] - points[near]
         widths = arrows.widths[edge_of_point[near]]
-        crossed = (np.abs(apart) < half.imag + widths / 2).any(axis=1)
         touched = overlap(apart, half + 1 + 1j, np.array(0j), 0j) @ widths
-        if not crossed.all():
-            places[edge] = complex(spots[np.argmin(np.where(crossed, np.inf, touched))])
-            taken = np.append(taken, places[edge])
+        crossed = touched > 0 if untouched else (np.abs(apart) < half.imag + widths / 2).any(axis=1)
+        return None if crossed.all() else complex(spots[np.argmin(np.where(crossed, np.inf, touched))])
+
+    places = {}
+    for edge, text in enumerate(texts):
+        if not text:
+            continue
+        half = label_box(text, size)
+        shaft = arrows.shafts[edge]
+        spots = _loop_spots(nodes, shaft, half) if arrows.loops[edge] else _along(shaft, _ALONG)
+        place = best_of(spots, edge, half, untouched=False)
+        if place is None and not arrows.loops[edge]:
+            place = best_of(_side_spots(shaft, half, arrows.widths[edge]), edge, half, untouched=True)
+        if place is not None:
+            places[edge] = place
+            taken = np.append(taken, place)
             taken_halves = np.append(taken_halves, half + 1.2 + 1j)
     return places
+
+
+def _side_spots(shaft: Points, half: complex, width: float) -> Points:
+    """Places right beside an edge, first on the side to which it bows."""
+    side = 1j * np.exp(1j * np.angle(shaft[-1] - shaft[0]))
+    reach = _extent(half, side) + width / 2
+    shifts = side * np.array([reach, reach + 1.5, -reach, -reach - 1.5])
+    return np.asarray(shifts[:, None] + _along(shaft, _ALONG)).ravel()
 
 
 def _extent(half: complex, direction: complex) -> float:
@@ -172,7 +188,7 @@ def _extent(half: complex, direction: complex) -> float:
 
 
 def _loop_spots(nodes: Nodes, shaft: Points, half: complex) -> Points:
-    """The far end of a loop, and then a little further out, as a small loop has no room for a label."""
+    """Just beyond the far end of a loop, which a label in its middle would hide."""
     node = np.argmin(np.abs(nodes.centres - shaft[0]) - nodes.radii)
-    reach = nodes.radii[node] + nodes.loop + np.linspace(0.5, _extent(half, nodes.away[node]) + 1, 6)
+    reach = nodes.radii[node] + nodes.loop + np.linspace(0.7, 1.3, 5) * _extent(half, nodes.away[node])
     return np.asarray(nodes.centres[node] + nodes.away[node] * reach)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pathloom.analyses.core.arrays import Bools, Floats, Ints
+from pathloom.analyses.core.arrays import Bools, Floats, Ints, rownorm
 from pathloom.analyses.core.result import Grouped, Kinds, Result
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.sequences import Sequences
@@ -226,12 +226,10 @@ class Network(BaseNetwork):
         )
 
     def weight_name(self) -> str:
-        if self.directed and np.array_equal(self.weights[self.weights > 0], self.counts[self.weights > 0]):
-            return "count"
-        shares = np.allclose(
-            (self.weights * self.counts.sum(axis=1, keepdims=True) - self.counts)[self.weights > 0], 0
-        )
-        return "probability" if self.method == "relative" and shares else "weight"
+        edges = self.weights > 0
+        if self.method == "relative" and np.allclose(self.weights[edges], rownorm(self.counts)[edges]):
+            return "probability"
+        return "count" if np.array_equal(self.weights[edges], self.counts[edges]) else "weight"
 
     def panel_size(self) -> str:
         sequences = counted(self.n_sequences, "sequence")

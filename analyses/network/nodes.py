@@ -14,7 +14,7 @@ from pathloom.analyses.core.arrays import Bools, Floats
 from pathloom.analyses.core.labels import POINTS, longest_word, text_height, text_width, wrapped
 from pathloom.analyses.network.layouts import Points, closest_pair, outward
 
-_MARGIN = 3
+_MARGIN = 4
 _RING_ROOM = 3.2
 _LOOP_LABEL_ROOM = 5
 
@@ -64,7 +64,7 @@ class Room:
         """The layout at the largest scale at which the nodes, loops and labels stay in the box."""
         away = outward(self.layout)
         radii = radius * self.sizes
-        loop = float(np.clip(0.75 * radius, 8, 14))
+        loop = float(np.clip(0.75 * radius, 9.5, 14))
         halves = np.array([complex(text_width(text, size), text_height(text, size)) / 2 for text in texts])
         reach = radii + 2 + self.loops * (loop + _LOOP_LABEL_ROOM + 4 * np.abs(away.real))
         extents = halves
@@ -124,11 +124,15 @@ def fit_nodes(room: Room, names: Sequence[str], *, numbered: bool = False) -> No
     if numbered:
         return plainest
     for nodes in _inside(room, names, usual):
-        if nodes.radii.max() <= min(0.37 * gap * nodes.scale, 0.115 * side) * max(room.sizes.min(), 1):
+        if nodes.radii.max() <= min(0.37 * gap * nodes.scale, max(0.115 * side, 21)) * max(
+            room.sizes.min(), 1
+        ):
             return nodes
     for nodes in _outside(room, names, min(usual, 9) if len(names) <= 16 else min(usual, 6)):
         share = nodes.scale / plainest.scale
-        if (share >= 0.66 or (share >= 0.5 and gap * nodes.scale >= 44)) and _labels_are_clear(nodes, gap):
+        if (
+            share >= 0.66 or (share >= 0.5 and gap * nodes.scale >= min(44, side / 6.5))
+        ) and _labels_are_clear(nodes, gap):
             return nodes
     return plainest
 
@@ -150,7 +154,7 @@ def _inside(room: Room, names: Sequence[str], usual: float) -> Iterator[Nodes]:
 def _outside(room: Room, names: Sequence[str], radius: float) -> Iterator[Nodes]:
     is_round = np.allclose(np.abs(room.layout), 1)
     for placing in ("beside", "spokes") if is_round and len(names) > 12 else ("beside",):
-        for size in (8, 7, 6.5) if room.width > 4 * POINTS else (7, 6.5):
+        for size in (8, 7, 6.5) if room.width > 4 * POINTS else (7, 6.5, 6):
             word = min(max(longest_word(name, size) for name in names), 0.3 * room.width) + 0.1
             for share in (0.19, 0.15, 0.11):
                 inches = max(word, share * room.width) / POINTS

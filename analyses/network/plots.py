@@ -402,7 +402,7 @@ def _edge_key(
     signed = negative.any() or tuple(signs) != ("positive", "negative")
     passed = _passed(edges)
     ink = MUTED if signed else BLUE
-    sample = float(f"{largest * 0.75:.1g}")
+    sample = float(f"{largest if largest == 1 else largest * 0.75:.1g}")
     label = (
         meaning
         if "label" in edges

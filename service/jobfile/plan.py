@@ -21,6 +21,7 @@ from pathloom.loaders.sources.address import STANDARD_INPUT, is_address
 from pathloom.service.engine.job import DEFAULT_NETWORK, Job, UpkeepJob, root_of
 from pathloom.service.engine.spellings import TABLE_OPTIONS, spelled_out
 from pathloom.service.features.catalog import job_named, jobs
+from pathloom.service.jobfile.plots import Plot, take_plots
 from pathloom.service.report.options import ReportOptions
 
 MAX_BYTES = 1 << 20
@@ -84,6 +85,7 @@ class Step:
     patterns: tuple[str, ...] = ()
     sources: tuple[str, ...] = field(default=(), repr=False)
     """Addresses of databases and stores. One may hold a password, so none is ever printed."""
+    plots: tuple[Plot, ...] = ()
 
     @property
     def networks(self) -> tuple[str, ...]:
@@ -224,6 +226,10 @@ def _steps(tables: dict[str, Any], folder: Path, *, reported: bool) -> tuple[Ste
         for label, table in _tables(job.name, tables[job.name.replace("-", "_")]):
             with errors_located_in(label):
                 steps += _steps_of_table(label, job, table, folder, steps)
+    files = [plot.file for step in steps for plot in step.plots]
+    for file in files:
+        if files.count(file) > 1:
+            raise InputError(f"plot: two plots would be saved as {file.name}. Give each its own file.")
     first = {DEFAULT_NETWORK, *(root_of(step.built) for step in steps if step.job.builds)}
 
     def phase(step: Step) -> int:
@@ -260,16 +266,20 @@ def _steps_of_table(
             table[name] = folder / _path(table[name])
     if job.takes == "dataset" and "network" in job.options.model_fields and built:
         table.setdefault("network", built[0].removesuffix("/*"))
+    plots = () if job.takes == "files" else take_plots(table, folder)
     options = job.options(**spelled_out(table))
     if job.takes == "files" and not (places.files or sources):
         raise InputError('The key files is required, as in files = ["exports/*.csv"], or source.')
     if job.takes != "network":
         patterns = tuple(pattern for pattern in places.files if pattern not in sources)
-        step = Step(label, job, options, patterns=patterns, sources=sources)
+        step = Step(label, job, options, patterns=patterns, sources=sources, plots=plots)
         if job.builds and step.built in [other.built for other in earlier if other.job.builds]:
             raise InputError(f"name: an earlier table builds {step.built!r} too. Give each its own name.")
         return [step]
     networks = places.network or built or [DEFAULT_NETWORK]
+    if len(networks) == 1:
+        return [Step(label, job, options, networks[0], plots=plots)]
     return [
-        Step(f"{label} on {name}" if len(networks) > 1 else label, job, options, name) for name in networks
+        Step(f"{label} on {name}", job, options, name, plots=tuple(plot.of_network(name) for plot in plots))
+        for name in networks
     ]

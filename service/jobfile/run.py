@@ -14,7 +14,7 @@ import pandas as pd
 
 from pathloom.analyses.core.result import Result
 from pathloom.cypher.networks import list_stored_networks
-from pathloom.cypher.recipes import Recipe
+from pathloom.cypher.recipes import WHOLE, Recipe
 from pathloom.errors import DatabaseError, InputError, unknown
 from pathloom.service.database.home import home
 from pathloom.service.database.locks import alone
@@ -68,7 +68,7 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
 
         def finish(revision: Revision) -> RunSummary:
             log = loaded.copy()
-            _analyse(revision, analyses, log)
+            _analyse(revision, analyses, memo, log)
             new_data = changed or revision.has_new_posts
             if plan.out:
                 quiet = not new_data and len(analyses) < len(plan.steps)
@@ -86,7 +86,7 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
                 memo.save(context.database, plan.dataset, plan.path)
 
 
-def _analyse(revision: Revision, steps: Sequence[Step], log: StepLog) -> None:
+def _analyse(revision: Revision, steps: Sequence[Step], memo: Memo, log: StepLog) -> None:
     """Run the steps that are due, and then refresh what else rests on their networks.
 
     In this order nothing is computed twice, as a step's result takes the place of an older one's recipe.
@@ -98,11 +98,14 @@ def _analyse(revision: Revision, steps: Sequence[Step], log: StepLog) -> None:
         recipe = book.recipes.get(id_)
         if recipe and not book.successors(recipe) <= set(ids):  # the report is to show the file's results
             recipe = None
-        if recipe and not book.due(recipe, retry=bool(recipe.problem)):
+        is_drawn = not step.plots or memo.plots.get(step.label) == _drawn(step, book)
+        if recipe and is_drawn and not book.due(recipe, retry=bool(recipe.problem)):
             log.skip(step.label)
             continue
         log.run(step.label, partial(_run_step, revision, step, recipe, refresher))
         book = current_book(revision)
+        if step.plots:
+            memo.plots[step.label] = _drawn(step, book)
 
     def follow() -> Said | None:
         refresher.follow(revision)
@@ -113,8 +116,18 @@ def _analyse(revision: Revision, steps: Sequence[Step], log: StepLog) -> None:
     log.run("[other results]", follow)
 
 
+def _drawn(step: Step, book: RecipeBook) -> str:
+    """What changes whenever a step's plots must be drawn again: its result, their options or their files."""
+    request = request_of(step.job, step.options, step.network)
+    runs = [(run.network, run.at) for run in book.runs if run.request == request]
+    return fingerprint(runs, step.plots, version("pathloom"), files=[plot.file for plot in step.plots])
+
+
 def _run_step(revision: Revision, step: Step, recipe: Recipe | None, refresher: Refresher) -> Said:
-    """Run a step. One that has run before keeps its seed, and skips the groups that are up to date."""
+    """Run a step, and draw its plots.
+
+    One that has run before keeps its seed. It skips the groups that are up to date, unless a plot needs them.
+    """
     result: Result | None
     refresher.prepare(revision, step.networks)
     if isinstance(step.job, UpkeepJob):
@@ -122,7 +135,14 @@ def _run_step(revision: Revision, step: Step, recipe: Recipe | None, refresher: 
     elif recipe is None:
         result = run_on(revision, step.job, step.options, step.network)
     else:
-        result, _ = run_again(revision, step.job, recipe, current_book(revision).due(recipe, retry=True))
+        book = current_book(revision)
+        due = book.due(recipe, retry=True)
+        if step.plots:
+            due = [WHOLE] if recipe.network == WHOLE else book.targets(recipe) or due
+        result, _ = run_again(revision, step.job, recipe, due)
+    if result is not None:
+        for plot in step.plots:
+            plot.save(result)
     return (
         (result.headline(), result.notes) if result is not None else ("No further group can be analysed.", ())
     )

@@ -9,7 +9,7 @@ from pathloom.service.engine.job import DEFAULT_NETWORK
 from pathloom.service.features.catalog import jobs
 from pathloom.service.privacy.explanations import what_is_left_out
 from pathloom.service.privacy.view import View
-from pathloom.service.report.section import Part, Section, sections_of
+from pathloom.service.report.section import Figure, Part, Section, sections_of
 
 _WHOLE_LOG = "In the whole log"
 """How a note begins that is about the log, although every network that is built from the log has it."""
@@ -59,7 +59,29 @@ def chapters_of(views: Sequence[View]) -> list[Chapter]:
         if titles[chapter.title] > 1:
             chapter.name += f" ({view['split'] or view.stored_network.name})"
     drop_repeated_log_notes(chapters)
+    _share_state_colors(chapters, views)
     return chapters
+
+
+def _share_state_colors(chapters: Sequence[Chapter], views: Sequence[View]) -> None:
+    """Give a state one colour in all the chapters, though some of them withhold other states."""
+    shown = [set(view.states.get("state", ())) for view in views]
+    families: dict[str, set[str]] = {}
+    for view, states in zip(views, shown, strict=True):
+        if view["job"] == "network":
+            families.setdefault(view["split"] or view.stored_network.name, set()).update(states)
+    for chapter, states in zip(chapters, shown, strict=True):
+        palette = sorted(
+            max((family for family in families.values() if states <= family), key=len, default=states)
+        )
+        for position, section in enumerate(chapter.sections):
+            parts = [
+                replace(part, drawing=part.drawing.about(all_states=palette))
+                if isinstance(part, Figure)
+                else part
+                for part in section.parts
+            ]
+            chapter.sections[position] = replace(section, parts=parts)
 
 
 def drop_repeated_log_notes(chapters: Sequence[Chapter]) -> None:

@@ -128,8 +128,8 @@ def test_each_weight_lies_on_its_own_edge_and_on_no_other():
         own = int(text.get_text()) - 100  # the edges are drawn from the lightest up
         middle = complex(*text.get_position()) + 0.36j * text.get_size()
         distances = np.abs(np.array(curves) - middle).min(axis=1)
-        is_loop = edges.iloc[own]["source"] == edges.iloc[own]["target"]
-        assert distances[own] < (9 if is_loop else 0.5)
+        assert distances.argmin() == own
+        assert distances[own] < 12  # at most half of the label away, where it lies beside its edge
         assert np.delete(distances, own).min() > 3
 
 
@@ -206,6 +206,7 @@ def test_it_draws_on_the_callers_axes(net, kind):
     assert net.plot(kind, ax=right, title="Mine") is figure
     assert figure.axes == [left, right]
     assert right.collections
+    assert right.bbox.height > 0.4 * figure.bbox.height
     assert right.get_title() == "Mine"
     assert not left.has_data()
 

@@ -104,5 +104,9 @@ def test_a_state_map_is_suggested_edited_and_used(db, dataset, tmp_path):
     assert "'help'" in built.stdout
     assert np.array_equal(by_edge(db, dataset, "count"), [[0, 1], [0, 1]])  # nothing joins across the ping
     assert (tmp_path / "net.png").read_bytes().startswith(b"\x89PNG")
+    run("network", dataset, "--plot", tmp_path / "net.svg", "--plot-kind", "heatmap", "--plot-figsize", "3x2")
+    assert 'aria-label="Heat map: Probability"' in (tmp_path / "net.svg").read_text()
+    assert 'width="216pt" height="144pt"' in (tmp_path / "net.svg").read_text()
+    assert "needs a file" in run("network", dataset, "--plot-digits", "1", code=2).stderr
     run("drop", dataset, code=2)
     assert run_json("drop", dataset, "--yes") == {"dropped": [dataset]}

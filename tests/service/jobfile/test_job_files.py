@@ -54,6 +54,11 @@ def ran(summary):
         ("[report]\nschedule = '0 6 * * MON'", r"\[report\]: schedule belongs at the top"),
         ("[markov-order]\n[markov_order]", "mean the same"),
         ("[[glasso]]\n[[glasso]]\ngamma = 0", r"\[\[glasso\]\] number 2: name"),
+        ("[network]\nplot_minimum = 0.1", "plot_minimum needs a file"),
+        ("[network]\nplot = 'a.png'\nplot_minimun = 0.1", "Did you mean 'plot_minimum'"),
+        ("[network]\nplot = 'a.doc'", r"\[network\]: A plot's file name must end in"),
+        ("[network]\nplot = true", "plot is a file's name"),
+        ("[network]\nplot = 'a.png'\n[summary]\nplot = 'a.png'", "two plots would be saved as a.png"),
         ("[report", "not TOML"),
         ("", "nothing to do"),
     ],
@@ -226,3 +231,20 @@ def test_a_source_is_never_printed(job):
     [step, _] = read_job_file(job("[load]\nsource = 'postgresql://me:secret@localhost/moodle'")).steps
     assert step.sources == ("postgresql://me:secret@localhost/moodle",)
     assert "secret" not in repr(step)
+
+
+@pytest.mark.filterwarnings("ignore::pathloom.errors.PathloomWarning")
+def test_plots_are_drawn_with_their_options_and_only_when_due(db, job, tmp_path):
+    text = LOAD + (
+        '[network]\nby = "group"\nplot = "figures/net.svg"\nplot-minimum = 0.2\n'
+        '[summary]\nplot = [{file = "figures/weights.svg", title = "TITLE"}]\n'
+    )
+    db.run(job(text))
+    assert "weaker than 0.2" in (tmp_path / "figures/net.svg").read_text()
+    assert ran(db.run(job(text))) == ["[load]"]
+    assert ran(db.run(job(text.replace("TITLE", "Figure 2")))) == ["[load]", "[summary]"]
+    weights = (tmp_path / "figures/weights.svg").read_text()
+    assert all(f">{words}<" in weights for words in ("Figure 2", "control", "prompted"))
+    (tmp_path / "figures/net.svg").unlink()
+    db.run(job(text))
+    assert "prompted" in (tmp_path / "figures/net.svg").read_text()
