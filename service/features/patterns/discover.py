@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.clusters.partition import Partition
+from pathloom.analyses.core.arrays import Ints
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.patterns.comparison import (
     PatternComparison,
@@ -63,7 +64,7 @@ def _clusters_again(cluster: Target) -> Partition:
 def _group_rows(result: PatternComparison) -> pd.DataFrame:
     """The patterns that each group has or significantly lacks, with what the privacy gate needs."""
     rows = result.by_group
-    group = pd.Index(result.groups).get_indexer(rows["group"])
+    group = pd.Index(result.groups).get_indexer(pd.Index(rows["group"]))
     windows = result.occurrences.windows
     unlisted = unlisted_actors(result.occurrences, result.group_of_sequence)
     sizes = (
@@ -76,11 +77,13 @@ def _group_rows(result: PatternComparison) -> pd.DataFrame:
     )
     if "changed" in result.table:
         change = result.table[["change", "change_p_adjusted", "changed"]]
-        rows = rows.assign(**{name: column.loc[rows.index].to_numpy() for name, column in change.items()})
+        rows = rows.assign(
+            **{str(name): column.loc[rows.index].to_numpy() for name, column in change.items()}
+        )
     return rows[(rows["times"] > 0) | rows["significant"]]
 
 
-def _most_of_the_others(counts: np.ndarray) -> np.ndarray:
+def _most_of_the_others(counts: Ints) -> Ints:
     """For each entry, the largest of the other entries in its row."""
     ordered = np.sort(counts, axis=1)
     return np.where(counts == ordered[:, -1:], ordered[:, -2:-1], ordered[:, -1:])
