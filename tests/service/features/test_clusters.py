@@ -95,7 +95,8 @@ def test_the_mixture_command_and_a_report_that_leaves_out_the_few(db, dataset, t
         "1 of the 3 clusters",
         "Split test",
         "team=red",
-        "Cluster 2 (n = 20)",
+        "Share of those still going",
+        "n = 20 actors",
     ):
         assert shown in page
     for hidden in ("secret", "tiny", "Cluster 3"):
