@@ -157,16 +157,16 @@ def test_a_wrong_slice_is_refused_and_changes_nothing(database, course, monkeypa
     "even a large difference may not be found",
     "not tested for a change",
 )
-def test_a_rebuild_takes_the_expansion_and_keeps_history_and_links(db, database, course, log):
+def test_a_rebuild_renews_the_expansion_and_keeps_history_and_links(db, database, course, log):
     course.network(name="other", gap="1m")
     course.compare(network=["default", "other"], iterations=20, seed=1)
-    course.expand(events=True)
+    events = course.expand(events=True).events
     course.network(gap="2m", expand=True)
     assert_expanded(database, course.name, Counted.of(log, gap=120))
-    assert held(database, course.name).items() >= {"events": 0, "staged": 0}.items()
+    assert held(database, course.name).items() >= {"events": events, "staged": 0}.items()
     kept = """MATCH (:Dataset {name: $dataset})-[:HAS_NETWORK]->(n {name: 'default'})<-[link:COMPARES]-(c)
         RETURN link.side, c.stale, EXISTS { (n)-[:HAS_RUN]->({analysis: 'events', current: false}) }"""
-    assert db.rows(kept, {"dataset": course.name})[1] == [["a", True, True]]
+    assert db.rows(kept, {"dataset": course.name})[1] == [["a", False, True]]
 
 
 def emptied(course):

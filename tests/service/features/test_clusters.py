@@ -28,7 +28,7 @@ def names(course):
 
 @pytest.mark.parametrize("at_once", [25_000, 40], ids=["small", "left to the sweep"])
 @pytest.mark.notes("This sorts sequences", "lay equally near to the centres of several clusters")
-def test_clusters_are_stored_replaced_and_cleared(db, dataset, monkeypatch, at_once):
+def test_clusters_are_stored_replaced_and_refreshed(db, dataset, monkeypatch, at_once):
     monkeypatch.setattr("pathloom.cypher.networks._EDGES_AT_ONCE", at_once)
     log = log_of_kinds(actors=30, sessions=3)
     course = db.load(log, dataset=dataset, **ROLES)
@@ -54,6 +54,9 @@ def test_clusters_are_stored_replaced_and_cleared(db, dataset, monkeypatch, at_o
     assert len(db.query("MATCH (:Actor {dataset: $d})-[m:MEMBER_OF]->() RETURN m", d=dataset)) == 90
     course.cluster(k=2)
     course.run("network", min_length=2)
+    assert names(course)[:2] == ["clusters/1", "clusters/2"]
+    assert len(db.query("MATCH (:Actor {dataset: $d})-[m:MEMBER_OF]->() RETURN m", d=dataset)) == 90
+    course.drop(analysis="cluster")
     assert names(course) == []
     assert db.query(MEMBERS, dataset=dataset, analysis="cluster").empty
 

@@ -61,4 +61,6 @@ def test_derived_networks_follow_their_groups_and_go_with_their_parents(course):
     with pytest.raises(pathloom.InputError, match="another kind of network"):
         course.mogen(name="kinds")
     course.network(name="kinds", by="kind", end=True)
-    assert set(course.networks()["name"]) == {"default", "kinds/x", "kinds/y"}
+    assert {"kinds hon/x", "kinds hon/y"} <= set(course.networks()["name"])
+    course.drop("kinds/*")
+    assert set(course.networks()["name"]) == {"default"}
