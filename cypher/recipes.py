@@ -89,6 +89,8 @@ class CurrentRun(NamedTuple):
     options: str | None
     """None where a recipe has its request."""
     sides: list[str]
+    chained: list[str]
+    """The actors whose sequences it made Event nodes for."""
 
 
 def read_recipes(source: Database | Transaction, dataset: str) -> tuple[list[Recipe], list[CurrentRun]]:

@@ -92,7 +92,7 @@ def _analyses(runs: Sequence[CurrentRun], by_name: Mapping[str, StoredNetwork]) 
     for (job, request), own in commands.items():
         options = json.loads(own[-1].options or "{}")
         if job == "expand" and options.pop("actors", 0):  # its Run only counts the actors that were chosen
-            options["actor"] = [_UNKNOWN_ACTOR]
+            options["actor"] = sorted({id_ for run in own for id_ in run.chained}) or [_UNKNOWN_ACTOR]
         products = {run.network: Product([run.analysis, *checks[run.network, request]]) for run in own}
         yield _asked_for(Recipe(job, request, json.dumps(options), products=products), by_name)
 

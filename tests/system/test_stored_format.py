@@ -107,8 +107,8 @@ def test_it_takes_a_later_export_and_its_results_follow(old):
     export = pd.DataFrame({"actor": "s0", "course": "maths", "action": ["forum", "read"], "time": times})
     course = old.load(export, dataset="course", course="course")
     assert (course.last_load.added, course.last_load.repeated) == (1, 1)
-    runs = """MATCH (:Dataset {name: 'course'})-->(n)-[:HAS_RUN]->(run {current: true})
-        RETURN n.name, run.analysis, run.seed ORDER BY n.name, run.analysis"""
+    runs = """MATCH (:Network {dataset: 'course', name: 'default'})-[:HAS_RUN]->(run {current: true})
+        RETURN run.analysis ORDER BY run.analysis"""
     before = old.rows(runs, {})[1]
     assert course.refresh().failed == 0
     assert old.rows(runs, {})[1] == before

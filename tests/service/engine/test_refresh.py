@@ -202,3 +202,14 @@ def test_forgetting_keeps_options_and_seeds_but_no_name(db, dataset):
     assert seeds(db, dataset, "default hon") == {"hon": 2}
     assert not course.networks()["stale"].any()
     assert "alone" not in set(course.networks()["name"])
+
+
+def test_chains_of_format_1_are_made_again_for_the_same_actors(db, dataset):
+    course = db.load(FIRST, dataset=dataset, **ROLES)
+    actor = FIRST["student"].iloc[0]
+    course.expand(events=True, actor=actor)
+    cypher(db.database, "MATCH (r:Recipe {dataset: $d}) DETACH DELETE r", d=dataset)
+    course.load(LOG, **ROLES)
+    assert course.refresh().failed == 0
+    nodes = one(db, "MATCH (n:Network {dataset: $d}) RETURN n.event_nodes", d=dataset)
+    assert nodes == (LOG["student"] == actor).sum()
