@@ -94,7 +94,7 @@ def _detours(nodes: Nodes, sources: Ints, targets: Ints, own_side: Points) -> Po
     best = np.zeros(len(sources), dtype=complex)
     most_room = np.full(len(sources), -np.inf)
     for detour in _DETOURS:
-        blocked = np.flatnonzero(most_room < 2.5)
+        blocked = np.flatnonzero(most_room < 4)
         bows = detour * inward[blocked] + np.array([1, -1])[:, None, None] * own_side[blocked]
         points = start[blocked] + chord[blocked] * share + 4 * share * (1 - share) * bows
         gaps = np.abs(points[..., None] - nodes.centres).min(axis=(0, 1)) - nodes.radii
@@ -188,7 +188,11 @@ def _extent(half: complex, direction: complex) -> float:
 
 
 def _loop_spots(nodes: Nodes, shaft: Points, half: complex) -> Points:
-    """Just beyond the far end of a loop, which a label in its middle would hide."""
+    """Just beyond the far end of a loop, so that the loop still shows; or else on that end."""
     node = np.argmin(np.abs(nodes.centres - shaft[0]) - nodes.radii)
-    reach = nodes.radii[node] + nodes.loop + np.linspace(0.7, 1.3, 5) * _extent(half, nodes.away[node])
+    reach = (
+        nodes.radii[node]
+        + nodes.loop
+        + np.array([0.7, 0.9, 1.1, 1.3, 0.45, 0.2, 0]) * _extent(half, nodes.away[node])
+    )
     return np.asarray(nodes.centres[node] + nodes.away[node] * reach)

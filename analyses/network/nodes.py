@@ -12,7 +12,7 @@ import numpy as np
 
 from pathloom.analyses.core.arrays import Bools, Floats
 from pathloom.analyses.core.labels import POINTS, longest_word, text_height, text_width, wrapped
-from pathloom.analyses.network.layouts import Points, closest_pair, outward
+from pathloom.analyses.network.layouts import Points, closest_pair, outward, xy
 
 _MARGIN = 4
 _RING_ROOM = 3.2
@@ -80,10 +80,11 @@ class Room:
         # Each node has three boxes: itself, the end of its loop, and its label.
         middles = np.stack([0 * away, away * (reach - 9) * self.loops, shifts])
         spans = np.stack([(radii + 2) * (1 + 1j), self.loops * (10 + 9j), extents])
+        xs, ys = xy(self.layout).T
         tallest = self.height or 1.15 * self.width
         scale = min(
-            _largest_scale(self.layout.real, middles.real, spans.real, self.width),
-            _largest_scale(self.layout.imag, middles.imag, spans.imag, tallest),
+            _largest_scale(xs, middles.real, spans.real, self.width),
+            _largest_scale(ys, middles.imag, spans.imag, tallest),
             self.width / 2,
         )
         low = self.layout * scale + middles - spans
