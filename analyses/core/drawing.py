@@ -33,6 +33,7 @@ from pathloom.analyses.core.page import (
     heading_height,
     heading_of,
     points_from,
+    wrap_axis_titles,
 )
 from pathloom.analyses.core.plot_options import PlotOptions, check_plot_file
 from pathloom.errors import InputError, unknown
@@ -283,6 +284,7 @@ class Drawing:
         figure.set_label(style.title or drawing.name)
         draw_heading(figure, heading)
         drawing.draw(between(figure, above, drawing.height, footer.height))
+        wrap_axis_titles(figure)
         footer.draw(
             figure, points_from(figure, figure.transFigure, 0.5, footer.height / figure.get_figheight())
         )

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 
-from pathloom.analyses.core.labels import POINTS, text_height, wrapped
+from pathloom.analyses.core.labels import POINTS, text_height, text_width, wrapped
 from pathloom.analyses.core.legend import Footer
 
 Canvas = Figure | SubFigure
@@ -55,6 +55,16 @@ def between(canvas: Canvas, above: float, height: float, below: float) -> Canvas
     parts = [part for part in (above, height, below) if part]
     grid = canvas.add_gridspec(len(parts), 1, height_ratios=parts, hspace=0)
     return canvas.add_subfigure(grid[1 if above else 0], facecolor="none")
+
+
+def wrap_axis_titles(figure: Figure) -> None:
+    """Wrap each axis's title that is much longer than its axis, as in a low figure."""
+    for axes in figure.axes:
+        for axis, pixels in ((axes.xaxis, axes.bbox.width), (axes.yaxis, axes.bbox.height)):
+            # Before the layout, axes take four fifths of their cell. Ticks and a title will take half an inch.
+            room = max(1.25 * pixels / figure.dpi - 0.5, 1)
+            if text_width(axis.label.get_text()) > room * POINTS:
+                axis.label.set_text(wrapped(axis.label.get_text(), room))
 
 
 def footer_below(ax: Axes, figure: Figure, footer: Footer) -> None:

@@ -106,12 +106,12 @@ class Ties:
         return matrix
 
     def drawing(self, kind: str = "network", networks: Sequence[str] = ()) -> "Drawing":
-        from pathloom.analyses.ties.plots import MOST_SPACES, draw_observed
+        from pathloom.analyses.data.tie_plots import MOST_OBSERVED, draw_observed
 
         if kind not in ("network", "matrix"):
             raise unknown("plot", kind, ("network", "matrix"))
         chosen = [str(name) for name in several(networks)] or self.networks
-        matrices = {name: self.matrix(name) for name in chosen[:MOST_SPACES]}
+        matrices = {name: self.matrix(name) for name in chosen[:MOST_OBSERVED]}
         return draw_observed(matrices, len(chosen), as_matrix=kind == "matrix")
 
     def plot(

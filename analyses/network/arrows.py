@@ -7,7 +7,7 @@ import numpy as np
 
 from pathloom.analyses.core.arrays import Bools, Floats, Ints
 from pathloom.analyses.core.labels import text_width
-from pathloom.analyses.network.layouts import Points
+from pathloom.analyses.core.layouts import Points
 from pathloom.analyses.network.nodes import Nodes, overlap
 
 _SAMPLES = 25

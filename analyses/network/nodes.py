@@ -12,7 +12,7 @@ import numpy as np
 
 from pathloom.analyses.core.arrays import Bools, Floats
 from pathloom.analyses.core.labels import POINTS, longest_word, text_height, text_width, wrapped
-from pathloom.analyses.network.layouts import Points, closest_pair, outward, xy
+from pathloom.analyses.core.layouts import Points, closest_pair, outward, xy
 
 _MARGIN = 4
 _RING_ROOM = 3.2

@@ -12,6 +12,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.path import Path
 
+from pathloom.analyses.core import layouts
 from pathloom.analyses.core.arrays import Floats, Ints
 from pathloom.analyses.core.drawing import (
     BLUE,
@@ -33,7 +34,6 @@ from pathloom.analyses.core.drawing import (
 )
 from pathloom.analyses.core.labels import POINTS, display_name, number_label
 from pathloom.analyses.core.wording import counted
-from pathloom.analyses.network import layouts
 from pathloom.analyses.network.arrows import Arrows, place_labels, route
 from pathloom.analyses.network.nodes import Room, fit_nodes
 from pathloom.analyses.network.painting import DASHES, paint_arrows, paint_labels, paint_nodes

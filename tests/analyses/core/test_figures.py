@@ -304,3 +304,26 @@ def test_the_colours_stay_apart_for_colour_blind_readers(vision):
     assert least_difference(STATE_PALETTE, vision) > 10
     assert least_difference(STRONG, vision) > 15
     assert least_difference([BLUE, RED], vision) > 50
+
+
+def test_observed_ties_are_drawn_by_network_with_nobody_named():
+    pairs = pd.DataFrame(
+        {
+            "network": list("xxxy"),
+            "sender": ["ann", "bo", "bo", "cy"],
+            "receiver": ["bo", "ann", "di", "ed"],
+            "tie": 1,
+        }
+    )
+    ties = pathloom.read_ties(pairs)
+    figure = ties.plot()
+    assert [len(shafts(axes).get_segments()) for axes in figure.axes] == [2, 1]
+    assert [axes.get_title() for axes in figure.axes] == ["x\nn = 3", "y\nn = 2"]
+    (axes,) = ties.plot("matrix", networks="x").axes
+    assert axes.images[0].get_array().tolist() == [[0, 1, 0], [1, 0, 1], [0, 0, 0]]
+
+
+def test_a_comparison_puts_each_side_on_its_own_axis():
+    test = pathloom.permutation(network(WORDS[:3], groups=2), iterations=50, seed=1)
+    points = np.concatenate([dots.get_offsets() for dots in test.plot("weights").axes[0].collections])
+    assert sorted(points.tolist()) == sorted(test.to_frame()[["weight_b", "weight_a"]].to_numpy().tolist())
