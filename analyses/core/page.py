@@ -61,7 +61,7 @@ def wrap_axis_titles(figure: Figure) -> None:
     """Wrap each axis's title that is much longer than its axis, as in a low figure."""
     for axes in figure.axes:
         for axis, pixels in ((axes.xaxis, axes.bbox.width), (axes.yaxis, axes.bbox.height)):
-            # Before the layout, axes take four fifths of their cell. Ticks and a title will take half an inch.
+            # Before the layout, axes take four fifths of their cell. Their labels will take half an inch.
             room = max(1.25 * pixels / figure.dpi - 0.5, 1)
             if text_width(axis.label.get_text()) > room * POINTS:
                 axis.label.set_text(wrapped(axis.label.get_text(), room))
