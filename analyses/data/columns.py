@@ -24,7 +24,7 @@ def column_names(events: Events) -> list[str]:
         *facts.enrolment_columns,
         *_log_columns(events),
         *facts.course_columns,
-        *["course"] * (facts.key.column in events.keys),
+        *["course"] * bool(facts.key.column),
         "actor",
         "action",
         *periods,
@@ -61,7 +61,7 @@ def event_column(events: Events, name: str) -> Coded:
         return _enrolment_column(events, name)
     if name not in _log_columns(events) and name in facts.course_columns:
         return events.joined_facts().course_column(name)
-    if name == "course" and name not in events.columns and facts.key.column in events.keys:
+    if name == "course" and name not in events.columns and facts.key.column:
         return events.keys[facts.key.column]
     return _log_column(events, name)
 

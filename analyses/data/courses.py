@@ -70,7 +70,7 @@ class CourseFacts:
 
     def join(self, actor: Coded, keys: Mapping[str, Coded]) -> "Joined":
         """The facts of the events that have these actors and keys."""
-        if self.key.column in keys:
+        if self.key.column is not None and self.key.column in keys:
             course = keys[self.key.column]
         else:
             # A log that names no courses is of one course, if the tables know only one.

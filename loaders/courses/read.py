@@ -216,7 +216,7 @@ def _course_ids(given: Coded, courses: Mapping[str, Facts]) -> Coded:
         for column, value in facts.items():
             if bare(column) in (*_NAMES, *_COURSE_CODES):
                 ids_by_name[value.casefold()].add(id_)
-    ids = []
+    ids: list[str] = []
     for label in spelled_like(given, courses).names:
         meant = {label} if label in courses else ids_by_name.get(label.casefold(), {label})
         if len(meant) > 1:

@@ -6,8 +6,11 @@ Their rows add up to numbers that are shown elsewhere, so a row that is left out
 from collections.abc import Callable, Sequence
 from itertools import groupby, pairwise
 
+import numpy as np
+
 from pathloom.analyses.data.columns import PERIODS
 from pathloom.cypher.database import Row
+from pathloom.service.privacy.rows import safe_parts
 from pathloom.service.privacy.view import View
 
 Rule = Callable[[list[Row], Row, Sequence[View], int], list[Row]]
@@ -49,17 +52,18 @@ def _counts_by_time(view: View) -> bool:
 
 
 def _weeks(rows: list[Row], values: Row, views: Sequence[View], min_actors: int) -> list[Row]:
-    """All of an edge's weeks or none, as they sum to its count. A probability would tell of other edges."""
+    """An edge's weeks, which sum to its count. A probability would tell of the other edges, so it goes."""
     subject = next(view for view in views if view["name"] == values["network"])
-    safe = (
-        all(row["count"] == 0 or (row["actors"] or 0) >= min_actors for row in rows)
-        and not _hides(subject, values["source"], values["target"])
-        and _stands_alone(subject, views)
-        and not any(map(_counts_by_time, views))
-    )
-    return [
-        {name: row[name] for name in ("week", "count", "actors")} for row in rows if safe and row["count"]
-    ]
+    if (
+        _hides(subject, values["source"], values["target"])
+        or not _stands_alone(subject, views)
+        or any(map(_counts_by_time, views))
+    ):
+        return []
+    weeks = [{name: row[name] for name in ("week", "count", "actors")} for row in rows if row["count"]]
+    actors = np.array([week["actors"] for week in weeks], dtype=np.int64)
+    shown = safe_parts(actors, [np.zeros(len(weeks), dtype=np.int64)], min_actors, disjoint=False)
+    return [week for week, kept in zip(weeks, shown, strict=True) if kept]
 
 
 def _against_last_term(rows: list[Row], values: Row, views: Sequence[View], _: int) -> list[Row]:

@@ -35,6 +35,16 @@ def log():
     return events.assign(state=events["eventname"].map(state_map()), day=days).dropna(subset="state")
 
 
+def test_an_edge_week_by_week_shows_the_redesign(ask):
+    weeks = ask("edge-by-week", course="STAT101-autumn26", **REVIEW).set_index("week")
+    before = weeks["probability"][weeks.index < REDESIGN]
+    after = weeks["probability"][(weeks.index >= REDESIGN) & (weeks["count"] > 5)]
+    assert (len(before), len(after)) == (7, 7)
+    assert before.max() < 0.5 < after.min()
+    whole = ask("comes-next", course=201, state="Quiz submit").set_index("target")
+    assert weeks["count"].sum() == whole["count"]["Quiz review"]
+
+
 def test_a_course_against_its_last_term_shows_its_forum(ask):
     first = ask("course-against-last-term", course="bio120-autumn26").iloc[0]
     assert (first["last_term"], first["target"]) == ("106", "Forum read")
@@ -101,7 +111,7 @@ def test_the_queries_of_the_log_take_a_course(db, ask, log, stored_faculty):
     [
         ("strongest-edges", {"course": "STAT101-autum26"}, "Did you mean 'STAT101-autumn26'"),
         ("weekly-activity", {"course": "nope"}, "no course"),
-        ("edge-by-week", {"course": "201", **REVIEW, "target": "H5"}, "no state|needs counts by week"),
+        ("edge-by-week", {"course": "201", **REVIEW, "target": "H5"}, "no state"),
         ("similar-courses", {"split": "other"}, "Set split to one of 'default'"),
         ("course-against-last-term", {"course": "201", "same": "kode"}, "Did you mean 'code'"),
         ("who-changed", {"course": "201", "since": "26.10."}, "such as 2026-10-26"),
@@ -138,6 +148,17 @@ def test_the_service_shows_no_week_step_or_edge_of_a_few(db, dataset):
             "rows"
         ]
 
+    common = {"source": "Course page", "target": "Reading"}
+    weeks = served("edge-by-week", course="201", **common)
+    assert len(weeks) >= 13
+    assert all(week.keys() == {"week", "count", "actors"} and week["actors"] >= 5 for week in weeks)
+    small = ask("edge-by-week", course="212", **common)
+    hidden = small[
+        ~small["week"].isin([week["week"] for week in served("edge-by-week", course="212", **common)])
+    ]
+    assert 0 < small["actors"].between(1, 4).sum() == hidden["actors"].between(1, 4).sum()
+    assert hidden["actors"].max() >= 5
+
     steps = pd.DataFrame(served("funnel-by-course", states="Course page,Reading,Forum post"))
     everything = ask("funnel-by-course", states="Course page,Reading,Forum post")
     assert 0 < len(steps) < len(everything)
@@ -152,4 +173,6 @@ def test_the_service_shows_no_week_step_or_edge_of_a_few(db, dataset):
         with pytest.raises(HTTPException, match="403"):
             served(refused, course="201")
 
+    four.network(name="early", states=state_map(), unmapped="drop", until="2026-09-13")
+    assert served("edge-by-week", course="201", **common) == []
     four.drop()
