@@ -128,7 +128,7 @@ def _by_state(states: pd.DataFrame | None) -> tuple[list[str], Row]:
     if states is None:
         return [], {}
     values = states.drop(columns=["state", "type"], errors="ignore")
-    return list(values), dict(zip(states["state"].tolist(), records(values), strict=True))
+    return list(values.columns), dict(zip(states["state"].tolist(), records(values), strict=True))
 
 
 def _by_edge(edges: pd.DataFrame | None) -> tuple[list[str], Row]:
@@ -141,7 +141,7 @@ def _by_edge(edges: pd.DataFrame | None) -> tuple[list[str], Row]:
         edges["source"].tolist(), edges["target"].tolist(), records(values), strict=True
     ):
         by_edge[source][target] = row
-    return list(values), dict(by_edge)
+    return list(values.columns), dict(by_edge)
 
 
 def remove_findings(tx: Transaction, stored_network: StoredNetwork, analysis: str) -> None:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime, timedelta
 from itertools import islice
 from typing import Any, Literal
 from uuid import uuid4
@@ -159,9 +160,18 @@ def refuse_taken_names(stored: Mapping[str, StoredNetwork], graphs: Iterable[Gra
 def list_stored_networks(source: Database | Transaction, dataset: str) -> list[StoredNetwork]:
     run = source.read if isinstance(source, Database) else source.run
     return [
-        StoredNetwork(row["handle"], row["kind"], _as_read(native(row["properties"])))
+        StoredNetwork(row["handle"], row["kind"], _with_times(_as_read(native(row["properties"]))))
         for row in run("networks/list", dataset=dataset)
     ]
+
+
+def _with_times(values: Row) -> Row:
+    """The properties from `networks/list`, with their times as Python's."""
+    if "at" in values:
+        values["at"] = datetime.fromtimestamp(0, UTC) + timedelta(microseconds=values["at"])
+    return values | {
+        name: date.fromisoformat(values[name]) for name in ("first_day", "last_day") if name in values
+    }
 
 
 def named(stored_networks: Iterable[StoredNetwork], name: str) -> list[StoredNetwork]:

@@ -98,7 +98,7 @@ def pull_sessions(
     course: tuple[str, list[str]] | None = None,
 ) -> Row:
     """See `sessions/pull.cypher`. With `since_us`, as a load asks, the sessions' element ids come too."""
-    given = {"dataset": dataset, "ids": ids, "columns": columns, "since_us": since_us}
+    given: Row = {"dataset": dataset, "ids": ids, "columns": columns, "since_us": since_us}
     given |= {"spans": spans, "course": course}
     return database.read("sessions/pull", epoch=epoch("UTC"), handles=since_us is not None, **given)[0]
 

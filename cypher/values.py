@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pytz
 from neo4j import graph, spatial, time
-from pandas.api.types import is_string_dtype
 
 from pathloom.cypher.database import Row
 
@@ -21,6 +20,7 @@ _JAVA_ZONES = {
     "Factory": "UTC",
 }
 """The zones that Java, and so Neo4j, knows only by another name."""
+_PLAIN = {str, int, float, bool, type(None)}
 
 
 def in_zone(instant: datetime, timezone: str) -> datetime:
@@ -49,12 +49,14 @@ def properties(values: Mapping[str, Any]) -> Row:
 
 def records(frame: pd.DataFrame) -> list[Row]:
     """A map of properties for each row."""
-    columns = []
-    for _, column in frame.items():
-        plain = (column.dtype.kind in "biuf" or is_string_dtype(column)) and not column.hasnans
-        columns.append(column.tolist() if plain else [storable(value) for value in column.tolist()])
     names = list(frame.columns)
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)] or [{}] * len(frame)
+    return [
+        {
+            name: value if type(value) in _PLAIN and value == value else storable(value)
+            for name, value in zip(names, row, strict=True)
+        }
+        for row in frame.to_numpy(dtype=object).tolist()
+    ]
 
 
 def defined(frame: pd.DataFrame) -> list[Row]:
@@ -67,6 +69,8 @@ def native(value: Any) -> Any:
 
     A duration, and a time of day with an offset, become ISO text.
     """
+    if type(value) in _PLAIN:
+        return value
     if isinstance(value, graph.Path):
         return [native(node) for node in value.nodes]
     if isinstance(value, dict | graph.Entity):

@@ -175,7 +175,7 @@ def count_steps(events: Events, grain: Grain) -> StepCounts:
 
     present = events.action.codes >= 0
     seen = np.cumsum(present)
-    leading = seen == (seen - present)[starts][session]
+    leading: Bools = seen == (seen - present)[starts][session]
     target = np.where(present, events.action.codes + FIRST_ACTION, np.where(leading, LEADING_GAP, INNER_GAP))
     source = np.roll(target, 1)
     source[starts] = SESSION_START

@@ -10,6 +10,7 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from pathloom.analyses.core.arrays import Ints, offsets_of, rownorm, run_starts, stable_order
@@ -47,7 +48,7 @@ class _Batch:
     firsts: csr_array
     """How many sequences begin in each state."""
     sequences: Ints
-    weekdays: Ints
+    weekdays: NDArray[np.uint8]
     joined_groups: Ints
     """The groups that have a sequence of more than one event."""
 
@@ -83,10 +84,10 @@ class CountedLog:
             joined[batch.joined_groups] = True
             firsts += _adding(batch.group, n_groups) @ batch.firsts
             to_weeks = _adding(batch.group * len(weeks) + week, weekdays.size)
-            for place, matrix in enumerate((batch.steps, batch.steps.sign(), batch.visits)):
-                weekly[place] += to_weeks @ matrix
+            for place, sparse in enumerate((batch.steps, batch.steps.sign(), batch.visits)):
+                weekly[place] += to_weeks @ sparse
             opens = run_starts(batch.actor, batch.group)
-            to_actors = _adding(np.cumsum(opens) - 1, np.count_nonzero(opens))
+            to_actors = _adding(np.cumsum(opens) - 1, int(opens.sum()))
             by_actor.append(
                 (batch.actor[opens], batch.group[opens], to_actors @ batch.steps, to_actors @ batch.visits)
             )
@@ -108,7 +109,7 @@ class CountedLog:
             if timed and len(active):
                 first = weeks[active[0]] + _FIRST_WEEKDAY[weekdays[number, active[0]]]
                 last = weeks[active[-1]] + _LAST_WEEKDAY[weekdays[number, active[-1]]]
-                totals = [_tally(matrix, number * len(weeks) + active, size) for matrix in weekly]
+                totals = [_tally(sparse, number * len(weeks) + active, size) for sparse in weekly]
                 cases = replace(
                     cases,
                     span=tuple(np.array([first, last], dtype="datetime64[D]").tolist()),
@@ -234,7 +235,7 @@ class CountedLog:
         moved = within & present & (source >= 0)
         first = present & ~moved & ~(within & (source_token == INNER_GAP))
         steps = [(line[moved], (source * size + target)[moved], count[moved])]
-        visits = [(line[present], target[present], count[present])]
+        visits: list[tuple[Ints, Any, Ints]] = [(line[present], target[present], count[present])]
         firsts = (line[first], 0 if self.options.start else target[first], count[first])
         if self.options.start:
             opening = present & ~joined
@@ -259,7 +260,9 @@ class CountedLog:
         np.bitwise_or.at(weekdays, line[present], counts.weekdays[entries[present]])
         left = selection.group_of_row[earlier[entering]]
         return _Batch(
-            *(key[opens] for key in keys),
+            actor=keys[0][opens],
+            group=keys[1][opens],
+            week=keys[2][opens],
             steps=summed(*steps, width=size**2),
             visits=summed(*visits, width=size),
             firsts=summed(firsts, width=size),

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pathloom.analyses.core.arrays import Floats, Ints, run_starts, to_offsets
+from pathloom.analyses.core.arrays import Floats, Ints, narrow, run_starts, to_offsets
 from pathloom.service.privacy.footprints import Keys, narrow
 
 NIL = 1e-9

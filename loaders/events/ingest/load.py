@@ -234,11 +234,13 @@ class _EventLoader(Loader[Events]):
         target = self.target
         old = np.array([id_ in target.actors for id_ in changes.events.actor.names], dtype=bool)
         attached = int(old[changes.events.actor.codes[changes.starts]].sum())
-        if (replaced := max(attached, len(changes.dropped) + len(changes.renumbered))) > MAX_REPLACED:
+        replaced = len(changes.dropped) + len(changes.renumbered)
+        # A session that is replaced costs the last transaction at least twice as much as one that is added.
+        if replaced > MAX_REPLACED or attached + replaced > 2 * MAX_REPLACED:
             raise InputError(
-                f"This load adds or replaces {replaced:,} sessions of actors who are already stored, and one "
-                f"load takes at most {MAX_REPLACED:,}. Split it by date and load the parts, or load "
-                "everything into a new dataset."
+                f"This load adds or replaces {max(attached, replaced):,} sessions of actors who are already "
+                f"stored, and one load adds at most {2 * MAX_REPLACED:,} or replaces {MAX_REPLACED:,}. Split "
+                "it by date and load the parts, or load everything into a new dataset."
             )
         before = target.dataset or {}
         target.settings |= shape.properties() | with_changed_weeks(before, changes.weeks)

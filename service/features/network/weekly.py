@@ -1,6 +1,7 @@
 """Store a network's counts week by week, as lists on its states and edges, for Cypher."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,7 @@ def with_weekly_lists(graph: Graph, network: Network) -> Graph:
     np.add.at(departures, weekly.steps.cells // size, weekly.steps.at(weekly.steps.cells).T)
     whole = graph.edges["count"].dtype.kind == "i"
 
-    def lists(by_week: Floats, *, whole: bool = True) -> list[list[float]]:
+    def lists(by_week: Floats, *, whole: bool = True) -> list[Any]:
         return list((np.rint(by_week).astype(np.int64) if whole else by_week).tolist())
 
     return replace(

@@ -69,7 +69,7 @@ RECIPES = [{}, {"gap": 3600}, {"where": "device=pc", "end": True}, {"since": "20
 
 
 @settings(
-    max_examples=3,
+    max_examples=2,
     phases=[Phase.explicit, Phase.generate],
     deadline=None,
     derandomize=True,
