@@ -16,7 +16,10 @@ def _edges(value: Any) -> list[str]:
     items = list(several(value))
     if len(items) == 2 and all(isinstance(item, str) and ARROW not in _arrowed(item) for item in items):
         items = [items]
-    return [_arrowed(item) if isinstance(item, str) else f" {ARROW} ".join(map(str, item)) for item in items]
+    return [
+        _arrowed(item) if isinstance(item, str) else f" {ARROW} ".join(map(str, several(item)))
+        for item in items
+    ]
 
 
 def _arrowed(text: str) -> str:
