@@ -62,9 +62,10 @@ def _has_value(column: Coded, values: Sequence[str], name: str) -> Bools:
     return column.lookup(np.isin(np.array(names, dtype=object), values), "" in values)
 
 
-def require_values(column: Coded, name: str, noun: str) -> Coded:
-    """The column, if it can put every row in a group."""
-    if lacking := np.count_nonzero(column.codes < 0):
+def require_values(column: Coded, name: str, noun: str, weights: Ints | None = None) -> Coded:
+    """The column, if it can put every row in a group. A row stands for one `noun`, or for its `weights`."""
+    missing = column.codes < 0
+    if lacking := int(missing.sum() if weights is None else weights[missing].sum()):
         raise InputError(
             f"{counted(lacking, f'{noun} has', f'{noun}s have')} no {name}, and so no group. Leave those out "
             f"with the filter {name}!= or give them a value."

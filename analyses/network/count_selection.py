@@ -12,10 +12,11 @@ from pathloom.analyses.data.coded import MISSING, Coded
 from pathloom.analyses.data.columns import event_column
 from pathloom.analyses.data.conditions import parse_condition
 from pathloom.analyses.data.events import Events
+from pathloom.analyses.data.ranges import in_ranges, parse_grouping
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.data.sessions import GapCut, cut_sessions, tie_notes
 from pathloom.analyses.data.steps import FIRST_ACTION, SESSION_START, StepCounts
-from pathloom.analyses.data.subsets import passing
+from pathloom.analyses.data.subsets import passing, require_values
 from pathloom.analyses.network.build import with_end_names
 from pathloom.analyses.network.countable import SequencesNeeded
 from pathloom.analyses.network.options import NetworkOptions
@@ -23,6 +24,7 @@ from pathloom.analyses.network.selection import nothing_passes, passing_events
 from pathloom.analyses.network.splitting import split_groups
 from pathloom.analyses.network.staff import leaves_staff_out
 from pathloom.analyses.network.states import list_states, map_states
+from pathloom.errors import InputError
 
 _BATCH_ENTRIES = 1_000_000
 
@@ -89,7 +91,12 @@ def select_counts(counts: StepCounts, options: NetworkOptions, gap: float | None
     if options.splits:
         rows = rows.take(kept_rows[rows.rows])
         assert rows.rows is not None
-        members, split_notes = split_groups(Sequences(rows, np.arange(len(rows) + 1), rows.rows), options)
+        try:
+            members, split_notes = split_groups(Sequences(rows, np.arange(len(rows) + 1), rows.rows), options)
+        except InputError:
+            kept_counts = counts.count * kept_tokens[counts.target]
+            _require_values(rows, options, np.add.reduceat(kept_counts, counts.offsets[:-1], dtype=np.int64))
+            raise
         notes += split_notes
         groups = [*members]
         group_of_row[:] = MISSING
@@ -115,3 +122,11 @@ def select_counts(counts: StepCounts, options: NetworkOptions, gap: float | None
 
 def _is_action(rows: Events, column: str) -> bool:
     return column.casefold() == "action" and event_column(rows, column) is rows.action
+
+
+def _require_values(rows: Events, options: NetworkOptions, row_events: Ints) -> None:
+    """Refuse a column that leaves some rows without a group, with the number of events behind those rows."""
+    for text in options.by[bool(options.cuts) :]:
+        if not in_ranges(text):
+            name = parse_grouping(text)[0]
+            require_values(event_column(rows, name), name, "event", row_events[rows.rows])

@@ -8,12 +8,11 @@ import numpy as np
 from pathloom.analyses.core.arrays import Floats, Ints, offsets_of
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.columns import PERIODS, column_names, event_column
+from pathloom.analyses.data.days import mondays
 from pathloom.analyses.data.events import Events
 from pathloom.errors import InputError
 
 _NUMPY_UNITS = {"day": "D", "week": "D", "month": "M", "year": "Y"}
-_FIRST_MONDAY = 4
-"""5 January 1970, in days since 1970 began."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -55,7 +54,8 @@ def _of_calendar(logs: Sequence[Events], name: str) -> tuple[Periods, Ints]:
     clocks = np.concatenate([events.local_times().tz_localize(None).to_numpy() for events in logs])
     ticks = clocks.astype("datetime64[D]").astype(unit).astype(np.int64)
     step = 7 if name == "week" else 1
-    ticks -= (ticks - _FIRST_MONDAY) % step
+    if name == "week":
+        ticks = mondays(ticks)
     first = ticks.min()
     present = np.bincount(ticks - first) > 0
     starts = np.flatnonzero(present)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pathloom.analyses.core.arrays import Floats, Ints, narrow, run_starts, to_offsets
-from pathloom.service.privacy.footprints import Keys, narrow
+from pathloom.service.privacy.footprints import Keys
 
 NIL = 1e-9
 """Weighted counts are fractions, so what cancels leaves rounding errors."""

@@ -102,6 +102,14 @@ def test_what_counts_do_not_determine_is_left_to_the_sequences(missing, options)
         counted(with_missing(missing), **options).networks(no_sequences)
 
 
+def test_a_refusal_counts_events_and_not_rows():
+    log = LOG.assign(grade=LOG["grade"].where(LOG["student"] != "bo"))
+    lacking = (log["grade"].isna() & (log["action"] != "A")).sum()
+    counts = counted(pathloom.read_events(log, attr="grade", **ROLES), by="grade", where="action!=A")
+    with pytest.raises(pathloom.InputError, match=f"^{lacking} events have no grade"):
+        counts.networks(no_sequences)
+
+
 def test_seeded_analyses_by_actor_need_no_sequences_and_give_the_same_numbers():
     log = counted(EVENTS, by="course")
     ours, theirs = log.networks(no_sequences), build(EVENTS, log.options)
