@@ -129,7 +129,7 @@ class Events:
 
         `known` are fields of the result that the caller has already.
         """
-        at = index if isinstance(index, slice) or index.dtype != bool else np.flatnonzero(index)
+        at: Any = index if isinstance(index, slice) or index.dtype != bool else np.flatnonzero(index)
 
         def taken(column: Any) -> Any:
             if isinstance(column, Mapping):

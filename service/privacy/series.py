@@ -4,6 +4,8 @@ The network's own count, less those of the periods that are shown, would be the 
 period's count is shown, and its share only to a whole percent.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -20,7 +22,7 @@ def shown_points(series: pd.DataFrame, min_actors: int) -> pd.DataFrame:
         for makers, active in zip(series["makers"], series["active"], strict=True)
     ]
 
-    def shown(name: str) -> "pd.Series[object]":
+    def shown(name: str) -> "pd.Series[Any]":
         lists = (np.array(values)[own] for values, own in zip(series[name], kept, strict=True))
         rounded = [(values.round(2) if name in _SHARES else values).tolist() for values in lists]
         return pd.Series(rounded, index=series.index, dtype=object)

@@ -105,7 +105,7 @@ def section(view: View) -> Section | None:
             view.states,
             edges.assign(directed=view.edges["directed"]),
             [*map(side_name, names)],
-            survey=edges["count_a"].isna().all(),
+            survey=bool(edges["count_a"].isna().all()),
         )
         legend = f"In the table, a is {side_name(names[0])} and b is {side_name(names[1])}."
         shown = min(max(int(edges["significant"].sum()), 5), 15)

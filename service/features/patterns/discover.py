@@ -68,11 +68,14 @@ def _group_rows(result: PatternComparison) -> pd.DataFrame:
     windows = result.occurrences.windows
     unlisted = unlisted_actors(result.occurrences, result.group_of_sequence)
     sizes = (
-        pd.Series(windows.actor).groupby(result.group_of_sequence).nunique().to_numpy()[: len(result.groups)]
+        pd.Series(windows.actor)
+        .groupby(result.group_of_sequence)
+        .nunique()
+        .to_numpy(np.int64)[: len(result.groups)]
     )
     rows = rows.assign(
         **{f"unlisted_{name}": own[group, rows.index] for name, own in unlisted.items()},
-        other_actors=_most_of_the_others(rows["actors"].to_numpy().reshape(-1, len(sizes))).ravel(),
+        other_actors=_most_of_the_others(rows["actors"].to_numpy(np.int64).reshape(-1, len(sizes))).ravel(),
         other_groups_actors=_most_of_the_others(sizes[None])[0, group],
     )
     if "changed" in result.table:
