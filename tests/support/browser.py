@@ -1,13 +1,15 @@
-"""A real, headless Chromium."""
+"""A real, headless Chromium, and a check of a page's accessibility."""
 
 import os
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
 from support.shared import require
 
+_AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 _QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -37,3 +39,16 @@ def open_page(**context):
             yield page
         finally:
             browser.close()
+
+
+def serious_findings(page):
+    """What axe-core rates as serious or critical on the page as it now is, each with the elements at fault."""
+    require(_AXE.exists(), "needs axe-core: run `npm install`")
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(_AXE.read_text(encoding="utf-8"))
+    violations = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
+    return {
+        found["id"]: [node["html"][:200] for node in found["nodes"]]
+        for found in violations
+        if found["impact"] in ("serious", "critical")
+    }
