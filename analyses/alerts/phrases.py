@@ -1,0 +1,86 @@
+"""Activities, shares and days in the words of a teacher. It imports no numerics."""
+
+import re
+from datetime import date
+
+from pathloom.analyses.core.naming import short_name
+
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July"),
+    *("August", "September", "October", "November", "December"),
+)
+_MOODLE_CLASS = re.compile(r"\\?(\w+)\\event\\(\w+)")
+_EVENTS = {
+    ("core", "course_viewed"): "course page view",
+    ("core", "user_loggedin"): "login",
+    ("gradereport_user", "grade_report_viewed"): "grade view",
+    ("mod_assign", "assessable_submitted"): "assignment submission",
+    ("mod_assign", "feedback_viewed"): "assignment feedback view",
+    ("mod_book", "chapter_viewed"): "book chapter view",
+    ("mod_forum", "discussion_created"): "new forum discussion",
+    ("mod_forum", "discussion_viewed"): "forum discussion view",
+    ("mod_forum", "post_created"): "forum post",
+    ("mod_quiz", "attempt_reviewed"): "quiz review",
+    ("mod_quiz", "attempt_started"): "quiz start",
+    ("mod_quiz", "attempt_submitted"): "quiz submission",
+    ("mod_quiz", "attempt_viewed"): "quiz question view",
+}
+"""Each is a noun whose plural takes an s."""
+_MODULES = {
+    "assign": "assignment",
+    "h5pactivity": "H5P activity",
+    "lti": "external tool",
+    "resource": "file",
+    "scorm": "SCORM package",
+    "url": "link",
+}
+
+
+def _noun(state: str) -> str | None:
+    """What one of Moodle's common events is called, or None for any other state."""
+    if (match := _MOODLE_CLASS.fullmatch(state)) is None:
+        return None
+    component, event = match.groups()
+    if component.startswith("mod_") and event == "course_module_viewed":
+        module = component.removeprefix("mod_")
+        return f"{_MODULES.get(module, module)} view"
+    return _EVENTS.get((component, event))
+
+
+def activity_name(state: str) -> str:
+    r"""A state as a sentence names it.
+
+    Examples
+    --------
+    >>> activity_name(r"\mod_quiz\event\attempt_reviewed"), activity_name("Reading")
+    ('quiz review', '“Reading”')
+    """
+    return _noun(state) or f"“{short_name(state)}”"
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+def followed_by(source: str, target: str, share: float) -> str:
+    r"""An edge's probability as a clause.
+
+    Examples
+    --------
+    >>> followed_by(r"\mod_quiz\event\attempt_submitted", r"\mod_quiz\event\attempt_reviewed", 0.74)
+    '74% of quiz submissions are followed by a quiz review'
+    >>> followed_by("Quiz", "Review", 0.74)
+    '“Quiz” is followed by “Review” 74% of the time'
+    """
+    following = activity_name(target)
+    if _noun(target):
+        article = "an" if following.startswith((*"aeiou", "H5P")) else "a"
+        following = f"{'another' if source == target else article} {following}"
+    if noun := _noun(source):
+        return f"{percent(share)} of {noun}s are followed by {following}"
+    return f"{activity_name(source)} is followed by {following} {percent(share)} of the time"
+
+
+def day_name(day: date) -> str:
+    """A day such as "26 October", in English whatever the locale."""
+    return f"{day.day} {_MONTHS[day.month - 1]}"
