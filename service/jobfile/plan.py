@@ -86,6 +86,8 @@ class Step:
     sources: tuple[str, ...] = field(default=(), repr=False)
     """Addresses of databases and stores. One may hold a password, so none is ever printed."""
     plots: tuple[Plot, ...] = ()
+    optional: bool = False
+    """Whether the run goes on if the data do not allow it. Only a step that nobody wrote is optional."""
 
     @property
     def networks(self) -> tuple[str, ...]:
@@ -168,7 +170,7 @@ def read_job_file(path: Path) -> Plan:
                 with errors_located_in(label):
                     out = path.parent / _path(_Places(out=table.pop("out", "report")).out)
                     report = ReportOptions(**table)
-        steps = _steps(tables, path.parent, reported=out is not None)
+        steps = _steps(tables, path.parent, report if out else None)
         if not steps and out is None and not header.retention:
             raise InputError("It has nothing to do. Add a table such as [load], [network] or [report].")
     return Plan(path, header.dataset, header.schedule, timezone, steps, out, report, header.retention)
@@ -210,14 +212,14 @@ def _tables(name: str, value: Any, *, single: bool = False) -> list[tuple[str, d
     return [(f"[[{name}]] number {number}", _underscored(table)) for number, table in enumerate(value, 1)]
 
 
-def _steps(tables: dict[str, Any], folder: Path, *, reported: bool) -> tuple[Step, ...]:
+def _steps(tables: dict[str, Any], folder: Path, report: ReportOptions | None) -> tuple[Step, ...]:
     """Loads come first, then networks, then their analyses, and last the analyses of derived networks."""
     for name in tables:
         if name.replace("_", "-") not in jobs():
             raise unknown("table", name, [*jobs(), "report"])
     if "load" in tables and "network" not in tables:
-        tables["network"] = {}
-    if reported and "network" in tables and "changes" not in tables:
+        tables["network"] = {"by": report.by} if report and report.by else {}
+    if report and not report.by and "network" in tables and "changes" not in tables:
         tables["changes"] = {}
     steps: list[Step] = []
     for job in sorted(

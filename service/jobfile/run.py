@@ -24,6 +24,7 @@ from pathloom.service.engine.job import DEFAULT_NETWORK, UpkeepJob, root_of
 from pathloom.service.engine.recipes import RecipeBook
 from pathloom.service.engine.refreshing import Refresher, current_book
 from pathloom.service.engine.revision import Revision, on_one_revision
+from pathloom.service.jobfile.by_course import with_implied_steps
 from pathloom.service.jobfile.loading import load_all
 from pathloom.service.jobfile.memo import Memo, fingerprint
 from pathloom.service.jobfile.plan import Plan, Step, errors_located_in
@@ -68,7 +69,8 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
 
         def finish(revision: Revision) -> RunSummary:
             log = loaded.copy()
-            _analyse(revision, analyses, memo, log)
+            steps = with_implied_steps(revision, analyses)[0] if plan.report.by else analyses
+            _analyse(revision, steps, memo, log)
             new_data = changed or revision.has_new_posts
             if plan.out:
                 quiet = not new_data and len(analyses) < len(plan.steps)
@@ -128,6 +130,15 @@ def _run_step(revision: Revision, step: Step, recipe: Recipe | None, refresher: 
 
     One that has run before keeps its seed. It skips the groups that are up to date, unless a plot needs them.
     """
+    try:
+        return _compute_step(revision, step, recipe, refresher)
+    except InputError as error:
+        if not step.optional:
+            raise
+        return f"is left out. {error}", ()
+
+
+def _compute_step(revision: Revision, step: Step, recipe: Recipe | None, refresher: Refresher) -> Said:
     result: Result | None
     refresher.prepare(revision, step.networks)
     if isinstance(step.job, UpkeepJob):

@@ -1,8 +1,8 @@
 """The options of a report."""
 
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pathloom.analyses.core.options import Options, Several
 
@@ -29,5 +29,16 @@ class ReportOptions(Options):
     network: Annotated[tuple[str, ...], Several] = Field(
         default=(), description="The networks, comparisons or models to report on, by name. Default: all."
     )
+    by: Literal["course"] | None = Field(
+        default=None,
+        description="With course: write one page for the faculty, and courses/ID/report.html for each course "
+        "with only its own data. The networks by course and the alerts are computed first, if need be.",
+    )
     min_actors: MinActors = MIN_ACTORS
     start_over: StartOver = False
+
+    @model_validator(mode="after")
+    def _chooses_once(self) -> Self:
+        if self.by and self.network:
+            raise ValueError("A report by course shows every course, so it takes no network. Leave one out.")
+        return self

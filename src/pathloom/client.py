@@ -378,6 +378,7 @@ class Dataset(DatasetJobs):
         *,
         title: str | None = None,
         network: str | Iterable[str] | None = (),
+        by: Literal["course"] | None = None,
         min_actors: int = MIN_ACTORS,
         start_over: bool = False,
     ) -> "Report":

@@ -31,7 +31,7 @@ _STORED = {
 
 
 def run(targets: Mapping[str, Target], options: AmongOptions) -> Outcome[AmongGroups]:
-    networks = {group: target.network() for group, target in targets.items()}
+    networks = {group: target.counted() for group, target in targets.items()}
     result = compare_among(networks, options)
     rows_of = result.standings.groupby("group").indices
     found = {}

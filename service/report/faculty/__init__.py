@@ -1,0 +1,1 @@
+"""The report by course: one page for the faculty, and one for each course with only its own data."""
