@@ -1,3 +1,4 @@
+from . import app as app
 from . import db as db
 from . import demo as demo
 from . import export as export

@@ -18,6 +18,7 @@ from pathloom.service.cli.output import say
 # The commands that are no jobs, in the order of --help. A command's module is imported when its lambda runs.
 _BEFORE_JOBS: dict[str, Callable[[], click.Command]] = {
     "demo": lambda: cli.demo.demo,
+    "app": lambda: cli.app.app,
     "inspect": lambda: cli.graph.inspect,
 }
 _AFTER_JOBS: dict[str, Callable[[], click.Command]] = {

@@ -1,12 +1,16 @@
 """Parse the JSON bodies of requests."""
 
 from codecs import BOM_UTF8
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
+from fastapi import Request
 
-from pathloom.errors import InputError
+from pathloom.analyses.core.options import Options
+from pathloom.errors import InputError, listing
 from pathloom.loaders.common.limits import MAX_NESTING, nested_too_deeply
+
+Body = TypeVar("Body", bound=Options)
 
 
 def parsed(body: bytes, place: str = "The body") -> Any:
@@ -26,6 +30,14 @@ def parsed(body: bytes, place: str = "The body") -> Any:
     if level:
         raise nested_too_deeply(place)
     return value
+
+
+async def body_as(kind: type[Body], request: Request) -> Body:
+    """The request's JSON object, checked as any options are."""
+    given = parsed(await request.body())
+    if not isinstance(given, dict):
+        raise InputError(f"The body must be a JSON object, with any of {listing(kind.model_fields)}.")
+    return kind(**given)
 
 
 def parsed_lines(body: bytes) -> list[Any]:

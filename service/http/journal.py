@@ -38,8 +38,9 @@ class Journal:
     One service opens it at a time, so a job that is unfinished at the start was interrupted.
     """
 
-    def __init__(self, path: Path) -> None:
-        self._file = sqlite3.connect(path, isolation_level=None)
+    def __init__(self, path: Path | None) -> None:
+        """Without a path, nothing outlasts the process."""
+        self._file = sqlite3.connect(path or ":memory:", isolation_level=None)
         self._file.executescript(
             """
             CREATE TABLE IF NOT EXISTS jobs

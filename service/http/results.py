@@ -10,7 +10,7 @@ from pathloom.cypher.datasets import find_dataset, list_datasets
 from pathloom.cypher.values import defined
 from pathloom.service.http.responses import busy, not_found
 from pathloom.service.privacy.explanations import what_is_left_out
-from pathloom.service.privacy.gate import look
+from pathloom.service.privacy.gate import look, owners_views
 from pathloom.service.privacy.names import people_of
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Table, sections_of
@@ -33,6 +33,8 @@ class GatedDataset:
     database: Database
     dataset: str
     min_actors: int
+    owner: bool = False
+    """Whether it is read for its owner, from whom the gate withholds nothing."""
 
     def require_dataset(self) -> None:
         if find_dataset(self.database, self.dataset) is None:
@@ -44,7 +46,10 @@ class GatedDataset:
         A small group's name may be a person's, so such a result is only counted.
         """
         self.require_dataset()
-        views = look(self.database, self.dataset, self.min_actors)
+        if self.owner:
+            views = owners_views(self.database, self.dataset)
+        else:
+            views = look(self.database, self.dataset, self.min_actors)
         shown = {
             view.stored_network.name: view for view in views if not view.unnamed or _is_emptied_network(view)
         }

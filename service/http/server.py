@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 
 import uvicorn
+from fastapi import FastAPI
 
 from pathloom.client import Connection
 from pathloom.errors import InputError, PathloomError
@@ -38,33 +39,43 @@ def run_service(connect: Callable[[], Connection], options: ServeOptions, plans:
     for name in options.allow_host:
         if "*" in name or "/" in name or ":" in name.rpartition("]")[2]:
             raise InputError(f"allow_host takes a bare name, such as logs.example.org; got {name!r}.")
+    exit_on_signals()
+    in_use = f"A service is using {folder} already. Stop it, or give this one its own --state."
+    with alone(folder / "lock", in_use), open_listener(options) as listener:
+        access = Access(folder, options.max_rate)
+        with closing(Journal(folder / "journal.sqlite")) as journal, connect() as connection:
+            app = create_app(Service(connection, options, access, journal, named))
+            start_log()
+            _announce(listener, access)
+            serve_until_stopped(app, listener)
+
+
+def exit_on_signals() -> None:
+    """End the process in an orderly way on SIGINT and SIGTERM."""
     # uvicorn finishes its work on these signals, and then raises them again.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: sys.exit(0))
-    in_use = f"A service is using {folder} already. Stop it, or give this one its own --state."
-    with alone(folder / "lock", in_use), _open_listener(options) as listener:
-        access = Access(folder, options.max_rate)
-        with closing(Journal(folder / "journal.sqlite")) as journal, connect() as connection:
-            config = uvicorn.Config(
-                create_app(Service(connection, options, access, journal, named)),
-                # An address may hold a name from the data, or a token that a client put there by mistake.
-                access_log=False,
-                log_config=None,
-                log_level="warning",
-                lifespan="on",
-                ws="none",
-                proxy_headers=False,
-                server_header=False,
-                limit_concurrency=MAX_CONNECTIONS,
-                timeout_keep_alive=_KEEP_ALIVE,
-                timeout_graceful_shutdown=_GRACE,
-            )
-            start_log()
-            _announce(listener, access)
-            uvicorn.Server(config).run([listener])
 
 
-def _open_listener(options: ServeOptions) -> socket.socket:
+def serve_until_stopped(app: FastAPI, listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        app,
+        # An address may hold a name from the data, or a token that a client put there by mistake.
+        access_log=False,
+        log_config=None,
+        log_level="warning",
+        lifespan="on",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        limit_concurrency=MAX_CONNECTIONS,
+        timeout_keep_alive=_KEEP_ALIVE,
+        timeout_graceful_shutdown=_GRACE,
+    )
+    uvicorn.Server(config).run([listener])
+
+
+def open_listener(options: ServeOptions) -> socket.socket:
     family = socket.AF_INET6 if ":" in options.host else socket.AF_INET
     try:
         listener = socket.create_server((options.host, options.port), family=family)

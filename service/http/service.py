@@ -41,7 +41,11 @@ class Service:
         access: Access,
         journal: Journal,
         plans: Mapping[str, Plan],
+        *,
+        owner: bool = False,
     ) -> None:
+        self.owner = owner
+        """Whether this is `pathloom app`, whose one user owns the data and is shown everything."""
         self.connection = connection
         self.options = options
         self.access = access
@@ -125,7 +129,7 @@ DatasetName = Annotated[str, Depends(_dataset)]
 
 
 async def _gated_dataset(service: RunningService, dataset: DatasetName) -> GatedDataset:
-    return GatedDataset(service.connection.database, dataset, service.options.min_actors)
+    return GatedDataset(service.connection.database, dataset, service.options.min_actors, service.owner)
 
 
 RequestedDataset = Annotated[GatedDataset, Depends(_gated_dataset)]

@@ -39,6 +39,11 @@ def look(database: Database, dataset: str, min_actors: int) -> list[View]:
         return admit(writer, list_stored_networks(database, dataset), min_actors)
 
 
+def owners_views(database: Database, dataset: str) -> list[View]:
+    """Views that withhold nothing, for `pathloom app` alone. Nothing is judged, or remembered as shown."""
+    return [View(database, network, 1, for_owner=True) for network in list_stored_networks(database, dataset)]
+
+
 def _views(database: Database, stored_networks: Sequence[StoredNetwork], min_actors: int) -> list[View]:
     found = read_rulings(database, stored_networks, min_actors)
     rulings = {name: Ruling.of(row) for name, row in found.items()}

@@ -56,9 +56,13 @@ class View:
     min_actors: int
     given_ruling: Ruling | None = None
     """The gate's ruling, if the caller has read it already."""
+    for_owner: bool = False
+    """Whether it is for the owner of the data, to whom no ruling applies."""
 
     @cached_property
     def ruling(self) -> Ruling:
+        if self.for_owner:
+            return Ruling()
         if self.given_ruling:
             return self.given_ruling
         found = read_rulings(self.database, [self.stored_network], self.min_actors)
@@ -111,6 +115,8 @@ class View:
 
         `course=Maths` and `grade>=50` are kept, while `student!=alice` becomes "chosen values of student".
         """
+        if self.for_owner:
+            return list(self["filter"] or ())
         conditions = {text: condition_in(text) for text in self["filter"] or ()}
         given = Counter(one.column.casefold() for one in conditions.values() if one and one.operator == "=")
         shown = []
@@ -215,7 +221,7 @@ class View:
             frame = frame[frame["states"].map(self.hidden_states.isdisjoint).astype(bool)]
         if "state" in frame:
             frame = frame[~frame["state"].isin(self.hidden_states) | (label == "Passage")]
-        if (column := node_rules.LABELLED_BY.get(label, "")) in frame:
+        if (column := node_rules.LABELLED_BY.get(label, "")) in frame and not self.for_owner:
             people = people_of(self.database, self["dataset"])
             personal = [text for text in frame[column].dropna().unique() if people.named_in(str(text))]
             frame = frame[~frame[column].isin(personal)]
@@ -254,8 +260,12 @@ class View:
         """Another result of the dataset, or None if it is missing or withheld."""
         if name not in self._stored_networks:
             return None
-        view = View(self.database, self._stored_networks[name], self.min_actors)
+        view = self.of_other(self._stored_networks[name])
         return None if view.withheld else view
+
+    def of_other(self, stored_network: StoredNetwork) -> "View":
+        """The view of another result, for the same reader."""
+        return View(self.database, stored_network, self.min_actors, for_owner=self.for_owner)
 
     @cached_property
     def _clusters(self) -> dict[tuple[str, int], set[str] | None]:
@@ -279,6 +289,8 @@ class View:
     def shown_notes(self, notes: Iterable[str]) -> list[str]:
         """Each note with only the names that this view shows. One that is plain text is only counted."""
         notes = list(notes)
+        if self.for_owner:
+            return notes
         known = [note for note in notes if isinstance(note, Note)]
         names = self._shown_names if any(note.names for note in known) else set()
         shown = [note.redacted(names.__contains__) for note in known]

@@ -14,7 +14,7 @@ def groups_drawn_together(view: View, analysis: str) -> dict[str, View]:
     options = view.runs[analysis]["options"]
     groups: dict[str, View] = {}
     for stored_network in named(list_stored_networks(view.database, view["dataset"]), f"{view['split']}/*"):
-        other = View(view.database, stored_network, view.min_actors)
+        other = view.of_other(stored_network)
         if not other.withheld and other.runs.get(analysis, {}).get("options") == options:
             if not groups and other["group"] != view["group"]:
                 break

@@ -25,4 +25,5 @@ async def metrics(service: RunningService) -> Response:
 @router.get("/api/access")
 async def check_a_token(service: RunningService, role: CallerRole) -> Response:
     """What the token may do, and the fewest actors on which anything shown rests."""
-    return json_response({"role": role, "min_actors": service.options.min_actors})
+    app = {"app": True} if service.owner else {}
+    return json_response({"role": role, "min_actors": service.options.min_actors, **app})

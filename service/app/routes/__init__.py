@@ -1,0 +1,1 @@
+"""The routes that only `pathloom app` has. They pass no privacy gate, so `serve` never mounts them."""
