@@ -42,7 +42,7 @@ def open_page(**context):
 
 
 def serious_findings(page):
-    """What axe-core rates as serious or critical on the page as it now is, each with the elements at fault."""
+    """What axe-core rates as serious or critical on the page now, each with the elements at fault."""
     require(_AXE.exists(), "needs axe-core: run `npm install`")
     if not page.evaluate("'axe' in window"):
         page.evaluate(_AXE.read_text(encoding="utf-8"))
