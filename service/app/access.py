@@ -12,8 +12,9 @@ from fastapi import HTTPException
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from pathloom.service.http.access import Access, Role
+from pathloom.service.http.access import Access
 from pathloom.service.http.responses import json_response
+from pathloom.service.http.tokens import Grant
 
 HELP = "Open the newest address that `pathloom app` has printed in its terminal. Each address works once."
 
@@ -36,10 +37,16 @@ class OwnerAccess(Access):
         self._announce(self.key)
         return self._token
 
-    def admit(self, token: str) -> Role:
+    def admit(self, token: str) -> Grant:
         if not _same(token, self._token):
             raise HTTPException(401, f"You are not signed in. {HELP}", {"WWW-Authenticate": "Bearer"})
-        return "write"
+        return Grant("write")
+
+    def is_token(self, text: str) -> bool:
+        return _same(text, self._token)
+
+    def admit_pass(self, text: str) -> None:
+        """The app serves no job file's reports, so it knows no cookie."""
 
 
 def _same(sent: str, known: str) -> bool:

@@ -6,3 +6,4 @@ from . import graph as graph
 from . import library as library
 from . import reporting as reporting
 from . import serve as serve
+from . import token as token

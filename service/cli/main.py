@@ -28,6 +28,7 @@ _AFTER_JOBS: dict[str, Callable[[], click.Command]] = {
     "queries": lambda: cli.library.queries,
     "export": lambda: cli.export.export,
     "serve": lambda: cli.serve.serve,
+    "token": lambda: cli.token.token,
     "states": lambda: cli.graph.states,
     "list": lambda: cli.graph.list_,
     "drop": lambda: cli.graph.drop,

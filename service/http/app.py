@@ -5,7 +5,7 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exception_handlers import http_exception_handler
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
@@ -16,9 +16,10 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pathloom.errors import InputError, PathloomError
+from pathloom.service.http.guard import guard, open_to
 from pathloom.service.http.metrics import Metrics
 from pathloom.service.http.responses import busy, json_response
-from pathloom.service.http.routes import events, jobs, results, status, xapi
+from pathloom.service.http.routes import events, jobs, reports, results, status, xapi
 from pathloom.service.http.service import Service
 
 EXPLORER = Path(__file__).parents[1] / "explorer"
@@ -48,17 +49,18 @@ def create_app(service: Service) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         max_body_size=options.max_body * 2**20,
+        dependencies=[Depends(guard)],
         lifespan=lambda _: service.running(),
         exception_handlers=dict.fromkeys((PathloomError, RequestValidationError, ClientDisconnect), _refuse),
     )
     app.state.service = service
-    for router in (events.router, xapi.router, results.router, jobs.router, status.router):
+    for router in (events.router, xapi.router, results.router, reports.router, jobs.router, status.router):
         app.include_router(router)
     # Python takes these from the system, and many a Windows registry has .js as text/plain.
     for ending, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, ending)
-    app.get("/", include_in_schema=False)(lambda: FileResponse(EXPLORER / "index.html"))
-    app.get("/docs", include_in_schema=False)(lambda: FileResponse(EXPLORER / "docs.html"))
+    app.get("/", include_in_schema=False)(open_to("anyone")(lambda: FileResponse(EXPLORER / "index.html")))
+    app.get("/docs", include_in_schema=False)(open_to("anyone")(lambda: FileResponse(EXPLORER / "docs.html")))
     app.mount("/explorer", StaticFiles(directory=EXPLORER))
     # Another site can point its own name at this address, and a browser would then let its scripts in.
     host = f"[{options.host}]" if ":" in options.host else options.host
@@ -95,9 +97,11 @@ class _HeadersAndTiming:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)  # a report has a policy of its own
                 if scope["path"].startswith(f"{xapi.router.prefix}/"):
-                    MutableHeaders(scope=message)["X-Experience-API-Version"] = xapi.VERSION
+                    headers["X-Experience-API-Version"] = xapi.VERSION
             await send(message)
 
         try:

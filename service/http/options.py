@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from pathloom.analyses.core.options import Options, Several
+from pathloom.service.database.home import home
 from pathloom.service.report.options import MIN_ACTORS, MinActors
 
 
@@ -41,3 +42,7 @@ class ServeOptions(Options):
         description="The folder that holds the tokens and the record of jobs. Default: the folder 'service' "
         "in PATHLOOM_HOME.",
     )
+
+    @property
+    def state_folder(self) -> Path:
+        return self.state or home() / "service"

@@ -1,34 +1,50 @@
 """Answer the library's queries over HTTP, with only the rows that pass the privacy gate."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from fastapi import HTTPException
 
 from pathloom.cypher.database import Row
 from pathloom.cypher.library import Query, queries
 from pathloom.cypher.library.courses import with_course
+from pathloom.cypher.networks import StoredNetwork
 from pathloom.service.http.responses import not_found
 from pathloom.service.http.results import GatedDataset, view_named
+from pathloom.service.http.tokens import Grant
 from pathloom.service.privacy.activity import weekly_activity
 from pathloom.service.privacy.queries import Shown, may_be_served, shown_answer
 from pathloom.service.privacy.view import View
 
 TIMEOUT = 30.0
+_OF_ONE_COURSE = (
+    *("central-states", "clusters", "comes-next", "common-patterns", "communities", "edge-by-week"),
+    *("funnel-by-course", "history-matters", "last-states", "leads-to", "likeliest-paths"),
+    *("likeliest-routes", "markov-order", "one-way-edges", "paths-to-state", "stable-edges"),
+    *("steps-to-state", "strongest-edges", "time-to-next", "unpredictable-states", "verdicts"),
+)
+"""The queries that read nothing but one course's network. A course's token is refused any other."""
 
 
-def served_queries() -> dict[str, Query]:
-    return {name: query for name, query in queries().items() if may_be_served(query)}
+def served_queries(grant: Grant) -> dict[str, Query]:
+    return {
+        name: query
+        for name, query in queries().items()
+        if may_be_served(query) and (grant.course is None or name in _OF_ONE_COURSE)
+    }
 
 
 def answer_query(gated: GatedDataset, name: str, given: Mapping[str, str]) -> Row:
     """The gated answer to a named query. `given` holds its parameters as text."""
     name = name.replace("_", "-")
-    if name not in queries():
-        raise not_found("query", name, served_queries())
-    if name not in served_queries():
+    served = served_queries(gated.grant)
+    course = gated.grant.course
+    if name not in (queries() if course is None else served):
+        raise not_found("query", name, served)
+    if name not in served:
         raise HTTPException(403, f"{name} could identify people, so it is not served. Use `pathloom query`.")
     query = queries()[name]
-    values = query.values(given)
+    values = query.values(given) | {"dataset": gated.dataset}
     if name == "weekly-activity":
         gated.require_dataset()
         if values["course"]:
@@ -38,11 +54,25 @@ def answer_query(gated: GatedDataset, name: str, given: Mapping[str, str]) -> Ro
         return weekly_activity(gated.database, gated.dataset, gated.min_actors, TIMEOUT)
 
     def read(views: Mapping[str, View]) -> Row:
-        chosen = with_course(query, values, [view.stored_network for view in views.values()])
+        chosen = with_course(query, _for_course(values, course, views), _stored_networks(views))
         shown = _checked_subjects(query, chosen, views)
+        if course is not None:  # what may be shown of one course depends on what is shown of the others
+            shown = replace(shown, names=gated.named_views()[0])
         return shown_answer(gated.database, query, chosen, shown, gated.min_actors, TIMEOUT)
 
     return gated.read_consistently(read)
+
+
+def _stored_networks(views: Mapping[str, View]) -> list[StoredNetwork]:
+    return [view.stored_network for view in views.values()]
+
+
+def _for_course(values: Row, course: str | None, views: Mapping[str, View]) -> Row:
+    """For a course's token, a query that names neither a course nor one of its networks is about its own."""
+    network = values.get("network", "")
+    if course is None or values["course"] or network in views or "/" in network.removesuffix("/*"):
+        return values
+    return values | {"course": course}
 
 
 def _checked_subjects(query: Query, values: Row, views: Mapping[str, View]) -> Shown:

@@ -9,15 +9,18 @@ from pathloom.cypher.database import Database, Row
 from pathloom.cypher.datasets import find_dataset, list_datasets
 from pathloom.cypher.values import defined
 from pathloom.service.http.responses import busy, not_found
+from pathloom.service.http.tokens import Grant
 from pathloom.service.privacy.explanations import what_is_left_out
 from pathloom.service.privacy.gate import look, owners_views
 from pathloom.service.privacy.names import people_of
+from pathloom.service.privacy.one_course import views_of_course
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Table, sections_of
 
 T = TypeVar("T")
 
 _ATTEMPTS = 5
+_UNLIMITED = Grant("read")
 # Options are not here: a filter may name someone, and a state map lists rare events.
 _TEXTS = {
     *("name", "job", "method", "edge_type", "derived_from", "at", "first_day", "last_day"),
@@ -35,16 +38,27 @@ class GatedDataset:
     min_actors: int
     owner: bool = False
     """Whether it is read for its owner, from whom the gate withholds nothing."""
+    grant: Grant = _UNLIMITED
+    """The reader's token. One for a course sees only that course's networks."""
 
     def require_dataset(self) -> None:
         if find_dataset(self.database, self.dataset) is None:
-            raise not_found("dataset", self.dataset, [row["dataset"] for row in list_datasets(self.database)])
+            known = [row["dataset"] for row in datasets_for(self.grant, self.database)]
+            raise not_found("dataset", self.dataset, known)
 
     def views(self) -> tuple[dict[str, View], int]:
         """The views whose names may be shown, by name, and the number of other results.
 
         A small group's name may be a person's, so such a result is only counted.
         """
+        views, n_others = self.named_views()
+        if self.grant.course is None:
+            return views, n_others
+        own = views_of_course([*views.values()], self.grant.course)
+        return {view.stored_network.name: view for view in own}, 0
+
+    def named_views(self) -> tuple[dict[str, View], int]:
+        """As `views`, but of all courses. It is for the rules that weigh one result against the others."""
         self.require_dataset()
         if self.owner:
             views = owners_views(self.database, self.dataset)
@@ -72,6 +86,12 @@ class GatedDataset:
                 if _stamps(before) == _stamps(after := self.views()[0]):
                     return found
         raise busy(f"{self.dataset!r} kept changing while it was read. Ask again.", seconds=1)
+
+
+def datasets_for(grant: Grant, database: Database) -> list[Row]:
+    """The datasets that a token covers, with their sizes. Those are totals, so a course's token gets none."""
+    rows = [row for row in list_datasets(database) if grant.covers(row["dataset"], grant.course)]
+    return rows if grant.course is None else [{"dataset": row["dataset"]} for row in rows]
 
 
 def _is_emptied_network(view: View) -> bool:

@@ -47,6 +47,7 @@ class Schedule:
     def __init__(
         self, plan: Plan, connection: Connection, queue: JobQueue, journal: Journal, metrics: Metrics
     ) -> None:
+        self.dataset = plan.dataset
         self._plan = plan
         self._connection = connection
         self._queue = queue

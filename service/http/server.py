@@ -13,7 +13,6 @@ from fastapi import FastAPI
 
 from pathloom.client import Connection
 from pathloom.errors import InputError, PathloomError
-from pathloom.service.database.home import home
 from pathloom.service.database.locks import alone
 from pathloom.service.http.access import Access
 from pathloom.service.http.app import create_app
@@ -34,7 +33,7 @@ _log = logging.getLogger("pathloom.service.http")
 
 def run_service(connect: Callable[[], Connection], options: ServeOptions, plans: Sequence[Plan]) -> None:
     """Serve until SIGINT or SIGTERM. The options are checked before the database is waited for."""
-    folder = options.state or home() / "service"
+    folder = options.state_folder
     named = by_name(plans)
     for name in options.allow_host:
         if "*" in name or "/" in name or ":" in name.rpartition("]")[2]:

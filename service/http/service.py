@@ -7,20 +7,23 @@ from contextlib import asynccontextmanager
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Query, Request, params
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 
 from pathloom.client import Connection
 from pathloom.cypher.datasets import check_name
 from pathloom.errors import unknown
-from pathloom.service.http.access import Access, Role
+from pathloom.service.http.access import Access
 from pathloom.service.http.health import Health
 from pathloom.service.http.intake import Intake
 from pathloom.service.http.jobs import JobQueue
 from pathloom.service.http.journal import Journal
 from pathloom.service.http.metrics import Metrics
 from pathloom.service.http.options import ServeOptions
+from pathloom.service.http.reports import served_reports
+from pathloom.service.http.responses import not_found
 from pathloom.service.http.results import GatedDataset
 from pathloom.service.http.schedules import Schedule
+from pathloom.service.http.tokens import Grant, Role
 from pathloom.service.jobfile.plan import Plan
 
 _CHECK_EVERY = 1.0
@@ -54,6 +57,7 @@ class Service:
         self.health = Health(connection.database)
         self.intake = Intake(connection.database, self.metrics, options)
         self.queue = JobQueue(connection.database, journal, self.metrics, options)
+        self.reports = served_reports(plans, options.min_actors)
         self.schedules = {
             name: Schedule(plan, connection, self.queue, journal, self.metrics)
             for name, plan in plans.items()
@@ -93,13 +97,21 @@ async def _service(request: Request) -> Service:
 
 
 RunningService = Annotated[Service, Depends(_service)]
-_bearer = HTTPBearer(auto_error=False, description="The read token, or the write token, which may also read.")
+_bearer = HTTPBearer(auto_error=False, description="The read or the write token, or one of `pathloom token`.")
 
 
-async def require_token(
-    service: RunningService, sent: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
-) -> Role:
-    return service.access.admit(sent.credentials if sent else "")
+async def _grant(request: Request) -> Grant:
+    """What the guard found the request's token to allow."""
+    grant: Grant = request.state.grant
+    return grant
+
+
+CallerGrant = Annotated[Grant, Depends(_grant)]
+
+
+async def require_token(grant: CallerGrant, _: Annotated[object, Depends(_bearer)]) -> Role:
+    """The token's role. The guard has checked the token, and this names it in the API's documentation."""
+    return grant.role
 
 
 CallerRole = Annotated[Role, Depends(require_token)]
@@ -107,7 +119,7 @@ CallerRole = Annotated[Role, Depends(require_token)]
 
 async def require_write_token(role: CallerRole) -> None:
     if role != "write":
-        raise HTTPException(403, "This needs the write token, and the read token was sent.")
+        raise HTTPException(403, "This needs the write token, and a read token was sent.")
 
 
 def only_parameters(*names: str, hint: str = "") -> params.Depends:
@@ -121,15 +133,27 @@ def only_parameters(*names: str, hint: str = "") -> params.Depends:
     return params.Depends(check)
 
 
-async def _dataset(dataset: Annotated[str, Query(description="The dataset's name.")]) -> str:
-    return check_name("dataset", dataset)
+def permitted_dataset(grant: Grant, dataset: str) -> str:
+    """A dataset's checked name. To a limited token, any other dataset is one that does not exist."""
+    check_name("dataset", dataset)
+    if grant.dataset is not None and grant.dataset != dataset:
+        raise not_found("dataset", dataset, [grant.dataset])
+    return dataset
+
+
+async def _dataset(
+    grant: CallerGrant, dataset: Annotated[str, Query(description="The dataset's name.")]
+) -> str:
+    return permitted_dataset(grant, dataset)
 
 
 DatasetName = Annotated[str, Depends(_dataset)]
 
 
-async def _gated_dataset(service: RunningService, dataset: DatasetName) -> GatedDataset:
-    return GatedDataset(service.connection.database, dataset, service.options.min_actors, service.owner)
+async def _gated_dataset(service: RunningService, grant: CallerGrant, dataset: DatasetName) -> GatedDataset:
+    return GatedDataset(
+        service.connection.database, dataset, service.options.min_actors, service.owner, grant=grant
+    )
 
 
 RequestedDataset = Annotated[GatedDataset, Depends(_gated_dataset)]

@@ -1,5 +1,6 @@
 """How reports and exports name their files, and replace earlier ones."""
 
+import hashlib
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
@@ -16,6 +17,13 @@ def slug(name: str) -> str:
     """A part of a file's name, from any text. It is empty if that has no letter or digit."""
     # A file's name holds 255 bytes, and a letter takes up to four.
     return re.sub(r"\W+", "-", name.lower())[:50].strip("-")
+
+
+def course_page(course: str) -> str:
+    """The path of a course's page within a report's folder. An id that is no safe name gets a digest."""
+    if not re.fullmatch(r"[A-Za-z0-9]([A-Za-z0-9_.-]{0,78}[A-Za-z0-9])?", course):
+        course = f"{slug(course)}~{hashlib.sha256(course.encode()).hexdigest()[:10]}"
+    return f"courses/{course}/{PAGE}"
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Header, Request, Response
 
 from pathloom.service.http.bodies import json_body
+from pathloom.service.http.guard import open_to
 from pathloom.service.http.posts import Post, PostOptions
 from pathloom.service.http.responses import json_response
 from pathloom.service.http.service import DatasetName, RunningService, require_write_token
@@ -29,6 +30,7 @@ _BODY = {
     dependencies=[Depends(require_write_token)],
     openapi_extra=json_body(_BODY) | {"parameters": _OPTIONS},
 )
+@open_to("dataset")
 async def post_events(
     request: Request,
     service: RunningService,

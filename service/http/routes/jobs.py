@@ -14,10 +14,12 @@ from pathloom.service.engine.running import run_job
 from pathloom.service.engine.spellings import TABLE_OPTIONS
 from pathloom.service.features.catalog import jobs
 from pathloom.service.http.bodies import json_body, parsed
+from pathloom.service.http.guard import open_to
 from pathloom.service.http.jobs import Ticket
 from pathloom.service.http.responses import json_response, not_found
+from pathloom.service.http.schedules import Schedule
 from pathloom.service.http.service import (
-    CallerRole,
+    CallerGrant,
     RequestedDataset,
     RunningService,
     Service,
@@ -25,6 +27,7 @@ from pathloom.service.http.service import (
     require_token,
     require_write_token,
 )
+from pathloom.service.http.tokens import Grant
 
 router = APIRouter(prefix="/api", tags=["Jobs"], dependencies=[Depends(require_token)])
 _WRITING = [Depends(require_write_token)]
@@ -59,6 +62,7 @@ def _accepted(ticket: Ticket) -> Response:
 
 
 def _add_route(job: Job) -> None:
+    @open_to("dataset")
     async def submit(request: Request, service: RunningService, gated: RequestedDataset) -> Response:
         options, network = job.check_options(_options(await request.body()))
         await asyncio.to_thread(gated.require_dataset)
@@ -82,13 +86,19 @@ def _add_route(job: Job) -> None:
     )(submit)
 
 
-def _ticket(service: Service, job_id: str) -> Ticket:
-    if job_id not in service.queue.tickets:
+def _ticket(service: Service, grant: Grant, job_id: str) -> Ticket:
+    ticket = service.queue.tickets.get(job_id)
+    if ticket is None or not grant.covers(ticket.entry.dataset):
         raise HTTPException(404, f"There is no job with the id {job_id!r}.")
-    return service.queue.tickets[job_id]
+    return ticket
+
+
+def _schedules(service: Service, grant: Grant) -> dict[str, Schedule]:
+    return {name: schedule for name, schedule in service.schedules.items() if grant.covers(schedule.dataset)}
 
 
 @router.get("/catalog")
+@open_to("dataset")
 async def list_the_catalog() -> Response:
     """The jobs that can be submitted, each with the JSON schema of its options."""
     return json_response(
@@ -100,22 +110,26 @@ async def list_the_catalog() -> Response:
 
 
 @router.get("/jobs")
+@open_to("dataset")
 async def list_jobs(
     service: RunningService,
-    role: CallerRole,
+    grant: CallerGrant,
     limit: Annotated[int, Query(ge=1, description="How many at most.")] = 50,
 ) -> Response:
     """The latest jobs, newest first."""
-    tickets = [*service.queue.tickets.values()][::-1][:limit]
-    if role == "write":
+    tickets = [one for one in reversed(service.queue.tickets.values()) if grant.covers(one.entry.dataset)][
+        :limit
+    ]
+    if grant.role == "write":
         await service.queue.drop_erased_errors(tickets)
-    return json_response([ticket.shown(with_error=role == "write") for ticket in tickets])
+    return json_response([ticket.shown(with_error=grant.role == "write") for ticket in tickets])
 
 
 @router.get("/jobs/{job_id}")
+@open_to("dataset")
 async def follow_a_job(
     service: RunningService,
-    role: CallerRole,
+    grant: CallerGrant,
     job_id: str,
     wait: Annotated[float, Query(ge=0, le=60, description="Wait up to this many seconds for it to end.")] = 0,
 ) -> Response:
@@ -123,35 +137,39 @@ async def follow_a_job(
 
     Only the write token is told why a job failed.
     """
-    ticket = _ticket(service, job_id)
+    ticket = _ticket(service, grant, job_id)
     with suppress(TimeoutError):
         await asyncio.wait_for(ticket.ended.wait(), wait)
-    if role == "write":
+    if grant.role == "write":
         await service.queue.drop_erased_errors([ticket])
-    return json_response(ticket.shown(with_error=role == "write"))
+    return json_response(ticket.shown(with_error=grant.role == "write"))
 
 
 @router.delete("/jobs/{job_id}", dependencies=_WRITING)
-async def cancel_a_job(service: RunningService, job_id: str) -> Response:
+@open_to("dataset")
+async def cancel_a_job(service: RunningService, grant: CallerGrant, job_id: str) -> Response:
     """Cancel a job. A running job stops after its current batch of work, and an ended one is unchanged."""
-    ticket = _ticket(service, job_id)
+    ticket = _ticket(service, grant, job_id)
     service.queue.cancel(ticket)
     await service.queue.drop_erased_errors([ticket])
     return json_response(ticket.shown(with_error=True))
 
 
 @router.get("/schedules")
-async def list_schedules(service: RunningService) -> Response:
+@open_to("dataset")
+async def list_schedules(service: RunningService, grant: CallerGrant) -> Response:
     """The job files that the service was started with."""
-    return json_response([schedule.shown() for schedule in service.schedules.values()])
+    return json_response([schedule.shown() for schedule in _schedules(service, grant).values()])
 
 
 @router.post("/schedules/{name}", status_code=202, dependencies=_WRITING)
-async def run_a_job_file_now(service: RunningService, name: str) -> Response:
+@open_to("dataset")
+async def run_a_job_file_now(service: RunningService, grant: CallerGrant, name: str) -> Response:
     """Run a job file now. If a run of it is queued or running already, the answer is that run."""
-    if name not in service.schedules:
-        raise not_found("schedule", name, service.schedules)
-    return _accepted(service.schedules[name].run())
+    schedules = _schedules(service, grant)
+    if name not in schedules:
+        raise not_found("schedule", name, schedules)
+    return _accepted(schedules[name].run())
 
 
 for _job in _OFFERED.values():
@@ -159,6 +177,7 @@ for _job in _OFFERED.values():
 
 
 @router.post("/jobs/{name}", dependencies=_WRITING, include_in_schema=False)
+@open_to("dataset")
 async def refuse_another_job(name: str) -> None:
     if name in jobs() and not jobs()[name].stores:
         raise HTTPException(404, f"{name} stores nothing that could be read here. Use `pathloom {name}`.")

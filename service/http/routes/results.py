@@ -4,24 +4,33 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
-from pathloom.cypher.datasets import list_datasets
 from pathloom.service.engine.job import DEFAULT_NETWORK
+from pathloom.service.http.guard import open_to
 from pathloom.service.http.queries import answer_query, served_queries
 from pathloom.service.http.responses import json_response
-from pathloom.service.http.results import findings_of, graph_of, summary_of, view_named
-from pathloom.service.http.service import RequestedDataset, RunningService, only_parameters, require_token
+from pathloom.service.http.results import datasets_for, findings_of, graph_of, summary_of, view_named
+from pathloom.service.http.service import (
+    CallerGrant,
+    RequestedDataset,
+    RunningService,
+    only_parameters,
+    require_token,
+)
+from pathloom.service.privacy.alerts import shown_alerts
 
 router = APIRouter(prefix="/api", tags=["Results"], dependencies=[Depends(require_token)])
 NetworkName = Annotated[str, Query(description="The name of a network, a comparison or a model.")]
 
 
 @router.get("/datasets", summary="List Datasets")
-def datasets(service: RunningService) -> Response:
-    """Every dataset, with its numbers of actors, sessions and events, and its revision."""
-    return json_response(list_datasets(service.connection.database))
+@open_to("course")
+def datasets(service: RunningService, grant: CallerGrant) -> Response:
+    """The token's datasets, each with its numbers of actors, sessions and events, and its revision."""
+    return json_response(datasets_for(grant, service.connection.database))
 
 
 @router.get("/networks")
+@open_to("course")
 def list_networks(gated: RequestedDataset) -> Response:
     """A dataset's networks, comparisons and models.
 
@@ -33,6 +42,7 @@ def list_networks(gated: RequestedDataset) -> Response:
 
 
 @router.get("/network", dependencies=[only_parameters("dataset", "network")])
+@open_to("course")
 def read_a_network(gated: RequestedDataset, network: NetworkName = DEFAULT_NETWORK) -> Response:
     """A network's states and edges with every result that is stored on them, and the runs that wrote
     those.
@@ -41,6 +51,7 @@ def read_a_network(gated: RequestedDataset, network: NetworkName = DEFAULT_NETWO
 
 
 @router.get("/findings", dependencies=[only_parameters("dataset", "network", "figures")])
+@open_to("course")
 def read_findings(
     gated: RequestedDataset,
     network: NetworkName = DEFAULT_NETWORK,
@@ -52,8 +63,18 @@ def read_findings(
     )
 
 
+@router.get("/alerts", dependencies=[only_parameters("dataset")])
+@open_to("course")
+def list_alerts(gated: RequestedDataset) -> Response:
+    """A dataset's alerts, newest first, each with its sentence as `text`. A course's token gets its own."""
+    gated.require_dataset()
+    alerts = shown_alerts(gated.database, gated.dataset, gated.min_actors, gated.grant.course)
+    return json_response([alert.as_dict() for alert in alerts])
+
+
 @router.get("/queries")
-def list_queries() -> Response:
+@open_to("course")
+def list_queries(grant: CallerGrant) -> Response:
     """The library's queries that name no actor, with their parameters."""
     return json_response(
         [
@@ -65,12 +86,13 @@ def list_queries() -> Response:
                     for name, one in query.parameters.items()
                 },
             }
-            for query in served_queries().values()
+            for query in served_queries(grant).values()
         ]
     )
 
 
 @router.get("/queries/{name}")
+@open_to("course")
 def ask_a_query(request: Request, gated: RequestedDataset, name: str) -> Response:
     """Run a library query, with its parameters in the address. `left_out` counts the withheld rows."""
     return json_response(answer_query(gated, name, request.query_params))

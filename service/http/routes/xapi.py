@@ -6,12 +6,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 
-from pathloom.cypher.datasets import check_name
 from pathloom.errors import InputError
 from pathloom.service.http.bodies import json_body
+from pathloom.service.http.guard import open_to
 from pathloom.service.http.posts import Post, PostOptions
 from pathloom.service.http.responses import json_response
-from pathloom.service.http.service import RunningService, Service, require_write_token
+from pathloom.service.http.service import RunningService, Service, permitted_dataset, require_write_token
 from pathloom.service.http.statements import completed
 
 VERSION = "1.0.3"
@@ -36,16 +36,16 @@ async def _writable_dataset(
         except ValueError:
             token = ""
     try:
-        role = service.access.admit(token.strip())
+        grant = service.access.admit(token.strip())
     except HTTPException as refusal:
         if refusal.status_code != 401:
             raise
         raise HTTPException(401, _LOGIN, {"WWW-Authenticate": 'Basic realm="Pathloom"'}) from None
-    await require_write_token(role)
-    name = dataset or user
-    if not name or name in service.access.tokens.values():
+    await require_write_token(grant.role)
+    name = dataset or user or grant.dataset
+    if not name or service.access.is_token(name):
         raise InputError(f"The request names no dataset. {_LOGIN}")
-    return check_name("dataset", name)
+    return permitted_dataset(grant, name)
 
 
 WritableDataset = Annotated[str, Depends(_writable_dataset)]
@@ -62,6 +62,7 @@ async def _store(request: Request, service: Service, dataset: str, statement_id:
 
 
 @router.post("/statements", openapi_extra=json_body(_BODY))
+@open_to("anyone")  # `WritableDataset` checks the login
 async def post_statements(request: Request, service: RunningService, dataset: WritableDataset) -> Response:
     """Store xAPI statements as a learning record store does, and answer with their ids once they are
     committed. Use Basic authentication: the user is the dataset's name, and the password the write token."""
@@ -69,6 +70,7 @@ async def post_statements(request: Request, service: RunningService, dataset: Wr
 
 
 @router.put("/statements", status_code=204, openapi_extra=json_body({"type": "object"}))
+@open_to("anyone")
 async def put_a_statement(
     request: Request,
     service: RunningService,
@@ -80,6 +82,7 @@ async def put_a_statement(
 
 
 @router.get("/about", include_in_schema=False)
+@open_to("anyone")
 async def about() -> Response:
     """Clients ask for this to try their connection. The specification has it need no login."""
     return json_response({"version": [VERSION]})

@@ -16,7 +16,7 @@ from support.service import ok, refused
 def test_every_route_but_health_needs_a_token_and_every_change_the_write_token(service):
     paths = ok(service.anyone.get("/openapi.json"))["paths"]
     routes = [
-        (method, re.sub("{.*}", "x", path)) for path in paths if path != "/health" for method in paths[path]
+        (method, re.sub("{.*?}", "x", path)) for path in paths if path != "/health" for method in paths[path]
     ]
     assert len(routes) > 20
     for method, path in routes:
@@ -73,12 +73,12 @@ def test_each_token_has_its_own_rate(tmp_path, monkeypatch):
     gate = Access(tmp_path, rate=3)
     now = access.time.monotonic()
     monkeypatch.setattr(access.time, "monotonic", lambda: now)
-    assert [gate.admit(gate.tokens["read"]) for _ in range(3)] == ["read"] * 3
+    assert [gate.admit(gate.tokens["read"]).role for _ in range(3)] == ["read"] * 3
     with pytest.raises(HTTPException, match="429"):
         gate.admit(gate.tokens["read"])
-    assert gate.admit(gate.tokens["write"]) == "write"
+    assert gate.admit(gate.tokens["write"]).role == "write"
     now += 0.5
-    assert gate.admit(gate.tokens["read"]) == "read"
+    assert gate.admit(gate.tokens["read"]).role == "read"
 
 
 def test_tokens_are_private_long_and_different(tmp_path, monkeypatch):
