@@ -16,6 +16,7 @@ from pathloom.analyses.core.parallel import generator
 from pathloom.analyses.core.result import Kinds, Result
 from pathloom.analyses.core.wording import units_of
 from pathloom.analyses.data.columns import event_column
+from pathloom.analyses.data.numerals import label_numbers, with_values
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.errors import InputError, listing
 from pathloom.notes import Note
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
 
 MAX_LEVELS = 50
 _RANDOM_TABLES = 4_999
-_NO_NUMBER = ("na", "n/a", "#n/a", "nan", "null", "none", "-", ".", "")
-"""What stands for a missing value in a column of numbers."""
 _METHODS = {
     "multinom": "Multinomial logit",
     "firth": "Firth's multinomial logit",
@@ -92,22 +91,17 @@ def read_covariates(units: Units, names: Sequence[str]) -> pd.DataFrame:
 
 
 def _read(units: Sequences, name: str) -> "Floats | pd.Categorical[str]":
-    column = event_column(units.events, name).compact()
-    texts = pd.Series(column.names, dtype="str").str.strip()
-    numbers = pd.to_numeric(texts, errors="coerce").to_numpy(dtype=np.float64)
-    known = np.isfinite(numbers)
-    words = texts[~known & ~texts.str.lower().isin(_NO_NUMBER)]
-    if known.any() and words.empty:
-        return (
-            pd.Series(column.lookup(np.where(known, numbers, np.nan), np.nan))
-            .groupby(units.sequence_of_event)
-            .mean()
-            .to_numpy()
-        )
-    if known.sum() > max(len(words), 5) or (len(words) > 5 and words.str.fullmatch(r"-?\d+,\d+").all()):
+    column = with_values(event_column(units.events, name))
+    column = column.keep_labels(np.array([label.strip().lower() != "none" for label in column.names], bool))
+    numbers = label_numbers(column, name)
+    known = ~np.isnan(numbers)
+    words = column.labels.filter(~known).to_pylist()
+    if known.any() and not words:
+        return pd.Series(column.lookup(numbers, np.nan)).groupby(units.sequence_of_event).mean().to_numpy()
+    if known.sum() > max(len(words), 5):
         raise InputError(
-            f"The covariate {name!r} looks like numbers, but has {listing(words, 3)}. Write numbers with a "
-            "decimal point, and leave the cell empty where there is none."
+            f"The covariate {name!r} looks like numbers, but has {listing(words, 3)}. Write those as "
+            "numbers, or leave the cell empty where there is none."
         )
     levels = units.attribute(name).compact()
     if len(levels.labels) > MAX_LEVELS:

@@ -4,8 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pathloom.analyses.comparison.options import Adjustment
-from pathloom.analyses.core.options import Iterations, Options, RandomOptions, Several, Share
+from pathloom.analyses.core.options import Adjustment, Iterations, Options, RandomOptions, Several, Share
 from pathloom.analyses.network.matrix_options import Matrix
 
 MAX_K = 50

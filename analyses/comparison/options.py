@@ -1,24 +1,13 @@
 """Options of the comparison of networks."""
 
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from pathloom.analyses.core.options import Iterations, Options, Share, Unit
+from pathloom.analyses.core.options import Adjustment, ErrorRate, Iterations, Unit
+from pathloom.analyses.network.grouping_options import GroupingOptions
 from pathloom.analyses.resampling.options import ResamplingOptions
 from pathloom.analyses.structure.options import Measures
-
-Adjustment = Annotated[
-    Literal["bh", "holm", "bonferroni", "none"],
-    Field(description="How p-values allow for many edges; bh is Benjamini-Hochberg."),
-]
-ErrorRate = Annotated[
-    Share,
-    Field(
-        description="The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% "
-        "intervals."
-    ),
-]
 
 
 class PermutationOptions(ResamplingOptions):
@@ -55,7 +44,7 @@ class PermutationOptions(ResamplingOptions):
         return self
 
 
-class AmongOptions(Options):
+class AmongOptions(GroupingOptions):
     unit: Unit = "actor"
     min_units: int = Field(
         default=5,

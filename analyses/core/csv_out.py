@@ -2,6 +2,7 @@
 
 import os
 import re
+from functools import partial
 
 import pandas as pd
 
@@ -31,6 +32,27 @@ def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
         _safe(frame).to_csv(path, index=False, encoding="utf-8-sig", lineterminator="\r\n")
     except OSError as error:
         raise InputError(f"Cannot write {os.fspath(path)}: {error.strerror or error}.") from None
+
+
+def check_table_file(path: str | os.PathLike[str]) -> None:
+    """Refuse the name of a workbook, which no program would open with CSV inside."""
+    if (name := os.fspath(path)).lower().endswith((".xlsx", ".xls", ".ods")):
+        raise InputError(f"A table is saved as CSV, which spreadsheets open. End {name} in .csv.")
+
+
+def save_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+    """Write a result's table, where a pattern is "Quiz → Review" and any other tuple "Video | Reading"."""
+    check_table_file(path)
+    plain = frame.copy(deep=False)
+    for place, (name, kind) in enumerate(frame.dtypes.items()):
+        if kind.kind == "O":
+            joiner = " → " if name in ("pattern", "path", "sequence") else " | "
+            plain.isetitem(place, frame.iloc[:, place].map(partial(_joined, joiner)).array)
+    write_csv(plain, path)
+
+
+def _joined(joiner: str, cell: object) -> object:
+    return joiner.join(map(str, cell)) if isinstance(cell, tuple | list) else cell
 
 
 def csv_text(frame: pd.DataFrame) -> str:

@@ -70,6 +70,7 @@ _TITLE_SIZE = 9.5
 _RC: dict[Any, Any] = {
     "font.size": TEXT_SIZE,
     "text.color": INK,
+    "text.hinting": "no_hinting",  # hinting widens text at low resolutions, past the room measured for it
     "axes.labelcolor": INK,
     "axes.edgecolor": MUTED,
     "axes.linewidth": 0.6,

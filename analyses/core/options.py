@@ -5,7 +5,7 @@ import re
 import secrets
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -62,7 +62,8 @@ def _explain(options: type[Options], error: ValidationError) -> InputError:
     if problem["type"] == "extra_forbidden":
         return unknown("option", name, options.model_fields)
     if problem["type"] == "missing":
-        return InputError(f"The option {name} is required.")
+        meaning = options.model_fields[name].description if name in options.model_fields else None
+        return InputError(f"The option {name} is required. {meaning or ''}".strip())
     if problem["type"] == "value_error":
         return InputError(str(problem["ctx"]["error"]))
     return InputError(f"{problem['msg'].replace('Input', name, 1)}, but {name} is {problem['input']!r}.")
@@ -113,6 +114,17 @@ Seconds = BeforeValidator(_seconds)
 """Reads 900, "15m", "2h" or a timedelta as seconds, "none" as None, and lets "auto" through."""
 
 Share = Annotated[float, Field(gt=0, lt=1)]
+ErrorRate = Annotated[
+    Share,
+    Field(
+        description="The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% "
+        "intervals."
+    ),
+]
+Adjustment = Annotated[
+    Literal["bh", "holm", "bonferroni", "none"],
+    Field(description="How p-values allow for many tests; bh is Benjamini-Hochberg."),
+]
 Iterations = Annotated[
     int,
     Field(

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, Generic, Never, TypeVar
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.core.csv_out import write_csv
+from pathloom.analyses.core.csv_out import save_table
 from pathloom.analyses.core.naming import short_name
 from pathloom.analyses.core.plot_options import Colors, FigSize, Labels, Layout, NodeSize, PlotOptions
 from pathloom.analyses.core.wording import counted
@@ -43,7 +43,7 @@ def text_table(frame: pd.DataFrame, rows: int = ROWS_SHOWN) -> str:
     if frame.empty:
         return ""
     shown = _with_short_names(frame.head(rows)).to_string(
-        index=False, na_rep="", float_format=short_number, max_colwidth=60
+        index=False, na_rep="", float_format=short_number, max_colwidth=120
     )
     return shown + (f"\n… and {counted(len(frame) - rows, 'more row')}" if len(frame) > rows else "")
 
@@ -206,7 +206,7 @@ class Result(ABC):
 
     def to_csv(self, file: str | PathLike[str]) -> None:
         """Save the table of `to_frame()` as a CSV file, which a spreadsheet opens as it is."""
-        write_csv(self.to_frame(), file)
+        save_table(self.to_frame(), file)
 
     def preview(self) -> pd.DataFrame:
         """The table of the summary, with what matters most first."""

@@ -1,7 +1,7 @@
 """A column of text held as integer codes into its distinct labels."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -111,12 +111,19 @@ class Coded:
 
     def in_natural_order(self) -> "Coded":
         """The column with its used labels sorted: numbers as numbers, tuples by their last part first."""
+        return self._sorted(lambda text: text)
+
+    def in_reading_order(self) -> "Coded":
+        """As `in_natural_order`, with "week 2" before "week 10". It is the order of groups and periods."""
+        return self._sorted(_with_padded_numbers)
+
+    def _sorted(self, text_key: Callable[[pa.Array], pa.Array]) -> "Coded":
         used = self.compact()
         keys: dict[str, Any] = {}
         for position, part in enumerate(reversed(_parts(used.labels))):
             if (numbers := _numbers(part)) is not None:
                 keys[f"number{position}"] = numbers
-            keys[f"text{position}"] = part
+            keys[f"text{position}"] = text_key(part)
         order = pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys]).to_numpy()
         ranks = np.empty(len(order), dtype=np.int32)
         ranks[order] = np.arange(len(order))
@@ -143,6 +150,13 @@ def encode(values: pa.Array | pa.ChunkedArray) -> tuple[Ints, pa.Array]:
         encoded = encoded.combine_chunks()
     codes = encoded.indices.cast(pa.int32())
     return (codes.fill_null(MISSING) if codes.null_count else codes).to_numpy(), encoded.dictionary
+
+
+def _with_padded_numbers(texts: pa.Array) -> pa.Array:
+    """Texts whose whole numbers have 18 digits or more, each followed by itself to settle any tie."""
+    padded = pc.replace_substring_regex(texts, r"(^|[^\d.])(\d+)", r"\1" + "0" * 18 + r"\2")
+    padded = pc.replace_substring_regex(padded, r"(^|[^\d.])0*(\d{18,})", r"\1\2")
+    return pc.binary_join_element_wise(padded, texts, pa.scalar("\0", texts.type))
 
 
 def _numbers(labels: pa.Array) -> NDArray[np.float64] | None:

@@ -1,5 +1,6 @@
 """The groups that one column makes: one for each value, or for each range of a number."""
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -75,7 +76,7 @@ def grouping_column(
         raise InputError(f"by={text!r} and cuts each say how to split {name}. With cuts, write by={name!r}.")
     if not cuts and how in (None, "each"):
         doubts = [] if how or names_groups else _doubts_about_values(column, name, units)
-        return Grouping(name, require_values(column, name, noun).in_natural_order(), doubts)
+        return Grouping(name, require_values(column, name, noun).in_reading_order(), doubts)
 
     values = numbers_in(column, name, "A split into ranges")
     of_units = values if units is None else values[_one_row_each(units(), column)]
@@ -113,13 +114,24 @@ def _one_row_each(units: Ints, column: Coded) -> Ints:
 
 
 def _quantile_cuts(ascending: Floats, count: int) -> Floats:
-    """The lowest value of each range but the first. A value at a quantile is in the range below it.
+    """The number at which each range but the first begins. A value at a quantile is in the range below it.
 
     The highest value is the exception, as nothing would be left above it.
     """
     quantiles = ascending[np.arange(1, count) * (len(ascending) - 1) // count]
     above = np.searchsorted(ascending, quantiles, side="right")
-    return np.unique(ascending[np.minimum(above, len(ascending) - 1)])
+    lowest = np.unique(ascending[np.minimum(above, len(ascending) - 1)])
+    below = np.append(-np.inf, ascending)[np.searchsorted(ascending, lowest)]
+    return np.array([_roundest(*between) for between in zip(below, lowest, strict=True)])
+
+
+def _roundest(below: float, lowest: float) -> float:
+    """`lowest` rounded down to as few decimals as leave it above `below`: it cuts in the same place."""
+    for decimals in range(12 if np.isfinite(below) else 0):
+        rounded = math.floor(round(lowest * 10**decimals, 6)) / 10**decimals
+        if below < rounded <= lowest:
+            return rounded
+    return lowest
 
 
 def _text(number: float) -> str:

@@ -133,7 +133,7 @@ class Placed:
             values = indices_of(self.sequences)[0][sort]
         else:
             try:
-                column = self.sequences.attribute(sort).in_natural_order()
+                column = self.sequences.attribute(sort).in_reading_order()
             except InputError as error:
                 raise InputError(
                     f"sort is start, end, length, an index such as turbulence, or a column. {error}"
@@ -224,13 +224,12 @@ class StateDistribution(Result):
 
 def distribute(groups: Groups, options: DistributionOptions) -> StateDistribution:
     """Lay the events of each group out by position, or by period."""
-    if not options.periods():
+    if (name := options.period) is None:
         placed = tuple(Placed.of(own, options.per, None) for own in groups.sequences)
         lengths = np.concatenate([own.lengths for own in placed])
         width = min(int(np.quantile(lengths, options.length_quantile, method="higher")), MOST_COLUMNS)
         return StateDistribution(groups, options, placed, options.per, width, "position", ())
 
-    [name] = options.periods()
     periods, numbers = periods_of([own.events for own in groups.sequences], name)
     if len(periods) > MOST_COLUMNS:
         raise InputError(

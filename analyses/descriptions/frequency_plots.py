@@ -152,7 +152,7 @@ def draw_mosaic(style: Style, frame: pd.DataFrame) -> Drawing:
     bottom = max(float((tops + shares).max()), 1e-3)
     upright = widths.min() * inner > 0.55
     titles = [
-        wrapped(name, own * inner if upright else 1.1, SMALL_SIZE)
+        wrapped(name, own * inner - 0.15 if upright else 1.1, SMALL_SIZE)
         for name, own in zip(groups, widths, strict=True)
     ]
 

@@ -10,12 +10,9 @@ import pandas as pd
 from pathloom.analyses.core.arrays import Ints, offsets_of
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.sequences import Sequences
-from pathloom.analyses.network.build import network_of
 from pathloom.analyses.network.clustered import ClusterNetwork
 from pathloom.analyses.network.model import BaseNetwork, MixedNetwork, Network, of_transitions
-from pathloom.analyses.network.options import SplitOptions
 from pathloom.analyses.network.plain import plain_sequences
-from pathloom.analyses.network.splitting import split_groups
 from pathloom.errors import InputError
 
 WHOLE = ""
@@ -32,21 +29,13 @@ class Groups:
     """Whether the groups are clusters, which were made to differ."""
 
     @staticmethod
-    def of(
-        data: BaseNetwork | Mapping[str, BaseNetwork], by: Sequence[str] = (), *, one_hot: bool = False
-    ) -> "Groups":
-        """The groups of the data, split further by any columns. One-hot data need `one_hot`."""
+    def of(data: BaseNetwork | Mapping[str, BaseNetwork], *, one_hot: bool = False) -> "Groups":
+        """The groups of the data. One-hot data need `one_hot`."""
         if isinstance(data, MixedNetwork):  # its two networks count the same sequences
             data = data.transition
         given = data if isinstance(data, Mapping) else {WHOLE: data}
         networks = {str(name): of_transitions(network) for name, network in given.items()}
         clustered = len(networks) > 1 and any(isinstance(one, ClusterNetwork) for one in networks.values())
-        if by:
-            networks = {
-                f"{name}, {part}" if name else part: network_of(network, sequences, part)
-                for name, network in networks.items()
-                for part, sequences in split_groups(network.sequences, SplitOptions(by=tuple(by)))[0].items()
-            }
         plain = [plain_sequences(network, one_hot=one_hot) for network in networks.values()]
         if not any((own.codes >= 0).any() for own in plain):
             raise InputError("Every state is missing, so there is nothing to describe.")

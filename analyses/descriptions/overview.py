@@ -3,15 +3,18 @@
 import html
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from os import PathLike
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.arrays import Floats, Ints
+from pathloom.analyses.core.csv_out import save_table
 from pathloom.analyses.core.result import Result
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.coded import Coded
+from pathloom.analyses.data.days import local_days
 from pathloom.analyses.data.numerals import label_numbers, with_values
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.descriptions.groups import WHOLE, Groups, ends_of
@@ -24,7 +27,6 @@ if TYPE_CHECKING:
 ALL = "All"
 SPREAD = ("mean", "sd", "median", "q1", "q3", "min", "max")
 MOST_LEVELS = 30
-_DAY_US = 86_400_000_000
 
 Statistics = dict[tuple[str, str], float]
 """Values by their measure and statistic."""
@@ -50,6 +52,10 @@ class Description(Result):
         reserved = ("measure", "statistic", ALL)
         named = {f"group {name}" if name in reserved else name: own for name, own in self.groups.items()}
         return side_by_side({ALL: self.whole, **named})
+
+    def to_csv(self, file: str | PathLike[str], *, printed: bool = False) -> None:
+        """Save each number by itself, or with `printed` the cells as a paper has them: "55.3 (28.3)"."""
+        save_table(self.preview() if printed else self.to_frame(), file)
 
     def preview(self) -> pd.DataFrame:
         return as_printed(self.to_frame())
@@ -111,7 +117,7 @@ def describe_groups(groups: Groups, options: DescribeOptions) -> Description:
     parts = [_part(*own, options.facts, timed=groups.timed) for own in numbered]
     # The whole decides whether a fact is a number, and which values it has.
     levels = {
-        name: Coded.concat([part.facts[name] for part in parts]).in_natural_order() for name in options.facts
+        name: Coded.concat([part.facts[name] for part in parts]).in_reading_order() for name in options.facts
     }
     by_group = {
         name: _statistics([part], levels)
@@ -134,7 +140,7 @@ def _part(sequences: Sequences, numbers: Ints, actors: Ints, facts: Sequence[str
     days = np.zeros(0, dtype=np.int64)
     if timed and (times := sequences.events.time_us) is not None:
         columns |= {"start": times[first], "end": times[last]}
-        day = sequences.events.local_times().tz_localize(None).to_numpy().view(np.int64) // _DAY_US
+        day = local_days(sequences.events)
         days = pd.unique(
             ((np.repeat(actors, sequences.lengths).astype(np.int64) << 32) + day + 2**31)[present]
         )

@@ -91,7 +91,7 @@ def draw_alluvial(
     def fill(axes: Axes) -> None:
         axes.set(xlim=(0, width), ylim=(-bottom - below, _MARGIN))
         axes.set_axis_off()
-        _paint_bands(axes, boxes, bands, colors, lettering.box_width, outwards=options.by == "position")
+        _paint_bands(axes, boxes, bands, colors, lettering.box_width, outwards=not options.period)
         _paint_boxes(axes, boxes, colors, lettering)
         step = int(np.ceil((SMALL_SIZE + 1) / pitch))
         for column, title in list(enumerate(titles.values()))[::step]:

@@ -89,7 +89,7 @@ class Flows(Grouped[Flow]):
         """Each state's share of each column in the first group, less that in the second. It is no test."""
         if len(self) != 2:
             raise InputError(f"A difference takes two groups, and there are {len(self):,}.")
-        column = "offset" if next(iter(self.values())).options.by == "position" else "period"
+        column = "period" if next(iter(self.values())).options.period else "offset"
         first, second = (member.table[[column, "state", "share"]] for member in self.values())
         both = first.merge(second, "outer", [column, "state"], suffixes=("_a", "_b")).fillna(0.0)
         both = both[both[column].isin(first[column]) & both[column].isin(second[column])]
@@ -133,7 +133,7 @@ class _Cases:
 def follow(network: BaseNetwork, options: FlowOptions) -> Flow:
     sequences = plain_sequences(network)
     names = list(dict.fromkeys([*sequences.states, *NO_STATES]))
-    if options.by == "position":
+    if not options.period:
         options = options.but(anchor=_anchor(options.anchor, sequences.states))
         cases = _around_anchor(sequences, options, names)
     else:
@@ -196,14 +196,15 @@ def _chosen(sequence: Ints, occurrence: str) -> Bools:
 
 
 def _by_period(sequences: Sequences, options: FlowOptions, names: list[str]) -> _Cases:
+    name = str(options.period)
     present = np.flatnonzero(sequences.codes >= 0)
     if sequences.events.time_us is None or not len(present):
-        raise InputError(f"A flow by {options.by} needs events with times. Leave by out to follow positions.")
-    periods, (period,) = periods_of([sequences.events.take(present)], options.by)
+        raise InputError(f"A flow by {name} needs events with times. Leave by out to follow positions.")
+    periods, (period,) = periods_of([sequences.events.take(present)], name)
     if not 2 <= len(periods) <= MOST_PERIODS:
         raise InputError(
             f"A flow has 2 to {MOST_PERIODS} periods, and the events lie in "
-            f"{counted(len(periods), options.by)}. Choose another of day, week and month, or build the "
+            f"{counted(len(periods), name)}. Choose another of day, week and month, or build the "
             "network with since and until."
         )
     units = sequences.units(options.unit)

@@ -4,14 +4,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pathloom.analyses.core.options import Options, Share, Unit, in_turn, positive_seconds, several
+from pathloom.analyses.core.options import Share, Unit, in_turn, positive_seconds, several
+from pathloom.analyses.network.grouping_options import GroupingOptions, TimeAxisOptions
 
 START = "(start)"
 END = "(end)"
 MOST_STEPS = 10
 
 
-class FlowOptions(Options):
+class FlowOptions(TimeAxisOptions):
     anchor: str = Field(
         default=START,
         description="What the sequences are lined up on: a state, their start, or their end. Write (start) "
@@ -22,14 +23,10 @@ class FlowOptions(Options):
     occurrence: Literal["first", "last", "all"] = Field(
         default="first", description="Which of a sequence's events in the anchor's state are followed."
     )
-    by: Literal["position", "day", "week", "month"] = Field(
-        default="position",
-        description="What a column is: a position around the anchor, or a period. In a period, each unit has "
-        "its commonest state, or is inactive.",
-    )
     unit: Unit = Field(
         default="actor",
-        description="For a flow by periods: what is followed, an actor or a column such as team.",
+        description="For a flow by periods: what is followed, an actor or a column such as team. In each "
+        "period it has its commonest state, or is inactive.",
     )
     top: int = Field(
         default=6,
@@ -47,11 +44,11 @@ class FlowOptions(Options):
     @model_validator(mode="after")
     def _one_kind_of_column(self) -> Self:
         around = (self.anchor, self.before, self.after, self.occurrence)
-        if self.by != "position" and around != (START, 3, 3, "first"):
+        if self.period and around != (START, 3, 3, "first"):
             raise ValueError(
-                f"A flow by {self.by} has no anchor. Leave out anchor, before, after and occurrence."
+                f"A flow by {self.period} has no anchor. Leave out anchor, before, after and occurrence."
             )
-        if self.by == "position" and self.unit != "actor":
+        if not self.period and self.unit != "actor":
             raise ValueError("A flow around an anchor follows sequences. unit belongs to a flow by periods.")
         return self
 
@@ -72,7 +69,7 @@ def _within(value: Any) -> float | None:
     return positive_seconds(value, "within")
 
 
-class FunnelOptions(Options):
+class FunnelOptions(GroupingOptions):
     steps: Annotated[tuple[tuple[str, ...], ...], BeforeValidator(_steps)] = Field(
         description="2 to 10 states in order, as in 'Video -> Quiz -> Feedback'. A step may accept any of "
         "several states, as in 'Video | Reading'."
@@ -89,5 +86,5 @@ class FunnelOptions(Options):
     alpha: Share = Field(default=0.05, description="The error rate: 0.05 gives 95% intervals.")
 
 
-class TimesOptions(Options):
-    """The times between events take no options."""
+class TimesOptions(GroupingOptions):
+    """The times between events take no options of their own."""

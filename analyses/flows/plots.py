@@ -61,7 +61,7 @@ def draw_funnel(style: Style, steps: pd.DataFrame, case: str, options: FunnelOpt
             axes.errorbar(shares, y, xerr=reach, fmt="none", ecolor=INK, elinewidth=0.8, capsize=2)
         rows.put_on(axes)
         axes.set(xlim=(0, 1.01), xticks=(0, 0.5, 1) if width < 4.5 else (0, 0.25, 0.5, 0.75, 1))
-        axes.set_xlabel(wrapped(f"Share of the {case}s at step 1", max(width - rows.width - 0.8, 1)))
+        axes.set_xlabel(wrapped(f"Share of step 1's {case}s", max(width - rows.width - 0.8, 1)))
         axes.xaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(axis="x")
         numbers = axes.secondary_yaxis("right")

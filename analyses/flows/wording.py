@@ -16,8 +16,8 @@ NO_STATES = (OTHER, MISSING, NOT_BEGUN, ENDED, INACTIVE)
 
 def flow_sentence(options: FlowOptions, n_cases: int) -> str:
     """What a flow follows."""
-    if options.by != "position":
-        return f"{units_of(n_cases, options.unit)}, each by their commonest state in each {options.by}."
+    if options.period:
+        return f"{units_of(n_cases, options.unit)}, each by their commonest state in each {options.period}."
     if options.anchor in (START, END):
         return f"{counted(n_cases, 'sequence')}, lined up on their {options.anchor.strip('()')}."
     if options.occurrence == "all":
@@ -27,8 +27,8 @@ def flow_sentence(options: FlowOptions, n_cases: int) -> str:
 
 def commonest_sentence(nodes: pd.DataFrame, options: FlowOptions) -> str:
     """What is commonest in the columns that a reader asks about first."""
-    if options.by != "position":
-        places = {int(nodes["offset"].max()): f"in the last {options.by}"}
+    if options.period:
+        places = {int(nodes["offset"].max()): f"in the last {options.period}"}
     elif options.anchor in (START, END):
         places = {0: f"at the {options.anchor.strip('()')}"}
     else:
@@ -46,7 +46,7 @@ def commonest_sentence(nodes: pd.DataFrame, options: FlowOptions) -> str:
 def column_titles(nodes: pd.DataFrame, options: FlowOptions) -> dict[int, str]:
     """What each column of a flow is called, by its offset and in order."""
     columns = nodes.drop_duplicates("offset").sort_values("offset")
-    if options.by != "position":
+    if options.period:
         return dict(zip(columns["offset"], columns["period"], strict=True))
     if options.anchor == START:
         return {offset: str(offset + 1) for offset in columns["offset"]}
@@ -59,8 +59,8 @@ def column_titles(nodes: pd.DataFrame, options: FlowOptions) -> dict[int, str]:
 
 def axis_title(options: FlowOptions) -> str:
     """What the columns of a flow are."""
-    if options.by != "position":
-        return f"The commonest state in each {options.by}"
+    if options.period:
+        return f"The commonest state in each {options.period}"
     if options.anchor in (START, END):
         return f"Events from the {options.anchor.strip('()')} of a sequence"
     which = "each" if options.occurrence == "all" else f"a sequence's {options.occurrence}"

@@ -143,6 +143,7 @@ def place_labels(nodes: Nodes, arrows: Arrows, texts: Sequence[str], size: float
         is_free = (gaps > nodes.radii).all(axis=1) & ~overlap(spots[:, None], half, taken, taken_halves).any(
             axis=1
         )
+        is_free &= np.abs(spots.real - nodes.width / 2) + half.real <= nodes.width / 2
         spots = spots[is_free]
         if not len(spots):
             return None
@@ -195,4 +196,7 @@ def _loop_spots(nodes: Nodes, shaft: Points, half: complex) -> Points:
         + nodes.loop
         + np.array([0.7, 0.9, 1.1, 1.3, 0.45, 0.2, 0]) * _extent(half, nodes.away[node])
     )
-    return np.asarray(nodes.centres[node] + nodes.away[node] * reach)
+    spots = nodes.centres[node] + nodes.away[node] * reach
+    # A long text at the side of the figure moves in, over its loop.
+    inside = np.clip(spots.real, half.real + 0.5, nodes.width - half.real - 0.5)
+    return np.asarray(inside + 1j * spots.imag)

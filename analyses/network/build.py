@@ -13,7 +13,7 @@ from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.network.estimator import Estimator
 from pathloom.analyses.network.model import MixedNetwork, Network
-from pathloom.analyses.network.options import DEFAULT_WINDOW, EstimatorOptions, NetworkOptions
+from pathloom.analyses.network.options import DEFAULT_WINDOW, EstimatorOptions, NetworkOptions, SplitOptions
 from pathloom.analyses.network.selection import Selection, select_sequences
 from pathloom.analyses.network.splitting import split_groups
 from pathloom.analyses.network.staff import count_unenrolled, unenrolled_notes
@@ -51,7 +51,7 @@ def build(events: Events, options: NetworkOptions) -> Network | Grouped[Network]
     return MixedNetwork(together.members, notes=together.notes) if None in groups else together
 
 
-def titled(groups: Grouped[Network], events: Events, options: NetworkOptions) -> Grouped[Network]:
+def titled(groups: Grouped[Network], events: Events, options: SplitOptions) -> Grouped[Network]:
     """The groups, which go by their courses' names if the split is by course."""
     if len(options.by) == 1 and events.facts.key.is_named(options.by[0]):
         return replace(groups, titles=events.facts.names)

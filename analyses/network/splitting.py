@@ -37,7 +37,8 @@ def split_groups(sequences: Sequences, options: SplitOptions) -> tuple[dict[str,
         raise InputError(
             "There is no column 'cluster'. In memory, give the result of build_clusters or build_mmm as by. "
             "In a dataset, `pathloom cluster` stores a network for each cluster, which an analysis takes as "
-            "--network clusters."
+            "--network clusters or --by cluster. For clusters under other options, build that network "
+            "first, and give its name to `pathloom cluster --network`."
         )
     learners = cache(partial(learners_in_courses, events))
     of_groups = {name.casefold() for name in (*events.keys, *PERIODS, "actor", "action", "course")}

@@ -56,7 +56,7 @@ def choose_learners(sequences: Sequences, options: OutcomeOptions) -> Learners:
     outcome = read_outcome(event_column(events, options.outcome), options.outcome, options.contrast)
     facts = [outcome, *(read_fact(event_column(events, n), n, "A covariate") for n in options.covariates)]
     _require_until(outcome, options, timed=events.time_us is not None)
-    within = sequences.attribute(options.within).in_natural_order() if options.within else None
+    within = sequences.attribute(options.within).in_reading_order() if options.within else None
     group = np.zeros(len(sequences), dtype=np.int32) if within is None else within.codes
     unit = sequences.units(options.unit)
     row, values = _rows(sequences, facts, [group, unit])

@@ -4,8 +4,17 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pathloom.analyses.comparison.options import Adjustment, ErrorRate
-from pathloom.analyses.core.options import Iterations, Options, RandomOptions, Several, Share, Unit
+from pathloom.analyses.core.options import (
+    Adjustment,
+    ErrorRate,
+    Iterations,
+    Options,
+    RandomOptions,
+    Several,
+    Share,
+    Unit,
+)
+from pathloom.analyses.network.grouping_options import GroupingOptions
 from pathloom.analyses.network.options import Moment
 from pathloom.analyses.patterns.options import PatternChoice
 
@@ -52,7 +61,7 @@ class OutcomeChoice(Options):
     alpha: ErrorRate = 0.05
 
 
-class OutcomeOptions(PatternChoice, OutcomeChoice, RandomOptions):
+class OutcomeOptions(PatternChoice, GroupingOptions, OutcomeChoice, RandomOptions):
     @model_validator(mode="after")
     def _options_fit_together(self) -> Self:
         for name, field in PatternChoice.model_fields.items():

@@ -44,8 +44,13 @@ def draw_effects(style: Style, table: pd.DataFrame, meaning: str, alpha: float) 
     versions = [("", BLUE, "o", -0.17, "Plain"), ("beyond_", hue(1), "s", 0.17, "Beyond activity")]
     ends = shown.filter(regex="^(beyond_)?(slope|ci_)").to_numpy(float)
     finite = np.append(ends[np.isfinite(ends)], 0)
-    margin = 0.05 * (np.ptp(finite) or 1)
-    limits = (finite.min() - margin, finite.max() + margin)
+    # One feature of few learners can have an interval so wide that all the others would shrink to dots.
+    slopes = np.append(shown.filter(regex="^(beyond_)?slope").fillna(0).to_numpy(float), 0)
+    reach = 4 * np.median(np.abs(finite))
+    kept = finite.clip(slopes.min() - reach, slopes.max() + reach)
+    margin = 0.05 * (np.ptp(kept) or 1)
+    limits = (kept.min() - margin, kept.max() + margin)
+    is_cut = bool(((ends < limits[0]) | (ends > limits[1])).any())
 
     def fill(axes: Axes) -> None:
         axes.axvline(0, color=MUTED, linewidth=0.8)
@@ -66,6 +71,7 @@ def draw_effects(style: Style, table: pd.DataFrame, meaning: str, alpha: float) 
     key.append(dot(MUTED, "Not significant after adjustment", markerfacecolor="white"))
     note = sentences(
         f"The change {meaning}, with its {100 * (1 - alpha):g}% interval.",
+        "An interval that reaches the frame goes on beyond it." * is_cut,
         first_of(len(shown), len(tested), "slopes", "strongest"),
     )
     height = rows.height + 0.6

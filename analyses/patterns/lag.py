@@ -9,6 +9,7 @@ from scipy.special import ndtr
 
 from pathloom.analyses.core.adjustment import adjust
 from pathloom.analyses.core.arrays import Floats, count_distinct, divide
+from pathloom.analyses.core.edge_names import edge_ends
 from pathloom.analyses.core.residuals import adjusted_residuals
 from pathloom.analyses.core.result import Result
 from pathloom.analyses.core.wording import counted, units_of
@@ -85,19 +86,22 @@ class LagTest(Result):
 
         if not self.options.repeats:
             return {"heatmap": lambda: lag_plots.draw_classic(self.table, self.states)}
-        return {
+        kinds: Kinds = {
             "heatmap": lambda: lag_plots.draw_lag_heatmap(self.table, self.states),
             "network": lambda: lag_plots.draw_above_chance(self.table, self.states),
-            "lags": lambda: lag_plots.draw_lags(self._over_lags()),
         }
+        if len(self.options.lag) > 1:
+            kinds["lags"] = lambda: lag_plots.draw_lags(self.table)
+        return kinds
 
-    def plot_edge(self, source: str, target: str, **options: Any) -> "Figure":
-        """One pair's z against the lag. The options are those of `plot`."""
+    def plot_edge(self, source: str | tuple[str, str], target: str | None = None, **options: Any) -> "Figure":
+        """One pair's z against the lag. The options are those of `plot`.
+
+        The pair is two states, or one text such as "Quiz -> Review".
+        """
         from pathloom.analyses.patterns.lag_plots import draw_lags
 
-        for state in (source, target):
-            if state not in self.states:
-                raise unknown("state", state, self.states)
+        source, target = edge_ends(source if target is None else (str(source), target), self.states)
         table = self._over_lags()
         return draw_lags(table[(table["source"] == source) & (table["target"] == target)]).plot(**options)
 

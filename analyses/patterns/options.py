@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from pathloom.analyses.core.options import (
+    Adjustment,
+    ErrorRate,
     Iterations,
     Options,
     RandomOptions,
@@ -14,6 +16,7 @@ from pathloom.analyses.core.options import (
     comma_separated,
     in_turn,
 )
+from pathloom.analyses.network.grouping_options import GroupingOptions
 
 WILDCARD = "*"
 LONGEST = 20
@@ -24,10 +27,6 @@ _GAPS = (1, 2, 3)
 _Commas = BeforeValidator(comma_separated)
 _Ascending = AfterValidator(lambda numbers: tuple(sorted(set(numbers))))
 States = Annotated[tuple[str, ...], Several]
-Adjustment = Annotated[
-    Literal["bh", "holm", "bonferroni", "none"],
-    Field(description="How p-values allow for many tests; bh is Benjamini-Hochberg."),
-]
 
 
 class PatternChoice(Options):
@@ -82,7 +81,7 @@ class PatternChoice(Options):
         return self
 
 
-class PatternOptions(RandomOptions, PatternChoice):
+class PatternOptions(RandomOptions, PatternChoice, GroupingOptions):
     rank: Literal["times", "ratio"] = Field(
         default="times",
         description="The order of one network's patterns: by how often they occur (times), or for runs by "
@@ -95,11 +94,7 @@ class PatternOptions(RandomOptions, PatternChoice):
         "test of groups starts with. It draws more for a pattern that needs them to pass the adjustment.",
     )
     adjust: Adjustment = "bh"
-    alpha: Share = Field(
-        default=0.05,
-        description="The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% "
-        "intervals.",
-    )
+    alpha: ErrorRate = 0.05
 
     @model_validator(mode="after")
     def _only_runs_have_a_ratio(self) -> Self:
@@ -108,7 +103,7 @@ class PatternOptions(RandomOptions, PatternChoice):
         return self
 
 
-class LagOptions(Options):
+class LagOptions(GroupingOptions):
     lag: Annotated[tuple[Annotated[int, Field(ge=1, le=LONGEST)], ...], _Commas, _Ascending] = Field(
         default=(1,),
         description="How many positions after the source the target comes: 1 is the next event. Several "

@@ -4,35 +4,39 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pathloom.analyses.comparison.options import Adjustment, ErrorRate
-from pathloom.analyses.core.options import Iterations, Several, several
+from pathloom.analyses.core.edge_names import ARROW, arrowed
+from pathloom.analyses.core.options import Adjustment, ErrorRate, Iterations, Several, several
+from pathloom.analyses.network.grouping_options import GroupingOptions
 from pathloom.analyses.resampling.options import ResamplingOptions
-
-ARROW = "->"
 
 
 def _edges(value: Any) -> list[str]:
     """One edge or several, each as text with an arrow or as a pair of states."""
     items = list(several(value))
-    if len(items) == 2 and all(isinstance(item, str) and ARROW not in _arrowed(item) for item in items):
+    if len(items) == 2 and all(isinstance(item, str) and ARROW not in arrowed(item) for item in items):
         items = [items]
     return [
-        _arrowed(item) if isinstance(item, str) else f" {ARROW} ".join(map(str, several(item)))
+        arrowed(item) if isinstance(item, str) else f" {ARROW} ".join(map(str, several(item)))
         for item in items
     ]
 
 
-def _arrowed(text: str) -> str:
-    return text.replace("→", ARROW)
-
-
-class PeriodOptions(ResamplingOptions):
+class PeriodOptions(ResamplingOptions, GroupingOptions):
     period: str = Field(
         default="week",
         description="What time is counted in: day, week, month, year, or a column whose values are the "
         "periods, such as a session's number.",
     )
     alpha: ErrorRate = 0.05
+
+    @model_validator(mode="after")
+    def _groups_span_periods(self) -> Self:
+        if self.period.casefold() in map(str.casefold, self.by):
+            raise ValueError(
+                f"by makes groups, and a group of one {self.period} cannot change over time. Leave it out: "
+                f"period={self.period!r} already follows each {self.period}."
+            )
+        return self
 
 
 class TrendOptions(PeriodOptions):

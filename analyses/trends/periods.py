@@ -64,7 +64,17 @@ def _of_calendar(logs: Sequence[Events], name: str) -> tuple[Periods, Ints]:
 
 
 def _of_column(logs: Sequence[Events], name: str) -> tuple[Periods, Ints]:
-    column = Coded.concat([event_column(events, name) for events in logs]).in_natural_order()
+    column = Coded.concat([event_column(events, name) for events in logs]).in_reading_order()
     values = column.numbers() if len(column.labels) else None
+    times = [events.time_us for events in logs if events.time_us is not None]
+    if values is None and len(times) == len(logs):
+        column = _in_order_of_time(column, np.concatenate(times))
     positions = np.arange(len(column.labels), dtype=np.float64) if values is None else values - values[0]
     return Periods(name, tuple(column.names), positions), column.codes
+
+
+def _in_order_of_time(column: Coded, times: Ints) -> Coded:
+    """Words such as pre, mid and post have no order of their own, so the means of their times give it."""
+    known = column.codes >= 0
+    means = np.bincount(column.codes[known], times[known]) / np.bincount(column.codes[known])
+    return column.on(column.labels.take(np.argsort(means, kind="stable")))

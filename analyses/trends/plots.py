@@ -51,7 +51,7 @@ def _put_periods(axes: Axes, periods: pd.DataFrame, inches: float) -> None:
     )
     positions = periods["position"].to_numpy()
     span = max(np.ptp(positions), 1)
-    room = (max(text_width(text, SMALL_SIZE) for text in texts) + 6) / POINTS / inches * span
+    room = (max(text_width(text, SMALL_SIZE) for text in texts) + 12) / POINTS / inches * span
     named = [0]
     for number, position in enumerate(positions):
         if position - positions[named[-1]] >= room:
@@ -106,6 +106,8 @@ def draw_series(
     keys = _cell_keys(cells)
     cells = cells.drop_duplicates(keys)
     shown = cells.head(MOST_CELLS)
+    if not style.ncols and grid_shape(style, MOST_CELLS, _PANEL_WIDTH, _PANEL_HEIGHT)[1] == 1:
+        shown = shown.head(4)  # more in one column would not fit on a page
     groups = dict(list(series.items())[:MOST_GROUPS])
     periods = pd.concat(groups.values()).drop_duplicates("position").sort_values("position")
     if shown.empty or periods.empty:

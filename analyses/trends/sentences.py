@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from pathloom.analyses.core.wording import counted
+from pathloom.analyses.network.grouping_options import CALENDAR
 
 
 def cell_name(row: "Mapping[Any, Any] | pd.Series[Any]") -> str:
@@ -28,6 +29,8 @@ def trend_sentence(slopes: pd.DataFrame, period: str, n_periods: int, scheme: st
     tested = counted(slopes["p"].notna().sum(), _noun(slopes))
     found = slopes[slopes["significant"].astype(bool)]
     span = f"Over {n_periods:,} periods ({period})"
+    if period.casefold() in CALENDAR:
+        span = f"Over {counted(n_periods, period.casefold())}"
     who = " within learners" if scheme == "within" else ""
     if found.empty:
         return f"{span}, no rise or fall{who} was found in {tested}."

@@ -1,7 +1,7 @@
 """Whether an edge or a state rises or falls over the periods, and whether groups differ in that."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
@@ -13,14 +13,15 @@ from pathloom.analyses.comparison.by_learner import Slopes, slopes_by_learner
 from pathloom.analyses.comparison.replicates import Rule
 from pathloom.analyses.core.adjustment import adjust
 from pathloom.analyses.core.arrays import Ints
+from pathloom.analyses.core.edge_names import ARROW, edge_ends, known_state
 from pathloom.analyses.core.result import Grouped, Result, for_each
 from pathloom.analyses.core.wording import units_of
 from pathloom.analyses.network.clustered import ClusterNetwork
 from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.trends.counts import PeriodCounts, count_by_period, series_frame
-from pathloom.analyses.trends.options import ARROW, TrendOptions
+from pathloom.analyses.trends.options import TrendOptions
 from pathloom.analyses.trends.sentences import difference_sentence, trend_sentence
-from pathloom.errors import InputError, unknown
+from pathloom.errors import InputError
 from pathloom.notes import Note, Plain
 
 if TYPE_CHECKING:
@@ -199,30 +200,12 @@ def _chosen_cells(counts: PeriodCounts, options: TrendOptions) -> Ints:
     if not (options.state or options.edge):
         return np.arange(len(counts.targets))
     names = [tuple(row) for row in counts.cell_names().to_numpy()]
-    wanted: list[tuple[str, ...]] = [(_known(state, counts.states),) for state in options.state]
-    wanted += [_ends(edge, counts.states) for edge in options.edge]
+    wanted: list[tuple[str, ...]] = [(known_state(state, counts.states),) for state in options.state]
+    wanted += [edge_ends(edge, counts.states) for edge in options.edge]
     for cell in wanted:
         if cell not in names:
             raise InputError(f"{f' {ARROW} '.join(cell)!r} never occurs, so it has no trend.")
     return np.array(sorted({names.index(cell) for cell in wanted}))
-
-
-def _known(state: str, states: Sequence[str]) -> str:
-    if state not in states:
-        raise unknown("state", state, states)
-    return state
-
-
-def _ends(edge: str, states: Sequence[str]) -> tuple[str, ...]:
-    """The source and the target. A state's own name may hold an arrow."""
-    parts = edge.split(ARROW)
-    if len(parts) < 2:
-        raise InputError(
-            f"Write an edge as its two states with an arrow, as in 'Quiz -> Review'; got {edge!r}."
-        )
-    ways = [(ARROW.join(parts[:at]).strip(), ARROW.join(parts[at:]).strip()) for at in range(1, len(parts))]
-    source, target = max(ways, key=lambda ends: sum(end in states for end in ends))
-    return _known(source, states), _known(target, states)
 
 
 def _notes(n_repeated: int, within: bool, options: TrendOptions) -> tuple[str, ...]:

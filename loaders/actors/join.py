@@ -1,5 +1,6 @@
 """Join a table of facts about actors onto events in memory."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,23 +14,35 @@ from pathloom.errors import InputError, listing
 from pathloom.loaders.actors.read import read_actor_table
 from pathloom.loaders.common.lookalikes import spelled_like
 from pathloom.loaders.common.pseudonyms import spellings
+from pathloom.loaders.tables.options import SourceOptions
 from pathloom.loaders.tables.sources import Source
 
+_SAVED_OPTION = re.compile(r"\b((?:encoding|delimiter|sheet)=\S*) \(--[^)]*\)")
+"""A reading option in a message. Beside a log it would be the log's, and the table's begins with actors_."""
 
-def join_actor_table(events: Events, source: Source, actor: str | None, columns: Sequence[str]) -> Events:
+
+def join_actor_table(
+    events: Events, source: Source, actor: str | None, columns: Sequence[str], saved: SourceOptions
+) -> Events:
     """The events with the table's columns as attributes of their actors, and with notes on the join.
 
     As in a load, an empty cell changes nothing, and people who are not in the log stay out.
     """
     in_log = events.origin.facts.get("actor", ())
-    ids, facts, notes = read_actor_table(source, actor=actor, columns=columns, in_log=in_log)
+    try:
+        ids, facts, notes = read_actor_table(
+            source, actor=actor, columns=columns, options=saved, in_log=in_log
+        )
+    except InputError as error:
+        raise InputError(_SAVED_OPTION.sub(r"actors_\1", str(error))) from None
     names = [events.origin.names.get(id_, id_) for id_ in events.actor.names]
     row = _rows_of(names, ids)
     active = np.bincount(events.actor.codes, minlength=len(names)) > 0
     if not (row[active] >= 0).any():
         raise InputError(
             f"No one in the table of actors is in the log. The table has {listing(ids.names, 3)}, and the "
-            f"log {listing(names, 3)}. Set actors_id to the table's column with the log's ids."
+            f"log {listing(names, 3)}. Set actors_id to the table's column with the log's ids, or to "
+            "several that make them, as in 'First name+Last name'."
         )
     if lacking := np.count_nonzero(active & (row < 0)):
         notes.append(f"The table of actors lacks {lacking:,} of the log's {counted(active.sum(), 'actor')}.")

@@ -7,6 +7,7 @@ from typing import Any
 
 from pathloom.analyses.core.options import Options
 from pathloom.analyses.core.result import Result, for_each
+from pathloom.analyses.network.grouping_options import GroupingOptions
 from pathloom.cypher.recipes import WHOLE, Product, Recipe
 from pathloom.errors import InputError
 from pathloom.service.engine.context import Outcome, Snapshot
@@ -103,9 +104,9 @@ def _compute(
         products = {WHOLE: _product_of_dataset(snapshot, job, options, outcome)}
     else:
         name = resolve_default(snapshot, network)
-        if isinstance(job, GroupsJob) and (by := job.split_by(options)):
+        if isinstance(options, GroupingOptions) and options.grouping():
             recipe = replace(recipe, base=name)
-            name = groups_of(snapshot, name, by)
+            name = groups_of(snapshot, name, options)
         targets = find_targets(snapshot, name)
         alone = len(targets) == 1 and targets[0].stored_network.name == name
         recipe = replace(recipe, network=name if alone else f"{name.removesuffix('/*')}/*")
@@ -197,6 +198,6 @@ def _product_of_dataset(snapshot: Snapshot, job: Job, options: Options, outcome:
         and recipe_of(network)[1] == options
     ]
     if not product and not left:
-        return Product(problem=outcome.result.headline() if job.stores else "")
+        return Product(problem=outcome.result.headline() if job.stores and not job.builds else "")
     family = product.family or family_of(left[0].kind, left[0].name, left[0].properties)
     return Product(graphs=[*product.graphs, *(network.name for network in left)], family=family)

@@ -11,6 +11,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 
 from pathloom.analyses.core.options import Options, several
+from pathloom.analyses.network.grouping_options import GroupingOptions
 from pathloom.errors import InputError
 from pathloom.service.engine.spellings import spelled_out
 
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 JobOptions = TypeVar("JobOptions", bound=Options)
 
 DEFAULT_NETWORK = "default"
+SPLIT_NAMES = "(.+ )?by .+"
+"""Matches the names of the groups that a job builds for itself, such as "by cohort"."""
 
 
 def root_of(network: str) -> str:
@@ -70,11 +73,17 @@ class Job:
     builds: bool = False
     """Whether it builds networks from the loaded data. A job file runs such jobs before its analyses."""
     derives: str = ""
-    """A regular expression for the default names of any networks that it stores on the way."""
+    """A regular expression for the default names of any networks that it stores on the way.
+
+    It follows by itself for a job that takes `by` from `GroupingOptions`."""
     stores: bool = True
     """Whether it leaves its result in the graph, which is where the HTTP API reads results."""
     together: "Callable[[], Callable[[Grouped[Any]], Result]] | None" = None
     """Gives the function that joins the results of groups, where one plot draws them all."""
+
+    def __post_init__(self) -> None:
+        if issubclass(self.options, GroupingOptions):
+            object.__setattr__(self, "derives", SPLIT_NAMES)
 
     def check_options(self, given: Mapping[str, Any]) -> tuple[Options, str]:
         """The checked options, and the network that the job is to run on."""
@@ -107,8 +116,6 @@ class GroupsJob(Job, Generic[JobOptions]):
     takes = "network"
     options: type[JobOptions]
     run: "Callable[[], Callable[[Mapping[str, Target], JobOptions], Outcome[Result]]]"
-    split_by: Callable[[JobOptions], Sequence[str]] = lambda _: ()
-    """Gives any columns that its options name to split the network by. It then runs on those groups."""
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """The stored networks that a comparison is between."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from pathloom.analyses.core.options import Options
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.columns import PERIODS
 from pathloom.analyses.data.ranges import in_ranges
+from pathloom.analyses.network.grouping_options import GroupingOptions
 from pathloom.analyses.network.options import SplitOptions
 from pathloom.analyses.network.splitting import CLUSTER, has_column
 from pathloom.cypher.database import Row
@@ -69,7 +70,7 @@ def _in_order(groups: dict[str, Target]) -> dict[str, Target]:
     ordered = any(map(options.get, ("split_at", "cuts", "phases"))) or any(map(in_ranges, by))
     if not by or ordered or not PERIODS.keys().isdisjoint(by):
         return groups
-    return {name: groups[name] for name in Coded.of([*groups]).in_natural_order().names}
+    return {name: groups[name] for name in Coded.of([*groups]).in_reading_order().names}
 
 
 def recipe_like(snapshot: Snapshot, base: str) -> tuple[Job, Options]:
@@ -92,15 +93,16 @@ def recipe_like(snapshot: Snapshot, base: str) -> tuple[Job, Options]:
     return job, like
 
 
-def groups_of(snapshot: Snapshot, name: str, by: Sequence[str]) -> str:
-    """The name of a network's groups by these columns, or its own name if there are none."""
-    return f"{_split(snapshot, name.removesuffix('/*'), SideOptions(by=tuple(by)))}/*" if by else name
+def groups_of(snapshot: Snapshot, name: str, options: GroupingOptions) -> str:
+    """The name of the groups of a network that an analysis asks for with `by`."""
+    split = SideOptions(by=options.grouping(), cuts=options.cuts)
+    return f"{_split(snapshot, name.removesuffix('/*'), split)}/*"
 
 
 def _split(snapshot: Snapshot, base: str, options: SideOptions) -> str:
     """The name of the groups to compare, which are built like `base` and stored as networks of their own."""
     if options.only(SplitOptions) == SplitOptions(by=(CLUSTER,)) and (
-        split := _stored_clusters(snapshot, base)
+        split := stored_clusters(snapshot, base)
     ):
         return split
     job, like = recipe_like(snapshot, base)
@@ -119,7 +121,7 @@ def _split(snapshot: Snapshot, base: str, options: SideOptions) -> str:
     return name
 
 
-def _stored_clusters(snapshot: Snapshot, base: str) -> str | None:
+def stored_clusters(snapshot: Snapshot, base: str) -> str | None:
     """The name of the clusters that were found in a network, unless the log has a column of that name."""
     for job in CLUSTERING_JOBS:
         for stored in snapshot.stored_networks.values():

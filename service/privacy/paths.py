@@ -17,6 +17,7 @@ import pandas as pd
 
 from pathloom.analyses.core.arrays import Bools, Ints
 from pathloom.analyses.flows.wording import OTHER
+from pathloom.analyses.network.grouping_options import periods_in
 from pathloom.cypher.privacy import read_precedence
 
 if TYPE_CHECKING:
@@ -158,7 +159,7 @@ def _flow_labels(view: "View", nodes: pd.DataFrame) -> "pd.Series[str] | None":
 
 def _follows_actors(view: "View") -> bool:
     run = view.runs["flow"]
-    return bool(run["option_by"] != "position" and run["option_unit"] == "actor")
+    return bool(periods_in(run.get("option_by", ())) and run["option_unit"] == "actor")
 
 
 def _pooled_actors(view: "View") -> Literal["sum", "max"]:
@@ -197,7 +198,7 @@ def _flow_bands(view: "View", stored: Stored) -> pd.DataFrame:
     }
     totals = bands.assign(**ends).groupby(["offset", "source", "target"], as_index=False)
     bands = totals.agg({"count": "sum", "actors": _pooled_actors(view)})
-    edges = _withheld_edges(view) if view.runs["flow"]["option_by"] == "position" else set()
+    edges = set() if periods_in(view.runs["flow"].get("option_by", ())) else _withheld_edges(view)
     of_withheld_edge = np.array(
         [pair in edges for pair in zip(bands["source"], bands["target"], strict=True)]
     )

@@ -1,11 +1,11 @@
 """Jobs that compare groups and periods."""
 
 from pathloom.analyses.comparison.options import AmongOptions
-from pathloom.service.engine.job import DatasetJob, GroupsJob, Job
+from pathloom.service.engine.job import SPLIT_NAMES, DatasetJob, GroupsJob, Job
 from pathloom.service.features import (
     comparison,
 )
-from pathloom.service.features.comparison.options import SPLIT_NAMES, ChangeOptions, CompareOptions
+from pathloom.service.features.comparison.options import ChangeOptions, CompareOptions
 
 JOBS: list[Job] = [
     DatasetJob(

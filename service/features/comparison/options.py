@@ -9,9 +9,6 @@ from pathloom.analyses.core.options import Several
 from pathloom.analyses.network.options import SplitOptions
 from pathloom.service.engine.job import DEFAULT_NETWORK
 
-SPLIT_NAMES = "(.+ )?by .+"
-"""Matches the names of the groups that a comparison builds for itself, such as "by cohort"."""
-
 
 class SideOptions(SplitOptions):
     """What is compared."""

@@ -3,7 +3,6 @@
 from pathloom.analyses.descriptions.options import DescribeOptions, FrequencyOptions, SequenceTableOptions
 from pathloom.service.engine.job import GroupsJob, Job
 from pathloom.service.features import descriptions
-from pathloom.service.features.comparison.options import SPLIT_NAMES
 
 JOBS: list[Job] = [
     GroupsJob(
@@ -11,29 +10,23 @@ JOBS: list[Job] = [
         "Count the actors, sequences and events, and give their spread: a paper's first table.",
         DescribeOptions,
         lambda: descriptions.describe.run,
-        DescribeOptions.grouping,
         sections=lambda: [descriptions.describe.section],
         place=10,
-        derives=SPLIT_NAMES,
     ),
     GroupsJob(
         "frequencies",
         "Count how often each state occurs, and test whether groups differ in that.",
         FrequencyOptions,
         lambda: descriptions.frequencies.run,
-        FrequencyOptions.grouping,
         sections=lambda: [descriptions.frequencies.section],
         place=10,
-        derives=SPLIT_NAMES,
     ),
     GroupsJob(
         "sequences",
         "List and draw the sequences with their indices, and test whether groups differ in those.",
         SequenceTableOptions,
         lambda: descriptions.sequences.run,
-        SequenceTableOptions.grouping,
         sections=lambda: [descriptions.sequences.section],
         place=31,  # after the clusters, which its table names
-        derives=SPLIT_NAMES,
     ),
 ]

@@ -7,9 +7,8 @@ from pathloom.analyses.entropy.options import (
     PassageOptions,
     TrajectoryOptions,
 )
-from pathloom.service.engine.job import DatasetJob, Job, NetworkJob
+from pathloom.service.engine.job import SPLIT_NAMES, DatasetJob, Job, NetworkJob
 from pathloom.service.features import entropy
-from pathloom.service.features.comparison.options import SPLIT_NAMES
 from pathloom.service.features.entropy.options import EntropyCompareOptions
 
 JOBS: list[Job] = [

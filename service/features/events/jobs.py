@@ -21,7 +21,9 @@ class LoadOptions(AddressOptions, ReadOptions):
 
 
 class ActorOptions(SavedOptions):
-    actor: str | None = Field(default=None, description="The column of actor ids, as in the log.")
+    actor: str | None = Field(
+        default=None, description="The column of actor ids, as in the log. 'First name+Last name' joins two."
+    )
     columns: Annotated[tuple[str, ...], Several] = Field(
         default=(), description="The columns to store. Default: all but names, addresses and free text."
     )

@@ -16,10 +16,14 @@ from pathloom.analyses.data.columns import PERIODS
 from pathloom.analyses.data.ranges import parse_grouping
 from pathloom.analyses.network.model import BaseNetwork, Network
 from pathloom.analyses.network.options import EstimatorOptions
+from pathloom.analyses.network.splitting import CLUSTER
 from pathloom.cypher.database import Row
 from pathloom.cypher.networks import Graph, check_network_name, storable_name
 from pathloom.service.engine.building import build_networks
 from pathloom.service.engine.context import New, Outcome, Snapshot, findings_of
+from pathloom.service.engine.job import DEFAULT_NETWORK
+from pathloom.service.engine.sides import stored_clusters
+from pathloom.service.engine.targets import find_targets
 from pathloom.service.features.expansion.expand import Expanding, Expansion, packed
 from pathloom.service.features.network.jobs import EXPANDED_BY_DEFAULT, BuildOptions
 from pathloom.service.features.network.weekly import with_weekly_lists
@@ -42,6 +46,10 @@ def run(snapshot: Snapshot, options: BuildOptions) -> Outcome[Network | Grouped[
 
     A network that is stored with these options, and is not stale, is left as it is, with its results.
     """
+    if options == BuildOptions(by=(CLUSTER,)) and (split := stored_clusters(snapshot, DEFAULT_NETWORK)):
+        # The clustering has stored these networks, and they stay its own.
+        clusters = [target.network() for target in find_targets(snapshot, f"{split}/*")]
+        return Outcome(Grouped({str(network.group): network for network in clusters}))
     built = build_networks(snapshot.revision, options)
     members = named_members(options.name, built)
     if already_stored(snapshot, members, options) and (

@@ -10,7 +10,7 @@ from pathloom.analyses.comparison.options import AmongOptions, PermutationOption
 from pathloom.analyses.comparison.result import Permutation
 from pathloom.analyses.core.result import warned
 from pathloom.analyses.network.model import BaseNetwork
-from pathloom.api.public import chosen, networks_in, public, wrong_input
+from pathloom.api.public import By, Cuts, chosen, groups_in, networks_in, public, wrong_input
 from pathloom.errors import InputError
 
 P = ParamSpec("P")
@@ -98,9 +98,11 @@ def permutation(
 
 @public(AmongOptions)
 def among_groups(
-    groups: Mapping[str, BaseNetwork],
+    groups: BaseNetwork | Mapping[str, BaseNetwork],
     /,
     *,
+    by: By = (),
+    cuts: Cuts = (),
     unit: str = "actor",
     min_units: int = 5,
     adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
@@ -114,7 +116,7 @@ def among_groups(
     Parameters
     ----------
     groups
-        Five or more networks, as `build_network` gives them with `by`.
+        Five or more networks, as `build_network` gives them with `by`. Or one network, with `by`.
 
     Returns
     -------
@@ -136,7 +138,9 @@ def among_groups(
     False
     """
     options = chosen(AmongOptions, locals())
-    networks = networks_in("among_groups", groups)
+    networks = groups_in("among_groups", groups, options)
     if not isinstance(networks, Mapping):
-        raise wrong_input("among_groups", "the groups that build_network gives with by", groups)
+        raise wrong_input(
+            "among_groups", "the groups that build_network gives with by, or a network and by", groups
+        )
     return warned(compare_among(networks, options))

@@ -13,13 +13,13 @@ from pathloom.analyses.descriptions.options import (
     DescribeOptions,
     DistributionOptions,
     FrequencyOptions,
-    GroupingOptions,
     SequenceTableOptions,
 )
 from pathloom.analyses.descriptions.overview import Description, describe_groups
 from pathloom.analyses.descriptions.sequence_table import SequenceIndices, clusters_by_group, tabulate
+from pathloom.analyses.network.grouping_options import GroupingOptions
 from pathloom.analyses.network.model import BaseNetwork
-from pathloom.api.public import chosen, networks_in, public, wrong_input
+from pathloom.api.public import By, Cuts, chosen, groups_in, public, wrong_input
 from pathloom.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,12 +32,12 @@ Names: TypeAlias = str | Sequence[str] | None
 
 def _groups(function: str, data: Described, options: GroupingOptions, *, one_hot: bool = False) -> Groups:
     """The groups to describe. Those of clusters are their networks."""
-    networks = data.networks if isinstance(data, Partition) else networks_in(function, data)
-    return Groups.of(networks, options.grouping(), one_hot=one_hot)
+    networks = data.networks if isinstance(data, Partition) else data
+    return Groups.of(groups_in(function, networks, options), one_hot=one_hot)
 
 
 @public(DescribeOptions)
-def describe(network: Described, /, *, by: Names = (), facts: Names = ()) -> Description:
+def describe(network: Described, /, *, by: By = (), cuts: Cuts = (), facts: Names = ()) -> Description:
     """Make the first table of a paper: the actors, sequences and events, and how they spread.
 
     Parameters
@@ -68,7 +68,8 @@ def state_frequencies(
     network: Described,
     /,
     *,
-    by: Names = (),
+    by: By = (),
+    cuts: Cuts = (),
     unit: str = "actor",
     seed: int | None = None,
     iterations: int = 1000,
@@ -110,7 +111,8 @@ def sequence_table(
     network: Described,
     /,
     *,
-    by: Names = (),
+    by: By = (),
+    cuts: Cuts = (),
     per: str = "sequence",
     clusters: Partition | None = None,
     favourable: Names = (),
@@ -175,7 +177,8 @@ def state_distribution(
     network: Described,
     /,
     *,
-    by: Names = (),
+    by: By = (),
+    cuts: Cuts = (),
     per: str = "sequence",
     sort: str = "start",
     length_quantile: float = 0.95,
@@ -212,7 +215,8 @@ def plot_sequences(
     /,
     kind: Literal["sequences", "index", "distribution"] = "sequences",
     *,
-    by: Names = (),
+    by: By = (),
+    cuts: Cuts = (),
     per: str = "sequence",
     sort: str = "start",
     length_quantile: float = 0.95,

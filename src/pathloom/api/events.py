@@ -12,6 +12,7 @@ from pathloom.errors import InputError
 from pathloom.loaders.events.inspection import Inspection, inspect_source
 from pathloom.loaders.events.options import MISSING_LABELS, Format, ReadOptions
 from pathloom.loaders.events.read import read_source
+from pathloom.loaders.tables.options import SourceOptions
 from pathloom.loaders.tables.sources import Source
 from pathloom.service.database.home import pseudonym_key
 from pathloom.service.engine.spellings import spelled_out
@@ -24,7 +25,16 @@ Layout: TypeAlias = Format | Literal["one-hot", "one_hot"]
 Gap: TypeAlias = float | Literal["auto"] | str | timedelta | None
 """Seconds, a text such as "15m", "none" or "auto", or a timedelta. None is no gap."""
 
-TABLE_KEYWORDS = ("actors", "actors_id", "actors_columns", "courses", "enrolments")
+TABLE_KEYWORDS = (
+    "actors",
+    "actors_id",
+    "actors_columns",
+    "actors_encoding",
+    "actors_delimiter",
+    "actors_sheet",
+    "courses",
+    "enrolments",
+)
 
 
 @public(ReadOptions)
@@ -68,8 +78,11 @@ def read_events(
     delimiter: str | None = None,
     sheet: str | int | None = None,
     actors: Source | None = None,
-    actors_id: str | None = None,
+    actors_id: str | Iterable[str] | None = None,
     actors_columns: str | Iterable[str] = (),
+    actors_encoding: str | None = None,
+    actors_delimiter: str | None = None,
+    actors_sheet: str | int | None = None,
     courses: Source | None = None,
     enrolments: Source | None = None,
 ) -> Events:
@@ -89,8 +102,11 @@ def read_events(
         columns can then be used in `where`, `by` and `outcome`. A load stores them too.
     actors_id
         The column of `actors` that holds the ids. By default it is named as in the log, or has a usual name.
+        Several columns, or "First name+Last name", are joined by spaces.
     actors_columns
         The columns of `actors` to take. By default, all but names, addresses and free text.
+    actors_encoding, actors_delimiter, actors_sheet
+        How the file `actors` was saved, as `encoding`, `delimiter` and `sheet` say of the log.
     courses
         A file or a DataFrame with a row for each course: its id, its name, and facts such as its term.
     enrolments
@@ -121,20 +137,27 @@ def read_events(
     2    Bo   Read 2025-03-03 10:00:00+00:00
     3    Bo  Forum 2025-03-03 10:02:00+00:00
     """
+    tables = {name: value for name, value in locals().items() if name in TABLE_KEYWORDS}
     events = read_source(source, _read_options(locals()), key=pseudonym_key, other_columns=True)
     warn(events.origin.notes)
-    return with_tables(events, actors, actors_id, actors_columns, courses, enrolments)
+    return with_tables(events, **tables)
 
 
 def with_tables(
     events: Events,
+    *,
     actors: Source | None = None,
-    actors_id: str | None = None,
+    actors_id: str | Iterable[str] | None = None,
     actors_columns: str | Iterable[str] = (),
+    actors_encoding: str | None = None,
+    actors_delimiter: str | None = None,
+    actors_sheet: str | int | None = None,
     courses: Source | None = None,
     enrolments: Source | None = None,
 ) -> Events:
     """The events with the facts in any of these tables. What is doubtful in a table is warned of."""
+    how_saved = {"encoding": actors_encoding, "delimiter": actors_delimiter, "sheet": actors_sheet}
+    saved = {name: value for name, value in how_saved.items() if value is not None}
     known_notes = len(events.origin.notes)
     if courses is not None or enrolments is not None:
         from pathloom.loaders.courses.join import with_course_facts
@@ -143,9 +166,12 @@ def with_tables(
     if actors is not None:
         from pathloom.loaders.actors.join import join_actor_table
 
-        events = join_actor_table(events, actors, actors_id, [*several(actors_columns)])
-    elif actors_id or actors_columns:
-        raise InputError("actors_id and actors_columns describe a table of facts. Give it as actors.")
+        id_columns = "+".join(map(str, several(actors_id)))
+        events = join_actor_table(
+            events, actors, id_columns, [*several(actors_columns)], SourceOptions(**saved)
+        )
+    elif actors_id or actors_columns or saved:
+        raise InputError("The options that begin with actors_ describe a table of facts. Give it as actors.")
     warn(events.origin.notes[known_notes:])
     return events
 

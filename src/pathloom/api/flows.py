@@ -10,7 +10,7 @@ from pathloom.analyses.flows.funnel import Funnel, run_funnel
 from pathloom.analyses.flows.options import FlowOptions, FunnelOptions, TimesOptions
 from pathloom.analyses.flows.times import EdgeTimes, time_edges
 from pathloom.analyses.network.model import BaseNetwork
-from pathloom.api.public import across_groups, analysis, chosen, networks_in, public
+from pathloom.api.public import By, Cuts, across_groups, analysis, chosen, groups_in, networks_in, public
 
 
 @across_groups(Flow, Flows)
@@ -20,10 +20,11 @@ def flow(
     /,
     anchor: str = "(start)",
     *,
+    by: By = (),
+    cuts: Cuts = (),
     before: int = 3,
     after: int = 3,
     occurrence: Literal["first", "last", "all"] = "first",
-    by: Literal["position", "day", "week", "month"] = "position",
     unit: str = "actor",
     top: int = 6,
     min_actors: int = 1,
@@ -54,7 +55,7 @@ def flow(
     4       1             (ended)      1
     """
     options = chosen(FlowOptions, locals())
-    given = networks_in("flow", network)
+    given = groups_in("flow", network, options)
     if not isinstance(given, Mapping):
         return warned(follow(given, options))
     return warned(together(for_each(given, lambda member: follow(member, options))))
@@ -67,6 +68,8 @@ def funnel(
     /,
     steps: str | Iterable[str | Iterable[str]] | None = None,
     *,
+    by: By = (),
+    cuts: Cuts = (),
     per: Literal["actor", "sequence"] = "actor",
     within: float | str | timedelta | None = None,
     direct: bool = False,
@@ -95,15 +98,16 @@ def funnel(
     >>> pathloom.funnel(net, [["Video", "Reading"], "Quiz"]).to_frame()["reached"].tolist()
     [3, 2]
     """
-    given = networks_in("funnel", network)
+    networks_in("funnel", network)  # the wrong input is named before a missing option
     options = chosen(FunnelOptions, locals())
+    given = groups_in("funnel", network, options)
     if not isinstance(given, Mapping):
         return warned(run_funnel(given, options))
     return warned(for_each(given, lambda member: run_funnel(member, options)))
 
 
 @analysis(TimesOptions)
-def edge_times(network: BaseNetwork, /) -> EdgeTimes:
+def edge_times(network: BaseNetwork, /, *, by: By = (), cuts: Cuts = ()) -> EdgeTimes:
     """Describe the seconds between the two events of each edge, and from each state to the next event.
 
     A pause longer than the network's gap ends a sequence, and is no edge's time.

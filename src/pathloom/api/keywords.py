@@ -75,8 +75,11 @@ class EventKeywords(CommonKeywords, total=False):
 
     # Joining tables of facts
     actors: Source | None
-    actors_id: str | None
+    actors_id: Names | None
     actors_columns: Names
+    actors_encoding: str | None
+    actors_delimiter: str | None
+    actors_sheet: str | int | None
     courses: Source | None
     enrolments: Source | None
 

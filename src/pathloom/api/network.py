@@ -153,7 +153,7 @@ def build_network(
         Another name for `format`.
     group
         Another name for `by`. Either may also be the clusters that `build_clusters` or `build_mmm` found.
-    actors, actors_id, actors_columns, courses, enrolments
+    actors, actors_id, actors_columns, actors_encoding, actors_delimiter, actors_sheet, courses, enrolments
         Tables of facts, such as grades, as in `read_events`.
 
     Returns
@@ -268,7 +268,7 @@ def wtna(
         Another name for `format`, which is onehot here unless it is given.
     group
         Another name for `by`. Either may also be the clusters that `build_clusters` or `build_mmm` found.
-    actors, actors_id, actors_columns, courses, enrolments
+    actors, actors_id, actors_columns, actors_encoding, actors_delimiter, actors_sheet, courses, enrolments
         Tables of facts, such as grades, as in `read_events`.
 
     Returns
@@ -359,7 +359,7 @@ def build_htna(
         Another name for `format`.
     group
         Another name for `by`. Either may also be the clusters that `build_clusters` or `build_mmm` found.
-    actors, actors_id, actors_columns, courses, enrolments
+    actors, actors_id, actors_columns, actors_encoding, actors_delimiter, actors_sheet, courses, enrolments
         Tables of facts, such as grades, as in `read_events`.
 
     Returns

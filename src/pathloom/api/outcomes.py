@@ -8,7 +8,7 @@ from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.outcomes.actor_networks import ActorNetworks, fit_actor_networks
 from pathloom.analyses.outcomes.effects import OutcomeEffects, relate_to_outcome
 from pathloom.analyses.outcomes.options import ActorNetworkOptions, OutcomeOptions
-from pathloom.api.public import analysis, chosen
+from pathloom.api.public import By, Cuts, analysis, chosen
 
 
 @analysis(OutcomeOptions)
@@ -16,6 +16,8 @@ def outcome_effects(
     network: BaseNetwork,
     /,
     *,
+    by: By = (),
+    cuts: Cuts = (),
     outcome: str | None = None,
     contrast: str | float | Sequence[str | float] = (),
     features: Literal["edges", "states", "patterns"] = "edges",

@@ -14,7 +14,7 @@ from pathloom.analyses.patterns.comparison import (
 from pathloom.analyses.patterns.discovery import Patterns, discover
 from pathloom.analyses.patterns.lag import LagTest, run_lag_test
 from pathloom.analyses.patterns.options import LagOptions, PatternOptions
-from pathloom.api.public import across_groups, analysis, chosen, networks_in, public
+from pathloom.api.public import By, Cuts, across_groups, analysis, chosen, groups_in, public
 from pathloom.errors import InputError
 
 
@@ -24,6 +24,8 @@ def discover_patterns(
     network: BaseNetwork | Mapping[str, BaseNetwork] | Partition,
     /,
     *,
+    by: By = (),
+    cuts: Cuts = (),
     kind: Literal["runs", "gapped", "template"] = "runs",
     lengths: int | Iterable[int] = (2, 3, 4),
     gaps: int | Iterable[int] = (1, 2, 3),
@@ -68,8 +70,10 @@ def discover_patterns(
     """
     options = chosen(PatternOptions, locals())
     if isinstance(network, Partition):
+        if options.by:
+            raise InputError("Clusters are groups already, so by does not apply to them.")
         return warned(compare_cluster_patterns(network, options))
-    given = networks_in("discover_patterns", network)
+    given = groups_in("discover_patterns", network, options)
     if not isinstance(given, Mapping):
         return warned(discover(given, options))
     if len(given) < 2:
@@ -82,6 +86,8 @@ def lag_test(
     network: BaseNetwork,
     /,
     *,
+    by: By = (),
+    cuts: Cuts = (),
     lag: int | Iterable[int] = (1,),
     unit: str = "actor",
     repeats: bool = True,

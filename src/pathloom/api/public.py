@@ -7,12 +7,14 @@ help texts belong to an options class, which the commands share, and a test hold
 import functools
 import inspect
 import textwrap
-from collections.abc import Callable, Mapping
-from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar, cast, overload
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar, cast, overload
 
 from pathloom.analyses.core.options import Options
 from pathloom.analyses.core.result import Grouped, Result, for_each, warned
+from pathloom.analyses.network.grouping_options import GroupingOptions
 from pathloom.analyses.network.model import BaseNetwork
+from pathloom.analyses.network.regrouping import regrouped
 from pathloom.errors import InputError, unknown
 
 P = ParamSpec("P")
@@ -27,6 +29,8 @@ Groups = TypeVar("Groups", bound=Result, covariant=True)
 Chosen = TypeVar("Chosen", bound=Options)
 
 A_NETWORK = "a network from build_network, or its groups"
+By: TypeAlias = str | Sequence[str] | None
+Cuts: TypeAlias = float | Sequence[float]
 OPTIONS_OF: dict[str, tuple[type[Options], ...]] = {}
 """The options classes behind each public function, by its name."""
 
@@ -56,6 +60,8 @@ def wrong_input(function: str, wanted: str, value: object) -> InputError:
     """The refusal of the wrong kind of input, such as a table where a network is wanted."""
     kind = type(value).__name__
     found = "None" if value is None else f"{'an' if kind[0].lower() in 'aeiou' else 'a'} {kind}"
+    if kind == "Events":
+        found = "the events themselves"
     hint = " Call its to_network() first." if hasattr(value, "to_network") else ""
     return InputError(f"{function} takes {wanted}, not {found}.{hint}")
 
@@ -74,6 +80,14 @@ def networks_in(function: str, value: object) -> BaseNetwork | Mapping[str, Base
         if not isinstance(member, BaseNetwork):
             raise wrong_input(function, A_NETWORK, member)
     return cast("BaseNetwork | Mapping[str, BaseNetwork]", value)
+
+
+def groups_in(function: str, value: object, options: Options) -> BaseNetwork | Mapping[str, BaseNetwork]:
+    """As `networks_in`, but split into any groups that the options ask for with `by`."""
+    networks = networks_in(function, value)
+    if isinstance(options, GroupingOptions) and options.grouping():
+        return warned(regrouped(networks, options))
+    return networks
 
 
 def public(*declared: type[Options]) -> Callable[[Callable[P, T]], Callable[P, T]]:
@@ -118,7 +132,8 @@ def analysis(options: type[Options]) -> Callable[[Callable[Concatenate[N, P], R]
             checked = chosen(options, kwargs)  # before the groups, whose refusals only become notes
             if "seed" in options.model_fields:  # one seed for all the groups
                 kwargs["seed"] = dict(checked)["seed"]
-            if isinstance(networks_in(function.__name__, network), Mapping):
+            network = groups_in(function.__name__, network, checked)
+            if isinstance(network, Mapping):
                 return warned(for_each(network, lambda member: function(member, *args, **kwargs)))
             return warned(function(network, *args, **kwargs))
 

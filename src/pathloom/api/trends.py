@@ -8,7 +8,7 @@ from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.trends.change_points import ChangePoints, find_change_points
 from pathloom.analyses.trends.options import ChangePointOptions, TrendOptions
 from pathloom.analyses.trends.trend import Trend, Trends, find_trend, find_trends
-from pathloom.api.public import across_groups, analysis, chosen, networks_in, public
+from pathloom.api.public import By, Cuts, across_groups, analysis, chosen, groups_in, public
 
 Edge = str | tuple[str, str]
 
@@ -19,6 +19,8 @@ def trend(
     network: BaseNetwork | Mapping[str, BaseNetwork],
     /,
     *,
+    by: By = (),
+    cuts: Cuts = (),
     features: Literal["auto", "edges", "states"] = "auto",
     state: str | Sequence[str] = (),
     edge: Edge | Sequence[Edge] = (),
@@ -61,7 +63,7 @@ def trend(
     [['2026-09-07', 0.42], ['2026-09-14', 0.4]]
     """
     options = chosen(TrendOptions, locals())
-    networks = networks_in("trend", network)
+    networks = groups_in("trend", network, options)
     if isinstance(networks, Mapping):
         return warned(find_trends(networks, options))
     return warned(find_trend(networks, options))
@@ -72,6 +74,8 @@ def change_points(
     network: BaseNetwork,
     /,
     *,
+    by: By = (),
+    cuts: Cuts = (),
     period: str = "week",
     unit: str = "actor",
     min_units: int = 10,

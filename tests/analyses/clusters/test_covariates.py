@@ -93,7 +93,7 @@ def test_a_missing_number_leaves_its_unit_out(blank):
     [
         ("same", "is same throughout"),
         (LOG["score"] * 2, "'x' follows from the other covariates"),
-        (LOG["score"].astype(str).str.replace(".", ","), "decimal point"),
+        (LOG["score"].astype(str).str.replace(".", ","), "'x' follows from the other covariates"),
         (LOG["score"].astype(str).mask(LOG["actor"] == 3, "absent"), "looks like numbers, but has 'absent'"),
         ("id" + LOG["actor"].astype(str), "120 different values"),
     ],
