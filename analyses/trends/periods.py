@@ -8,7 +8,7 @@ import numpy as np
 from pathloom.analyses.core.arrays import Floats, Ints, offsets_of
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.columns import PERIODS, column_names, event_column
-from pathloom.analyses.data.days import mondays
+from pathloom.analyses.data.days import local_days, mondays
 from pathloom.analyses.data.events import Events
 from pathloom.errors import InputError
 
@@ -51,8 +51,8 @@ def _of_calendar(logs: Sequence[Events], name: str) -> tuple[Periods, Ints]:
                 "the periods, such as a session or a phase."
             )
     unit = f"datetime64[{_NUMPY_UNITS[name]}]"
-    clocks = np.concatenate([events.local_times().tz_localize(None).to_numpy() for events in logs])
-    ticks = clocks.astype("datetime64[D]").astype(unit).astype(np.int64)
+    days = np.concatenate([local_days(events) for events in logs])
+    ticks = days.astype("datetime64[D]").astype(unit).astype(np.int64)
     step = 7 if name == "week" else 1
     if name == "week":
         ticks = mondays(ticks)

@@ -34,6 +34,10 @@ def job_command(job: Job) -> click.Command:
         job.check_options(options)  # a mistake is refused before the database is waited for
         if plot:
             check_plot_file(plot)
+        if csv:
+            from pathloom.analyses.core.csv_out import check_table_file
+
+            check_table_file(csv)
         if csv and not csv.parent.is_dir():
             raise InputError(f"There is no folder {csv.parent} to save the table in.")
         with connected(scheduler, workers) as connection, announcing(partial(say, err=True)):

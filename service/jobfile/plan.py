@@ -15,13 +15,14 @@ from cronsim import CronSim, CronSimError
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from pathloom.analyses.core.options import Options, Several
+from pathloom.analyses.network.grouping_options import GroupingOptions
 from pathloom.errors import InputError, unknown
 from pathloom.loaders.events.options import ReadOptions
 from pathloom.loaders.sources.address import STANDARD_INPUT, is_address
 from pathloom.service.engine.job import DEFAULT_NETWORK, Job, UpkeepJob, root_of
 from pathloom.service.engine.spellings import TABLE_OPTIONS, spelled_out
 from pathloom.service.features.catalog import job_named, jobs
-from pathloom.service.jobfile.plots import Plot, take_plots
+from pathloom.service.jobfile.plots import Output, take_outputs
 from pathloom.service.report.options import ReportOptions
 
 MAX_BYTES = 1 << 20
@@ -85,7 +86,7 @@ class Step:
     patterns: tuple[str, ...] = ()
     sources: tuple[str, ...] = field(default=(), repr=False)
     """Addresses of databases and stores. One may hold a password, so none is ever printed."""
-    plots: tuple[Plot, ...] = ()
+    outputs: tuple[Output, ...] = ()
     optional: bool = False
     """Whether the run goes on if the data do not allow it. Only a step that nobody wrote is optional."""
 
@@ -93,6 +94,11 @@ class Step:
     def networks(self) -> tuple[str, ...]:
         """The names of the networks that the step reads."""
         return self.job.networks_read(self.options, self.network)
+
+    @property
+    def grouping(self) -> tuple[str, ...]:
+        """The columns by which an analysis splits its network."""
+        return self.options.grouping() if isinstance(self.options, GroupingOptions) else ()
 
     @property
     def built(self) -> str:
@@ -228,21 +234,46 @@ def _steps(tables: dict[str, Any], folder: Path, report: ReportOptions | None) -
         for label, table in _tables(job.name, tables[job.name.replace("-", "_")]):
             with errors_located_in(label):
                 steps += _steps_of_table(label, job, table, folder, steps)
-    files = [plot.file for step in steps for plot in step.plots]
+    files = [output.file for step in steps for output in step.outputs]
     for file in files:
         if files.count(file) > 1:
-            raise InputError(f"plot: two plots would be saved as {file.name}. Give each its own file.")
+            things = "tables" if file.suffix.lower() == ".csv" else "plots"
+            raise InputError(f"two {things} would be saved as {file.name}. Give each its own file.")
+    _refuse_lost_results(steps, reported=report is not None)
     first = {DEFAULT_NETWORK, *(root_of(step.built) for step in steps if step.job.builds)}
 
     def phase(step: Step) -> int:
         if isinstance(step.job, UpkeepJob):
             return 3
+        if "cluster" in step.grouping:
+            return 2
         if first.issuperset(map(root_of, step.networks)):
             return 0
         # It reads a derived network. If it derives another in turn, it goes before those that do not.
         return 1 if step.job.derives else 2
 
     return tuple(sorted(steps, key=phase))
+
+
+def _refuse_lost_results(steps: list[Step], *, reported: bool) -> None:
+    """A network keeps one result of each analysis, so a second table of it takes the place of the first.
+
+    That loses nothing if the first saves its own files, and no report is to show it.
+    """
+    earlier: dict[object, Step] = {}
+    for step in steps:
+        if not isinstance(step.options, GroupingOptions):
+            continue
+        network = root_of(step.network) if step.grouping else step.network
+        place = (step.job.name, network, step.grouping, step.options.cuts)
+        if (first := earlier.get(place)) and (reported or not first.outputs):
+            saving = "" if reported else " Or give the first a plot or a csv, which saves it."
+            raise InputError(
+                f"{step.label} would replace the result of {first.label}, as a network keeps one of each "
+                'analysis. To keep both, build another network, as in [[network]] name = "second", and '
+                f"give each table its own with the key network.{saving}"
+            )
+        earlier[place] = step
 
 
 def _default_networks(steps: list[Step]) -> list[str]:
@@ -268,20 +299,20 @@ def _steps_of_table(
             table[name] = folder / _path(table[name])
     if job.takes == "dataset" and "network" in job.options.model_fields and built:
         table.setdefault("network", built[0].removesuffix("/*"))
-    plots = () if job.takes == "files" else take_plots(table, folder)
+    outputs = () if job.takes == "files" else take_outputs(table, folder)
     options = job.options(**spelled_out(table))
     if job.takes == "files" and not (places.files or sources):
         raise InputError('The key files is required, as in files = ["exports/*.csv"], or source.')
     if job.takes != "network":
         patterns = tuple(pattern for pattern in places.files if pattern not in sources)
-        step = Step(label, job, options, patterns=patterns, sources=sources, plots=plots)
+        step = Step(label, job, options, patterns=patterns, sources=sources, outputs=outputs)
         if job.builds and step.built in [other.built for other in earlier if other.job.builds]:
             raise InputError(f"name: an earlier table builds {step.built!r} too. Give each its own name.")
         return [step]
     networks = places.network or built or [DEFAULT_NETWORK]
     if len(networks) == 1:
-        return [Step(label, job, options, networks[0], plots=plots)]
+        return [Step(label, job, options, networks[0], outputs=outputs)]
     return [
-        Step(f"{label} on {name}", job, options, name, plots=tuple(plot.of_network(name) for plot in plots))
+        Step(f"{label} on {name}", job, options, name, outputs=tuple(one.of_network(name) for one in outputs))
         for name in networks
     ]

@@ -1,10 +1,11 @@
-"""The plots that a table of a job file asks for."""
+"""The plots and the CSV file that a table of a job file asks for."""
 
 import os
 import re
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from pathloom.analyses.core.plot_options import PlotOptions, check_plot_file, take_plot_options
 from pathloom.analyses.core.result import Result
@@ -12,23 +13,49 @@ from pathloom.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)
-class Plot:
-    """A file to draw a step's result in, and how."""
+class Output(ABC):
+    """A file to save a step's result in."""
 
     file: Path
-    options: PlotOptions
 
-    def of_network(self, network: str) -> "Plot":
-        """For a table that runs on several networks: the same plot, with the network in its file's name."""
+    def of_network(self, network: str) -> Self:
+        """For a table that runs on several networks: the same output, with the network in its file's name."""
         name = re.sub(r"\W+", "-", network.removesuffix("/*"))
         return replace(self, file=self.file.with_stem(f"{self.file.stem}-{name}"))
 
     def save(self, result: Result) -> None:
         self.file.parent.mkdir(parents=True, exist_ok=True)
+        self._write(result)
+
+    @abstractmethod
+    def _write(self, result: Result) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Plot(Output):
+    options: PlotOptions
+
+    def _write(self, result: Result) -> None:
         result.save_plot(self.file, self.options)
 
 
-def take_plots(table: dict[str, Any], folder: Path) -> tuple[Plot, ...]:
+@dataclass(frozen=True, slots=True)
+class CsvFile(Output):
+    def _write(self, result: Result) -> None:
+        result.to_csv(self.file)
+
+
+def take_outputs(table: dict[str, Any], folder: Path) -> tuple[Output, ...]:
+    """Remove `csv`, `plot` and the `plot_…` keys from a table."""
+    plots = _take_plots(table, folder)
+    if (file := table.pop("csv", None)) is None:
+        return plots
+    if not isinstance(file, str) or not file.lower().endswith(".csv"):
+        raise InputError(f'csv is the name of a file that ends in .csv, such as "table-1.csv"; got {file!r}.')
+    return (*plots, CsvFile(folder / os.path.expanduser(file)))  # noqa: PTH111
+
+
+def _take_plots(table: dict[str, Any], folder: Path) -> tuple[Plot, ...]:
     """Remove `plot` and the `plot_…` keys from a table.
 
     `plot` is a file's name, a table with `file` and options of its own, or a list of those. The `plot_…`

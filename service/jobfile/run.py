@@ -100,13 +100,13 @@ def _analyse(revision: Revision, steps: Sequence[Step], memo: Memo, log: StepLog
         recipe = book.recipes.get(id_)
         if recipe and not book.successors(recipe) <= set(ids):  # the report is to show the file's results
             recipe = None
-        is_drawn = not step.plots or memo.plots.get(step.label) == _drawn(step, book)
+        is_drawn = not step.outputs or memo.plots.get(step.label) == _drawn(step, book)
         if recipe and is_drawn and not book.due(recipe, retry=bool(recipe.problem)):
             log.skip(step.label)
             continue
         log.run(step.label, partial(_run_step, revision, step, recipe, refresher))
         book = current_book(revision)
-        if step.plots:
+        if step.outputs:
             memo.plots[step.label] = _drawn(step, book)
 
     def follow() -> Said | None:
@@ -119,16 +119,18 @@ def _analyse(revision: Revision, steps: Sequence[Step], memo: Memo, log: StepLog
 
 
 def _drawn(step: Step, book: RecipeBook) -> str:
-    """What changes whenever a step's plots must be drawn again: its result, their options or their files."""
+    """What changes whenever a step's files must be saved again: its result, their options or the files."""
     request = request_of(step.job, step.options, step.network)
     runs = [(run.network, run.at) for run in book.runs if run.request == request]
-    return fingerprint(runs, step.plots, version("pathloom"), files=[plot.file for plot in step.plots])
+    return fingerprint(
+        runs, step.outputs, version("pathloom"), files=[output.file for output in step.outputs]
+    )
 
 
 def _run_step(revision: Revision, step: Step, recipe: Recipe | None, refresher: Refresher) -> Said:
-    """Run a step, and draw its plots.
+    """Run a step, and save its plots and its table.
 
-    One that has run before keeps its seed. It skips the groups that are up to date, unless a plot needs them.
+    One that has run before keeps its seed. It skips the groups that are up to date, unless a file needs them.
     """
     try:
         return _compute_step(revision, step, recipe, refresher)
@@ -148,12 +150,12 @@ def _compute_step(revision: Revision, step: Step, recipe: Recipe | None, refresh
     else:
         book = current_book(revision)
         due = book.due(recipe, retry=True)
-        if step.plots:
+        if step.outputs:
             due = [WHOLE] if recipe.network == WHOLE else book.targets(recipe) or due
         result, _ = run_again(revision, step.job, recipe, due)
     if result is not None:
-        for plot in step.plots:
-            plot.save(result)
+        for output in step.outputs:
+            output.save(result)
     return (
         (result.headline(), result.notes) if result is not None else ("No further group can be analysed.", ())
     )

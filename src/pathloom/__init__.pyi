@@ -97,6 +97,7 @@ from .api.outcomes import actor_networks as actor_networks
 from .api.outcomes import outcome_effects as outcome_effects
 from .api.patterns import discover_patterns as discover_patterns
 from .api.patterns import lag_test as lag_test
+from .api.simulation import save_simulated_course as save_simulated_course
 from .api.simulation import simulate_course as simulate_course
 from .api.structure import centralities as centralities
 from .api.structure import cliques as cliques

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import click
 import pytest
+from PIL import Image
 
 from pathloom.service.cli.main import pathloom as root
 from pathloom.service.jobfile.plan import read_job_file
@@ -60,6 +61,31 @@ def test_its_code_runs_and_prints_what_it_shows(server, page, tmp_path, monkeypa
         else:
             printed = run_block(page, language, code, names)
     assert page.stem != "tutorial" or "What changed" in Path("report/report.html").read_text()
+    if page.stem == "paper":
+        check_the_papers_pictures(page)
+
+
+def check_the_papers_pictures(page):
+    """The page shows each figure that its code has just saved, in the same shape."""
+    shown = re.findall(r'src="images/paper-(\d+)\.png"', page.read_text(encoding="utf-8"))
+    assert {f"figure-{number}.png" for number in shown} == {file.name for file in Path().glob("figure-*")}
+    for number in shown:
+        with (
+            Image.open(f"figure-{number}.png") as saved,
+            Image.open(DOCS / f"images/paper-{number}.png") as kept,
+        ):
+            assert kept.width / kept.height == pytest.approx(saved.width / saved.height, rel=0.1), (
+                "run docs/make_pictures.py"
+            )
+
+
+def test_the_paper_needs_only_pathloom_and_its_job_file_is_valid(tmp_path):
+    found = blocks(DOCS / "paper.md")
+    code = "\n".join(code for language, code in found if language == "python")
+    assert not re.search(r"pandas|matplotlib|_frame\(|simulate_course", code)
+    [text] = [code for language, code in found if language == "toml"]
+    (tmp_path / "study.toml").write_text(text)
+    assert sum(len(step.outputs) for step in read_job_file(tmp_path / "study.toml").steps) == 3
 
 
 @pages_with("sh", "")

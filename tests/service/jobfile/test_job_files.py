@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -59,6 +60,9 @@ def ran(summary):
         ("[network]\nplot = 'a.doc'", r"\[network\]: A plot's file name must end in"),
         ("[network]\nplot = true", "plot is a file's name"),
         ("[network]\nplot = 'a.png'\n[summary]\nplot = 'a.png'", "two plots would be saved as a.png"),
+        ("[describe]\ncsv = 'a.xlsx'", r"\[describe\]: csv is the name of a file that ends in .csv"),
+        ("[[trend]]\n[[trend]]\nstate = 'Quiz'", r"number 2 would replace the result of .* or a csv"),
+        ("[[trend]]\ncsv = 'a.csv'\n[[trend]]\nstate = 'Quiz'\n[report]", "To keep both"),
         ("[report", "not TOML"),
         ("", "nothing to do"),
     ],
@@ -248,3 +252,30 @@ def test_plots_are_drawn_with_their_options_and_only_when_due(db, job, tmp_path)
     (tmp_path / "figures/net.svg").unlink()
     db.run(job(text))
     assert "prompted" in (tmp_path / "figures/net.svg").read_text()
+
+
+@pytest.mark.filterwarnings("ignore::pathloom.errors.PathloomWarning")
+def test_analyses_split_by_a_column_or_by_cluster_and_save_their_tables(db, job, dataset):
+    path = job(
+        LOAD + "[[funnel]]\nsteps = 'Video -> Quiz'\nby = 'group'\ncsv = 'tables/first.csv'\n"
+        "[[funnel]]\nsteps = 'Quiz -> Feedback'\nby = 'group'\n"
+        "[patterns]\nlengths = 2\nby = 'group'\nseed = 1\ncsv = 'tables/patterns.csv'\n"
+        "[times]\nby = 'cluster'\ncsv = 'tables/times.csv'\n[cluster]\nk = 2\nseed = 1\ntest = 'none'\n"
+    )
+    db.run(path)
+    tables = {file.stem: pd.read_csv(file) for file in (path.parent / "tables").iterdir()}
+    net = pathloom.build_network(path.parent / "exports/1.csv", actor="student")
+    expected = pathloom.funnel(net, "Video -> Quiz", by="group").to_frame()
+    assert tables["first"][["group", "reached"]].equals(expected[["group", "reached"]])
+    expected = pathloom.discover_patterns(net, lengths=2, by="group", seed=1).to_frame()
+    assert list(tables["patterns"]["diff"]) == pytest.approx(list(expected["diff"]))
+    assert set(tables["times"]["group"]) == {1, 2}
+
+    (path.parent / "tables/patterns.csv").unlink()
+    again = ran(db.run(path))
+    assert "[patterns]" in again
+    assert "[times]" not in again
+
+    clusters = db.dataset(dataset).network(by="cluster")
+    assert list(clusters) == ["Cluster 1", "Cluster 2"]
+    assert np.array_equal(sum(own.counts for own in clusters.values()), net.counts)
