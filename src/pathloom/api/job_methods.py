@@ -782,7 +782,7 @@ class DatasetJobs:
             Keep apart ids and labels that differ only in letter case, spacing or final punctuation, such as
             Quiz and quiz.
         actor
-            The column of actor ids, as in the log.
+            The column of actor ids, as in the log. 'First name+Last name' joins two.
         columns
             The columns to store. Default: all but names, addresses and free text.
 
@@ -973,15 +973,16 @@ class DatasetJobs:
         self,
         *,
         network: str | None = "default",
+        by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         anchor: str = "(start)",
         before: int = 3,
         after: int = 3,
         occurrence: Literal["first", "last", "all"] = "first",
-        by: Literal["position", "day", "week", "month"] = "position",
         unit: str = "actor",
         top: int = 6,
         min_actors: int = 1,
-        group: Literal["position", "day", "week", "month"] | None = None,
+        group: str | Iterable[str] | None = None,
     ) -> Flow | Flows:
         """Follow the sequences before and after a state, or the actors from one period to the next.
 
@@ -991,6 +992,12 @@ class DatasetJobs:
         ----------
         network
             The name of a stored network, or NAME/* for each of its groups.
+        by
+            Split the network into the groups that these columns make, where grade:3 cuts a number into
+            three ranges. day, week, month or year makes no groups: it puts time in place of the position.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         anchor
             What the sequences are lined up on: a state, their start, or their end. Write (start) or (end)
             where a state has that name too.
@@ -1000,11 +1007,9 @@ class DatasetJobs:
             How many events after the anchor to follow.
         occurrence
             Which of a sequence's events in the anchor's state are followed.
-        by
-            What a column is: a position around the anchor, or a period. In a period, each unit has its
-            commonest state, or is inactive.
         unit
-            For a flow by periods: what is followed, an actor or a column such as team.
+            For a flow by periods: what is followed, an actor or a column such as team. In each period it
+            has its commonest state, or is inactive.
         top
             How many states of a column the diagram keeps. It pools the rest.
         min_actors
@@ -1033,11 +1038,14 @@ class DatasetJobs:
         self,
         *,
         network: str | None = "default",
+        by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         steps: str | Iterable[str | Iterable[str]],
         per: Literal["actor", "sequence"] = "actor",
         within: float | str | timedelta | None = None,
         direct: bool = False,
         alpha: float = 0.05,
+        group: str | Iterable[str] | None = None,
     ) -> Funnel | Grouped[Funnel]:
         """Count how many actors or sequences take some steps in order, and where the others stop.
 
@@ -1047,6 +1055,12 @@ class DatasetJobs:
         ----------
         network
             The name of a stored network, or NAME/* for each of its groups.
+        by
+            Split the network into the groups that these columns make. grade:3 cuts a number into three
+            ranges with about as many actors in each, and day, week, month and year make periods.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         steps
             2 to 10 states in order, as in 'Video -> Quiz -> Feedback'. A step may accept any of several
             states, as in 'Video | Reading'.
@@ -1058,6 +1072,8 @@ class DatasetJobs:
             Allow no other event between two steps.
         alpha
             The error rate: 0.05 gives 95% intervals.
+        group
+            Another word for `by`.
 
         Returns
         -------
@@ -1075,7 +1091,14 @@ class DatasetJobs:
         """
 
     @runs_job
-    def times(self, *, network: str | None = "default") -> EdgeTimes | Grouped[EdgeTimes]:
+    def times(
+        self,
+        *,
+        network: str | None = "default",
+        by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
+        group: str | Iterable[str] | None = None,
+    ) -> EdgeTimes | Grouped[EdgeTimes]:
         """Describe the time that passes on each edge, and in each state.
 
         This runs the same job as `pathloom times`, and stores its result in the graph.
@@ -1084,6 +1107,14 @@ class DatasetJobs:
         ----------
         network
             The name of a stored network, or NAME/* for each of its groups.
+        by
+            Split the network into the groups that these columns make. grade:3 cuts a number into three
+            ranges with about as many actors in each, and day, week, month and year make periods.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
+        group
+            Another word for `by`.
 
         Returns
         -------
@@ -1432,6 +1463,7 @@ class DatasetJobs:
         *,
         network: str | None = "default",
         by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         facts: str | Iterable[str] | None = (),
         group: str | Iterable[str] | None = None,
     ) -> Description | Grouped[Description]:
@@ -1444,7 +1476,11 @@ class DatasetJobs:
         network
             The name of a stored network, or NAME/* for each of its groups.
         by
-            Describe each of the groups that these columns make. day, week, month and year make periods.
+            Split the network into the groups that these columns make. grade:3 cuts a number into three
+            ranges with about as many actors in each, and day, week, month and year make periods.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         facts
             Facts about the actors to describe too, such as a grade. A number gets its spread, and any other
             fact a count of the actors with each value. Reports leave them out.
@@ -1472,6 +1508,7 @@ class DatasetJobs:
         *,
         network: str | None = "default",
         by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         seed: int | None = None,
         iterations: int = 1000,
         unit: str = "actor",
@@ -1488,7 +1525,11 @@ class DatasetJobs:
         network
             The name of a stored network, or NAME/* for each of its groups.
         by
-            Describe each of the groups that these columns make. day, week, month and year make periods.
+            Split the network into the groups that these columns make. grade:3 cuts a number into three
+            ranges with about as many actors in each, and day, week, month and year make periods.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         seed
             The seed of the random numbers. The same seed gives the same result on any number of workers. By
             default each run takes a new seed.
@@ -2078,11 +2119,14 @@ class DatasetJobs:
         self,
         *,
         network: str | None = "default",
+        by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         lag: int | Iterable[int] | None = (1,),
         unit: str = "actor",
         repeats: bool = True,
         adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
         alpha: float = 0.05,
+        group: str | Iterable[str] | None = None,
     ) -> LagTest | Grouped[LagTest]:
         """Test which states follow each other more, or less, often than chance would have it.
 
@@ -2092,6 +2136,12 @@ class DatasetJobs:
         ----------
         network
             The name of a stored network, or NAME/* for each of its groups.
+        by
+            Split the network into the groups that these columns make. grade:3 cuts a number into three
+            ranges with about as many actors in each, and day, week, month and year make periods.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         lag
             How many positions after the source the target comes: 1 is the next event. Several lags are
             tested and adjusted together.
@@ -2104,6 +2154,8 @@ class DatasetJobs:
             How p-values allow for many tests; bh is Benjamini-Hochberg.
         alpha
             An adjusted p-value below this is significant.
+        group
+            Another word for `by`.
 
         Returns
         -------
@@ -2479,6 +2531,8 @@ class DatasetJobs:
         self,
         *,
         network: str | None = "default",
+        by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         seed: int | None = None,
         iterations: int = 1000,
         unit: str = "actor",
@@ -2489,6 +2543,7 @@ class DatasetJobs:
         edge: str | Iterable[str] | None = (),
         scheme: Literal["auto", "within", "between"] = "auto",
         adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
+        group: str | Iterable[str] | None = None,
     ) -> Trend | Trends | Grouped[Trend | Trends]:
         """Follow edges or states week by week, and test whether they rise or fall.
 
@@ -2498,6 +2553,12 @@ class DatasetJobs:
         ----------
         network
             The name of a stored network, or NAME/* for each of its groups.
+        by
+            Split the network into the groups that these columns make. grade:3 cuts a number into three
+            ranges with about as many actors in each, and day, week, month and year make periods.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         seed
             The seed of the random numbers. The same seed gives the same result on any number of workers. By
             default each run takes a new seed.
@@ -2523,7 +2584,9 @@ class DatasetJobs:
             which they also do when some learners leave. auto asks the first, unless nobody is seen in two
             periods.
         adjust
-            How p-values allow for many edges; bh is Benjamini-Hochberg.
+            How p-values allow for many tests; bh is Benjamini-Hochberg.
+        group
+            Another word for `by`.
 
         Returns
         -------
@@ -2636,7 +2699,7 @@ class DatasetJobs:
             How many resamples each edge's test uses. The split test draws more for an edge whose adjusted
             p-value needs them.
         adjust
-            How p-values allow for many edges; bh is Benjamini-Hochberg.
+            How p-values allow for many tests; bh is Benjamini-Hochberg.
         alpha
             An adjusted p-value below this is significant.
 
@@ -2660,6 +2723,8 @@ class DatasetJobs:
         self,
         *,
         network: str | None = "default",
+        by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         seed: int | None = None,
         iterations: int = 1000,
         unit: str = "actor",
@@ -2667,6 +2732,7 @@ class DatasetJobs:
         alpha: float = 0.05,
         min_units: int = 10,
         max_changes: int = 5,
+        group: str | Iterable[str] | None = None,
     ) -> ChangePoints | Grouped[ChangePoints]:
         """Find the weeks from which learners behaved differently.
 
@@ -2676,6 +2742,12 @@ class DatasetJobs:
         ----------
         network
             The name of a stored network, or NAME/* for each of its groups.
+        by
+            Split the network into the groups that these columns make. grade:3 cuts a number into three
+            ranges with about as many actors in each, and day, week, month and year make periods.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         seed
             The seed of the random numbers. The same seed gives the same result on any number of workers. By
             default each run takes a new seed.
@@ -2693,6 +2765,8 @@ class DatasetJobs:
             and after.
         max_changes
             At most this many changes are looked for.
+        group
+            Another word for `by`.
 
         Returns
         -------
@@ -2774,7 +2848,7 @@ class DatasetJobs:
             How many resamples each edge's test uses. The split test draws more for an edge whose adjusted
             p-value needs them.
         adjust
-            How p-values allow for many edges; bh is Benjamini-Hochberg.
+            How p-values allow for many tests; bh is Benjamini-Hochberg.
         alpha
             An adjusted p-value below this is significant.
 
@@ -2898,7 +2972,7 @@ class DatasetJobs:
             Shuffle units between the sides, as the R packages do. It gives false findings where one side is
             less active, so use it only to reproduce published numbers.
         adjust
-            How p-values allow for many edges; bh is Benjamini-Hochberg.
+            How p-values allow for many tests; bh is Benjamini-Hochberg.
         alpha
             The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% intervals.
         measures
@@ -2971,7 +3045,7 @@ class DatasetJobs:
             Shuffle units between the sides, as the R packages do. It gives false findings where one side is
             less active, so use it only to reproduce published numbers.
         adjust
-            How p-values allow for many edges; bh is Benjamini-Hochberg.
+            How p-values allow for many tests; bh is Benjamini-Hochberg.
         alpha
             The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% intervals.
         measures
@@ -3022,6 +3096,7 @@ class DatasetJobs:
         *,
         network: str | None = "default",
         by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         per: str = "sequence",
         sort: str = "start",
         length_quantile: float = 0.95,
@@ -3042,8 +3117,11 @@ class DatasetJobs:
         network
             The name of a stored network, or NAME/* for each of its groups.
         by
-            Describe each of the groups that these columns make. day, week, month or year makes no groups:
-            it puts time in place of the position, along the axis of the plots.
+            Split the network into the groups that these columns make, where grade:3 cuts a number into
+            three ranges. day, week, month or year makes no groups: it puts time in place of the position.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         per
             What a row is: a sequence, an actor with all of their sequences, or the name of a column, such
             as team. Over time, the plot's rows are actors unless a column is named.
@@ -3092,10 +3170,13 @@ class DatasetJobs:
         self,
         *,
         network: str | None = "default",
+        by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         unit: str = "actor",
         min_units: int = 5,
         adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
         alpha: float = 0.05,
+        group: str | Iterable[str] | None = None,
     ) -> AmongGroups | Grouped[AmongGroups]:
         """Show how each of five or more groups, such as courses, stands among the others.
 
@@ -3105,14 +3186,22 @@ class DatasetJobs:
         ----------
         network
             The name of a stored network, or NAME/* for each of its groups.
+        by
+            Split the network into the groups that these columns make. grade:3 cuts a number into three
+            ranges with about as many actors in each, and day, week, month and year make periods.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         unit
             The unit that is resampled whole: actor, sequence, or the name of a column, such as team.
         min_units
             A group counts for an edge only if this many of its units leave the edge's source.
         adjust
-            How p-values allow for many edges; bh is Benjamini-Hochberg.
+            How p-values allow for many tests; bh is Benjamini-Hochberg.
         alpha
             The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% intervals.
+        group
+            Another word for `by`.
 
         Returns
         -------
@@ -3217,6 +3306,8 @@ class DatasetJobs:
         self,
         *,
         network: str | None = "default",
+        by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         kind: Literal["runs", "gapped", "template"] = "runs",
         lengths: int | Iterable[int] | None = (2, 3, 4),
         gaps: int | Iterable[int] | None = (1, 2, 3),
@@ -3232,6 +3323,7 @@ class DatasetJobs:
         iterations: int = 1000,
         adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
         alpha: float = 0.05,
+        group: str | Iterable[str] | None = None,
     ) -> Patterns | PatternComparison | Grouped[Patterns | PatternComparison]:
         """Find the common patterns of states, and test whether groups or clusters differ in them.
 
@@ -3241,6 +3333,12 @@ class DatasetJobs:
         ----------
         network
             The name of a stored network, or NAME/* for each of its groups.
+        by
+            Split the network into the groups that these columns make. grade:3 cuts a number into three
+            ranges with about as many actors in each, and day, week, month and year make periods.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         kind
             What a pattern is: neighbouring states (runs), two states with any others between them (gapped),
             or each way of filling a template. Giving gaps or a template chooses that kind.
@@ -3275,6 +3373,8 @@ class DatasetJobs:
             How p-values allow for many tests; bh is Benjamini-Hochberg.
         alpha
             The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% intervals.
+        group
+            Another word for `by`.
 
         Returns
         -------
@@ -3310,6 +3410,8 @@ class DatasetJobs:
         iterations: int = 1000,
         adjust: Literal["bh", "holm", "bonferroni", "none"] = "bh",
         alpha: float = 0.05,
+        by: str | Iterable[str] | None = (),
+        cuts: float | Iterable[float] | None = (),
         kind: Literal["runs", "gapped", "template"] = "runs",
         lengths: int | Iterable[int] | None = (2, 3, 4),
         gaps: int | Iterable[int] | None = (1, 2, 3),
@@ -3319,6 +3421,7 @@ class DatasetJobs:
         contains: str | Iterable[str] | None = (),
         min_actors: int = 5,
         limit: int = 2000,
+        group: str | Iterable[str] | None = None,
     ) -> OutcomeEffects | Grouped[OutcomeEffects]:
         """Test which edges, states or patterns go with a grade, or with dropping out.
 
@@ -3354,9 +3457,15 @@ class DatasetJobs:
             How many replicates every feature gets. More are drawn for one that needs them to pass the
             adjustment.
         adjust
-            How p-values allow for many edges; bh is Benjamini-Hochberg.
+            How p-values allow for many tests; bh is Benjamini-Hochberg.
         alpha
             The error rate: an adjusted p-value below it is significant, and 0.05 gives 95% intervals.
+        by
+            Split the network into the groups that these columns make. grade:3 cuts a number into three
+            ranges with about as many actors in each, and day, week, month and year make periods.
+        cuts
+            Cut the first column of by into ranges at these numbers. A cut belongs to the range above it: 50
+            gives the groups 'below 50' and '50 or more'.
         kind
             What a pattern is: neighbouring states (runs), two states with any others between them (gapped),
             or each way of filling a template. Giving gaps or a template chooses that kind.
@@ -3376,6 +3485,8 @@ class DatasetJobs:
             Keep the patterns that this many actors have, over all groups together.
         limit
             Keep at most this many patterns, the most frequent.
+        group
+            Another word for `by`.
 
         Returns
         -------
