@@ -17,9 +17,11 @@ def read_rulings(
     }
 
 
-def read_grounds(database: Database, stored_network: StoredNetwork) -> Row:
-    """A result's `footprints`, the `revision` that it was counted at, and the `sides` that it compares."""
-    return database.read("privacy/grounds", handle=stored_network.handle)[0]
+def read_grounds(database: Database, stored_networks: Sequence[StoredNetwork]) -> list[Row]:
+    """Each result's `footprints`, the `revision` that it was counted at, and the `sides` that it compares."""
+    handles = [network.handle for network in stored_networks]
+    found = {row["handle"]: row for row in database.read("privacy/grounds", handles=handles)}
+    return [found[handle] for handle in handles]
 
 
 def read_precedence(

@@ -23,12 +23,26 @@ class Results:
 
 def read_graph(database: Database, stored_network: StoredNetwork) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The states (`state` and their properties) and the edges (`source`, `target` and theirs)."""
-    if stored_network.draft:
-        return stored_network.draft.frames()
-    found = database.read("views/graph", handle=stored_network.handle)
-    row = found[0] if found else {"states": [], "edges": []}
-    names = [state.pop("name") for state in row["states"]]
-    states = pd.DataFrame(row["states"]).drop(columns=[*_PLACING, *WEEKLY_LISTS], errors="ignore")
+    return read_graphs(database, [stored_network])[0]
+
+
+def read_graphs(
+    database: Database, stored_networks: Sequence[StoredNetwork]
+) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
+    """The states and the edges of each of these networks, read in one statement."""
+    handles = [network.handle for network in stored_networks if not network.draft]
+    found = {row["handle"]: row for row in database.read("views/graphs", handles=handles)} if handles else {}
+    return [
+        network.draft.frames()
+        if network.draft
+        else _frames(found.get(network.handle, {"states": [], "edges": []}))
+        for network in stored_networks
+    ]
+
+
+def _frames(row: Row) -> tuple[pd.DataFrame, pd.DataFrame]:
+    names = [state["name"] for state in row["states"]]
+    states = pd.DataFrame(row["states"]).drop(columns=["name", *_PLACING, *WEEKLY_LISTS], errors="ignore")
     states.insert(0, "state", pd.Series(names, dtype="str"))
     edges = pd.DataFrame(
         [edge[2] for edge in row["edges"]], columns=None if row["edges"] else ["weight", "count"]

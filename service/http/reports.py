@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from pathloom.cypher.courses import read_courses
 from pathloom.cypher.database import Database, Row
 from pathloom.service.http.tokens import Grant
 from pathloom.service.jobfile.plan import Plan
+from pathloom.service.privacy.names import shown_course_names
 from pathloom.service.report.files import PAGE, TABLES, course_page
 
 _NAME = r"[^/\\:.\x00][^/\\:\x00]*"
@@ -45,8 +45,8 @@ class ServedReport:
         """The pages that a token may read, the whole dataset's first."""
         if not grant.covers(self.dataset, grant.course):
             return []
-        courses = read_courses(database, self.dataset) if self.by_course else []
-        pages = [(None, None, PAGE), *((one["id"], one["name"], course_page(one["id"])) for one in courses)]
+        names = shown_course_names(database, self.dataset) if self.by_course else {}
+        pages = [(None, None, PAGE), *((id_, name, course_page(id_)) for id_, name in names.items())]
         return [
             {
                 "job": self.job,

@@ -9,10 +9,9 @@ from dataclasses import replace
 from functools import cache
 
 from pathloom.analyses.alerts.alert import Alert, Move
-from pathloom.cypher.courses import read_courses
 from pathloom.cypher.database import Database
 from pathloom.service.features.alerts.stored import read_alerts
-from pathloom.service.privacy.names import people_of
+from pathloom.service.privacy.names import people_of, shown_course_names
 
 
 def shown_alerts(database: Database, dataset: str, min_actors: int, course: str | None = None) -> list[Alert]:
@@ -20,11 +19,13 @@ def shown_alerts(database: Database, dataset: str, min_actors: int, course: str 
     people = cache(lambda: people_of(database, dataset))
     names_someone = cache(lambda state: people().named_in(state))
     passed = [gated(alert, min_actors, names_someone) for alert in read_alerts(database, dataset)]
-    alerts = [alert for alert in passed if alert is not None]
-    if course is None:
-        return alerts
-    names = {one["id"]: one["name"] for one in read_courses(database, dataset)}
-    return alerts_of_course(alerts, course, names.get(course))
+    names = shown_course_names(database, dataset) if passed else {}
+    alerts = [
+        replace(alert, course_name=names.get(alert.course or ""))
+        for alert in passed
+        if alert is not None and (alert.course is None or alert.course in names)
+    ]
+    return alerts if course is None else alerts_of_course(alerts, course, names.get(course))
 
 
 def alerts_of_course(alerts: Iterable[Alert], course: str, name: str | None = None) -> list[Alert]:

@@ -10,6 +10,7 @@ from pathloom.cypher.networks import StoredNetwork, list_stored_networks
 from pathloom.cypher.privacy import forget_shown, read_rulings
 from pathloom.cypher.writer import Writer
 from pathloom.service.privacy.judging import judge
+from pathloom.service.privacy.names import shown_course_names
 from pathloom.service.privacy.rulings import Ruling
 from pathloom.service.privacy.view import View
 
@@ -47,7 +48,9 @@ def owners_views(database: Database, dataset: str) -> list[View]:
 def _views(database: Database, stored_networks: Sequence[StoredNetwork], min_actors: int) -> list[View]:
     found = read_rulings(database, stored_networks, min_actors)
     rulings = {name: Ruling.of(row) for name, row in found.items()}
+    of_courses = [network.properties for network in stored_networks if "course_name" in network.properties]
+    names = shown_course_names(database, of_courses[0]["dataset"]) if of_courses else None
     return [
-        View(database, network, min_actors, rulings.get(network.name, Ruling("unjudged")))
+        View(database, network, min_actors, rulings.get(network.name, Ruling("unjudged")), course_names=names)
         for network in stored_networks
     ]

@@ -15,7 +15,7 @@ from pathloom.analyses.markov.graph import ARROW
 from pathloom.cypher import privacy as stored
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.networks import StoredNetwork, list_stored_networks
-from pathloom.cypher.views import read_graph
+from pathloom.cypher.views import read_graph, read_graphs
 from pathloom.cypher.writer import Writer
 from pathloom.service.engine.job import DEFAULT_NETWORK
 from pathloom.service.privacy.counts import edge_keys
@@ -48,7 +48,7 @@ class _StoredResult:
 
     @cached_property
     def grounds(self) -> Row:
-        return stored.read_grounds(self.database, self.stored_network)
+        return stored.read_grounds(self.database, [self.stored_network])[0]
 
     @property
     def edges(self) -> list[Edge]:
@@ -89,6 +89,7 @@ def judge(writer: Writer, min_actors: int) -> None:
     )
     waiting = [gatekeeper.cases[network.name] for network in stored_networks if network.name not in found]
     for family in _families_in_order(waiting):
+        _read_together(database, family)
         gatekeeper.rule_on(family)
     rulings = {
         case.stored_network.handle: gatekeeper.rulings[case.stored_network.name].properties()
@@ -101,6 +102,14 @@ def judge(writer: Writer, min_actors: int) -> None:
         stored.store_rulings(tx, min_actors, rulings)
 
     writer.write(store)
+
+
+def _read_together(database: Database, family: Sequence[_StoredResult]) -> None:
+    """Fill what each result would read for itself, with two statements for them all."""
+    networks = [case.stored_network for case in family]
+    read = zip(family, read_graphs(database, networks), stored.read_grounds(database, networks), strict=True)
+    for case, frames, grounds in read:
+        vars(case).update(frames=frames, grounds=grounds)
 
 
 def _families_in_order(cases: Sequence[_StoredResult]) -> list[list[_StoredResult]]:
@@ -196,6 +205,8 @@ class _Gatekeeper:
         properties = case.stored_network.properties
         counts = [properties[name] for name in ACTOR_COUNTS if name in properties]
         labels = [properties[name] for name in ("name", "group", "group_a", "group_b") if name in properties]
+        if properties.get("course", "").isdecimal() and properties["course"] == properties.get("group"):
+            labels = [case.stored_network.family]  # course 10234 is not named for user 10234
         if not counts:
             return "uncounted"
         if min(counts) < self.min_actors:

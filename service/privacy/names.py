@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
+from pathloom.cypher.courses import read_courses
 from pathloom.cypher.database import Database
 from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.networks import StoredNetwork
@@ -66,6 +67,20 @@ def people_of(database: Database, dataset: str) -> People:
         return People(ids)
     key = pseudonym_key()
     return People(ids, lambda name: [pseudonym(key, text) for text in {name.lower(), *spellings(name)}])
+
+
+def shown_course_names(database: Database, dataset: str) -> dict[str, str]:
+    """By id, the name under which a reader sees each course. It is the id if the name holds a person's.
+
+    A course whose very id names a person is left out. A number names nobody: courses have their own.
+    """
+    courses = read_courses(database, dataset)
+    people = people_of(database, dataset) if courses else People(())
+    return {
+        course["id"]: course["id"] if people.named_in(course["name"]) else course["name"]
+        for course in courses
+        if course["id"].isdecimal() or not people.named_in(course["id"])
+    }
 
 
 def is_by_actor(stored_network: StoredNetwork) -> bool:

@@ -1,8 +1,8 @@
 """A stored network, comparison or model, as far as the gate's ruling lets it be shown."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,12 +15,12 @@ from pathloom.analyses.data.conditions import condition_in
 from pathloom.cypher.database import Database, Row
 from pathloom.cypher.networks import StoredNetwork, list_stored_networks, named
 from pathloom.cypher.privacy import read_rulings
-from pathloom.cypher.views import Results, read_graph, read_results
+from pathloom.cypher.views import Results, read_graph, read_graphs, read_results
 from pathloom.errors import unknown
 from pathloom.notes import Note, notes_of
 from pathloom.service.privacy import nodes as node_rules
 from pathloom.service.privacy import paths as path_rules
-from pathloom.service.privacy.names import people_of
+from pathloom.service.privacy.names import people_of, shown_course_names
 from pathloom.service.privacy.rows import ACTOR_COUNTS, enough_actors
 from pathloom.service.privacy.rulings import UNNAMED, Ruling
 from pathloom.service.privacy.series import shown_points
@@ -58,6 +58,8 @@ class View:
     """The gate's ruling, if the caller has read it already."""
     for_owner: bool = False
     """Whether it is for the owner of the data, to whom no ruling applies."""
+    course_names: Mapping[str, str] | None = None
+    """The dataset's `shown_course_names`, if the caller has read them already."""
 
     @cached_property
     def ruling(self) -> Ruling:
@@ -92,6 +94,9 @@ class View:
     def properties(self) -> Row:
         """The properties of the result's own node that may be shown."""
         stored = self.stored_network.properties
+        if "course_name" in stored and not self.for_owner:
+            names = self.course_names or shown_course_names(self.database, stored["dataset"])
+            stored = stored | {"course_name": names.get(stored["course"], stored["course"])}
         if self.withheld:
             return {name: value for name, value in stored.items() if name in _RECIPE}
         if self.min_actors > 1:
@@ -265,7 +270,7 @@ class View:
 
     def of_other(self, stored_network: StoredNetwork) -> "View":
         """The view of another result, for the same reader."""
-        return View(self.database, stored_network, self.min_actors, for_owner=self.for_owner)
+        return replace(self, stored_network=stored_network, given_ruling=None)
 
     @cached_property
     def _clusters(self) -> dict[tuple[str, int], set[str] | None]:
@@ -307,6 +312,16 @@ class View:
         for label in ("Coefficient", "PredictiveCheck"):
             names.update(self.nodes(label).get("network", ()))
         return names
+
+
+def with_graphs(views: Sequence[View]) -> Sequence[View]:
+    """The same views, with their states and edges read in one statement and not in one each."""
+    unread = [view for view in views if not view.withheld and "_graph" not in vars(view)]
+    if unread:
+        graphs = read_graphs(unread[0].database, [view.stored_network for view in unread])
+        for view, graph in zip(unread, graphs, strict=True):
+            vars(view)["_graph"] = graph
+    return views
 
 
 def all_named(stored_networks: Sequence[StoredNetwork], names: Iterable[str]) -> list[StoredNetwork]:

@@ -1,7 +1,9 @@
-// The states and edges of one network, as lists. Their counts week by week are left out, as the gate has not
+// The states and edges of some networks, as lists. Their counts week by week are left out, as the gate has not
 // judged those.
-MATCH (n) WHERE elementId(n) = $handle
-RETURN COLLECT {
+UNWIND $handles AS handle
+MATCH (n) WHERE elementId(n) = handle
+RETURN handle,
+       COLLECT {
          MATCH (n)-[:HAS_STATE]->(s) RETURN s {.*, weekly_count: null, weekly_count_out: null} ORDER BY s.index
        } AS states,
        COLLECT {
