@@ -85,6 +85,20 @@ def publish(
     return int(tx.run("datasets/publish", format_version=FORMAT_VERSION, **given)[0]["revision"])
 
 
+def describe_loads(
+    database: Database, dataset: str, revision: int, digests: Sequence[str], job: str, options: str
+) -> None:
+    """Record the job, and its options as JSON, by which the files of one revision were read."""
+    given = {
+        "dataset": dataset,
+        "revision": revision,
+        "digests": list(digests),
+        "job": job,
+        "options": options,
+    }
+    database.write(lambda tx: tx.run("datasets/describe_loads", **given))
+
+
 def ensure_actors(tx: Transaction, dataset: str, attributes: Mapping[str, Mapping[str, str | None]]) -> None:
     """Create the actors that are new, by id, and set their attributes. Call `publish` first."""
     rows = [{"id": id_, "attributes": prefixed("attr_", values)} for id_, values in attributes.items()]

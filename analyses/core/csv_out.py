@@ -43,12 +43,21 @@ def check_table_file(path: str | os.PathLike[str]) -> None:
 def save_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     """Write a result's table, where a pattern is "Quiz → Review" and any other tuple "Video | Reading"."""
     check_table_file(path)
+    write_csv(_with_joined_cells(frame), path)
+
+
+def table_bytes(frame: pd.DataFrame) -> bytes:
+    """What `save_table` writes."""
+    return _safe(_with_joined_cells(frame)).to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
+
+
+def _with_joined_cells(frame: pd.DataFrame) -> pd.DataFrame:
     plain = frame.copy(deep=False)
     for place, (name, kind) in enumerate(frame.dtypes.items()):
         if kind.kind == "O":
             joiner = " → " if name in ("pattern", "path", "sequence") else " | "
             plain.isetitem(place, frame.iloc[:, place].map(partial(_joined, joiner)).array)
-    write_csv(plain, path)
+    return plain
 
 
 def _joined(joiner: str, cell: object) -> object:

@@ -162,6 +162,11 @@ def inspect_source(source: Source, options: ReadOptions, *, key: KeySource) -> I
     return found
 
 
+def inspect_events(events: Events) -> Inspection:
+    """The figures and doubts of a log that has been read."""
+    return _measured(Inspection(events.origin.name, events.origin.format, {}), events)
+
+
 def _measured(found: Inspection, events: Events) -> Inspection:
     origin = events.origin
     sessions = cut_sessions(events, events.gap)

@@ -12,11 +12,11 @@ from pathloom.loaders.events.draft import Request
 from pathloom.loaders.events.formats.detect import READERS, detect_format
 from pathloom.loaders.events.options import ReadOptions
 from pathloom.loaders.tables.sources import Source, open_table
-from pathloom.loaders.tables.table import NoRows
+from pathloom.loaders.tables.table import NoRows, Table
 
 
 def read_source(
-    source: Source,
+    source: Source | Table,
     options: ReadOptions,
     *,
     key: KeySource,

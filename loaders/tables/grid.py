@@ -39,11 +39,11 @@ class GridTable(Table):
         # Where commas separate the cells, "1,2" is more likely a list.
         return None if mark == self.facts.get("delimiter") else mark
 
-    def sample(self, name: str) -> list[str]:
+    def first_cells(self, name: str) -> list[str]:
         if name not in self.names:  # columns that were joined
-            return super().sample(name)
+            return super().first_cells(name)
         place = self.names.index(name)
-        return [row[place].strip() for row in self._top if place < len(row) and row[place].strip()]
+        return [row[place].strip() if place < len(row) else "" for row in self._top]
 
 
 def _filled(row: Row) -> int:

@@ -90,10 +90,10 @@ class RecordTable(Table):
             self._discover(record for _, record in self._records())
         return super().find(name, role)
 
-    def sample(self, name: str) -> list[str]:
+    def first_cells(self, name: str) -> list[str]:
         if name not in self._getters:  # columns that were joined
-            return super().sample(name)
-        return [text for record in self.top if (text := cell_text(self._getters[name](record)))]
+            return super().first_cells(name)
+        return [cell_text(self._getters[name](record)) or "" for record in self.top]
 
     @property
     def row_numbers(self) -> Callable[[Ints], Ints]:

@@ -39,9 +39,9 @@ class LabelledTable(FrameTable):
             return codes
         return codes.rename([self._labels[name].get(code) or code for code in codes.names])
 
-    def sample(self, name: str) -> list[str]:
+    def first_cells(self, name: str) -> list[str]:
         labels = self._labels.get(name, {})
-        return [labels.get(code) or code for code in super().sample(name)]
+        return [labels.get(code) or code for code in super().first_cells(name)]
 
 
 @contextmanager

@@ -25,6 +25,14 @@ class NoRows(InputError):
     """The source is sound, and holds no rows."""
 
 
+class SeveralSheets(InputError):
+    """A workbook has more than one table, and an option must say which is meant."""
+
+    def __init__(self, message: str, sheets: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.sheets = sheets
+
+
 def folded(name: str) -> str:
     """A column's name without its letter case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
@@ -58,8 +66,12 @@ class Table(ABC):
 
     def sample(self, name: str) -> list[str]:
         """The values in the first rows of a column."""
+        return [text for text in self.first_cells(name) if text]
+
+    def first_cells(self, name: str) -> list[str]:
+        """The first rows of a column, with an empty text where there is no value."""
         head = self._columns[name][:SAMPLE_ROWS] if name in self._columns else self._head(name)
-        return [text for text in to_coded(decoded(head)).to_list() if text]
+        return to_coded(decoded(head)).to_list("")
 
     def _head(self, name: str) -> Column:
         return self.column(name)[:SAMPLE_ROWS]

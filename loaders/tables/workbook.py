@@ -15,7 +15,7 @@ from pathloom.loaders.tables.cells import Column, cell_text, text_array
 from pathloom.loaders.tables.grid import GridTable, named_header
 from pathloom.loaders.tables.ods_merges import merged_ranges
 from pathloom.loaders.tables.options import SourceOptions, option
-from pathloom.loaders.tables.table import SAMPLE_ROWS
+from pathloom.loaders.tables.table import SAMPLE_ROWS, SeveralSheets
 
 Rows = list[list[Any]]
 
@@ -102,5 +102,7 @@ def _chosen_sheet(book: CalamineWorkbook, path: Path, options: SourceOptions) ->
     tables = [sheet for sheet, cells in sheets.items() if len(cells) > 1 and len(cells[0]) > 1] or [*sheets]
     fitting = [sheet for sheet in tables if named_header(_top(sheets[sheet]), options) is not None] or tables
     if len(fitting) > 1:
-        raise InputError(f"{path.name} has tables on the sheets {listing(fitting)}. Set {option('sheet')}.")
+        raise SeveralSheets(
+            f"{path.name} has tables on the sheets {listing(fitting)}. Set {option('sheet')}.", fitting
+        )
     return fitting[0], sheets[fitting[0]]

@@ -9,7 +9,7 @@ from pathloom.service.cli.output import json_option, say, show
 from pathloom.service.database.locate import launch_early
 
 DATASET = "pathloom-demo"
-_ROLES: dict[str, Any] = {"actor": "student", "action": "activity", "time": "time", "attr": "group"}
+ROLES: dict[str, Any] = {"actor": "student", "action": "activity", "time": "time", "attr": "group"}
 _STEPS: list[tuple[str, dict[str, Any]]] = [
     ("network", {}),
     ("centrality", {}),
@@ -45,8 +45,8 @@ def demo(out: Path, as_json: bool) -> None:
     log = out / "simulated-course.csv"
     write_csv(simulate_course(), log)
     with connect() as connection:
-        course = connection.load(log, dataset=DATASET, **_ROLES)
-        show_step(f"load {log}", {"dataset": DATASET, **_ROLES}, course.last_load.headline())
+        course = connection.load(log, dataset=DATASET, **ROLES)
+        show_step(f"load {log}", {"dataset": DATASET, **ROLES}, course.last_load.headline())
         for job, options in _STEPS:
             show_step(f"{job} {DATASET}", options, course.run(job, **options).headline())
         written = course.report(out, title="A simulated course")

@@ -9,6 +9,7 @@ from fastapi import Request
 from pathloom.analyses.core.options import Options
 from pathloom.errors import InputError, listing
 from pathloom.loaders.common.limits import MAX_NESTING, nested_too_deeply
+from pathloom.service.engine.spellings import TABLE_OPTIONS
 
 Body = TypeVar("Body", bound=Options)
 
@@ -38,6 +39,16 @@ async def body_as(kind: type[Body], request: Request) -> Body:
     if not isinstance(given, dict):
         raise InputError(f"The body must be a JSON object, with any of {listing(kind.model_fields)}.")
     return kind(**given)
+
+
+def refuse_paths(options: dict[str, Any]) -> dict[str, Any]:
+    """A job's options, unless a table among them is given as the path of a file."""
+    for name in TABLE_OPTIONS:
+        if isinstance(options.get(name), str):
+            raise InputError(
+                f'The service reads no files. Give {name} as an object, such as {{"quiz_*": "Quiz"}}.'
+            )
+    return options
 
 
 def parsed_lines(body: bytes) -> list[Any]:

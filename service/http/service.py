@@ -25,6 +25,7 @@ from pathloom.service.http.results import GatedDataset
 from pathloom.service.http.schedules import Schedule
 from pathloom.service.http.tokens import Grant, Role
 from pathloom.service.jobfile.plan import Plan
+from pathloom.service.questions.answers import Answers
 
 _CHECK_EVERY = 1.0
 _THREADS = 1_024
@@ -57,6 +58,7 @@ class Service:
         self.health = Health(connection.database)
         self.intake = Intake(connection.database, self.metrics, options)
         self.queue = JobQueue(connection.database, journal, self.metrics, options)
+        self.answers = Answers(connection.database)
         self.reports = served_reports(plans, options.min_actors)
         self.schedules = {
             name: Schedule(plan, connection, self.queue, journal, self.metrics)
@@ -84,10 +86,11 @@ class Service:
             schedule.record_ended_run()
 
     async def _free_outdated_data(self) -> None:
-        """Free cached events and erase jobs' errors soon after their dataset changes, as by a `forget`."""
+        """Erase cached events, answers and jobs' errors soon after their data change, as by a `forget`."""
         while True:
             await asyncio.sleep(_CHECK_EVERY)
             await asyncio.to_thread(self.connection.event_cache.free_if_outdated, self.connection.database)
+            await asyncio.to_thread(self.answers.drop_erased)
             await self.queue.drop_erased_errors(self.queue.tickets.values())
 
 

@@ -27,6 +27,33 @@ class RunningApp(Served):
         """The newest one-time address, which is yet to be used."""
         return re.findall(r"http://\S+#key=\S+", self.log.read_text())[-1]
 
+    def send(self, path, dataset, /, **body):
+        return self.writer.post(f"/api/{path}", params={"dataset": dataset}, json=body)
+
+    def upload(self, path):
+        sent = self.writer.post("/api/app/uploads", params={"name": path.name}, content=path.read_bytes())
+        return ok(sent)["id"]
+
+    def task(self, response):
+        """The task that a request has started, once it has ended."""
+        path = f"/api/app/tasks/{ok(response)['id']}"
+        return wait_until(lambda: (now := ok(self.writer.get(path)))["outcome"] and now)
+
+    def bring(self, dataset, *paths, kind="load", **options):
+        """Upload, preview and load files, as the page does. Returns the preview."""
+        body = {"uploads": [self.upload(path) for path in paths], "kind": kind, "options": options}
+        preview = ok(self.send("app/preview", dataset, **body))
+        assert not preview["doubt"], preview["doubt"]
+        ended = self.task(self.send("app/load", dataset, **body))
+        assert ended["status"] == "done", ended
+        return preview
+
+    def ask(self, dataset, job, network="default", **options):
+        """The answer of an analysis."""
+        ended = self.ended(ok(self.send("run", dataset, job=job, network=network, options=options)))
+        assert ended["status"] == "done", ended
+        return self.get(f"answers/{ended['id']}", dataset=dataset)
+
 
 @contextmanager
 def running_app(folder, *arguments, environment=None):

@@ -23,17 +23,21 @@ def last_reading(dataset: Row | None) -> Row:
     return dict(json.loads((dataset or {}).get("contact_reading", "{}")))
 
 
-def run(context: Context, sources: Sequence[Any], options: LoadContactOptions) -> LoadReport:
+def read(context: Context, sources: Sequence[Any], options: LoadContactOptions) -> list[Contacts]:
     dataset = find_dataset(context.database, context.dataset)
     previous = last_reading(dataset)
     zone = previous.get("timezone") or (dataset or {}).get("timezone") or "UTC"
     if "timezone" in options.model_fields_set:
         zone = dict(options)["timezone"]
 
-    def read(source: Any, chosen: LoadContactOptions) -> Contacts:
+    def read_one(source: Any, chosen: LoadContactOptions) -> Contacts:
         return read_contact_table(source, chosen.but(timezone=zone), key=pseudonym_key, previous=previous)
 
-    files = read_each(sources, (Contacts,), options, dataset, read)
+    return read_each(sources, (Contacts,), options, dataset, read_one)
+
+
+def run(context: Context, sources: Sequence[Any], options: LoadContactOptions) -> LoadReport:
+    files = read(context, sources, options)
     update = options.conflicts == "update"
     return with_set_aside_file(
         load_contacts(

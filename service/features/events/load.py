@@ -54,17 +54,21 @@ def _load_files(context: Context, sources: Sequence[Any], options: LoadOptions) 
 
 def load_actors(context: Context, sources: Sequence[Any], options: ActorOptions) -> LoadReport:
     """Store the columns of these tables as attributes of the dataset's actors."""
+    tables = read_actors(sources, options)
+    return with_set_aside_file(load_actor_tables(context.database, context.dataset, tables, pseudonym_key))
+
+
+def read_actors(sources: Sequence[Any], options: ActorOptions) -> list[ActorTable]:
     from pathloom.loaders.actors.read import read_actor_table
 
     saved = options.only(SavedOptions).only(SourceOptions)
-    tables = [
+    return [
         ActorTable(
             _name(source),
             *read_actor_table(source, actor=options.actor, columns=options.columns, options=saved),
         )
         for source in sources
     ]
-    return with_set_aside_file(load_actor_tables(context.database, context.dataset, tables, pseudonym_key))
 
 
 def _name(source: Any) -> str:

@@ -30,18 +30,24 @@ class LogReader:
     def read(self, source: Any) -> Events:
         """Read a file, data in memory, or a `Table` of rows from a database or a record store."""
         if isinstance(source, Events):
-            events = source
-        elif isinstance(source, Table):
-            events = self._read_rows(source)
-        else:
-            events = read_source(
-                source,
-                self.options,
-                key=pseudonym_key,
-                vocabulary=self._vocabulary,
-                previous=self._previous,
-                may_be_empty=True,
-            )
+            return self._remember(source)
+        return (
+            self._remember(self._read_rows(source)) if isinstance(source, Table) else self.read_file(source)
+        )
+
+    def read_file(self, source: Any) -> Events:
+        """Read a file or data in memory, or the `Table` that was opened from one."""
+        events = read_source(
+            source,
+            self.options,
+            key=pseudonym_key,
+            vocabulary=self._vocabulary,
+            previous=self._previous,
+            may_be_empty=True,
+        )
+        return self._remember(events)
+
+    def _remember(self, events: Events) -> Events:
         self._vocabulary = {**self._vocabulary, **events.origin.facts.get("vocabulary", {})}
         if len(events):
             self._previous = {**self._previous, **events.origin.facts}

@@ -19,14 +19,20 @@ from pathloom.service.features.events.load import with_set_aside_file
 from pathloom.service.features.surveys.options import LoadSurveyOptions
 
 
-def run(context: Context, sources: Sequence[Any], options: LoadSurveyOptions) -> LoadReport:
+def read(
+    context: Context, sources: Sequence[Any], options: LoadSurveyOptions
+) -> list[Survey | CorrelationMatrix]:
     dataset = find_dataset(context.database, context.dataset)
     stored = find_survey(context.database, context.dataset) if dataset else None
     previous = {}
     if dataset and stored and options.conflicts != "replace":
         previous = json.loads(dataset.get("survey_reading", "{}")) | {"variables": stored["variables"]}
-    read = partial(read_survey_table, key=pseudonym_key, previous=previous)
-    files = read_each(sources, (Survey, CorrelationMatrix), options, dataset, read)
+    read_one = partial(read_survey_table, key=pseudonym_key, previous=previous)
+    return read_each(sources, (Survey, CorrelationMatrix), options, dataset, read_one)
+
+
+def run(context: Context, sources: Sequence[Any], options: LoadSurveyOptions) -> LoadReport:
+    files = read(context, sources, options)
     return with_set_aside_file(
         load_survey(
             context.database,

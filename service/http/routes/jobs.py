@@ -11,9 +11,8 @@ from pathloom.cypher.database import Row
 from pathloom.errors import InputError
 from pathloom.service.engine.job import DEFAULT_NETWORK, Job
 from pathloom.service.engine.running import run_job
-from pathloom.service.engine.spellings import TABLE_OPTIONS
 from pathloom.service.features.catalog import jobs
-from pathloom.service.http.bodies import json_body, parsed
+from pathloom.service.http.bodies import json_body, parsed, refuse_paths
 from pathloom.service.http.guard import open_to
 from pathloom.service.http.jobs import Ticket
 from pathloom.service.http.responses import json_response, not_found
@@ -47,12 +46,7 @@ def _options(body: bytes) -> Row:
     given = parsed(body) if body.strip() else {}
     if not isinstance(given, dict):
         raise InputError('The body must be an object of options, such as {"seed": 1}.')
-    for name in TABLE_OPTIONS:
-        if isinstance(given.get(name), str):
-            raise InputError(
-                f'The service reads no files. Give {name} as an object, such as {{"quiz_*": "Quiz"}}.'
-            )
-    return given
+    return refuse_paths(given)
 
 
 def _accepted(ticket: Ticket) -> Response:

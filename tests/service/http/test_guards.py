@@ -22,7 +22,7 @@ def test_every_route_but_health_needs_a_token_and_every_change_the_write_token(s
     for method, path in routes:
         for sent in ({}, {"Authorization": f"Bearer {service.tokens['write'][:-1]}"}):
             refused(service.anyone.request(method, path, headers=sent), 401)
-        if method != "get":
+        if method != "get" and not path.startswith(("/api/figure", "/api/table")):  # these only read
             refused(service.reader.request(method, path), 403)
 
 

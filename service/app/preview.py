@@ -1,0 +1,167 @@
+"""Read uploaded files as a load would, store nothing, and say what was found or what is in doubt."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pathloom.analyses.core.options import Options
+from pathloom.analyses.core.wording import counted
+from pathloom.analyses.data.events import Events
+from pathloom.cypher.database import Row
+from pathloom.cypher.datasets import find_dataset
+from pathloom.errors import InputError
+from pathloom.loaders.common.roles import suggest_roles
+from pathloom.loaders.events.inspection import Inspection, inspect_events
+from pathloom.loaders.tables.options import SourceOptions, TableOptions
+from pathloom.loaders.tables.sources import open_table
+from pathloom.loaders.tables.table import NoRows, SeveralSheets, Table
+from pathloom.loaders.ties.read import read_parts
+from pathloom.service.app.doubts import doubt_of
+from pathloom.service.app.kinds import Kind
+from pathloom.service.app.states import state_rows
+from pathloom.service.database.home import pseudonym_key
+from pathloom.service.engine.context import Context
+from pathloom.service.features import contacts, events, surveys
+from pathloom.service.features.events.jobs import LoadOptions
+from pathloom.service.features.events.reading import LogReader
+from pathloom.service.questions.wording import value_label
+
+_ROWS = 6
+_COLUMNS = 60
+_CELL = 80
+
+
+@dataclass(slots=True, eq=False)
+class Reading:
+    """What some files of one kind hold under some options."""
+
+    kind: Kind
+    paths: Sequence[Path]
+    options: Options
+    stamp: str | None
+    """That of the dataset, whose earlier loads settle what a file leaves open."""
+    columns: Sequence[str] = ()
+    head: Row | None = None
+    """The first rows of the file that was opened last, which is the one in doubt if any is."""
+    likely: dict[str, list[str]] = field(default_factory=dict)
+    """The columns that may have each role."""
+    chosen: Row = field(default_factory=dict)
+    """The columns that the reader took, by the option that names each."""
+    facts: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    logs: list[Events] = field(default_factory=list)
+    """Kept, so that the load need not read the files again."""
+    actions: Counter[str] = field(default_factory=Counter)
+    error: InputError | None = None
+
+    def sources_for(
+        self, context: Context, kind: Kind, paths: Sequence[Path], options: Options
+    ) -> Sequence[Any]:
+        """The events that were read, if a load would read the same from these files, or else the files."""
+        same = (self.kind, self.paths, self.stamp) == (kind, paths, _stamp(context))
+        same_options = self.options == options and self.options.model_fields_set == options.model_fields_set
+        return self.logs if self.logs and same and same_options and not self.error else paths
+
+    def doubt(self, message: str | InputError) -> Row:
+        candidates = {**self.likely, "sheet": message.sheets if isinstance(message, SeveralSheets) else ()}
+        return doubt_of(str(message), self.kind.fields(self.columns), candidates)
+
+    def shown(self, context: Context) -> Row:
+        fields = self.kind.fields(self.columns)
+        main = (*self.kind.roles, *self.kind.settings)
+        return {
+            "head": self.head,
+            "doubt": self.error and self.doubt(self.error),
+            "notes": [self.doubt(note) for note in dict.fromkeys(self.notes)],
+            "facts": self.facts,
+            "chosen": {name: value for name, value in self.chosen.items() if name in fields},
+            "fields": [fields[name].shown() for name in main],
+            "more_fields": [field.shown() for name, field in fields.items() if name not in main],
+            "states": state_rows(context, self.actions) if self.actions and not self.error else None,
+        }
+
+    def look_at(self, path: Path, options: SourceOptions) -> Table:
+        table = open_table(path, options)
+        self.columns = table.names
+        shown = table.names[:_COLUMNS]
+        cells = [[cell[:_CELL] for cell in table.first_cells(name)] for name in shown]
+        rows = [row for row in zip(*cells, strict=True) if any(row)][:_ROWS]
+        self.head = {"file": path.name, "columns": shown, "rows": rows, "n_columns": len(table.names)}
+        return table
+
+
+def _stamp(context: Context) -> str | None:
+    return (find_dataset(context.database, context.dataset) or {}).get("stamp")
+
+
+def read_files(context: Context, kind: Kind, paths: Sequence[Path], options: Options) -> Reading:
+    """An error in the data is not raised, but kept with all that was found before it."""
+    reading = Reading(kind, paths, options, _stamp(context))
+    try:
+        if isinstance(options, LoadOptions):
+            _read_logs(reading, LogReader(context, options))
+        else:
+            reading.look_at(paths[0], options.only(TableOptions).only(SourceOptions))
+            _read_tables(reading, context)
+    except InputError as error:
+        reading.error = error.with_traceback(None)  # its frames would hold the whole table
+        reading.logs.clear()
+    return reading
+
+
+def _read_logs(reading: Reading, reader: LogReader) -> None:
+    for path in reading.paths:
+        source: Table | Path
+        try:
+            source = reading.look_at(path, reader.options)
+            reading.likely = suggest_roles(source)
+        except NoRows:  # the reader takes it for a quiet week
+            source = path
+        log = reader.read_file(source)
+        reading.logs.append(log)
+        if not len(log):
+            reading.notes += log.origin.notes
+            continue
+        found = inspect_events(log)
+        reading.chosen = dict(found.roles)
+        reading.facts += _facts(found)
+        reading.notes += found.notes
+        reading.actions.update(found.states)
+        if found.problems:
+            raise InputError(found.problems[0])
+
+
+def _facts(found: Inspection) -> list[str]:
+    sizes = (
+        f"{counted(found.events or 0, 'event')} of {counted(found.actors or 0, 'person', 'people')}, in "
+        f"{counted(found.sessions or 0, 'session')}"
+    )
+    span = f", from {found.start[:10]} to {found.end[:10]}" if found.start and found.end else ""
+    pseudonyms = " Names are replaced by pseudonyms." if found.pseudonymised else ""
+    return [f"{found.name} ({value_label('format', found.format)}): {sizes}{span}.{pseudonyms}"]
+
+
+def _read_tables(reading: Reading, context: Context) -> None:
+    """Courses and enrolments are matched with the loaded log, so only their load can check them."""
+    options: Any = reading.options
+    if reading.kind.name == "load-actors":
+        for table in events.load.read_actors(reading.paths, options):
+            reading.chosen = {"columns": list(table.columns)}
+            reading.facts.append(f"{table.name}: {counted(len(table.actors), 'person', 'people')}.")
+            reading.notes += table.notes
+        return
+    files: Sequence[Any] = ()
+    if reading.kind.name == "load-survey":
+        files = surveys.load.read(context, reading.paths, options)
+    elif reading.kind.name == "load-contacts":
+        files = contacts.load.read(context, reading.paths, options)
+    elif reading.kind.name == "load-ties":
+        files = read_parts(reading.paths, options, pseudonym_key, options.keep)
+    for file in files:
+        reading.chosen |= file.origin.facts | (
+            {"columns": file.variables} if hasattr(file, "variables") else {}
+        )
+        reading.facts.append(f"{file.origin.name}: {counted(file.origin.rows, 'row')}.")
+        reading.notes += file.origin.notes

@@ -1,0 +1,124 @@
+"""The answers of the latest jobs, which stay in memory so that they can be drawn again and saved."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from pathloom.analyses.core.naming import short_name
+from pathloom.analyses.core.options import Options
+from pathloom.analyses.core.result import Result
+from pathloom.client import Dataset
+from pathloom.cypher.database import Database, Row
+from pathloom.cypher.datasets import find_dataset
+from pathloom.cypher.recipes import read_recipes
+from pathloom.cypher.values import records
+from pathloom.errors import InputError, PathloomError
+from pathloom.service.engine.job import Job
+from pathloom.service.questions.wording import analysis_title, words
+
+KEPT = 20
+_ROWS_SHOWN = 200
+
+
+@dataclass(slots=True, eq=False)
+class Answer:
+    """What one job was asked, and once it has run, what it found."""
+
+    dataset: str
+    job: Job
+    options: Options
+    network: str
+    result: Result | None = None
+    """Kept for the owner alone, as it has not passed the privacy gate."""
+    networks: list[str] = field(default_factory=list)
+    """The names of the networks, comparisons and models that the job stored."""
+    lineage: str | None = None
+    """That of the dataset when the job ran. A `forget`, `trim` or `drop` changes it."""
+
+    def compute(self, dataset: Dataset, *, keep_result: bool) -> None:
+        database = dataset.connection.database
+        lineage = lineage_of(database, self.dataset)
+        chosen = self.options.model_fields_set | {"seed"}
+        given = {name: value for name, value in self.options if name in chosen}
+        if self.job.takes == "network":
+            given["network"] = self.network
+        result = dataset.run(self.job.name, **given)
+        recipes = [
+            recipe for recipe in read_recipes(database, self.dataset)[0] if recipe.job == self.job.name
+        ]
+        self.networks = max(recipes, key=lambda recipe: recipe.position).graphs if recipes else []
+        self.result = result if keep_result else None
+        self.lineage = lineage
+
+    def shown(self) -> Row:
+        """The answer as the API gives it, without the names of networks."""
+        about = {"dataset": self.dataset, "job": self.job.name, "title": analysis_title(self.job.name)}
+        if (result := self.result) is None:
+            return about | {"sentence": None, "notes": [], "options": {}, "figure": None, "tables": []}
+        return about | {
+            "sentence": short_name(result.headline()),
+            "notes": [str(note) for note in result.notes],
+            "options": self.options.model_dump(mode="json"),
+            "figure": _figure(result),
+            "tables": _tables(result),
+        }
+
+
+def lineage_of(database: Database, dataset: str) -> str:
+    found = find_dataset(database, dataset)
+    return str(found.get("lineage", "first")) if found else "none"
+
+
+def _figure(result: Result) -> Row | None:
+    try:
+        result.drawing_of(None)
+    except InputError:  # it has no plot
+        return None
+    return {"kinds": [{"value": kind, "label": words(kind)} for kind in result.plot_kinds()]}
+
+
+def _tables(result: Result) -> list[Row]:
+    frame = result.to_frame()
+    if frame.empty:
+        return []
+    ranked = result.preview()
+    return [
+        {
+            "name": "result",
+            "title": "The result",
+            **table_of((ranked if len(ranked) == len(frame) else frame).head(_ROWS_SHOWN)),
+            "total": len(frame),
+        }
+    ]
+
+
+def table_of(frame: pd.DataFrame) -> Row:
+    return {"columns": list(map(str, frame.columns)), "rows": [list(row.values()) for row in records(frame)]}
+
+
+class Answers:
+    """The last `KEPT` answers, by the ids of their jobs."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._kept: dict[str, Answer] = {}
+
+    def keep(self, job_id: str, answer: Answer) -> None:
+        self._kept = dict([*self._kept.items(), (job_id, answer)][-KEPT:])
+
+    def find(self, dataset: str, job_id: str) -> Answer | None:
+        """The answer of a job that has run, unless data that it may show have been erased since."""
+        self.drop_erased()
+        answer = self._kept.get(job_id)
+        return answer if answer and answer.lineage and answer.dataset == dataset else None
+
+    def drop_erased(self) -> None:
+        finished = [answer for answer in self._kept.values() if answer.lineage]
+        with suppress(PathloomError):
+            now = {name: lineage_of(self._database, name) for name in {one.dataset for one in finished}}
+            for answer in finished:
+                if answer.lineage != now[answer.dataset]:
+                    answer.result = None
+                    answer.networks = []
+                    answer.lineage = None
