@@ -1,0 +1,183 @@
+"""All that a report by course may show. Its pages read nothing else, but for the alerts.
+
+`course_weeks.py` has the rule for numbers of students, and `course_shares.py` that for what they do. What
+was shown is remembered with the gate's other records, so `forget`, `drop` and `start_over` clear it.
+"""
+
+import json
+import zlib
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import date, timedelta
+
+from pathloom.cypher.database import Row
+from pathloom.cypher.faculty import read_course_networks
+from pathloom.cypher.privacy import read_shown, store_shown
+from pathloom.cypher.writer import Writer
+from pathloom.service.privacy.course_shares import Activity, CourseShares, Share, Standing
+from pathloom.service.privacy.course_weeks import Week, shown_weeks
+from pathloom.service.privacy.footprints import Footprint
+from pathloom.service.privacy.names import People, people_of
+from pathloom.service.privacy.view import View
+
+Edge = tuple[str, str]
+_KIND = "courses"
+_TO_SUNDAY = timedelta(days=6)
+
+
+@dataclass(slots=True)
+class ShownCourse:
+    """What may be shown of one course."""
+
+    id: str
+    name: str
+    code: str | None
+    term: str | None
+    enrolled: int | None
+    """None if the enrolments do not cover its students."""
+    unenrolled: int
+    """How many people count in it although they have no enrolment."""
+    weeks: list[Week]
+    """Its complete weeks."""
+    begun: date | None
+    """The Monday of an unfinished week in which it has events, if there is one."""
+    last_day: date | None = None
+    """The last day of the events behind `activities`."""
+    activities: list[Activity] = field(default_factory=list)
+    held_back: bool = False
+    """Whether its network is withheld. Any `activities` are then those that were last shown."""
+    of_week: list[tuple[str, Share]] = field(default_factory=list)
+    """The states of its last complete week."""
+    series: dict[Edge, dict[date, Share]] = field(default_factory=dict)
+    standings: list[Standing] | None = None
+    """None if it was not compared with the others."""
+
+
+@dataclass(frozen=True, slots=True)
+class ShownFaculty:
+    """What may be shown of all courses. It has no total of what they did."""
+
+    courses: list[ShownCourse]
+    unnamed: int
+    """How many further courses have few students, or are named for a person."""
+    unenrolled: int
+
+
+def shown_courses(
+    writer: Writer,
+    stored: Sequence[Row],
+    views: Mapping[str, View],
+    edges: Mapping[str, Collection[Edge]],
+    *,
+    min_actors: int,
+    today: date | None = None,
+) -> ShownFaculty:
+    """Pass the courses of `read_course_weeks` through the gate, and remember what has passed.
+
+    By course, `views` has the gate's view of its network, and `edges` those that are wanted week by week.
+    Weeks that end after `today` are unfinished.
+    """
+    records = read_shown(writer.database, writer.dataset, [_KIND])
+    texts = [zlib.decompress(one["data"]) for one in records if one["min_actors"] == min_actors]
+    serial, before = json.loads(texts[-1]) if texts else (0, {})
+    people = people_of(writer.database, writer.dataset)
+
+    courses = []
+    memory: dict[str, Row] = {}
+    unenrolled = set()
+    for row in stored:
+        id_ = row["course"]["id"]
+        if _may_be_named(row, views.get(id_), people, min_actors):
+            memory[id_] = dict(before.get(id_, {}))
+            courses.append(_with_weeks(row, memory[id_], min_actors, today))
+            unenrolled.update(row["unenrolled"])
+    _add_shares(writer, [course for course in courses if course.id in views], views, edges, memory)
+
+    if json.dumps([serial, memory]).encode() not in texts:
+        data = zlib.compress(json.dumps([serial + 1, memory]).encode(), 1)
+        record = {"kind": _KIND, "name": _KIND, "revision": serial + 1, "data": data}
+        writer.write(lambda tx: store_shown(tx, writer.dataset, min_actors, [record]))
+    return ShownFaculty(courses, len(stored) - len(courses), len(unenrolled))
+
+
+def _may_be_named(row: Row, view: View | None, people: People, min_actors: int) -> bool:
+    active = view.stored_network.properties.get("actors", 0) if view else 0
+    students = max([row["enrolled"], active, *(week[2] for week in row["weeks"])])
+    return students >= min_actors and not people.named_in_course(row["course"]["id"], row["course"]["name"])
+
+
+def _with_weeks(row: Row, memory: Row, min_actors: int, today: date | None) -> ShownCourse:
+    facts = row["course"]
+    unenrolled = len(row["unenrolled"])
+    enrolled = row["enrolled"] if row["enrolled"] >= max(min_actors, unenrolled) else None
+    complete = []
+    begun = None
+    for week in row["weeks"]:
+        monday = date.fromisoformat(week[0])
+        if week[1] and (today is None or monday + _TO_SUNDAY <= today):
+            complete.append(week)
+        elif week[2]:
+            begun = monday
+    weeks, memory["weeks"] = shown_weeks(complete, enrolled, memory.get("weeks", {}), min_actors)
+    code, term = (_fact(facts, name) for name in ("code", "term"))
+    return ShownCourse(facts["id"], facts["name"], code, term, enrolled, unenrolled, weeks, begun)
+
+
+def _fact(course: Row, column: str) -> str | None:
+    return next((str(value) for name, value in course.items() if name.casefold() == f"attr_{column}"), None)
+
+
+def _add_shares(
+    writer: Writer,
+    courses: Sequence[ShownCourse],
+    views: Mapping[str, View],
+    edges: Mapping[str, Collection[Edge]],
+    memory: Mapping[str, Row],
+) -> None:
+    """Add what the students do. A course whose network is withheld repeats what was last shown of it."""
+    wanted = [
+        _wanted(course, views[course.id], edges.get(course.id, ()), memory[course.id])
+        for course in courses
+        if not views[course.id].withheld
+    ]
+    found = read_course_networks(writer.database, wanted)
+    for course in courses:
+        view = views[course.id]
+        remembered = memory[course.id]
+        course.held_back = view.withheld
+        row = found.get(view.stored_network.handle)
+        shares = CourseShares(view.ruling, view.min_actors)
+        if row and row["footprint"]:
+            states = [state[0] for state in row["states"]]
+            course.activities = shares.activities(states, Footprint.from_bytes(row["footprint"]))
+            remembered |= {
+                "stamp": view["stamp"],
+                "last_day": str(view["last_day"]),
+                "activities": [asdict(activity) for activity in course.activities],
+            }
+        else:
+            course.activities = [Activity.from_json(one) for one in remembered.get("activities", ())]
+        if "last_day" in remembered:
+            course.last_day = date.fromisoformat(remembered["last_day"])
+        if row:
+            course.of_week = shares.of_week(row["states"])
+            course.series = {
+                (edge["source"], edge["target"]): shares.by_week(edge, _mondays(view))
+                for edge in row["series"]
+            }
+            course.standings = shares.standings(row["unusual"]) if row["compared"] else None
+
+
+def _mondays(view: View) -> list[date]:
+    return [date.fromisoformat(str(monday)) for monday in view.stored_network.properties.get("weeks", ())]
+
+
+def _wanted(course: ShownCourse, view: View, edges: Collection[Edge], remembered: Row) -> Row:
+    mondays = _mondays(view)
+    last = course.weeks[-1].monday if course.weeks else None
+    return {
+        "handle": view.stored_network.handle,
+        "week": mondays.index(last) if last in mondays else None,
+        "edges": [list(edge) for edge in edges],
+        "footprint": remembered.get("stamp") != view["stamp"],
+    }

@@ -1,0 +1,142 @@
+"""Which week is reported, which courses are this term's, and which course is another's last term."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from itertools import pairwise
+
+from pathloom.analyses.alerts.alert import Alert
+from pathloom.service.privacy.alerts import alerts_of_course
+from pathloom.service.privacy.course_pages import ShownCourse
+from pathloom.service.privacy.course_weeks import Week
+
+WEEK = timedelta(weeks=1)
+LONGEST_SILENCE = 4 * WEEK
+"""A course that has had no taught week for longer is taken to have ended."""
+_BETWEEN_TERMS = 7 * WEEK
+_STRAGGLERS = 0.1
+"""A week with less than this share of the busiest week's students lies before or after the teaching."""
+_SEASON = re.compile(
+    r"(?<![^\W\d_])(?:(?:spring|summer|autumn|fall|winter)(?:[ _-]?\d{2}(?!\d))?"
+    r"|(?:semester|sem|term|period)[ _-]?\d?(?!\d)|(?:ws|ss|wise|sose|ht|vt|sp|fa)(?=[ _-]?\d{2}(?!\d))"
+    r"[ _-]?\d{2}(?:/\d{2})?)(?![^\W\d_])"
+)
+
+
+@dataclass(slots=True, eq=False)
+class Term:
+    """One course's latest run of teaching."""
+
+    course: ShownCourse
+    weeks: list[Week]
+    """Every week from its first to its last, or to the reported week while it runs."""
+    alerts: list[Alert] = field(default_factory=list)
+    """Those of these weeks that still stand, newest first."""
+    running: bool = False
+    before: "Term | None" = None
+    """The same course's last term."""
+
+    @property
+    def start(self) -> date | None:
+        return self.weeks[0].monday if self.weeks else self.course.begun
+
+    @property
+    def end(self) -> date | None:
+        return self.weeks[-1].monday if self.weeks else self.course.begun
+
+
+def terms_of(courses: Sequence[ShownCourse], alerts: Sequence[Alert]) -> tuple[date | None, list[Term]]:
+    """The Monday of the week to report, and the courses in the natural order of their names."""
+    week = max((course.weeks[-1].monday for course in courses if course.weeks), default=None)
+    begun = max((course.begun for course in courses if course.begun), default=None)
+    if week and begun and begun - week > LONGEST_SILENCE:
+        week = None  # the first week of a new term is under way
+    terms = [Term(course, _taught_weeks(course, week or begun)) for course in courses]
+    _link_last_terms(terms)
+    if now := week or begun:
+        _mark_running(terms, now)
+    for term in terms:
+        if term.running and term.weeks and week:
+            term.weeks = _every_week(term.course.weeks, term.weeks[0].monday, week)
+        _add_alerts(term, alerts_of_course(alerts, term.course.id, term.course.name))
+    return week, sorted(terms, key=lambda term: (_natural(term.course.name), term.course.id))
+
+
+def _natural(name: str) -> list[str | int]:
+    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"([0-9]{1,9})", name.casefold()))]
+
+
+def _every_week(weeks: Sequence[Week], first: date, last: date) -> list[Week]:
+    stored = {week.monday: week for week in weeks}
+    mondays = (first + number * WEEK for number in range((last - first) // WEEK + 1))
+    return [stored.get(monday) or Week(monday, missing=True) for monday in mondays]
+
+
+def _taught_weeks(course: ShownCourse, now: date | None) -> list[Week]:
+    """The weeks of its latest run, without those in which it was prepared or only stragglers came."""
+    busiest = max((week.fewest for week in course.weeks), default=0)
+    taught = [week.monday for week in course.weeks if not week.missing and week.fewest >= _STRAGGLERS * busiest]
+    if not taught or (course.begun and now and now - taught[-1] > _BETWEEN_TERMS and _is_new(course, now)):
+        return []
+    starts = [later for earlier, later in pairwise(taught) if later - earlier > _BETWEEN_TERMS]
+    return _every_week(course.weeks, max(starts, default=taught[0]), taught[-1])
+
+
+def _is_new(course: ShownCourse, now: date) -> bool:
+    """Whether its unfinished week begins a new run, as when a course keeps its id from term to term."""
+    return course.begun == now and course.weeks[-1].monday < now - _BETWEEN_TERMS
+
+
+def _same_course(term: Term) -> str:
+    """What stays the same from term to term: its code, or else its name without the term and the year."""
+    course = term.course
+    if course.code:
+        return course.code.casefold()
+    name = course.name.casefold()
+    if course.term and len(course.term) > 2:
+        name = re.sub(rf"{re.escape(course.term.casefold())}(?:[ _-]?\d{{2}}(?!\d))?", " ", name)
+    year = term.start.year if term.start else 0
+    name = re.sub(rf"(?<!\d)(?:{year - 1}|{year}|{year + 1})(?:[/-](?:20)?\d\d)?(?!\d)", " ", name)
+    return re.sub(r"[\W_]+", "", _SEASON.sub(" ", name))
+
+
+def _link_last_terms(terms: Sequence[Term]) -> None:
+    """A course's last term is the latest of the same code that was over when it began."""
+    runs = defaultdict(list)
+    for term in terms:
+        if term.start and term.end and (key := _same_course(term)):
+            runs[key].append((term.start, term.end, term))
+    for same in runs.values():
+        for start, _, term in same:
+            earlier = [run for run in same if run[1] <= start + WEEK and start - run[0] > LONGEST_SILENCE]
+            if earlier:
+                term.before = max(earlier, key=lambda run: run[0])[2]
+
+
+def _mark_running(terms: Sequence[Term], now: date) -> None:
+    succeeded = {term.before for term in terms}
+    waiting = [term for term in terms if term.end and term not in succeeded]
+    for term in waiting:
+        term.running = term.end is not None and now - term.end <= LONGEST_SILENCE
+    # A course whose export has long been missing is still of this term, if its table says so.
+    starts = {term.course.term: term.start for term in waiting if term.running and term.course.term}
+    for term in waiting:
+        start = starts.get(term.course.term)
+        term.running |= bool(start and term.start and abs(term.start - start) <= LONGEST_SILENCE)
+
+
+def _add_alerts(term: Term, alerts: Sequence[Alert]) -> None:
+    """Give a term its alerts, and mark a week of which only some days came as missing."""
+    if not term.weeks:
+        return
+    first = term.weeks[0].monday
+    endings = [alert.week for alert in alerts if alert.ended and alert.week > first and not alert.until]
+    if endings and all(week.missing for week in term.weeks if week.monday >= max(endings)):
+        term.running = False
+        term.weeks = [week for week in term.weeks if week.monday < max(endings)]
+    last = date.max if term.running else term.weeks[-1].monday
+    term.alerts = [alert for alert in alerts if not alert.resolved and first <= alert.week <= last]
+    holes = {alert.week for alert in term.alerts if alert.kind == "no-data"}
+    term.weeks = [Week(week.monday, missing=True) if week.monday in holes else week for week in term.weeks]

@@ -1,0 +1,182 @@
+"""Gather what may be shown of every course, and write the pages that have changed."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from urllib.parse import quote
+
+from pathloom.analyses.alerts.alert import Alert
+from pathloom.analyses.core.wording import counted
+from pathloom.cypher.faculty import read_course_weeks
+from pathloom.cypher.writer import Writer
+from pathloom.service.engine.revision import Revision
+from pathloom.service.privacy.alerts import shown_alerts
+from pathloom.service.privacy.course_pages import ShownFaculty, shown_courses
+from pathloom.service.privacy.gate import admit
+from pathloom.service.report import quiet
+from pathloom.service.report.faculty.findings import (
+    MOST_FINDINGS,
+    Reported,
+    course_findings,
+    faculty_findings,
+)
+from pathloom.service.report.faculty.folders import COURSES, course_folders
+from pathloom.service.report.faculty.pages import course_page, faculty_page
+from pathloom.service.report.faculty.terms import WEEK, terms_of
+from pathloom.service.report.faculty.wording import full_day
+from pathloom.service.report.faculty.written import Finding, Page
+from pathloom.service.report.files import PAGE, TABLES, drafting, replace_together
+from pathloom.service.report.options import ReportOptions
+from pathloom.service.report.writing import Report
+
+
+@dataclass(frozen=True, kw_only=True)
+class FacultyReport(Report):
+    """The pages of a report by course. `report` is the faculty's."""
+
+    pages: tuple[Page, ...]
+    """Each page with its findings, the faculty's first."""
+
+    def __str__(self) -> str:
+        same = sum(not page.rewritten for page in self.pages)
+        unchanged = f" {counted(same, 'page')} had not changed." if same else ""
+        courses = f"{counted(len(self.pages) - 1, 'course page')} in {self.report.parent / COURSES}"
+        return "\n".join([f"Wrote {self.report}, and {courses}.{unchanged}", *self.notes])
+
+
+def write_faculty_report(
+    revision: Revision,
+    split: str,
+    out: Path,
+    options: ReportOptions,
+    *,
+    as_of: date | None = None,
+    nothing_new: bool = False,
+    further: str | None = None,
+) -> FacultyReport:
+    """Write the faculty's page and the courses' into `out`, from the networks of a split by course.
+
+    `further` is the address of a report of other analyses, to which the faculty's page then links.
+    """
+    stored = revision.read(read_course_weeks)
+    faculty, alerts = _shown(revision, split, options, as_of)
+    week, terms = terms_of(faculty.courses, alerts)
+    seen = [alert.seen for term in terms if term.running for alert in term.alerts]
+    reported = Reported(week, max([week, *seen]) if week else None)
+    folders = course_folders(row["course"]["id"] for row in stored)
+    links = {id_: f"{COURSES}/{quote(folder)}/{PAGE}" for id_, folder in folders.items()}
+    rows = {term.course.id: f"course-{number}" for number, term in enumerate(terms, 1)}
+
+    texts: dict[Path, bytes] = {}
+
+    def page(
+        course: str | None, path: Path, subject: str, findings: Sequence[Finding], text: str, *, running: bool
+    ) -> Page:
+        content = text.encode()
+        if not _holds(path, content):
+            texts[path] = content
+        of_week = week if running else None
+        return Page(course, path, subject, of_week, tuple(findings[:MOST_FINDINGS]), running, path in texts)
+
+    title = options.title or revision.name
+    subject = _subject(title, week)
+    findings: Sequence[Finding] = faculty_findings(terms, alerts, reported, rows)
+    notes = [quiet.NOTE] if nothing_new else []
+    if week and (as_of or date.today()) - week >= 3 * WEEK:
+        notes.append(f"No complete week of data has come since that of {full_day(week)}.")
+    text = faculty_page(
+        faculty,
+        terms,
+        findings,
+        reported,
+        title=title,
+        subject=subject,
+        rows=rows,
+        links=links,
+        notes=notes,
+        further=further,
+        min_actors=options.min_actors,
+    )
+    pages = [page(None, out / PAGE, subject, findings, text, running=True)]
+    for term in terms:
+        id_ = term.course.id
+        subject = _subject(term.course.name, week if term.running and term.weeks else None)
+        findings = course_findings(term, reported)
+        text = course_page(term, subject, findings, options.min_actors)
+        path = out / COURSES / folders[id_] / PAGE
+        pages.append(page(id_, path, subject, findings, text, running=term.running))
+    _save(out, texts, kept={one.path for one in pages})
+    return _account(faculty, pages, options.min_actors)
+
+
+def _shown(
+    revision: Revision, split: str, options: ReportOptions, as_of: date | None
+) -> tuple[ShownFaculty, list[Alert]]:
+    stored = revision.read(read_course_weeks)
+    with Writer(revision.database, revision.name) as writer:
+        networks = [
+            network
+            for network in revision.stored_networks()
+            if network.properties.get("split") == split and "course" in network.properties
+        ]
+        views = admit(writer, networks, options.min_actors, start_over=options.start_over)
+        alerts = shown_alerts(revision.database, revision.name, options.min_actors)
+        edges = defaultdict(set)
+        for alert in alerts:
+            if alert.course and alert.source and alert.target:
+                edges[alert.course].add((alert.source, alert.target))
+        by_course = {view["course"]: view for view in views}
+        faculty = shown_courses(writer, stored, by_course, edges, min_actors=options.min_actors, today=as_of)
+    return faculty, alerts
+
+
+def _subject(name: str, week: date | None) -> str:
+    line = " ".join(name.split())
+    return f"{line}: the week of {full_day(week)}" if week else line
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    with suppress(OSError):
+        return path.read_bytes() == content
+    return False
+
+
+def _save(out: Path, texts: Mapping[Path, bytes], *, kept: set[Path]) -> None:
+    """Replace the changed pages together. Older pages and tables go, as they may show what these do not."""
+    old_pages = [path for path in (out / COURSES).glob(f"*/{PAGE}") if path not in kept]
+    removed = [*old_pages, *(out / TABLES).glob("*.csv")]
+    if not texts and not removed:
+        return
+    with drafting(out) as draft:
+        moves = {draft / f"{number}.html": path for number, path in enumerate(texts)}
+        for source, path in moves.items():
+            source.write_bytes(texts[path])
+        replace_together(draft, moves, removed)
+    for folder in {path.parent for path in removed}:
+        with suppress(OSError):  # it holds a file of the user's
+            folder.rmdir()
+
+
+def _account(faculty: ShownFaculty, pages: Sequence[Page], min_actors: int) -> FacultyReport:
+    why = "What its students do is held back, or is as it was last shown, to protect a few of them."
+    withheld = {course.id: why for course in faculty.courses if course.held_back}
+    notes = []
+    if faculty.unnamed:
+        notes.append(
+            f"Left out, with fewer than {counted(min_actors, 'student')} or a person's name: "
+            f"{counted(faculty.unnamed, 'course')}."
+        )
+    if withheld:
+        notes.append(f"Not brought up to date, to protect a few students: {counted(len(withheld), 'course')}.")
+    return FacultyReport(
+        report=pages[0].path,
+        tables=[],
+        left_out={"groups": faculty.unnamed},
+        stale=[],
+        withheld=withheld,
+        notes=notes,
+        pages=tuple(pages),
+    )
