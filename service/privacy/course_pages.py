@@ -90,6 +90,8 @@ def shown_courses(
         if _may_be_named(row, views.get(id_), people, min_actors):
             memory[id_] = dict(before.get(id_, {}))
             courses.append(_with_weeks(row, memory[id_], min_actors, today))
+            if people.named_in(courses[-1].name):
+                courses[-1].name = id_
             unenrolled.update(row["unenrolled"])
     _add_shares(writer, [course for course in courses if course.id in views], views, edges, memory)
 
@@ -103,7 +105,8 @@ def shown_courses(
 def _may_be_named(row: Row, view: View | None, people: People, min_actors: int) -> bool:
     active = view.stored_network.properties.get("actors", 0) if view else 0
     students = max([row["enrolled"], active, *(week[2] for week in row["weeks"])])
-    return students >= min_actors and not people.named_in_course(row["course"]["id"], row["course"]["name"])
+    id_ = row["course"]["id"]
+    return students >= min_actors and (id_.isdigit() or not people.named_in(id_))
 
 
 def _with_weeks(row: Row, memory: Row, min_actors: int, today: date | None) -> ShownCourse:

@@ -3,7 +3,8 @@
 import hashlib
 import re
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +12,10 @@ from pathloom.errors import InputError
 
 PAGE = "report.html"
 TABLES = "report-tables"
+COURSES = "courses"
+
+_SAFE_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9_.-]{0,78}[A-Za-z0-9])?")
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
 def slug(name: str) -> str:
@@ -19,11 +24,20 @@ def slug(name: str) -> str:
     return re.sub(r"\W+", "-", name.lower())[:50].strip("-")
 
 
-def course_page(course: str) -> str:
+def course_page(course: str, *, with_digest: bool = False) -> str:
     """The path of a course's page within a report's folder. An id that is no safe name gets a digest."""
-    if not re.fullmatch(r"[A-Za-z0-9]([A-Za-z0-9_.-]{0,78}[A-Za-z0-9])?", course):
+    if with_digest or not _SAFE_NAME.fullmatch(course) or _DEVICE.fullmatch(course):
         course = f"{slug(course)}~{hashlib.sha256(course.encode()).hexdigest()[:10]}"
-    return f"courses/{course}/{PAGE}"
+    return f"{COURSES}/{course}/{PAGE}"
+
+
+def course_pages(courses: Collection[str]) -> dict[str, str]:
+    """The page of each of a dataset's courses.
+
+    Ids that differ only in letter case get digests too, as Windows and macOS would give them one folder.
+    """
+    uses = Counter(course.lower() for course in courses)
+    return {course: course_page(course, with_digest=uses[course.lower()] > 1) for course in courses}
 
 
 @contextmanager
@@ -49,7 +63,7 @@ def replace_together(draft: Path, moves: Mapping[Path, Path], removed: Iterable[
     done = []
     try:
         for source, target in (*aside.items(), *moves.items()):
-            target.parent.mkdir(exist_ok=True)
+            target.parent.mkdir(parents=True, exist_ok=True)
             source.replace(target)
             done.append((source, target))
     except BaseException as error:

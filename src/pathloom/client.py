@@ -392,7 +392,8 @@ class Dataset(DatasetJobs):
         Returns
         -------
         Report
-            The paths of the files, and what was left out to protect small groups.
+            The paths of the files, and what was left out to protect small groups. With `by="course"`, its
+            `pages` are the faculty's page and each course's, with their findings.
 
         Examples
         --------
@@ -404,6 +405,10 @@ class Dataset(DatasetJobs):
         from pathloom.service.report.writing import write_report
 
         options = chosen(ReportOptions, locals())
+        if options.by:
+            from pathloom.service.jobfile.run import report_by_course
+
+            return report_by_course(self.context, Path(out), options)
         return write_report(self.connection.database, self.name, Path(out), options)
 
     @public(ExportOptions)

@@ -23,12 +23,11 @@ from pathloom.service.report.faculty.findings import (
     course_findings,
     faculty_findings,
 )
-from pathloom.service.report.faculty.folders import COURSES, course_folders
 from pathloom.service.report.faculty.pages import course_page, faculty_page
 from pathloom.service.report.faculty.terms import WEEK, terms_of
 from pathloom.service.report.faculty.wording import full_day
 from pathloom.service.report.faculty.written import Finding, Page
-from pathloom.service.report.files import PAGE, TABLES, drafting, replace_together
+from pathloom.service.report.files import COURSES, PAGE, TABLES, course_pages, drafting, replace_together
 from pathloom.service.report.options import ReportOptions
 from pathloom.service.report.writing import Report
 
@@ -66,8 +65,8 @@ def write_faculty_report(
     week, terms = terms_of(faculty.courses, alerts)
     seen = [alert.seen for term in terms if term.running for alert in term.alerts]
     reported = Reported(week, max([week, *seen]) if week else None)
-    folders = course_folders(row["course"]["id"] for row in stored)
-    links = {id_: f"{COURSES}/{quote(folder)}/{PAGE}" for id_, folder in folders.items()}
+    paths = course_pages([row["course"]["id"] for row in stored])
+    links = {id_: quote(path) for id_, path in paths.items()}
     rows = {term.course.id: f"course-{number}" for number, term in enumerate(terms, 1)}
 
     texts: dict[Path, bytes] = {}
@@ -106,8 +105,7 @@ def write_faculty_report(
         subject = _subject(term.course.name, week if term.running and term.weeks else None)
         findings = course_findings(term, reported)
         text = course_page(term, subject, findings, options.min_actors)
-        path = out / COURSES / folders[id_] / PAGE
-        pages.append(page(id_, path, subject, findings, text, running=term.running))
+        pages.append(page(id_, out / paths[id_], subject, findings, text, running=term.running))
     _save(out, texts, kept={one.path for one in pages})
     return _account(faculty, pages, options.min_actors)
 

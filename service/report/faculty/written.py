@@ -3,10 +3,6 @@
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Literal
-
-Kind = Literal["change", "new-state", "activity", "no-data", "last-term", "unusual", "quiet"]
-"""The four kinds of alert; a difference from last term, or from other courses; and a week without news."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +14,8 @@ class Finding:
     text: str
     trust: str
     """How far to trust it, in a plain sentence or two."""
-    kind: Kind
+    kind: str
+    """An alert's kind, an analysis's name, "last-term", "unusual" (among the courses) or "quiet"."""
     week: date | None
     """The Monday of the week in which it began, or that it is about."""
     anchor: str
