@@ -39,6 +39,8 @@ class Memo:
     """The dataset's stamp after the loads."""
     report: str = ""
     """The fingerprint of what the report shows, and of its files."""
+    pages: str = ""
+    """The same of a report by course."""
     plots: dict[str, str] = field(default_factory=dict)
     """By the label of each step that has plots: the fingerprint of its result, and of their files."""
 

@@ -4,11 +4,11 @@ import hashlib
 import re
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -25,12 +25,17 @@ from pathloom.service.engine.recipes import RecipeBook
 from pathloom.service.engine.refreshing import Refresher, current_book
 from pathloom.service.engine.revision import Revision, on_one_revision
 from pathloom.service.jobfile.by_course import with_implied_steps
+from pathloom.service.jobfile.faculty_report import ANALYSES, Pages, has_further_analyses, write_pages
 from pathloom.service.jobfile.loading import load_all
 from pathloom.service.jobfile.memo import Memo, fingerprint
 from pathloom.service.jobfile.plan import Plan, Step, errors_located_in
 from pathloom.service.jobfile.steps import Done, Said, StepLog
 from pathloom.service.report.files import PAGE, TABLES
+from pathloom.service.report.options import ReportOptions
 from pathloom.service.report.quiet import note_no_new_data
+
+if TYPE_CHECKING:
+    from pathloom.service.report.faculty.writing import FacultyReport
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,11 +74,13 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
 
         def finish(revision: Revision) -> RunSummary:
             log = loaded.copy()
-            steps = with_implied_steps(revision, analyses)[0] if plan.report.by else analyses
+            steps, split = with_implied_steps(revision, analyses) if plan.report.by else (analyses, None)
             _analyse(revision, steps, memo, log)
             new_data = changed or revision.has_new_posts
-            if plan.out:
-                quiet = not new_data and len(analyses) < len(plan.steps)
+            quiet = not new_data and len(analyses) < len(plan.steps)
+            if plan.out and split:
+                _report_by_course(revision, plan, plan.out, split, memo, log)
+            elif plan.out:
                 _report(revision, plan, plan.out, memo, log, quiet=quiet)
             page = str(plan.out / PAGE) if plan.out else None
             return RunSummary(plan.dataset, new_data, tuple(log.steps), page, notes=(*log.notes.values(),))
@@ -86,6 +93,21 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
         finally:
             with suppress(DatabaseError):  # without its memo, the next run only takes longer
                 memo.save(context.database, plan.dataset, plan.path)
+
+
+def report_by_course(context: Context, out: Path, options: ReportOptions) -> "FacultyReport":
+    """Write a report by course without a job file, after computing what it shows and the dataset lacks."""
+
+    def write(revision: Revision) -> "FacultyReport":
+        from pathloom.service.report.faculty.writing import write_faculty_report
+
+        steps, split = with_implied_steps(revision, [])
+        with revision.holding_results():
+            _analyse(revision, steps, Memo(), StepLog())
+            return write_faculty_report(revision, split, out, options)
+
+    with context.on_workers():
+        return on_one_revision(context, write)
 
 
 def _analyse(revision: Revision, steps: Sequence[Step], memo: Memo, log: StepLog) -> None:
@@ -159,6 +181,21 @@ def _compute_step(revision: Revision, step: Step, recipe: Recipe | None, refresh
     return (
         (result.headline(), result.notes) if result is not None else ("No further group can be analysed.", ())
     )
+
+
+def _report_by_course(
+    revision: Revision, plan: Plan, out: Path, split: str, memo: Memo, log: StepLog
+) -> Pages:
+    """Write the pages of the faculty and its courses, and a report of any further analyses beside them."""
+    further = has_further_analyses(plan.steps)
+    results = _shown(current_book(revision))
+    pages = write_pages(
+        revision, split, out, plan.report, memo, log, results=results, as_of=plan.as_of, further=further
+    )
+    if further:
+        general = replace(plan, report=plan.report.model_copy(update={"by": None, "start_over": False}))
+        _report(revision, general, out / ANALYSES, memo, log, quiet=False)
+    return pages
 
 
 def _report(revision: Revision, plan: Plan, out: Path, memo: Memo, log: StepLog, *, quiet: bool) -> None:

@@ -122,9 +122,12 @@ class CourseShares:
         order = np.argsort(-steps, kind="stable")
         edges = (values[order].tolist() for values in (sources, targets, steps, takers))
         for source, target, count, actors in zip(*edges, strict=True):
-            if len(following[source]) < _NEXT_STATES and self._shows(states[source], states[target], actors):
-                if share := self._of(count, leaving[source], actors):
-                    following[source].append((states[target], share))
+            if (
+                len(following[source]) < _NEXT_STATES
+                and self._shows(states[source], states[target], actors)
+                and (share := self._of(count, leaving[source], actors))
+            ):
+                following[source].append((states[target], share))
 
         of_each = visits.sum(axis=1)
         one_group = np.zeros(size, dtype=np.int64), np.zeros(shape[0], dtype=np.int64)

@@ -8,9 +8,9 @@ RETURN wanted.handle AS handle,
        // Everyone who took an edge of a state visited it, so the busiest edge gives a lower bound.
        COLLECT {
          MATCH (n)-[:HAS_STATE]->(s)
-         RETURN [s.name, s.weekly_count[wanted.week],
-                 COLLECT { MATCH ()-[e:TRANSITION]->(s) RETURN max(e.weekly_actors[wanted.week]) }[0],
-                 COLLECT { MATCH (s)-[e:TRANSITION]->() RETURN max(e.weekly_actors[wanted.week]) }[0]]
+         CALL (s, wanted) { MATCH ()-[e:TRANSITION]->(s) RETURN max(e.weekly_actors[wanted.week]) AS arriving }
+         CALL (s, wanted) { MATCH (s)-[e:TRANSITION]->() RETURN max(e.weekly_actors[wanted.week]) AS leaving }
+         RETURN [s.name, s.weekly_count[wanted.week], arriving, leaving]
          ORDER BY s.index
        } AS states,
        COLLECT {

@@ -107,9 +107,7 @@ def _against_last_term(term: Term, anchor: str, *, name_course: bool) -> list[Fi
         f"{opening}, {now.share} of all that students do is {activity_name(now.state)}, against "
         f"{then.share} last term."
     )
-    trust = (
-        "Too large a difference for chance. But these are other students, and last term is counted to its end."
-    )
+    trust = "Too large for chance. But these are other students, and last term is counted to its end."
     return [Finding(term.course.id, text, trust, "last-term", term.start, anchor)]
 
 
@@ -131,7 +129,9 @@ def _quiet(course: str | None, week: date | None, weeks: int, anchor: str) -> Fi
     trust = "A small change can go unnoticed, above all in a small class."
     if weeks < _WEEKS_TO_COMPARE:
         trust = "It is early in the term: a change of behaviour can show from the third week on."
-    return Finding(course, f"Nothing new stood out in the week of {day_name(week)}.", trust, "quiet", week, anchor)
+    return Finding(
+        course, f"Nothing new stood out in the week of {day_name(week)}.", trust, "quiet", week, anchor
+    )
 
 
 def _quiet_course(term: Term, week: date | None) -> Finding:
@@ -162,4 +162,6 @@ def _quiet_faculty(running: Sequence[Term], week: date | None) -> Finding:
 def _no_data(course: str | None, opening: str, week: date, anchor: str) -> Finding:
     """A week without data that has no alert of its own, such as that of a small class."""
     trust = Alert(id="", kind="no-data", week=week, seen=week).trust()
-    return Finding(course, f"{opening} for the week of {day_name(week)}.", trust, "no-data", week, anchor, True)
+    return Finding(
+        course, f"{opening} for the week of {day_name(week)}.", trust, "no-data", week, anchor, True
+    )

@@ -88,7 +88,7 @@ def faculty_page(
     further: str | None,
     min_actors: int,
 ) -> str:
-    """The faculty's page. By course, `rows` has the anchor of its row, and `links` the address of its page."""
+    """The faculty's page. By course, `rows` has its row's anchor, and `links` its page's address."""
     running = [term for term in terms if term.running]
     earlier = [term for term in terms if not term.running and term.weeks]
     headlined = {finding.alert for finding in findings[:MOST_FINDINGS]}

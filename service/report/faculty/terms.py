@@ -65,7 +65,9 @@ def terms_of(courses: Sequence[ShownCourse], alerts: Sequence[Alert]) -> tuple[d
 
 
 def _natural(name: str) -> list[str | int]:
-    return [int(part) if at % 2 else part for at, part in enumerate(re.split(r"([0-9]{1,9})", name.casefold()))]
+    return [
+        int(part) if at % 2 else part for at, part in enumerate(re.split(r"([0-9]{1,9})", name.casefold()))
+    ]
 
 
 def _every_week(weeks: Sequence[Week], first: date, last: date) -> list[Week]:
@@ -77,7 +79,9 @@ def _every_week(weeks: Sequence[Week], first: date, last: date) -> list[Week]:
 def _taught_weeks(course: ShownCourse, now: date | None) -> list[Week]:
     """The weeks of its latest run, without those in which it was prepared or only stragglers came."""
     busiest = max((week.fewest for week in course.weeks), default=0)
-    taught = [week.monday for week in course.weeks if not week.missing and week.fewest >= _STRAGGLERS * busiest]
+    taught = [
+        week.monday for week in course.weeks if not week.missing and week.fewest >= _STRAGGLERS * busiest
+    ]
     if not taught or (course.begun and now and now - taught[-1] > _BETWEEN_TERMS and _is_new(course, now)):
         return []
     starts = [later for earlier, later in pairwise(taught) if later - earlier > _BETWEEN_TERMS]

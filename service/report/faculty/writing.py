@@ -16,7 +16,6 @@ from pathloom.service.engine.revision import Revision
 from pathloom.service.privacy.alerts import shown_alerts
 from pathloom.service.privacy.course_pages import ShownFaculty, shown_courses
 from pathloom.service.privacy.gate import admit
-from pathloom.service.report import quiet
 from pathloom.service.report.faculty.findings import (
     MOST_FINDINGS,
     Reported,
@@ -53,7 +52,6 @@ def write_faculty_report(
     options: ReportOptions,
     *,
     as_of: date | None = None,
-    nothing_new: bool = False,
     further: str | None = None,
 ) -> FacultyReport:
     """Write the faculty's page and the courses' into `out`, from the networks of a split by course.
@@ -83,7 +81,7 @@ def write_faculty_report(
     title = options.title or revision.name
     subject = _subject(title, week)
     findings: Sequence[Finding] = faculty_findings(terms, alerts, reported, rows)
-    notes = [quiet.NOTE] if nothing_new else []
+    notes = []
     if week and (as_of or date.today()) - week >= 3 * WEEK:
         notes.append(f"No complete week of data has come since that of {full_day(week)}.")
     text = faculty_page(
@@ -168,7 +166,9 @@ def _account(faculty: ShownFaculty, pages: Sequence[Page], min_actors: int) -> F
             f"{counted(faculty.unnamed, 'course')}."
         )
     if withheld:
-        notes.append(f"Not brought up to date, to protect a few students: {counted(len(withheld), 'course')}.")
+        notes.append(
+            f"Not brought up to date, to protect a few students: {counted(len(withheld), 'course')}."
+        )
     return FacultyReport(
         report=pages[0].path,
         tables=[],
