@@ -1,4 +1,4 @@
-"""The state of the data, with which a report opens."""
+"""The state of the data: what the loads added, and what a reader must be warned of."""
 
 from collections import Counter
 
@@ -12,20 +12,8 @@ from pathloom.service.report.section import Part, Section, Table
 _RECENT_LOADS = 6
 
 
-def tiles(holdings: Row, loads: list[Row]) -> list[tuple[str, str]]:
-    """The headline numbers, each with its label."""
-    shown = [(f"{count:,}", name[:-1] if count == 1 else name) for name, count in holdings.items() if count]
-    if spans := [load for load in loads if "first_event" in load]:
-        first = min(load["first_event"] for load in spans)
-        last = max(load["last_event"] for load in spans)
-        shown += [(f"{first:%Y-%m-%d}", "first event"), (f"{last:%Y-%m-%d}", "last event")]
-    return shown
-
-
-def health(loads: list[Row], *, stale: int, emptied: int, nothing_new: bool) -> Section:
-    """The section "The data": the recent loads, and warnings. It omits file names, which may name a
-    person.
-    """
+def health(loads: list[Row]) -> Section:
+    """The section on the recent loads. It omits file names, which may name a person."""
     latest = [load for load in loads if load["revision"] == loads[-1]["revision"]]
     added, repeated, rejected = (
         sum(load.get(name, 0) for load in latest) for name in ("added", "repeated", "rejected")
@@ -57,7 +45,12 @@ def health(loads: list[Row], *, stale: int, emptied: int, nothing_new: bool) -> 
         for load in reversed(loads)
     ]
     table = pd.DataFrame(rows).replace("", None).dropna(axis="columns", how="all")
-    parts.append(Table("loads", table, shown=_RECENT_LOADS if len(rows) > 1 else 0))
+    parts.append(Table("loads", table, shown=_RECENT_LOADS if len(rows) > 1 else 0, title="The loads"))
+    return Section("What was loaded", parts)
+
+
+def warnings_on(*, stale: int, emptied: int, nothing_new: bool) -> list[str]:
+    """What a reader must know before reading any result."""
     notes = []
     if nothing_new:
         notes.append(quiet.NOTE)
@@ -65,4 +58,4 @@ def health(loads: list[Row], *, stale: int, emptied: int, nothing_new: bool) -> 
         notes.append(f"Stale, as the data have changed since: {stale:,} of the results below.")
     if emptied:
         notes.append(f"Emptied when data were erased, and not yet rebuilt: {counted(emptied, 'result')}.")
-    return Section("The data", parts, notes)
+    return notes

@@ -10,8 +10,20 @@ from pathloom.analyses.core.naming import short_name
 from pathloom.analyses.core.result import short_number
 from pathloom.service.report.section import Figure
 
+_HEADINGS = {
+    "source": "from",
+    "target": "to",
+    "initial": "share of starts",
+    "ci_lower": "lower limit",
+    "ci_upper": "upper limit",
+    "diff": "difference",
+    "p_adjusted": "adjusted p",
+    "significant": "clear",
+}
+"""What the page calls some columns. The CSV files keep the names that Python and the graph use."""
 
-def template() -> jinja2.Template:
+
+def template(name: str = "page.html") -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("pathloom.service.report", "."),
         autoescape=True,
@@ -20,17 +32,22 @@ def template() -> jinja2.Template:
         undefined=jinja2.StrictUndefined,
         finalize=_with_short_names,
     )
-    environment.filters |= {"cell": _cell, "cells": _cells}
+    environment.filters |= {"cell": _cell, "cells": _cells, "heading": _heading}
     environment.tests |= {
         "figure": lambda part: isinstance(part, Figure),
         "numeric": pd.api.types.is_numeric_dtype,
     }
-    return environment.get_template("page.html")
+    return environment.get_template(name)
 
 
 def _with_short_names(value: Any) -> Any:
     """Whatever the page says, it calls Moodle's events by their short names. Markup is left as it is."""
     return short_name(value) if isinstance(value, str) and not hasattr(value, "__html__") else value
+
+
+def _heading(column: object) -> str:
+    name = _HEADINGS.get(str(column), str(column))
+    return name.replace("ci_", "CI ").replace("_rsp", " RSP").replace("_", " ")
 
 
 def _cell(value: Any) -> str:

@@ -1,13 +1,15 @@
 """What a section of the report is made of."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from pathloom.service.engine.job import Job
 from pathloom.service.features.catalog import jobs
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate
 
 if TYPE_CHECKING:
     from pathloom.analyses.core.drawing import Drawing
@@ -22,6 +24,8 @@ class Table:
     shown: int = 15
     wordy: bool = False
     """Whether cells hold sentences, which wrap."""
+    title: str = ""
+    """What it lists, which stands above it and names its file."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,17 +49,28 @@ class Section:
     notes: Sequence[str] = ()
     method: str = ""
     """Sentences for the methods paragraph, as a paper would put them."""
+    findings: Sequence[Candidate] = ()
+    """What it offers for the first screen. The section itself begins with these sentences."""
+    check: bool = False
+    """Whether it says how reliable a result is, and so comes after all the results."""
+    empty: bool = False
+    """Whether it found nothing to show, and only says so."""
 
 
-def sections_of(view: View) -> list[Section]:
-    """The sections of the job that made a result, and of the jobs that have run on it.
+def sections_of(view: View, analyses: Collection[str] | None = None) -> list[Section]:
+    """The sections of the job that made a result, and of the jobs that have run on it, or of some of those.
 
     The modules of other jobs are not imported.
     """
-    ran = [job for job in jobs().values() if job.name in view.runs or job.name == view["job"]]
+    ran = jobs_of(view, analyses)
     makers = dict.fromkeys(maker for job in ran for maker in job.sections()) if view.runs else {}
     made = (maker(view) for maker in makers)
     return [section for section in made if section]
+
+
+def jobs_of(view: View, analyses: Collection[str] | None = None) -> list[Job]:
+    wanted = {view["job"], *(name for name in view.runs if analyses is None or name in analyses)}
+    return [job for job in jobs().values() if job.name in wanted]
 
 
 def columns(frame: pd.DataFrame, *names: str) -> pd.DataFrame:

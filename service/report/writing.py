@@ -1,5 +1,6 @@
 """Gather the chapters, and write the page and its tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
@@ -9,7 +10,7 @@ from pathloom.analyses.core.csv_out import write_csv
 from pathloom.analyses.core.wording import counted
 from pathloom.cypher.database import Database
 from pathloom.cypher.datasets import require_dataset
-from pathloom.cypher.networks import list_stored_networks
+from pathloom.cypher.networks import StoredNetwork, list_stored_networks
 from pathloom.cypher.views import read_holdings, read_loads, server_version
 from pathloom.cypher.writer import Writer
 from pathloom.service.engine.progress import progress
@@ -19,10 +20,17 @@ from pathloom.service.privacy.gate import admit
 from pathloom.service.privacy.view import all_named
 from pathloom.service.report.chapters import Chapter, chapters_of, place
 from pathloom.service.report.files import PAGE, TABLES, drafting, replace_together, slug
-from pathloom.service.report.health import health, tiles
+from pathloom.service.report.health import health, warnings_on
+from pathloom.service.privacy.alerts import shown_alerts
+from pathloom.service.report.alerts import alerts_chapter
+from pathloom.service.report.faculty.written import Finding
+from pathloom.service.report.figures import figure_html
+from pathloom.service.report.opening import findings_in
+from pathloom.service.report.scope import Scope
+from pathloom.service.report.subject import subject_of, words_for
 from pathloom.service.report.options import ReportOptions
 from pathloom.service.report.page import template
-from pathloom.service.report.section import Figure, Table
+from pathloom.service.report.section import Figure, Section, Table
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,8 @@ class Report:
     """The results that are named but not shown, each with the reason."""
     notes: list[str]
     """All that was left out, in words."""
+    findings: tuple[Finding, ...] = ()
+    """The findings with which the page opens, each with how far to trust it."""
 
     def __str__(self) -> str:
         tables = counted(len(self.tables), "table")
@@ -59,10 +69,12 @@ def write_report(
     *,
     nothing_new: bool = False,
     as_of: Revision | None = None,
+    scope: Scope | None = None,
 ) -> Report:
     """Write `report.html` and its tables into the folder `out`.
 
-    With `as_of`, the report is of the revision that a job file's steps read, whatever was posted since.
+    With `as_of`, the report is of the revision that a job file's steps read, whatever was posted since. With
+    `scope`, it holds only the results of those steps, and any that the options name.
     """
     require_dataset(database, name)
     with Writer(database, name) as writer:  # held only to read one whole state of the dataset
@@ -76,33 +88,43 @@ def write_report(
             stored_networks = list_stored_networks(database, name)
             loads = read_loads(database, name)
             holdings = read_holdings(database, name)
-        chosen = all_named(stored_networks, options.network) or sorted(stored_networks, key=place)
+        chosen = _chosen(stored_networks, options.network, scope)
         views = admit(writer, chosen, options.min_actors, start_over=options.start_over)
         filled = [view for view in views if not view.emptied]
         named = [view for view in filled if not view.unnamed]
-        chapters = [] if as_of else chapters_of(named)
+        subject = subject_of(name, holdings, loads, views if options.network else ())
+        chapters = [] if as_of else chapters_of(named, scope)
     if as_of:  # a job file has the results to itself, so posts need not wait for this
         with as_of.reading_results():
-            chapters = chapters_of(named)
+            chapters = chapters_of(named, scope)
+    wants_alerts = (scope is None or scope.alerts) and (subject.whole or subject.course)
+    if wants_alerts and (alerts := shown_alerts(database, name, options.min_actors, subject.course)):
+        chapters.insert(0, alerts_chapter(alerts, subject.last_day))
+    for number, chapter in enumerate(chapters, 1):
+        chapter.anchor = f"part-{number}"
+    findings = findings_in(chapters, subject.course)
 
     shown = [view for view in named if not view.withheld]
     stale = [view.stored_network.name for view in shown if view.stored_network.stale]
     left_out = left_out_of(shown) | {"groups": len(filled) - len(named)}
     withheld = {view.stored_network.name: view.why_withheld for view in named if view.withheld}
-    state = health(loads, stale=len(stale), emptied=len(views) - len(filled), nothing_new=nothing_new)
+    state = health(loads) if subject.whole else Section("", [])
     files = _table_files([Chapter("", [state]), *chapters])
     figures = sum(isinstance(part, Figure) for chapter in chapters for part in chapter.parts)
     with drafting(out) as draft, progress("Drawing", figures) as advance:
 
         def draw(figure: Figure) -> str:
             advance(1)
-            return figure.drawing.svg()
+            return figure_html(figure.drawing, "" if figure.drawing.name else figure.caption)
 
         page = template().render(
-            title=options.title or name,
+            title=options.title or subject.name,
             written=datetime.now().astimezone(),
             dataset=dataset,
-            tiles=tiles(holdings, loads),
+            subject=subject,
+            warnings=warnings_on(stale=len(stale), emptied=len(views) - len(filled), nothing_new=nothing_new),
+            findings=findings,
+            words=words_for(shown),
             health=state,
             chapters=chapters,
             unnamed=unnamed_results(filled),
@@ -127,7 +149,16 @@ def write_report(
         stale,
         withheld,
         withholding_notes(filled),
+        findings,
     )
+
+
+def _chosen(stored: Sequence[StoredNetwork], names: Sequence[str], scope: Scope | None) -> list[StoredNetwork]:
+    """The results that are named, in that order, or else all those of the scope."""
+    if not names:
+        return sorted((one for one in stored if scope is None or one.name in scope.analyses), key=place)
+    by_name = {one.name: one for name in names for one in sorted(all_named(stored, [name]), key=place)}
+    return list(by_name.values())
 
 
 def _table_files(chapters: list[Chapter]) -> dict[Table, str]:

@@ -1,0 +1,37 @@
+"""Which of a dataset's results a job file's report holds: those that its own steps made."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from pathloom.service.engine.job import root_of
+from pathloom.service.engine.recipes import RecipeBook
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """The results of some steps."""
+
+    analyses: Mapping[str, tuple[str, ...]]
+    """By the name of each network, comparison or model, the analyses that the steps ran on it."""
+    alerts: bool
+    """Whether one of the steps looks for alerts."""
+
+
+def scope_of(book: RecipeBook, steps: Collection[tuple[str, str]]) -> Scope | None:
+    """The results of the recipes with these ids, and the networks that they rest on.
+
+    None if there are no steps: a job file that only writes a report shows whatever is stored.
+    """
+    if not steps:
+        return None
+    recipes = [book.recipes[step] for step in steps if step in book.recipes]
+    roots = {root for recipe in recipes for root in recipe.reads}
+    names = {name for recipe in recipes for name in (*recipe.products, *recipe.graphs)}
+    names.update(name for name in book.stored if root_of(name) in roots)
+    requests = {request for _, request in steps}
+    analyses: dict[str, list[str]] = {name: [] for name in sorted(names & book.stored.keys())}
+    for run in book.runs:
+        if run.request in requests and run.network in analyses:
+            analyses[run.network].append(run.analysis)
+    alerts = any(job == "alerts" for job, _ in steps)
+    return Scope({name: tuple(sorted(own)) for name, own in analyses.items()}, alerts)
