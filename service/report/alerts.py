@@ -17,7 +17,12 @@ _RECENT = timedelta(weeks=4)
 def alerts_chapter(alerts: Sequence[Alert], last_day: date | None) -> Chapter:
     """The alerts that have passed the gate, newest first. The open and recent ones are findings."""
     rows = [
-        (alert.week.isoformat(), alert.title(), f"{alert.sentence()} {alert.details()}".strip(), alert.trust())
+        (
+            alert.week.isoformat(),
+            alert.title(),
+            f"{alert.sentence()} {alert.details()}".strip(),
+            alert.trust(),
+        )
         for alert in alerts
     ]
     frame = pd.DataFrame(rows, columns=["week", "kind", "what_happened", "how_far_to_trust_it"])

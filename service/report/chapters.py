@@ -133,7 +133,9 @@ def _gathered(pairs: Sequence[Chapter]) -> Chapter:
     method = " ".join(dict.fromkeys(section.method for section in sections))
     findings = [candidate for section in sections for candidate in section.findings]
     section = Section("What was compared", parts, notes, method, findings)
-    return replace(pairs[0], name="", title="Pairs with no difference to show", sections=[section], left_out="")
+    return replace(
+        pairs[0], name="", title="Pairs with no difference to show", sections=[section], left_out=""
+    )
 
 
 def _share_state_colors(chapters: Sequence[Chapter], views: Sequence[View]) -> None:

@@ -38,7 +38,9 @@ def figure_html(drawing: "Drawing", name: str = "") -> Markup:
     least = width * LEAST_PIXELS / smallest
     printed = width * min(max(_PRINTED_HEIGHT / height, _LEAST_PRINTED), 1.1)
     style = f"--least:{least + 0.5:.0f}px;--most:{_ENLARGED * width:.0f}pt;--printed:{printed:.0f}pt"
-    return Markup('<div class="drawing" tabindex="0" style="{}">{}</div>').format(style, Markup(_compact(svg)))
+    return Markup('<div class="drawing" tabindex="0" style="{}">{}</div>').format(
+        style, Markup(_compact(svg))
+    )
 
 
 def _compact(svg: str) -> str:

@@ -44,6 +44,8 @@ class Candidate:
     """The edge or state. Of the candidates that are about the same thing, only the first is shown."""
     of_one_group: bool = True
     """Whether it is about its own network alone, so that it needs the name of that network's group."""
+    tested_by_group: bool = True
+    """False if its test allows for all the groups of a split, and was not just repeated in each."""
     week: date | None = None
     alert: str | None = None
     course: str | None = None

@@ -54,6 +54,6 @@ def _offers(chapters: Sequence[Chapter]) -> Iterator[Offer]:
 def _of_group(candidate: Candidate, chapter: Chapter, n_groups: int) -> Candidate:
     """The candidate with its group's name. A test that is repeated in each group is easier to pass once."""
     trust = candidate.trust
-    if n_groups > 1 and candidate.rank != Rank.WARNING:
+    if n_groups > 1 and candidate.tested_by_group and candidate.rank != Rank.WARNING:
         trust += f" Be careful: {n_groups:,} groups were each examined, so one may stand out by chance."
     return replace(candidate, text=f"{chapter.title} — {candidate.text}", trust=trust)

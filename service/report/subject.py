@@ -13,7 +13,8 @@ from pathloom.service.report.wording import days_between, joined, people, studen
 _OF_EVENTS = (
     "An event is one recorded action, and a session (or sequence) is a student's events in one sitting. A "
     "state is a kind of activity, drawn as a circle. An arrow (or edge) joins one activity to the next: the "
-    "thicker it is, the more often that step is taken. An actor is a student, or whoever else the log follows."
+    "thicker it is, the more often that step is taken. An actor is a student, or whoever else the log "
+    "follows."
 )
 _OF_SURVEYS = (
     "A variable (or state) is one question or score, drawn as a circle. A line (or edge) joins two that go "
@@ -69,7 +70,12 @@ def _size_sentence(counts: Row, first: date | None, last: date | None) -> str:
     held = [
         counted(counts[name], name.removesuffix("s"))
         + (f" in {counted(counts[within], within.removesuffix('s'))}" if counts.get(within) else "")
-        for name, within in (("events", "sessions"), ("responses", ""), ("contacts", ""), ("ties", "networks"))
+        for name, within in (
+            ("events", "sessions"),
+            ("responses", ""),
+            ("contacts", ""),
+            ("ties", "networks"),
+        )
         if counts.get(name)
     ]
     sentence = students(counts["actors"]) if counts["events"] else people(counts["actors"])

@@ -15,22 +15,22 @@ from pathloom.cypher.views import read_holdings, read_loads, server_version
 from pathloom.cypher.writer import Writer
 from pathloom.service.engine.progress import progress
 from pathloom.service.engine.revision import Revision
+from pathloom.service.privacy.alerts import shown_alerts
 from pathloom.service.privacy.explanations import left_out_of, unnamed_results, withholding_notes
 from pathloom.service.privacy.gate import admit
 from pathloom.service.privacy.view import all_named
-from pathloom.service.report.chapters import Chapter, chapters_of, place
-from pathloom.service.report.files import PAGE, TABLES, drafting, replace_together, slug
-from pathloom.service.report.health import health, warnings_on
-from pathloom.service.privacy.alerts import shown_alerts
 from pathloom.service.report.alerts import alerts_chapter
+from pathloom.service.report.chapters import Chapter, chapters_of, place
 from pathloom.service.report.faculty.written import Finding
 from pathloom.service.report.figures import figure_html
+from pathloom.service.report.files import PAGE, TABLES, drafting, replace_together, slug
+from pathloom.service.report.health import health, warnings_on
 from pathloom.service.report.opening import findings_in
-from pathloom.service.report.scope import Scope
-from pathloom.service.report.subject import subject_of, words_for
 from pathloom.service.report.options import ReportOptions
 from pathloom.service.report.page import template
+from pathloom.service.report.scope import Scope
 from pathloom.service.report.section import Figure, Section, Table
+from pathloom.service.report.subject import subject_of, words_for
 
 
 @dataclass(frozen=True)
@@ -153,7 +153,9 @@ def write_report(
     )
 
 
-def _chosen(stored: Sequence[StoredNetwork], names: Sequence[str], scope: Scope | None) -> list[StoredNetwork]:
+def _chosen(
+    stored: Sequence[StoredNetwork], names: Sequence[str], scope: Scope | None
+) -> list[StoredNetwork]:
     """The results that are named, in that order, or else all those of the scope."""
     if not names:
         return sorted((one for one in stored if scope is None or one.name in scope.analyses), key=place)

@@ -58,10 +58,19 @@ def covariate_parts(view: View, run: Row) -> list[Part]:
         "p_adjusted",
     )
     effects = columns(view.nodes("ClusterEffect", job), *estimated)
-    parts: list[Part] = [Table(f"{job}-covariate-tests", columns(view.nodes("CovariateTest", job), *tested))]
+    parts: list[Part] = [
+        Table(
+            f"{job}-covariate-tests",
+            columns(view.nodes("CovariateTest", job), *tested),
+            title="Whether each covariate differs between the clusters",
+        )
+    ]
     if len(profiles):
         caption = f"Who is in each cluster. Levels of fewer than {view.min_actors} actors are left out."
-        parts += [Figure(plots.draw_profiles(profiles), caption), Table(f"{job}-profiles", profiles, shown=0)]
+        parts += [
+            Figure(plots.draw_profiles(profiles), caption),
+            Table(f"{job}-profiles", profiles, shown=0, title="Who is in each cluster"),
+        ]
     if len(effects):
         caption = (
             f"All covariates together. McFadden's R² is {run['covariate_mcfadden_r2']:.3f}. Terms that rest "
@@ -69,7 +78,7 @@ def covariate_parts(view: View, run: Row) -> list[Part]:
         )
         parts += [
             Figure(plots.draw_odds(effects, run["covariate_baseline"]), caption),
-            Table(f"{job}-effects", effects),
+            Table(f"{job}-effects", effects, title="How each covariate changes the odds of a cluster"),
         ]
     return parts
 

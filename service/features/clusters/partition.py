@@ -24,12 +24,12 @@ from pathloom.service.engine.targets import Target
 from pathloom.service.features.clusters.covariates import covariate_method, covariate_nodes, covariate_parts
 from pathloom.service.features.clusters.networks import DerivedNetworks
 from pathloom.service.features.clusters.options import JobTestOptions
+from pathloom.service.features.clusters.portraits import kinds_found, portraits
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 
 Fitted = TypeVar("Fitted", bound=Partition)
 
-_NOTABLE_EXCESS = 0.03
 _GAPS = (
     " Two clusters count as distinct kinds where the units' density along the line between their chains has "
     "two peaks, by a cross-validated likelihood ratio against the best density with one."
@@ -147,19 +147,11 @@ def partition_section(
     choice = columns(view.nodes("ClusterChoice", job), "k", "kinds", *criteria, "chosen")
     choice = choice.dropna(axis=1, how="all").infer_objects()
     k = int(choice.loc[choice["chosen"], "k"].iloc[0])
-    parts: list[Part] = [run["summary"]]
+    parts: list[Part] = [*portraits(view, run), run["summary"]]
     if "verdict" not in run and k > 1:
         parts.append(_UNCHECKED)
-    if len(choice) > 1:
-        parts += [
-            Figure(
-                plots.draw_selection(choice),
-                "The ring marks the k in use. A better fit alone does not show that there are more kinds.",
-            ),
-            Table(f"{job}-choice", choice),
-        ]
     if k > 1:
-        parts.append(Table(f"{job}-sizes", table))
+        parts.append(Table(f"{job}-sizes", table, title="The clusters and their sizes"))
     if "comparison" in run:
         parts.append(run["comparison"])
     if hidden := k - len(table):
@@ -174,13 +166,22 @@ def partition_section(
             for number, size in table[["cluster", "size"]].to_numpy(int)
         }
         drawing = draw_sequences(by_cluster, Layout(view.states["state"].tolist(), sizes))
-        parts += [Figure(drawing, caption), *_typical_states(counts)]
+        parts.append(Figure(drawing, caption))
+    if len(choice) > 1:
+        caption = (
+            "How well each number of clusters, k, fits. The ring marks the one in use. A better fit alone "
+            "does not show that there are more kinds."
+        )
+        parts += [
+            Figure(plots.draw_selection(choice), caption),
+            Table(f"{job}-choice", choice, title="The numbers of clusters that were tried"),
+        ]
     if estimator := run.get("covariate_estimator"):
         parts += covariate_parts(view, run)
         method += f" {covariate_method(estimator)}"
     if run.get("compared"):
         method += _TESTS[run["option_test"]]
-    return Section(title, parts, view.notes(job), method)
+    return Section(title, parts, view.notes(job), method, kinds_found(view, run))
 
 
 def _counts(view: View, job: str) -> pd.DataFrame:
@@ -189,22 +190,3 @@ def _counts(view: View, job: str) -> pd.DataFrame:
     counts = steps.explode(["names", "counts", "visitors"])
     counts = counts[counts["visitors"] >= view.min_actors].astype({"counts": int})
     return counts.rename(columns={"step": "position", "names": "state", "counts": "count"})
-
-
-def _typical_states(counts: pd.DataFrame) -> list[str]:
-    """A sentence for each cluster, on the states that it has most in excess of the other clusters."""
-    totals = counts.pivot_table("count", "cluster", "state", aggfunc="sum", fill_value=0)
-    if len(totals) < 2:
-        return []
-    sentences = []
-    for number, inside in totals.iterrows():
-        others = totals.sum() - inside
-        shares = pd.DataFrame({"inside": inside / inside.sum(), "others": others / others.sum()})
-        excess = (shares["inside"] - shares["others"]).nlargest(2)
-        typical = [
-            f"{state} ({shares['inside'][state]:.0%} against {shares['others'][state]:.0%})"
-            for state in excess.index[excess >= _NOTABLE_EXCESS]
-        ]
-        finding = f"more {' and more '.join(typical)} than" if typical else "no state much more often than"
-        sentences.append(f"Of the events in this figure, cluster {number} has {finding} the other clusters.")
-    return sentences

@@ -4,14 +4,18 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from pathloom.analyses.alerts.phrases import followed_by
 from pathloom.analyses.comparison.among import AmongGroups, compare_among
 from pathloom.analyses.comparison.options import AmongOptions
 from pathloom.analyses.core.wording import counted
+from pathloom.cypher.database import Row
 from pathloom.cypher.findings import Nodes
 from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Part, Section, Table, columns
+from pathloom.service.report.wording import capitalised, evidence, share_text, states_of, students
 
 NAME = "among"
 _STORED = {
@@ -53,7 +57,7 @@ def section(view: View) -> Section | None:
         return None
     shown = ("source", "target", "weight", "shrunk", "typical", "expected_lower", "expected_upper", "unusual")
     edges = columns(view.edges, *shown).dropna(subset="typical")
-    unusual = edges[edges["unusual"].astype(bool)]
+    unusual = view.edges.loc[edges.index[edges["unusual"].astype(bool)]]
     among = f"Among {counted(view['among_groups'], 'group')}"
     parts: list[Part] = [f"{among}, this one differs from the others no more than groups usually do."]
     if edges.empty:
@@ -69,10 +73,30 @@ def section(view: View) -> Section | None:
         parts = [f"{among}, this one stands out only in edges that it rarely or never takes."]
     if len(edges):
         distance = (edges["shrunk"] - edges["typical"]).abs() + edges["unusual"].astype(float)
-        parts.append(Table("among-groups", edges.loc[distance.sort_values(ascending=False).index], shown=5))
+        parts.append(
+            Table(
+                "among-groups",
+                edges.loc[distance.sort_values(ascending=False).index],
+                shown=5,
+                title="Each edge beside that of a typical group",
+            )
+        )
     method = (
         "Each edge's log odds were pooled over the groups by a random-effects model (REML). A group was "
         f"called unusual against a fit without it, with p-values adjusted ({stored_run['option_adjust']}) at "
         f"α = {stored_run['option_alpha']:g}."
     )
-    return Section("Among the other groups", parts, view.notes(NAME), method)
+    return Section(
+        "Among the other groups", parts, view.notes(NAME), method, _found(view, unusual, stored_run)
+    )
+
+
+def _found(view: View, unusual: pd.DataFrame, run: Row) -> list[Candidate]:
+    if unusual.empty:
+        return []
+    top = unusual.iloc[int((unusual["shrunk"] - unusual["typical"]).abs().argmax())]
+    step = followed_by(top["source"], top["target"], top["weight"])
+    text = f"{capitalised(step)}, against {share_text(top['typical'])} in a typical group."
+    basis = f"{students(view['actors'])}, among {counted(view['among_groups'], 'group')}"
+    trust = f"{evidence(top['unusual_p_adjusted'], basis, run['option_adjust'])} Unusual need not mean worse."
+    return [Candidate(Rank.DIFFERENCE, NAME, text, trust, states_of(top), tested_by_group=False)]

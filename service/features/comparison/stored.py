@@ -15,6 +15,7 @@ from pathloom.analyses.comparison.sentences import edges_sentence, groups_senten
 from pathloom.analyses.core.wording import counted, units_of
 from pathloom.cypher.database import Row
 from pathloom.cypher.networks import Graph
+from pathloom.service.features.comparison.found import differences_found
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 
@@ -39,6 +40,7 @@ _COLUMNS = [
     *["source", "target", "weight_a", "weight_b", "diff", "ci_lower", "ci_upper", "effect_size"],
     *["p", "p_adjusted", "significant", "count_a", "actors_a", "count_b", "actors_b"],
 ]
+_BRIEF = ["source", "target", "weight_a", "weight_b", "diff", "ci_lower", "ci_upper", "p_adjusted"]
 _CHANGE_COLUMNS = ["change", "change_ci_lower", "change_ci_upper", "change_p", "change_p_adjusted", "changed"]
 
 
@@ -61,6 +63,7 @@ def comparison_graph(name: str, test: Permutation, sides: list[Graph], values: R
     states, edges = test.state_frame(), test.to_frame()
     values = values | {
         "method": sides[0].values["method"],
+        "estimator": sides[0].values.get("estimator"),
         "directed": test.directed,
         "signed": sides[0].values.get("signed"),
         "scheme": test.scheme,
@@ -100,35 +103,46 @@ def section(view: View) -> Section | None:
     if view["groups_p"] is not None and not view["position"]:
         parts.append(groups_sentence(view["groups"], view["groups_p"], run["option_alpha"]))
     parts.append(" ".join(_findings(view, run, edges)))
-    if edges["p"].notna().any():
+    n_found = int(edges["significant"].sum())
+    if n_found:  # arrows that may be chance are not drawn, as the thickest would look like findings
         drawing = draw_difference(
             view.states,
             edges.assign(directed=view.edges["directed"]),
             [*map(side_name, names)],
             survey=bool(edges["count_a"].isna().all()),
         )
+        caption = (
+            f"The clear differences. {_weights(view, run)} in {side_name(names[0])}, less that in "
+            f"{side_name(names[1])}."
+        )
         legend = f"In the table, a is {side_name(names[0])} and b is {side_name(names[1])}."
-        shown = min(max(int(edges["significant"].sum()), 5), 15)
+        if edges["ci_lower"].notna().any():
+            legend += (
+                f" The limits cover the difference with {1 - run['option_alpha']:.0%} confidence, for each "
+                "edge taken alone."
+            )
+        brief = edges[edges["significant"]].filter(_BRIEF).dropna(axis="columns", how="all")
         parts += [
-            Figure(
-                drawing,
-                f"{_weights(view, run)} in {side_name(names[0])}, less that in {side_name(names[1])}.",
-            ),
-            f"{legend} The interval covers the difference with {1 - run['option_alpha']:.0%} confidence, for "
-            "each edge taken alone."
-            if edges["ci_lower"].notna().any()
-            else legend,
-            Table(
-                "differences",
-                edges.drop(columns=[c for c in _OPTIONAL if edges[c].isna().all()]),
-                shown=shown,
-            ),
+            Figure(drawing, caption),
+            legend,
+            Table("clear-differences", brief, title="The clear differences"),
         ]
+    if edges["p"].notna().any():
+        tested = edges.drop(columns=[name for name in _OPTIONAL if edges[name].isna().all()])
+        parts.append(Table("differences", tested, shown=0, title="Every edge's difference and test"))
     if view["scheme"] == "both":
         parts += _changes_within(view, run)
-    if tested := [f"{name}_{part}" for name in run["option_measures"] for part in ("diff", "p_adjusted")]:
-        parts.append(Table("centrality-differences", columns(view.states, "state", *tested)))
-    return Section("Differences", parts, view.notes(view["job"]), _method(view, run))
+    if measures := [f"{name}_{part}" for name in run["option_measures"] for part in ("diff", "p_adjusted")]:
+        parts.append(
+            Table(
+                "centrality-differences",
+                columns(view.states, "state", *measures),
+                title="Differences in centrality",
+            )
+        )
+    found = differences_found(view, run, edges)
+    empty = not (n_found or measures or view["significant_edges"] or view["changed_edges"])
+    return Section("Differences", parts, view.notes(view["job"]), _method(view, run), found, empty=empty)
 
 
 def _shuffled(view: View, run: Row) -> bool:
@@ -174,8 +188,16 @@ def _changes_within(view: View, run: Row) -> list[Part]:
             view["change_total_p"], run["option_alpha"], view["changed_edges"], within=True
         )
     edges = columns(view.edges, "source", "target", *_CHANGE_COLUMNS).dropna(subset="change_p")
-    shown = min(max(int(edges["changed"].sum()), 5), 15)
-    return [text, Table("changes-within", edges.sort_values("change_p", kind="stable"), shown=shown)]
+    shown = min(int(edges["changed"].sum()), 15)
+    return [
+        text,
+        Table(
+            "changes-within",
+            edges.sort_values("change_p", kind="stable"),
+            shown=shown,
+            title="Changes among those on both sides",
+        ),
+    ]
 
 
 def _method(view: View, run: Row) -> str:

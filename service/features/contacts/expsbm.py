@@ -25,7 +25,9 @@ from pathloom.service.engine.workers import Address
 from pathloom.service.features.contacts.load import last_reading
 from pathloom.service.features.contacts.options import ExpsbmOptions
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.wording import people
 
 _LEAST_IN_BIN = 5
 """The stored picture of who met whom pools at least this many actors in a bin, so it shows no person."""
@@ -125,12 +127,12 @@ def section(view: View) -> Section | None:
         )
     parts: list[Part] = [
         text,
-        Table("blocks", sizes),
+        Table("blocks", sizes, title="The blocks and their sizes"),
         Figure(
             draw_rates(rates, view["time_unit"], directed=view["directed"]),
             "How long two actors of these blocks stay in contact, and how long they stay apart.",
         ),
-        Table("rates", rates, shown=0),
+        Table("rates", rates, shown=0, title="Time in and out of contact, for each pair of blocks"),
         Figure(
             draw_adjacency(_stored_adjacency(view)), "Who met whom. Each cell is two small groups of actors."
         ),
@@ -139,7 +141,7 @@ def section(view: View) -> Section | None:
         curve = {"k": view["k_tried"], "icl": view["icl_by_k"], "elbo": view["elbo_by_k"]}
         if view["adjusted_icl_by_k"]:
             curve["adjusted_icl"] = view["adjusted_icl_by_k"]
-        table = Table("icl", pd.DataFrame(curve), shown=0)
+        table = Table("icl", pd.DataFrame(curve), shown=0, title="The fit at each number of blocks")
         parts += [Figure(draw_icl(table.frame, view["k"]), "The best fit at each number of blocks."), table]
     method = (
         f"{'A directed' if view['directed'] else 'An undirected'} exponential stochastic block model "
@@ -159,7 +161,22 @@ def section(view: View) -> Section | None:
         method += (
             f" Pairs that were not listed counted as apart for {last_run['option_duration']:g} units of time."
         )
-    return Section("Blocks of contact", parts, view.notes("expsbm"), method)
+    return Section("Blocks of contact", parts, view.notes("expsbm"), method, [_found(view)])
+
+
+def _found(view: View) -> Candidate:
+    everyone = people(view["actors"])
+    if view["n_occupied"] < 2:
+        text = f"The {everyone} were not found to fall into groups by how they meet."
+        return Candidate(Rank.NOTHING_CLEAR, "expsbm", text, "Groups that differ little could be missed.")
+    groups = f"{view['n_occupied']} groups (blocks), by whom they meet and for how long"
+    if not view["selected"]:
+        trust = "That number of groups was asked for, so it does not show that there are so many."
+        return Candidate(Rank.DESCRIPTION, "expsbm", f"The {everyone} were sorted into {groups}.", trust)
+    trust = "That number of groups fitted best among those tried. It is a model's summary, and not a test."
+    if view["at_boundary"]:
+        trust += " It was also the largest that was tried, so there may be more."
+    return Candidate(Rank.STRUCTURE, "expsbm", f"The {everyone} fall into {groups}.", trust)
 
 
 def _stored_rates(view: View, shown: set[int]) -> tuple[pd.DataFrame, int]:

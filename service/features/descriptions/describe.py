@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from pathloom.analyses.core.wording import counted
 from pathloom.analyses.descriptions.groups import WHOLE
 from pathloom.analyses.descriptions.options import DescribeOptions
 from pathloom.analyses.descriptions.overview import (
@@ -18,7 +19,9 @@ from pathloom.service.engine.context import Outcome
 from pathloom.service.engine.targets import Target
 from pathloom.service.features.descriptions.together import Shown, findings_by_group, groups_in
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.wording import students
 
 _COUNTED = ("actors", "sequences", "events")
 _OF_EVENTS = ("events per actor", "events per sequence")
@@ -56,15 +59,15 @@ def section(view: View) -> Section | None:
         }
     )
     parts: list[Part] = [
-        Table("description", as_printed(table)),
+        Table("description", as_printed(table), title="The size and spread of the data"),
         Figure(draw_spreads(table), "The median of each measure, and the range of its middle half."),
-        Table("description-values", table, shown=0),
+        Table("description-values", table, shown=0, title="The same values, one in each cell"),
     ]
     if any(own.left_out["states"] for own in shown.views.values()):
         parts.append(
             "Where a state is withheld, so are the numbers of events, from which its count would follow."
         )
-    return Section("The data", parts, view.notes("describe"))
+    return Section("How much students do", parts, view.notes("describe"), findings=_found(shown))
 
 
 def _shown_values(view: View) -> dict[tuple[str, str], float]:
@@ -72,3 +75,19 @@ def _shown_values(view: View) -> dict[tuple[str, str], float]:
     if view.left_out["states"]:
         rows = rows[~rows["measure"].isin(("events", *_OF_EVENTS))]
     return {(measure, statistic): value for measure, statistic, value in rows.itertuples(index=False)}
+
+
+def _found(shown: Shown) -> list[Candidate]:
+    if len(shown.views) > 1:
+        return []
+    [view] = shown.views.values()
+    values = _shown_values(view)
+    sessions = values.get(("sequences per actor", "median"), float("nan"))
+    minutes = values.get(("minutes per sequence", "median"), float("nan"))
+    if pd.isna(sessions):
+        return []
+    text = f"A typical student has {counted(round(sessions), 'session')}"
+    if minutes >= 1:
+        text += f", and a typical session lasts {counted(round(minutes), 'minute')}"
+    trust = f"These are the middle values among {students(view['actors'])}: half have more, and half less."
+    return [Candidate(Rank.DESCRIPTION, "describe", f"{text}.", trust)]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from pathloom.analyses.alerts.phrases import activity_name
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.descriptions.frequencies import (
     StateFrequencies,
@@ -17,7 +18,9 @@ from pathloom.service.engine.context import Outcome
 from pathloom.service.engine.targets import Target
 from pathloom.service.features.descriptions.together import Shown, findings_by_group, groups_in
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.wording import evidence, share_text, states_of
 
 _TEST = ["p", "p_adjusted", "significant"]
 _FROM_ALL_EVENTS = ["ci_lower", "ci_upper", "mean_share"]
@@ -64,8 +67,31 @@ def section(view: View) -> Section | None:
     if "residual" in frame:
         caption = "Blue states are commoner in that group than in the others, and orange ones rarer."
         parts.append(Figure(plots.draw_mosaic(frame), caption))
-    parts.append(Table("frequencies", frame))
-    return Section("How often each state occurs", parts, view.notes("frequencies"), method)
+    parts.append(Table("frequencies", frame, title="Each activity's count and share"))
+    return Section(
+        "How often each state occurs", parts, view.notes("frequencies"), method, _found(shown, frame)
+    )
+
+
+def _found(shown: Shown, frame: pd.DataFrame) -> list[Candidate]:
+    """The activity that one group has furthest in excess of the others, if its test supports that."""
+    if "significant" not in frame or "group" not in frame:
+        return []
+    by_state = frame.groupby("state")["count"].transform("sum")
+    by_group = frame.groupby("group")["count"].transform("sum")
+    frame = frame.assign(others=(by_state - frame["count"]) / (frame["count"].sum() - by_group))
+    excess = (frame["share"] - frame["others"])[frame["significant"]]
+    if not (excess > 0).any():
+        return []
+    top = frame.loc[[excess.idxmax()]].iloc[0]
+    others = [name for name in shown.views if name != top["group"]]
+    text = (
+        f"In “{top['group']}”, {activity_name(top['state'])} makes up {share_text(top['share'])} of what "
+        f"students do, against {share_text(top['others'])} in "
+        f"{f'“{others[0]}”' if len(others) == 1 else 'the other groups'}."
+    )
+    trust = evidence(top["p_adjusted"], counted(len(shown.views), "group"), shown.run["option_adjust"])
+    return [Candidate(Rank.DIFFERENCE, "frequencies", text, trust, states_of(top), of_one_group=False)]
 
 
 def _shown_rows(shown: Shown) -> pd.DataFrame:

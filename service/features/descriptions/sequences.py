@@ -115,7 +115,7 @@ def section(view: View) -> Section | None:
             draw_indices(indices),
             "The indices of the sequences. Most grow with length, and the table says how closely.",
         ),
-        Table("sequence-indices", indices, shown=24),
+        Table("sequence-indices", indices, shown=24, title="The mean of each index"),
     ]
     return Section("The sequences", parts, view.notes("sequences"), method)
 

@@ -49,7 +49,7 @@ def section(view: View) -> Section | None:
     method = f"{level} intervals of the entropy came from {describe_procedure(stored_run, units)}."
     found = stored_estimate(view, "entropy_rate")
     if np.isnan(found.mean):
-        return Section(title, [NOT_ASSESSABLE], notes, method)
+        return Section(title, [NOT_ASSESSABLE], notes, method, check=True)
     unit = unit_of(stored_run["option_base"])
     least = f"{100 * stored_run['option_min_share']:g}%"
     estimates = [
@@ -66,14 +66,23 @@ def section(view: View) -> Section | None:
             plots.draw_posteriors({"": stored_posteriors(view)["rate"]}, {}, unit),
             f"How uncertain the rate is. The dot is the estimate, and the bar its {level} interval.",
         ),
-        Table("entropy-posterior", pd.DataFrame(rows, columns=["measure", *ESTIMATE_PARTS]).dropna()),
+        Table(
+            "entropy-posterior",
+            pd.DataFrame(rows, columns=["measure", *ESTIMATE_PARTS]).dropna(),
+            title="Each measure with its interval",
+        ),
         Figure(
             plots.draw_skeleton(uncoloured_states(view), edges),
             f"The skeleton: edges whose share of the rate has an interval that lies above {least}.",
         ),
-        Table("entropy-skeleton", edges.sort_values("contribution_mean", ascending=False), shown=0),
+        Table(
+            "entropy-skeleton",
+            edges.sort_values("contribution_mean", ascending=False),
+            shown=0,
+            title="Each edge's part of the entropy rate",
+        ),
     ]
-    return Section(title, parts, notes, method)
+    return Section(title, parts, notes, method, check=True)
 
 
 def posterior_nodes(densities: dict[str, dict[str, Any] | None]) -> list[Nodes]:

@@ -21,7 +21,9 @@ from pathloom.service.features.entropy.bayes import describe_procedure, posterio
 from pathloom.service.features.entropy.estimates import ESTIMATE_PARTS, confidence_level, stored_estimate
 from pathloom.service.features.entropy.options import EntropyCompareOptions
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table
+from pathloom.service.report.wording import NOT_PROOF_OF_NONE, students
 
 
 def run(snapshot: Snapshot, options: EntropyCompareOptions) -> Outcome[EntropyPosteriors]:
@@ -96,9 +98,14 @@ def section(view: View) -> Section | None:
         parts += [
             Figure(
                 drawing,
+                "The entropy rate of each group, and their difference. "
                 f"The dots are the estimates, and the bars their {confidence_level(stored_run)} intervals.",
             ),
-            Table("entropy-differences", pd.DataFrame(rows, columns=["measure", *names]).dropna()),
+            Table(
+                "entropy-differences",
+                pd.DataFrame(rows, columns=["measure", *names]).dropna(),
+                title="The difference in each measure",
+            ),
         ]
     units = (
         f"{units_of(stored_run['units'][0], stored_run['option_unit'])} against {stored_run['units'][1]:,}"
@@ -108,4 +115,17 @@ def section(view: View) -> Section | None:
         method += " Whoever was on both sides was paired."
     if stored_run.get("pairs", 1) > 1:
         method += " The verdicts allowed for all the pairs of groups, by Holm's method."
-    return Section("The difference in entropy", parts, view.notes("entropy-difference"), method)
+    findings = [] if np.isnan(difference.mean) else [_found(view, difference.mean, significant=significant)]
+    return Section("The difference in entropy", parts, view.notes("entropy-difference"), method, findings)
+
+
+def _found(view: View, difference: float, *, significant: bool) -> Candidate:
+    steadier, other = view["group_a"], view["group_b"]
+    if difference > 0:
+        steadier, other = other, steadier
+    basis = f"It rests on {students(view['actors_a'])} on one side and {view['actors_b']:,} on the other."
+    if significant:
+        text = f"What students do next is easier to foresee in “{steadier}” than in “{other}”."
+        return Candidate(Rank.DIFFERENCE, "entropy-compare", text, f"Unlikely to be chance. {basis}")
+    text = f"Neither “{view['group_a']}” nor “{view['group_b']}” is clearly the more predictable."
+    return Candidate(Rank.NOTHING_CLEAR, "entropy-compare", text, f"{basis} {NOT_PROOF_OF_NONE}")

@@ -40,7 +40,12 @@ def section(view: View) -> Section | None:
             plots.draw_entropy_network(uncoloured_states(view), edges, scaling),
             _CAPTIONS[scaling],
         ),
-        Table("entropy-edges", edges.sort_values(scaling, ascending=False), shown=10),
+        Table(
+            "entropy-edges",
+            edges.sort_values(scaling, ascending=False),
+            shown=10,
+            title="The entropy of each edge",
+        ),
     ]
     if (production := view["production_rate"]) is not None:
         bound = "at least " if view["n_oneway_pairs"] else ""

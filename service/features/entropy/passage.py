@@ -60,8 +60,13 @@ def section(view: View) -> Section | None:
             "The mean number of steps until the first arrival, on a walk through the network that no end of "
             "a session stops. The diagonal is the number until the return.",
         ),
-        Table("passage-times", pairs, shown=0),
-        Table("return-times", states, shown=15 if states["passage_mean_out"].notna().any() else 0),
+        Table("passage-times", pairs, shown=0, title="The steps between every two states"),
+        Table(
+            "return-times",
+            states,
+            shown=15 if states["passage_mean_out"].notna().any() else 0,
+            title="The steps until each state comes again",
+        ),
     ]
     method = "Mean first passage times were those of the first-order Markov chain."
     return Section("Steps between states", parts, view.notes("passage-times"), method)

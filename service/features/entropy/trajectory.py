@@ -16,8 +16,10 @@ from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target
 from pathloom.service.features.entropy.estimates import confidence_level, stored_estimate
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.siblings import groups_drawn_together
+from pathloom.service.report.wording import students
 
 MAX_WINDOWS = 200_000
 
@@ -56,6 +58,7 @@ def section(view: View) -> Section | None:
     hidden = view.hidden_nodes("Window")
     banded = windows["trend_lower"].notna().any()
     parts: list[Part] = []
+    found = []
     if len(windows):
         entropy = windows["entropy"]
         trend = windows["trend"]
@@ -66,14 +69,16 @@ def section(view: View) -> Section | None:
         if "option_ci" in stored_run and trend.notna().all() and not hidden:
             change = stored_estimate(view, "trajectory_trend_change")
             text += f" {describe_trend(trend.iloc[0], trend.iloc[-1], change, stored_run['option_ci'])}"
-        caption = "Each point is a window."
+            if change.lower > 0 or change.upper < 0:
+                found.append(_found(view, stored_run["clock"], rose=change.lower > 0))
+        caption = "How hard the next step is to foresee. Each point is a window of transitions."
         if trend.notna().any():
             band = f", in its {confidence_level(stored_run)} band" if banded else ""
             caption += f" The line is their trend{band}."
         parts += [
             text,
             Figure(plots.draw_trajectories({"": windows}, stored_run["clock"], unit), caption),
-            Table("entropy-windows", windows, shown=0),
+            Table("entropy-windows", windows, shown=0, title="The entropy of each window"),
         ]
     if hidden:
         parts.append(
@@ -88,7 +93,10 @@ def section(view: View) -> Section | None:
     }
     if len(groups) > 1:
         parts.append(
-            Figure(plots.draw_trajectories(groups, stored_run["clock"], unit), "The groups together.")
+            Figure(
+                plots.draw_trajectories(groups, stored_run["clock"], unit),
+                "Entropy, with the groups together.",
+            )
         )
     pairs = "the network's own transitions"
     if not stored_run["option_within_sessions"]:
@@ -102,7 +110,17 @@ def section(view: View) -> Section | None:
     if banded:
         level = confidence_level(stored_run)
         method += f" Its pointwise {level} band came from a jackknife by {stored_run['option_unit']}."
-    return Section("Entropy over time", parts, view.notes("entropy-trajectory"), method)
+    return Section("Entropy over time", parts, view.notes("entropy-trajectory"), method, found)
+
+
+def _found(view: View, clock: str, *, rose: bool) -> Candidate:
+    when = "As students went on" if clock == "step" else "As time went on"
+    text = f"{when}, their next step became {'harder' if rose else 'easier'} to foresee."
+    trust = (
+        f"Unlikely to be chance. It rests on {students(view['actors'])}, but those at the end need not be "
+        "those at the start."
+    )
+    return Candidate(Rank.STRUCTURE, "entropy-trajectory", text, trust)
 
 
 def _windows(view: View) -> pd.DataFrame:

@@ -2,6 +2,9 @@
 
 import json
 
+import pandas as pd
+
+from pathloom.analyses.alerts.phrases import activity_name
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.flows.funnel import Funnel, run_funnel
 from pathloom.analyses.flows.options import FunnelOptions
@@ -11,7 +14,9 @@ from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target
 from pathloom.service.privacy.paths import rounding_sentence
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table
+from pathloom.service.report.wording import only_counted, share_text, students
 
 
 def run(target: Target, options: FunnelOptions) -> Outcome[Funnel]:
@@ -26,7 +31,7 @@ def section(view: View) -> Section | None:
         return None
     from pathloom.analyses.flows.plots import draw_funnel
 
-    title = "Where actors stop"
+    title = "Where students stop"
     options = FunnelOptions(**json.loads(stored_run["options"]))
     steps = view.nodes("FunnelStep")
     if steps.empty:
@@ -50,9 +55,19 @@ def section(view: View) -> Section | None:
     parts: list[Part] = [
         " ".join(filter(None, summary)),
         Figure(draw_funnel(steps.assign(pending=0), case, options), f"How many {case}s reach each step."),
-        Table("funnel", table.dropna(axis=1, how="all")),
+        Table("funnel", table.dropna(axis=1, how="all"), title="How many reach each step"),
     ]
     method = f"The funnel followed each {case} from every occurrence of its first step. {rules(options)}"
     if options.within:
         method += " Those that began too late to have had that time were left out."
-    return Section(title, parts, view.notes("funnel"), method)
+    return Section(title, parts, view.notes("funnel"), method, _found(view, steps, case))
+
+
+def _found(view: View, steps: pd.DataFrame, case: str) -> list[Candidate]:
+    if len(steps) < 2 or pd.isna(share := steps["share_of_first"].iloc[-1]):
+        return []
+    first, last = (" or ".join(map(activity_name, steps["states"].iloc[at])) for at in (0, -1))
+    noun = {"actor": "student", "sequence": "session"}.get(case, case)
+    text = f"Of the {noun}s that reach {first}, {share_text(share)} go on through the steps to {last}."
+    # Somebody asked for this very path, so it comes before the counts that every report has.
+    return [Candidate(Rank.STRUCTURE, "funnel", text, only_counted(students(view["actors"])))]

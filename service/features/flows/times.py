@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from pathloom.analyses.alerts.phrases import activity_name
 from pathloom.analyses.flows.options import TimesOptions
 from pathloom.analyses.flows.times import STATISTICS, EdgeTimes, time_edges
 from pathloom.analyses.flows.wording import duration
@@ -9,7 +10,9 @@ from pathloom.errors import InputError
 from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.wording import only_counted, students
 
 _STORED = {name: f"time_{name}" for name in STATISTICS}
 
@@ -43,15 +46,27 @@ def section(view: View) -> Section | None:
     edges = _timed(view.edges, "source", "target", "count", "weight").sort_values("count", ascending=False)
     states = _timed(view.states, "state", "count")
     parts: list[Part] = ["No edge that has a time rests on enough actors to be shown."]
+    found = []
     if len(edges) and len(states):
         slowest = states.nlargest(1, "median").iloc[0]
+        text = (
+            f"The longest wait for the next event is after {activity_name(slowest['state'])}: typically "
+            f"{duration(slowest['median'])}."
+        )
+        trust = f"{only_counted(students(view['actors']))} A wait is not all time on task."
+        found = [Candidate(Rank.DESCRIPTION, "times", text, trust)]
         parts = [
-            f"The longest wait for the next event is after {slowest['state']}, with a median of "
-            f"{duration(slowest['median'])}. The tables are in seconds.",
+            "The typical time is the median. The tables are in seconds.",
             Figure(draw_times(edges, list(view.states["state"])), "The median time on each edge."),
             Figure(draw_state_times(states), "The time from each state to the next event."),
-            Table("edge-times", edges.drop(columns="weight"), shown=10),
-            Table("state-times", states.drop(columns="count").dropna(axis=1, how="all")),
+            Table(
+                "edge-times", edges.drop(columns="weight"), shown=10, title="Seconds on the commonest steps"
+            ),
+            Table(
+                "state-times",
+                states.drop(columns="count").dropna(axis=1, how="all"),
+                title="Seconds from each activity to the next",
+            ),
         ]
     method = "An edge's time ran between its two events, so the last event of a sequence had none."
-    return Section("Time between events", parts, view.notes("times"), method)
+    return Section("Time between events", parts, view.notes("times"), method, found)

@@ -7,7 +7,7 @@ from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.derived import derived_name, derived_outcome
 from pathloom.service.engine.targets import Target
 from pathloom.service.features.markov.options import StoredHonOptions
-from pathloom.service.features.markov.path_network import path_network_parts
+from pathloom.service.features.markov.path_network import parent_name, path_network_parts
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Part, Section
 
@@ -35,15 +35,13 @@ def section(view: View) -> Section | None:
     parts: list[Part]
     if nodes_with_past:
         parts = [
-            f"The states of the network {view['derived_from']} get a node for each past after which the "
+            f"The states of {parent_name(view)} get a node for each past after which the "
             f"pooled paths go on differently: {nodes_with_past:,} of the {view['n_states']:,} nodes have "
             f"such a past. {reason}",
             *path_network_parts(view),
         ]
     else:
-        parts = [
-            f"No state was split by its past, so this is the network {view['derived_from']} again. {reason}"
-        ]
+        parts = [f"No state was split by its past, so this is {parent_name(view)} again. {reason}"]
     return Section("The higher-order network", parts, view.notes("hon"), _method(view, stored_run))
 
 

@@ -7,7 +7,9 @@ from pathloom.cypher.findings import Findings, Nodes
 from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.wording import students
 
 
 def run(target: Target, options: OrderOptions) -> Outcome[OrderTest]:
@@ -67,6 +69,23 @@ def section(view: View) -> Section | None:
             draw_order_test(orders),
             "G² is that of the pooled paths. An order is memory only if it also holds within actors.",
         ),
-        Table("markov-order", orders),
+        Table("markov-order", orders, title="The test of each order"),
     ]
-    return Section("Memory beyond one step", parts, view.notes("markov-order"), method)
+    return Section(
+        "Memory beyond one step", parts, view.notes("markov-order"), method, _found(view), check=True
+    )
+
+
+def _found(view: View) -> list[Candidate]:
+    """Memory is claimed only where it held within actors."""
+    order = view["markov_order_within"] or 0
+    if order < 2:
+        return []
+    text = (
+        f"What a student does next depends on at least their last {order} activities, not just the last one."
+    )
+    trust = (
+        f"It was tested within each of {students(view['actors'])}, so it is not just that students differ. "
+        "Read each arrow by itself, and do not chain them into paths."
+    )
+    return [Candidate(Rank.STRUCTURE, "markov-order", text, trust)]

@@ -7,7 +7,7 @@ from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.derived import derived_name, derived_outcome
 from pathloom.service.engine.targets import Target
 from pathloom.service.features.markov.options import StoredMogenOptions
-from pathloom.service.features.markov.path_network import path_network_parts
+from pathloom.service.features.markov.path_network import parent_name, path_network_parts
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
 
@@ -32,7 +32,7 @@ def section(view: View) -> Section | None:
     orders = columns(view.nodes("MarkovOrder"), "order", "loglik", "dof", "aic", "bic")
     criterion = stored_run["option_criterion"].upper()
     finding = (
-        f"{criterion} chooses order {view['optimal_order']} for the network {view['derived_from']}, with "
+        f"{criterion} chooses order {view['optimal_order']} for {parent_name(view)}, with "
         f"everyone pooled. This is its network of order {view['order']}."
     )
     if view["order"] > view["optimal_order"]:
@@ -42,7 +42,7 @@ def section(view: View) -> Section | None:
     parts: list[Part] = [
         finding,
         Figure(draw_criteria(orders), "The ring marks the order that each criterion prefers."),
-        Table("orders", orders),
+        Table("orders", orders, title="How well each order fits"),
         *path_network_parts(view),
     ]
     method = (

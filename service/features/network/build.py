@@ -25,11 +25,13 @@ from pathloom.service.engine.job import DEFAULT_NETWORK
 from pathloom.service.engine.sides import stored_clusters
 from pathloom.service.engine.targets import find_targets
 from pathloom.service.features.expansion.expand import Expanding, Expansion, packed
+from pathloom.service.features.network.habits import habits
 from pathloom.service.features.network.jobs import EXPANDED_BY_DEFAULT, BuildOptions
 from pathloom.service.features.network.weekly import with_weekly_lists
 from pathloom.service.privacy.footprints import Footprint
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.wording import days_between, students
 
 Built = TypeVar("Built", bound=BaseNetwork)
 
@@ -201,37 +203,38 @@ def section(view: View) -> Section | None:
         return None
     from pathloom.analyses.network.plots import draw_network
 
-    span = f", from {view['first_day']} to {view['last_day']}" if view["first_day"] else ""
+    span = f", {days_between(view['first_day'], view['last_day'])}" if view["first_day"] else ""
     kept = f" Only events with {' and '.join(view.filter)} count." if view.filter else ""
     estimator = EstimatorOptions(**json.loads(view["estimator"]))
-    caption = f"Each edge's weight is {_describe_weight(estimator)}."
+    caption = f"The number on an arrow, its weight, is {_describe_weight(estimator)}."
     if estimator.method == "relative" and not estimator.end:
         caption += " The last event of a sequence has no step out of it, and so does not count."
     rings = "The dark part of a ring is the share of sequences that begin in that state."
     edges = columns(view.edges, "source", "target", "weight", "count", "actors")
     parts: list[Part] = [
-        f"{counted(view['events'], 'event')} of {counted(view['actors'], 'actor')}, in "
-        f"{counted(view['n_sequences'], 'sequence')}{span}.{kept}",
+        f"{counted(view['events'], 'event')} of {students(view['actors'])}, in "
+        f"{counted(view['n_sequences'], 'session')}{span}.{kept}",
         Figure(
             draw_network(
                 view.states.drop(columns="community", errors="ignore"),
                 view.edges.drop(columns="stable", errors="ignore"),
             ),
             f"{caption} {rings}",
-        ),
+        )
+        if len(edges)
+        else "No step from one activity to another can be shown, so there is no drawing.",
         Table(
             "states",
             columns(view.states, "state", "count", "actors", "initial").sort_values("count", ascending=False),
+            title="The activities: their events, their students, and how often a session starts there",
         ),
-        Table(
-            "edges", edges.sort_values("count", ascending=False), shown=0 if "bootstrap" in view.runs else 15
-        ),
+        Table("edges", edges.sort_values("count", ascending=False), shown=10, title="The commonest steps"),
     ]
     changed = estimator.model_dump(exclude_defaults=True, exclude={"method"})
     settings = [f"{name.rstrip('_')} = {value}" for name, value in changed.items()]
     options = f" ({', '.join(settings)})" if settings else ""
     method = f"{_describe_selection(view)} Each edge was weighted by {_describe_weight(estimator)}{options}."
-    return Section("The network", parts, view.notes(built_by), method)
+    return Section("The network", parts, view.notes(built_by), method, habits(view))
 
 
 def _describe_weight(estimator: EstimatorOptions) -> str:

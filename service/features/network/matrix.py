@@ -103,7 +103,7 @@ def section(view: View) -> Section | None:
             draw_heatmap(edges, "weight", label="Weight", row_order=order, column_order=order),
             "The same weights, with the source in the row.",
         ),
-        Table("edges", edges.sort_values("weight", ascending=False)),
+        Table("edges", edges.sort_values("weight", ascending=False), title="The heaviest edges"),
     ]
     weights = "each row divided by its sum" if view["method"] == "relative" else "its numbers as they were"
     return Section(

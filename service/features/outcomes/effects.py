@@ -14,7 +14,9 @@ from pathloom.cypher.findings import Nodes
 from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.wording import NOT_PROOF_OF_NONE, NOT_THE_CAUSE, evidence, path_name, students
 
 _TEST = ("slope", "ci_lower", "ci_upper", "p", "p_adjusted", "significant")
 _SHOWN = (*_TEST, *(f"beyond_{name}" for name in _TEST))
@@ -80,6 +82,7 @@ def section(view: View) -> Section | None:
         text,
         Figure(
             plots.draw_effects(table, meaning, run["option_alpha"]),
+            f"How far each goes with {outcome}, with its interval. "
             "Plain slopes compare all learners. Those beyond activity compare learners who did equally much.",
         ),
     ]
@@ -87,12 +90,41 @@ def section(view: View) -> Section | None:
         drawing = plots.draw_slopes(view.states[["state"]], table, outcome, run.get("levels", ()))
         parts.append(Figure(drawing, f"The edges that go with {outcome}, with their plain slopes."))
     table = strongest_first(table)
+    found = _found(table, run)
     if features == "patterns":
         table = table.assign(pattern=table["pattern"].map(" → ".join))
     brief = [*NAMING, "slope", "ci_lower", "ci_upper", "p_adjusted", "beyond_slope", "beyond_p_adjusted"]
-    parts.append(Table("outcomes-strongest", table.filter([*brief, "held", "groups"]).head(15)))
-    parts.append(Table("outcomes", table, shown=0))
-    return Section(title, parts, view.notes("outcomes"), _method(run))
+    parts.append(
+        Table(
+            "outcomes-strongest",
+            table.filter([*brief, "held", "groups"]).head(15),
+            title="The strongest effects",
+        )
+    )
+    parts.append(Table("outcomes", table, shown=0, title="Every effect and its test"))
+    return Section(title, parts, view.notes("outcomes"), _method(run), found)
+
+
+def _found(table: pd.DataFrame, run: Row) -> list[Candidate]:
+    """The strongest effect of the table, which has the strongest first."""
+    outcome = run["option_outcome"]
+    basis = students(run["actors"])
+    top = table[table["significant"]].head(1)
+    if top.empty:
+        text = f"Of what can be shown here, nothing that students do clearly goes with {outcome}."
+        return [Candidate(Rank.NOTHING_CLEAR, "outcomes", text, f"It rests on {basis}. {NOT_PROOF_OF_NONE}")]
+    row = top.iloc[0]
+    [states] = feature_states(top)
+    who = f"with a higher {outcome}"
+    if levels := run.get("levels"):
+        who = f"whose {outcome} is {levels[0]} rather than {levels[1]}"
+    verb = "choose" if len(states) == 1 else "take"
+    text = f"Students {who} {verb} {path_name(states)} {'more' if row['slope'] > 0 else 'less'} often."
+    beyond = "It also holds among equally active students."
+    if not row["beyond_significant"] or row["beyond_slope"] * row["slope"] < 0:
+        beyond = "It may only reflect how active they are."
+    trust = f"{evidence(row['p_adjusted'], basis, run['option_adjust'])} {beyond} {NOT_THE_CAUSE}"
+    return [Candidate(Rank.DIFFERENCE, "outcomes", text, trust, (outcome, *states))]
 
 
 def _shown(view: View, stored: pd.DataFrame) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from pathloom.analyses.alerts.phrases import activity_name
 from pathloom.analyses.clusters.partition import Partition
 from pathloom.analyses.core.arrays import Ints
 from pathloom.analyses.core.wording import counted
@@ -15,15 +16,17 @@ from pathloom.analyses.patterns.comparison import (
 )
 from pathloom.analyses.patterns.discovery import Patterns, discover, written_out
 from pathloom.analyses.patterns.margins import unlisted_actors
-from pathloom.analyses.patterns.options import PatternOptions
+from pathloom.analyses.patterns.options import WILDCARD, PatternOptions
 from pathloom.cypher.database import Row
 from pathloom.cypher.findings import Findings, Nodes
 from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target, find_targets, recipe
 from pathloom.service.privacy.paths import OVERLAPPING, rounding_sentence
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table
 from pathloom.service.report.siblings import groups_drawn_together
+from pathloom.service.report.wording import evidence, only_counted, path_name, students
 
 _MOST_DRAWN_GROUPS = 12
 
@@ -121,8 +124,39 @@ def section(view: View) -> Section | None:
                 "A ratio above 1 means that a run is commoner than the network's edges alone would make it."
             )
             parts.append(Figure(plots.draw_ratios(shown, stored_run["option_alpha"]), caption))
-        parts.append(Table("patterns", written_out(shown)))
-    return Section("Patterns", parts, view.notes("patterns"), _method(stored_run))
+        parts.append(Table("patterns", written_out(shown), title="The patterns"))
+    return Section(
+        "Patterns", parts, view.notes("patterns"), _method(stored_run), _found(view, shown, stored_run)
+    )
+
+
+def _found(view: View, shown: pd.DataFrame, run: Row) -> list[Candidate]:
+    """The pattern that most marks this group out, or without groups the most widespread longer one."""
+    if shown.empty:
+        return []
+    if "significant" in shown:
+        marking = shown[shown["significant"] & shown["more"]] if "more" in shown else shown[:0]
+        if marking.empty:
+            return []
+        top = marking.nsmallest(1, "p_adjusted").iloc[0]
+        text = f"Students take {_named(top['pattern'])} more often than in the other groups."
+        trust = evidence(top["p_adjusted"], f"this group's {students(view['actors'])}", run["option_adjust"])
+        about = tuple(top["pattern"])
+        return [Candidate(Rank.DIFFERENCE, "patterns", text, trust, about, tested_by_group=False)]
+    longer = shown[shown["pattern"].map(lambda pattern: len(pattern) > 2 and len(set(pattern)) > 1)]
+    if longer.empty:
+        return []
+    top = longer.nlargest(1, "actors").iloc[0]
+    roughly = "About " if view.min_actors > 1 else ""
+    text = (
+        f"{roughly}{students(top['actors'])} took {_named(top['pattern'])}, the most widespread longer path."
+    )
+    trust = f"{only_counted(students(view['actors']))} A path can be common just because its activities are."
+    return [Candidate(Rank.DESCRIPTION, "patterns", text, trust)]
+
+
+def _named(pattern: list[str]) -> str:
+    return path_name(pattern).replace(activity_name(WILDCARD), "anything")
 
 
 def _differences(view: View, shown: pd.DataFrame) -> list[Part]:

@@ -145,7 +145,10 @@ def section(view: View) -> Section | None:
         sentences.append("Self-loops are left out.")
     if stored_run["option_normalize"]:
         sentences.append("Each measure is rescaled to run from 0 to 1.")
-    parts: list[Part] = [Figure(draw_centralities(shown), " ".join(sentences)), Table("centralities", frame)]
+    parts: list[Part] = [
+        Figure(draw_centralities(shown), " ".join(sentences)),
+        Table("centralities", frame, title="How central each is, by every measure"),
+    ]
     if view["signed"] and not len(view.edges):
         return None
     title = "Central variables" if view["signed"] else "Central states"

@@ -55,6 +55,6 @@ def section(view: View) -> Section | None:
         )
         parts += [
             Figure(draw_cliques(view.states, view.edges, found), "The strongest cliques."),
-            Table("cliques", table),
+            Table("cliques", table, title="The strongest cliques"),
         ]
     return Section("Cliques", parts, view.notes("cliques"), f"Cliques were sets of {rule}.")

@@ -80,7 +80,7 @@ def section(view: View) -> Section | None:
             "Each community is chosen to hold more of the weight than edges placed at random would give it."
             + ("" if view["signed"] else " Each has a colour, and self-loops count as lying within it."),
         ),
-        Table("communities", members, wordy=True),
+        Table("communities", members, wordy=True, title="What each community holds"),
     ]
     method = (
         f"Communities maximised modularity on the {weights} weights (method {view['community_method']}, "

@@ -19,7 +19,9 @@ def section(view: View) -> Section | None:
         Figure(
             drawing, "Each edge is as wide as the number of shortest routes between two states that take it."
         ),
-        Table("edge-betweenness", edges.drop(columns="directed")),
+        Table(
+            "edge-betweenness", edges.drop(columns="directed"), title="The edges on the most shortest routes"
+        ),
     ]
     return Section(
         "Edges that are bridges", parts, method="An edge's betweenness counted the shortest paths along it."

@@ -33,7 +33,9 @@ def section(view: View) -> Section | None:
             draw_network(view.states, kept, minimum=0),
             f"Kept: {len(kept):,} of {counted(len(view.edges), 'edge')}.",
         ),
-        Table("pruned", columns(kept, "source", "target", "weight"), shown=0),
+        Table(
+            "pruned", columns(kept, "source", "target", "weight"), shown=0, title="The edges that were kept"
+        ),
     ]
     method = f"Edges were pruned by the {rule} rule, at {level:g}"
     method += ", sparing those that held the network together." if stored_run["option_connected"] else "."

@@ -42,7 +42,12 @@ def section(view: View) -> Section | None:
     parts: list[Part] = [
         "Density and reciprocity rise with the amount of data, so compare them only between networks that "
         "rest on about as many events.",
-        Table("summary", pd.DataFrame(rows, columns=["measure", "value", "meaning"]), wordy=True),
+        Table(
+            "summary",
+            pd.DataFrame(rows, columns=["measure", "value", "meaning"]),
+            wordy=True,
+            title="Measures of the whole network",
+        ),
         Figure(draw_weights(view.edges), "How many of the edges that are shown have each weight."),
     ]
     if view.min_actors > 1:

@@ -19,8 +19,11 @@ from pathloom.service.features.network.build import (
 from pathloom.service.features.surveys.options import GlassoOptions
 from pathloom.service.features.surveys.responses import networks_of_survey
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.wording import NOT_PROOF_OF_NONE, NOT_THE_CAUSE, people, states_of
 
+_MOST_FOUND = 3
 _PATH_VARIABLES = 120
 """The most variables for which EBIC is stored at every penalty. With more, that outlasts the fit by far."""
 _WEIGHTS = {
@@ -94,10 +97,14 @@ def section(view: View) -> Section | None:
     ]
     if len(edges):
         ordered = edges.sort_values("weight", ascending=False, key=abs)
-        parts.append(Table("edges", ordered, shown=0 if "bootstrap" in view.runs else 15))
+        parts.append(Table("edges", ordered, shown=10, title="The strongest links"))
     for path in view.nodes("LassoPath").to_dict("records"):
         drawing = draw_path(np.array(path["lambdas"]), np.array(path["ebic"]), view["lambda_index"])
-        parts.append(Figure(drawing, "A larger penalty leaves fewer edges."))
+        parts.append(
+            Figure(
+                drawing, "How well each penalty fits: lower is better. A larger penalty leaves fewer edges."
+            )
+        )
     method = (
         f"From the {last_run['option_correlation'].capitalize()} correlations of {view['n']:,} complete "
         f"responses, each edge was weighted by {_WEIGHTS[view['method']]}."
@@ -113,4 +120,30 @@ def section(view: View) -> Section | None:
         method += " The chosen edges were then estimated again without shrinking."
     if last_run["option_threshold"]:
         method += f" Weights nearer zero than {last_run['option_threshold']:g} were removed."
-    return Section("The network", parts, view.notes("glasso"), method)
+    return Section("The network", parts, view.notes("glasso"), method, _found(view))
+
+
+def _found(view: View) -> list[Candidate]:
+    """The strongest links. After a bootstrap, only those that it found stable."""
+    basis = people(view["actors"])
+    edges = view.edges
+    checked = "stable" in edges
+    if checked:
+        edges = edges[edges["stable"].fillna(False).astype(bool)]
+    if edges.empty:
+        text = "No clear link was found between any two of the variables."
+        return [Candidate(Rank.NOTHING_CLEAR, "glasso", text, f"It rests on {basis}. {NOT_PROOF_OF_NONE}")]
+    found = []
+    held = "" if view["method"] == "cor" else ", among people who are alike in the rest"
+    for _, edge in edges.sort_values("weight", key=abs, ascending=False).head(_MOST_FOUND).iterrows():
+        text = (
+            f"Those who score higher on “{edge['source']}” tend to score "
+            f"{'higher' if edge['weight'] > 0 else 'lower'} on “{edge['target']}”{held} "
+            f"({abs(edge['weight']):.2f} on a scale from 0 to 1)."
+        )
+        trust = (
+            "It held up when the answers were resampled." if checked else "It was estimated, and not tested."
+        )
+        trust += f" It rests on {basis}. {NOT_THE_CAUSE}"
+        found.append(Candidate(Rank.STRUCTURE, "glasso", text, trust, states_of(edge)))
+    return found

@@ -30,7 +30,9 @@ from pathloom.service.engine.context import New, Outcome, Snapshot, findings_of
 from pathloom.service.features.ties.options import StorageOptions
 from pathloom.service.privacy.rows import enough_actors
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Section, Table, columns
+from pathloom.service.report.wording import NOT_PROOF_OF_NONE, NOT_THE_CAUSE, people
 
 MAX_PREDICTIONS = 100_000
 """The most pairs that get a PREDICTS relationship. Lists on the Position nodes always hold every pair."""
@@ -207,6 +209,7 @@ def section(view: View) -> Section | None:
             "coefficients",
             table.dropna(axis=1, how="all"),
             shown=max(coefficients["network"].isna().sum(), 8),
+            title="The model's coefficients",
         ),
         *_forest(view, coefficients, peers),
         *_networks(view),
@@ -222,7 +225,32 @@ def section(view: View) -> Section | None:
         f"the rank-normalised R-hat and the effective sample size. The priors were {priors}."
     )
     title = view["title"] if view["converged"] else f"{view['title']}: {UNCONVERGED}"
-    return Section(title, parts, view.notes(view["job"]), method)
+    return Section(title, parts, view.notes(view["job"]), method, _found(view, coefficients))
+
+
+def _found(view: View, coefficients: pd.DataFrame) -> list[Candidate]:
+    """The shared effects whose intervals exclude zero. A fit that has not converged supports none."""
+    job = view["job"]
+    if not view["converged"]:
+        text = f"The fit “{view['name']}” has not settled, so its numbers should not be used."
+        return [Candidate(Rank.WARNING, job, text, "Fit it again with more iterations.")]
+    shared = coefficients["role"].isin(("coefficient", "mean")) & coefficients["network"].isna()
+    terms = coefficients["term"]
+    effects = coefficients[shared & (terms != "intercept") & ~terms.str.startswith("mixing:")]
+    clear = effects[(effects["q025"] > 0) | (effects["q975"] < 0)]
+    basis = f"It rests on {people(view['actors'])}."
+    if clear.empty:
+        text = "Nothing that was measured clearly goes with who is tied to whom."
+        return (
+            [Candidate(Rank.NOTHING_CLEAR, job, text, f"{basis} {NOT_PROOF_OF_NONE}")] if len(effects) else []
+        )
+    ways = ("less likely", "more likely") if view["family"] == "binary" else ("weaker", "stronger")
+    trust = f"The model is at least 95% sure of the direction. {basis} {NOT_THE_CAUSE}"
+    clearest = clear.loc[(clear["mean"] / clear["sd"]).abs().sort_values(ascending=False).index]
+    return [
+        Candidate(Rank.STRUCTURE, job, f"A tie is {ways[int(mean > 0)]} with “{term}”.", trust, term)
+        for term, mean in zip(clearest["term"].head(3), clearest["mean"], strict=False)
+    ]
 
 
 def _forest(view: View, coefficients: pd.DataFrame, peers: list[StoredNetwork]) -> Parts:
@@ -274,7 +302,10 @@ def _networks(view: View) -> Parts:
         shown = columns(
             checks, "network", "statistic", "observed", "q025", "median", "q975", "p", "converged"
         )
-        parts += [Figure(plots.draw_checks(checks), caption), Table("predictive-checks", shown, shown=0)]
+        parts += [
+            Figure(plots.draw_checks(checks), caption),
+            Table("predictive-checks", shown, shown=0, title="Each network beside the model's replicates"),
+        ]
     return parts
 
 
@@ -289,4 +320,7 @@ def _comparison(view: View, peers: list[StoredNetwork]) -> Parts:
         },
         "waic",
     )
-    return [" ".join((found.headline(), *found.notes)), Table("model-comparison", found.to_frame())]
+    return [
+        " ".join((found.headline(), *found.notes)),
+        Table("model-comparison", found.to_frame(), title="The fits, ranked by WAIC"),
+    ]

@@ -1,5 +1,10 @@
 """Store change points as Change nodes, and show them in the report."""
 
+from datetime import date
+
+import pandas as pd
+
+from pathloom.analyses.alerts.phrases import followed_by
 from pathloom.analyses.trends.change_points import ChangePoints, find_change_points
 from pathloom.analyses.trends.options import ChangePointOptions
 from pathloom.analyses.trends.sentences import changes_sentence, period_name
@@ -8,7 +13,16 @@ from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target
 from pathloom.service.features.trends.series import shown_series, with_lists
 from pathloom.service.privacy.view import View
+from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.wording import (
+    NOT_PROOF_OF_NONE,
+    evidence,
+    full_date,
+    share_text,
+    states_of,
+    students,
+)
 
 NAME = "change-points"
 
@@ -41,11 +55,39 @@ def section(view: View) -> Section | None:
         drawing = draw_series({"": points}, changed, period, alpha, list(view.states["state"]), changes)
         parts += [
             Figure(drawing, f"The edges that changed, in each {period}."),
-            Table("change-points", changed.drop(columns="significant"), shown=10),
+            Table(
+                "change-points",
+                changed.drop(columns="significant"),
+                shown=10,
+                title="The edges that changed, before and after",
+            ),
         ]
     method = (
         f"Changes were looked for before each {period}, by the largest standardised change of any edge "
         f"within each {stored_run['option_unit']}. A change had to pass both a shuffle of sequences and a "
         f"sign-flip test, at α = {alpha:g} over all edges and periods."
     )
-    return Section("Change points", parts, view.notes(NAME), method)
+    return Section("Change points", parts, view.notes(NAME), method, _found(view, changed, period))
+
+
+def _found(view: View, changed: pd.DataFrame, period: str) -> list[Candidate]:
+    """The clearest edge of each change."""
+    basis = students(view["actors"])
+    if not view["change_points"]:
+        text = f"In no {period} did students clearly change how they move between activities."
+        return [Candidate(Rank.NOTHING_CLEAR, NAME, text, f"It rests on {basis}. {NOT_PROOF_OF_NONE}")]
+    found = []
+    clearest = changed.sort_values("z", key=abs, ascending=False).drop_duplicates("period")
+    for _, edge in clearest.iterrows():
+        label = str(edge["period"])
+        when = period_name(label, period)
+        monday = date.fromisoformat(label) if when.startswith("the week of") else None
+        way = "up" if edge["after"] > edge["before"] else "down"
+        text = (
+            f"From {full_date(monday) if monday else when}, "
+            f"{followed_by(edge['source'], edge['target'], edge['after'])}, {way} from "
+            f"{share_text(edge['before'])}."
+        )
+        trust = f"{evidence(edge['p_adjusted'], basis)} It does not say why they changed."
+        found.append(Candidate(Rank.CHANGE, NAME, text, trust, states_of(edge), week=monday))
+    return found

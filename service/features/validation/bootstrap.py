@@ -59,17 +59,24 @@ def section(view: View) -> Section | None:
             draw_intervals(edges.assign(directed=view.edges["directed"])),
             f"Weights with their {level} intervals.",
         ),
-        Table("intervals", edges.sort_values("weight", ascending=False, key=abs)),
+        Table(
+            "intervals",
+            edges.sort_values("weight", ascending=False, key=abs),
+            shown=10,
+            title="The heaviest edges, with their intervals",
+        ),
     ]
     if view["signed"]:
         states = columns(view.states, "state", *stored_run["state_properties"])
-        parts.append(Table("centrality-intervals", states, shown=0))
+        parts.append(
+            Table("centrality-intervals", states, shown=0, title="Centralities with their intervals")
+        )
     draws = describe_draws(stored_run, "bootstrap resamples")
     method = (
         f"{level} {stored_run['option_ci_method']} intervals came from {draws} "
         f"(seed {stored_run['seed']}){method_ending}"
     )
-    return Section("Edges and their intervals", parts, view.notes("bootstrap"), method)
+    return Section("Edges and their intervals", parts, view.notes("bootstrap"), method, check=True)
 
 
 def _explain_transitions(stored_run: Row, level: str) -> tuple[str, str]:

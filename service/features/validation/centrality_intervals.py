@@ -33,10 +33,10 @@ def section(view: View) -> Section | None:
         Figure(
             draw_centrality_intervals(rows, level), f"Centralities with their {100 * level:g}% intervals."
         ),
-        Table("centrality-intervals", rows, shown=0),
+        Table("centrality-intervals", rows, shown=0, title="Centralities with their intervals"),
     ]
     method = (
         f"The {stored_run['option_ci_method']} intervals of the centralities came from "
         f"{describe_draws(stored_run, 'bootstrap resamples')} (seed {stored_run['seed']})."
     )
-    return Section("Centralities and their intervals", parts, view.notes(_JOB), method)
+    return Section("Centralities and their intervals", parts, view.notes(_JOB), method, check=True)

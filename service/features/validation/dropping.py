@@ -70,9 +70,10 @@ def _section(view: View, job: str, title: str, compared: str) -> Section | None:
         finding,
         Figure(
             draw_dropping(curves, stored_run["option_threshold"]),
-            "The mean correlation, with one standard deviation.",
+            f"How well the {compared} agree with those of all the data as more are dropped: the mean "
+            "correlation, with one standard deviation.",
         ),
-        Table(job, curves, shown=0),
+        Table(job, curves, shown=0, title="The correlation at each share dropped"),
     ]
     draws = describe_draws(stored_run, "subsamples")
     method = (
@@ -81,7 +82,7 @@ def _section(view: View, job: str, title: str, compared: str) -> Section | None:
     )
     if job == "casedrop":
         method += f" Weights were compared over {describe_cells(stored_run)}."
-    return Section(title, parts, view.notes(job), method)
+    return Section(title, parts, view.notes(job), method, check=True)
 
 
 def _describe_coefficient(property_name: str, cs: float | None) -> str:

@@ -55,10 +55,10 @@ def section(view: View) -> Section | None:
     parts: list[Part] = [
         finding,
         Figure(draw_reliability(bins), "How the two networks compared, over all the splits."),
-        Table("split-half", table, shown=0),
+        Table("split-half", table, shown=0, title="How the halves agree"),
     ]
     method = (
         f"Split-half reliability was the Pearson correlation over {describe_cells(stored_run)}, in "
         f"{describe_draws(stored_run, 'random splits')} (seed {stored_run['seed']})."
     )
-    return Section("Split-half reliability", parts, view.notes("reliability"), method)
+    return Section("Split-half reliability", parts, view.notes("reliability"), method, check=True)
