@@ -34,7 +34,7 @@ def differences_found(view: View, run: Row, edges: pd.DataFrame) -> list[Candida
     # The shares of the steps out of one state sum to 1, so a second of them only echoes the first.
     leading = clear.drop_duplicates("source").head(_MOST)
     withheld = view["significant_edges"] - len(clear)
-    found = []
+    found: list[Candidate] = []
     for _, edge in leading.iterrows():
         trust = evidence(edge["p_adjusted"], _basis(view, run), run["option_adjust"])
         if withheld and not found:

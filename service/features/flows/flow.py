@@ -71,7 +71,7 @@ def section(view: View) -> Section | None:
 
 def _found(view: View, nodes: pd.DataFrame, options: FlowOptions) -> list[Candidate]:
     """How sessions most often begin or end, or what most often follows the anchor."""
-    if "count" not in nodes or options.by != "position":
+    if "count" not in nodes or options.period:
         return []
     at_an_end = options.anchor in (START, END)
     column = nodes[(nodes["offset"] == (0 if at_an_end else 1)) & ~nodes["state"].isin(NO_STATES)]

@@ -90,7 +90,7 @@ def test_the_report_compares_groups_and_leaves_out_the_few(db, course, tmp_path)
     # The tiny group would follow from the whole and the other two, so by default one of those goes too.
     page = course.report(tmp_path / "whole", min_actors=1).report.read_text()
     assert "The next state is more predictable in set" in page
-    assert page.count("The groups together") == 1
+    assert page.count("with the groups together") == 1
     for file in (report.report, *report.tables):
         assert "rare" not in file.read_text()
         assert "tiny" not in file.read_text()

@@ -76,7 +76,7 @@ def test_a_job_file_stores_what_python_finds_and_reports_it(db, database, datase
         assert set(reader.nodes(label)[count] % 5) == {0}
     assert reader.nodes("FlowNode").groupby("offset")["share"].sum().to_numpy() == pytest.approx(1)
     sections = {section.title: section for section in sections_of(reader)}
-    titles = ["Where actors go", "Where actors stop", "Time between events", "Transitions above chance"]
+    titles = ["Where students go", "Where students stop", "Time between events", "Transitions above chance"]
     for title in [*titles, "Patterns"]:
         figures = [part for part in sections[title].parts if isinstance(part, Figure)]
         assert "Quiz" in figures[0].drawing.svg()

@@ -59,7 +59,7 @@ def test_they_are_stored_and_reported(db, dataset, tmp_path):
     for words in (
         "rose or fell within learners",
         f"From the week of {expected.periods[4]}",
-        "The groups together",
+        "with the groups together",
         "Among 5 groups",
     ):
         assert words in page

@@ -99,7 +99,7 @@ def test_no_report_is_written_of_data_that_were_dropped_meanwhile(db, dataset, j
 
     monkeypatch.setattr(writing, "write_report", after_a_reload)
     text = page(db.run(job("all", "[network]\n")))
-    assert ">333<" in text
+    assert "with 333 events" in text
     assert f">{len(LOG):,}<" not in text
 
 

@@ -1,6 +1,5 @@
 """The report, in a real browser."""
 
-import re
 from uuid import uuid4
 
 import pandas as pd
@@ -46,7 +45,7 @@ def test_labels_stay_text_and_the_page_asks_for_nothing(report):
             assert label in page.locator("svg text").all_text_contents()
         assert (page.requests, page.errors) == ([report.report.as_uri()], [])
         chapters = page.locator("article > h2").all_inner_texts()
-        assert chapters[:3] == ["The data", "What changed since the last period", "All the data"]
+        assert chapters[:3] == ["What the data show", "What changed since the last period", "All the data"]
         assert not page.locator("article[id^=part]:not(:has(section))").count()
         assert "4711" in page.locator("#methods").inner_text()
         page.emulate_media(media="print")
@@ -77,11 +76,11 @@ def test_no_group_is_named_for_an_actor_however_few_may_be_shown(db, dataset, tm
     written = course.report(tmp_path, min_actors=1)
     page = written.report.read_text()
     assert "alice" not in page + str(written.tables)
-    assert "2 events of 1 actor, in 1 sequence." in page
+    assert "2 events of 1 student, in 1 session." in page
 
 
 @pytest.mark.notes("Going by its name", "The times are small numbers")
-def test_the_tiles_count_every_kind_of_data(db, dataset, tmp_path):
+def test_the_subject_counts_every_kind_of_data(db, dataset, tmp_path):
     stored = db.dataset(dataset)
     stored.load_ties(
         pd.DataFrame({"network": "n", "sender": [*"abc"], "receiver": [*"bca"], "tie": [1, 1, 0]})
@@ -90,8 +89,8 @@ def test_the_tiles_count_every_kind_of_data(db, dataset, tmp_path):
         pd.DataFrame({"source": "x", "target": "y", "start": [0, 9, 20], "end": [5, 12, 30]})
     )
     stored.load_survey(planted_survey(7).assign(student=[*"abcdefg"]))
-    tiles = dict(re.findall("<dt>(.+)</dt><dd>(.+)</dd>", stored.report(tmp_path).report.read_text()))
-    assert tiles.items() >= {"network": "1", "ties": "2", "contacts": "3", "responses": "7"}.items()
+    page = stored.report(tmp_path).report.read_text()
+    assert "people, with 7 responses, 3 contacts and 2 ties in 1 network." in page
 
 
 def test_a_folder_that_cannot_be_made_is_the_users_mistake(db, dataset, report):
