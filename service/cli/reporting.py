@@ -1,5 +1,6 @@
 """The commands that end in a report."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -60,4 +61,5 @@ def report(dataset: str, out: Path, as_json: bool, **values: Any) -> None:
     """Write a dataset's results as one HTML file, with CSV tables."""
     with connected() as connection:
         written = connection.dataset(dataset).report(out, **given(values))
-    show(str(written), vars(written), as_json)
+    told = {field.name: getattr(written, field.name) for field in fields(written) if field.repr}
+    show(str(written), told, as_json)

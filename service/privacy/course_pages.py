@@ -89,9 +89,7 @@ def shown_courses(
         id_ = row["course"]["id"]
         if _may_be_named(row, views.get(id_), people, min_actors):
             memory[id_] = dict(before.get(id_, {}))
-            courses.append(_with_weeks(row, memory[id_], min_actors, today))
-            if people.named_in(courses[-1].name):
-                courses[-1].name = id_
+            courses.append(_with_weeks(row, memory[id_], people, min_actors, today))
             unenrolled.update(row["unenrolled"])
     _add_shares(writer, [course for course in courses if course.id in views], views, edges, memory)
 
@@ -109,7 +107,7 @@ def _may_be_named(row: Row, view: View | None, people: People, min_actors: int) 
     return students >= min_actors and (id_.isdigit() or not people.named_in(id_))
 
 
-def _with_weeks(row: Row, memory: Row, min_actors: int, today: date | None) -> ShownCourse:
+def _with_weeks(row: Row, memory: Row, people: People, min_actors: int, today: date | None) -> ShownCourse:
     facts = row["course"]
     unenrolled = len(row["unenrolled"])
     enrolled = row["enrolled"] if row["enrolled"] >= max(min_actors, unenrolled) else None
@@ -122,8 +120,9 @@ def _with_weeks(row: Row, memory: Row, min_actors: int, today: date | None) -> S
         elif week[2]:
             begun = monday
     weeks, memory["weeks"] = shown_weeks(complete, enrolled, memory.get("weeks", {}), min_actors)
-    code, term = (_fact(facts, name) for name in ("code", "term"))
-    return ShownCourse(facts["id"], facts["name"], code, term, enrolled, unenrolled, weeks, begun)
+    labels = (facts["name"], _fact(facts, "code"), _fact(facts, "term"))
+    name, code, term = (None if label is None or people.named_in(label) else label for label in labels)
+    return ShownCourse(facts["id"], name or facts["id"], code, term, enrolled, unenrolled, weeks, begun)
 
 
 def _fact(course: Row, column: str) -> str | None:

@@ -39,6 +39,11 @@ class Term:
     """The same course's last term."""
 
     @property
+    def course_ids(self) -> tuple[str, ...]:
+        """Its course's id, and that of its last term if that is another."""
+        return tuple(dict.fromkeys(term.course.id for term in (self, self.before) if term))
+
+    @property
     def start(self) -> date | None:
         return self.weeks[0].monday if self.weeks else self.course.begun
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from urllib.parse import quote
@@ -23,7 +23,7 @@ from pathloom.service.report.faculty.findings import (
     faculty_findings,
 )
 from pathloom.service.report.faculty.pages import course_page, faculty_page
-from pathloom.service.report.faculty.terms import WEEK, terms_of
+from pathloom.service.report.faculty.terms import WEEK, Term, terms_of
 from pathloom.service.report.faculty.wording import full_day
 from pathloom.service.report.faculty.written import Finding, Page
 from pathloom.service.report.files import COURSES, PAGE, TABLES, course_pages, drafting, replace_together
@@ -37,6 +37,8 @@ class FacultyReport(Report):
 
     pages: tuple[Page, ...]
     """Each page with its findings, the faculty's first."""
+    shown: ShownFaculty = field(repr=False)
+    """All that passed the privacy gate for these pages."""
 
     def __str__(self) -> str:
         same = sum(not page.rewritten for page in self.pages)
@@ -69,14 +71,22 @@ def write_faculty_report(
 
     texts: dict[Path, bytes] = {}
 
-    def page(
-        course: str | None, path: Path, subject: str, findings: Sequence[Finding], text: str, *, running: bool
-    ) -> Page:
+    def page(term: Term | None, subject: str, findings: Sequence[Finding], text: str) -> Page:
+        path = out / (paths[term.course.id] if term else PAGE)
         content = text.encode()
         if not _holds(path, content):
             texts[path] = content
-        of_week = week if running else None
-        return Page(course, path, subject, of_week, tuple(findings[:MOST_FINDINGS]), running, path in texts)
+        running = term is None or term.running
+        return Page(
+            course=term.course.id if term else None,
+            path=path,
+            subject=subject,
+            week=week if running else None,
+            findings=tuple(findings[:MOST_FINDINGS]),
+            running=running,
+            rewritten=path in texts,
+            rests_on=term.course_ids if term else None,
+        )
 
     title = options.title or revision.name
     subject = _subject(title, week)
@@ -97,13 +107,12 @@ def write_faculty_report(
         further=further,
         min_actors=options.min_actors,
     )
-    pages = [page(None, out / PAGE, subject, findings, text, running=True)]
+    pages = [page(None, subject, findings, text)]
     for term in terms:
-        id_ = term.course.id
         subject = _subject(term.course.name, week if term.running and term.weeks else None)
         findings = course_findings(term, reported)
         text = course_page(term, subject, findings, options.min_actors)
-        pages.append(page(id_, out / paths[id_], subject, findings, text, running=term.running))
+        pages.append(page(term, subject, findings, text))
     _save(out, texts, kept={one.path for one in pages})
     return _account(faculty, pages, options.min_actors)
 
@@ -177,4 +186,5 @@ def _account(faculty: ShownFaculty, pages: Sequence[Page], min_actors: int) -> F
         withheld=withheld,
         notes=notes,
         pages=tuple(pages),
+        shown=faculty,
     )

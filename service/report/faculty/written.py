@@ -42,3 +42,5 @@ class Page:
     """False for a course that has ended or has not begun, whose teacher needs no weekly mail."""
     rewritten: bool = True
     """False if the file held just this already, and was left as it was."""
+    rests_on: tuple[str, ...] | None = None
+    """The ids of the courses whose numbers it shows, or None if it may show those of any."""
