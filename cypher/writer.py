@@ -12,7 +12,7 @@ from pathloom.errors import DatabaseError, InputError
 
 T = TypeVar("T")
 
-PART_TYPES = ["HAS_SESSION", "HAS_SEQUENCE", "HAS_RESPONSE", "HAS_STATE", "HAS_RUN", "HAS_PERIOD"]
+PART_TYPES = ["HAS_SESSION", "HAS_SEQUENCE", "HAS_RESPONSE", "HAS_STATE", "HAS_RUN", "HAS_PERIOD", "SAID"]
 """Relationships whose end node is deleted with their start node. So is any node with `produced_by`."""
 _SWEEP_BATCH = 10_000
 

@@ -21,6 +21,7 @@ from pathloom.loaders.common.protocol import Change, Loader, Plan, Screened, dig
 from pathloom.loaders.common.pseudonyms import KeySource, fingerprint
 from pathloom.loaders.courses.options import EnrolmentOptions
 from pathloom.loaders.courses.read import CourseTable, EnrolmentTable
+from pathloom.loaders.courses.retention import closed_courses
 from pathloom.loaders.courses.stored import facts_of, properties_of, stored_courses
 from pathloom.loaders.tables.options import option
 
@@ -112,6 +113,7 @@ class _EnrolmentLoader(Loader[EnrolmentTable]):
         super().__init__(target)
         self.options = options
         self.without_events = 0
+        self.closed = closed_courses(target.database, target.dataset)
         hidden = holds_pseudonyms(target.dataset) if options.pseudonymise is None else options.pseudonymise
         self.secret = key() if hidden else None
         target.actors |= {actor["id"]: actor for actor in datasets.read_actors(target.database, target.name)}
@@ -139,11 +141,16 @@ class _EnrolmentLoader(Loader[EnrolmentTable]):
     def screen(self, table: EnrolmentTable, forgotten: Bools) -> Screened[EnrolmentTable]:
         origin = table.origin
         out = {id_ for id_, marked in zip(origin.names, forgotten.tolist(), strict=True) if marked}
-        rows = sorted(row for (actor, _), behind in table.rows.items() if actor in out for row in behind)
-        set_aside = all_set_aside(origin, {"forgotten actor": np.array(rows, dtype=np.int64)})
-        kept = replace(
-            table, facts={pair: facts for pair, facts in table.facts.items() if pair[0] not in out}
+        rows: dict[str, list[int]] = {"forgotten actor": [], "past retention": []}
+        facts = dict(table.facts)
+        for (actor, course), behind in table.rows.items():
+            if actor in out or course in self.closed:
+                rows["forgotten actor" if actor in out else "past retention"] += behind
+                facts.pop((actor, course), None)
+        set_aside = all_set_aside(
+            origin, {reason: np.array(sorted(numbers), dtype=np.int64) for reason, numbers in rows.items()}
         )
+        kept = replace(table, facts=facts)
         return Screened(kept, origin.rows - len(set_aside), set_aside)
 
     def merge(self, files: list[EnrolmentTable]) -> Plan:

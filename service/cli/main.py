@@ -24,6 +24,7 @@ _BEFORE_JOBS: dict[str, Callable[[], click.Command]] = {
 _AFTER_JOBS: dict[str, Callable[[], click.Command]] = {
     "report": lambda: cli.reporting.report,
     "run": lambda: cli.reporting.run,
+    "history": lambda: cli.history.history,
     "query": lambda: cli.library.query,
     "queries": lambda: cli.library.queries,
     "export": lambda: cli.export.export,

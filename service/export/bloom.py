@@ -25,7 +25,7 @@ _CAPTIONS = {
     "State": "name", "Network": "name", "Comparison": "name", "Model": "name", "Dataset": "name",
     "Actor": "id", "Event": "state", "Sequence": "index", "Cluster": "cluster", "Block": "block",
     "Clique": "states", "Coefficient": "name", "Position": "network", "Verdict": "level",
-    "Course": "name", "Period": "period",
+    "Course": "name", "Period": "period", "Alert": "kind", "Edition": "day", "Finding": "text",
 }  # fmt: skip
 """The labels that get a category, in the order in which Bloom tries them. Other nodes are hidden."""
 _HIDDEN_TYPES = ("VISITED", "IN_STATE", "USES")
@@ -43,6 +43,7 @@ _HIDDEN_PROPERTIES = {
     "note_pieces",
     "actor_ids",
     "actor_events",
+    "key",
 }
 _DATA_TYPES = {
     "INTEGER": "bigint", "FLOAT": "number", "BOOLEAN": "boolean", "LIST": "array", "DATE": "Date",

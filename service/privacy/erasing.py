@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from pathloom.cypher import forget as graph
-from pathloom.cypher import periods
+from pathloom.cypher import history, periods
 from pathloom.cypher.database import Row, Transaction
 from pathloom.cypher.datasets import publish
 from pathloom.cypher.groups import describe_groups
@@ -72,12 +72,14 @@ def erase(
     settings = {count: dataset[count] - less for count, less in lost.items() if count in dataset}
     settings |= {"key_fingerprint": fingerprint(key)} | _reading_without(dataset, only_theirs)
 
+    reach = history.reach_of(tx, name, ids)
     graph.remove_actors(tx, name, ids, [tombstone["digest"] for tombstone in tombstones], files)
     graph.describe_tombstones(tx, name, tombstones)
     receipts.remove_actors(tx, name, ids)
     emptied = tuple(graph.empty_results(tx, name, deleted))
     publish(tx, name, settings, [])
     periods.recount(tx, name, ids)
+    history.clear(tx, name, reach)
     describe_groups(tx, name, list_stored_networks(tx, name))
     return Erased(
         lost["sessions"],

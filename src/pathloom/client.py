@@ -411,10 +411,51 @@ class Dataset(DatasetJobs):
             return report_by_course(self.context, Path(out), options)
         return write_report(self.connection.database, self.name, Path(out), options)
 
+    def history(self) -> pd.DataFrame:
+        """List the reports that job files have kept.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each edition, oldest first. The query `report-said` gives what one said.
+
+        Examples
+        --------
+        ::
+
+            editions = faculty.history()
+        """
+        return self.connection.query("editions", dataset=self.name)
+
+    def write_edition(self, number: int, out: str | os.PathLike[str]) -> list[Path]:
+        """Write a kept report's files again, as its readers saw them.
+
+        Parameters
+        ----------
+        number
+            The edition, as `history` lists it.
+        out
+            A new or empty folder.
+
+        Returns
+        -------
+        list of Path
+            The files. Those that rested on data which were erased since are no longer among them.
+
+        Examples
+        --------
+        ::
+
+            faculty.write_edition(3, "week-3")
+        """
+        from pathloom.service.history.restoring import write_edition
+
+        return write_edition(self.connection.database, self.name, number, Path(out))
+
     @public(ExportOptions)
     def export(
         self,
-        *formats: Literal["bloom", "graphml", "csv", "networkx", "py2neo"],
+        *formats: Literal["tables", "bloom", "graphml", "csv", "networkx", "py2neo"],
         out: str | os.PathLike[str] | None = None,
         network: str | Iterable[str] | None = (),
         min_actors: int = MIN_ACTORS,
@@ -425,7 +466,8 @@ class Dataset(DatasetJobs):
         Parameters
         ----------
         *formats
-            "bloom", "graphml" and "csv" write files. "networkx" and "py2neo" make graphs in memory.
+            "tables" writes a few long CSV files for Power BI or Excel, and "csv" two for each network.
+            "bloom" and "graphml" write files too. "networkx" and "py2neo" make graphs in memory.
         out
             The folder for the files. Default: DATASET-export.
 

@@ -2,8 +2,8 @@
 // The fence outlasts all else of it, so the mark there tells later commands that a sweep is due.
 MATCH (d:Dataset {name: $dataset})
 CALL (d) {
-  MATCH (d)-[:HAS_ACTOR|HAS_COURSE|HAS_LOAD|HAS_NETWORK|HAS_COMPARISON|HAS_MODEL]->(part)
-  REMOVE part:Actor:Course:Load:Network:Comparison:Model
+  MATCH (d)-[:HAS_ACTOR|HAS_COURSE|HAS_LOAD|HAS_NETWORK|HAS_COMPARISON|HAS_MODEL|HAS_EDITION]->(part)
+  REMOVE part:Actor:Course:Load:Network:Comparison:Model:Edition
   SET part:PathloomStaged, part.dataset = $dataset
 }
 CALL (d) {

@@ -36,6 +36,7 @@ from pathloom.loaders.common.protocol import (
 )
 from pathloom.loaders.common.pseudonyms import KeySource
 from pathloom.loaders.courses.activity import activity_of
+from pathloom.loaders.courses.retention import note_expired
 from pathloom.loaders.events.ingest.changes import Changes, plan_changes
 from pathloom.loaders.events.ingest.fitting import admitted, look_back, reconciled
 from pathloom.loaders.events.ingest.horizons import past_retention
@@ -62,11 +63,15 @@ def load_events(
 ) -> LoadReport:
     """Merge the files in turn with what is stored. `files` is emptied, so that their memory can go early."""
     had_files = bool(files)
+    expired = window.keys_before(files)
     held_back = window.cut(files)
     if had_files and not files and not bookmark and not datasets.find_dataset(database, name):
         raise InputError(f"There is no event to load: none is {window}.")
     loader = partial(_EventLoader, conflicts=conflicts, progress=progress)
-    return replace(run_load(database, name, files, loader, key, bookmark), held_back=held_back)
+    report = run_load(database, name, files, loader, key, bookmark)
+    if expired:
+        note_expired(database, name, expired)
+    return replace(report, held_back=held_back)
 
 
 class _EventLoader(Loader[Events]):

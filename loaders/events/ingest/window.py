@@ -33,6 +33,18 @@ class Window:
         """Whether some of the events come after it."""
         return events.time_us is not None and bool((events.time_us >= self.bounds(events.timezone)[1]).any())
 
+    def keys_before(self, files: list[Events]) -> dict[str, set[str]]:
+        """By key, such as the course, the values that the events before it have."""
+        found: dict[str, set[str]] = {}
+        for events in files if self.since else ():
+            if (
+                events.time_us is not None
+                and (early := events.time_us < self.bounds(events.timezone)[0]).any()
+            ):
+                for name, key in events.keys.items():
+                    found.setdefault(name, set()).update(key.take(early).compact().names)
+        return found
+
     def cut(self, files: list[Events]) -> dict[str, int]:
         """Take the events outside it out of the files, and the files that have no others out of the list.
 

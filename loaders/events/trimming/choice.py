@@ -137,7 +137,10 @@ def choose_load(
     """The events that only the chosen loads have brought. `loads` are all loads of events."""
     chosen = _named(dataset["name"], loads, options)
     ids = set(map(id_of, chosen))
-    choice = Choice(taken_back=chosen, settings={"taken_back": dataset.get("taken_back", 0) + 1})
+    key = CourseKey.stored(dataset).column
+    choice = Choice(
+        course_key=key, taken_back=chosen, settings={"taken_back": dataset.get("taken_back", 0) + 1}
+    )
     if spans := [_span(load) for load in chosen if "first_event" in load]:
         choice = replace(
             choice, since=min(first for first, _ in spans), until=max(last for _, last in spans) + 1
@@ -171,7 +174,7 @@ def choose_load(
         vocabulary = {"vocabulary": last_reading(dataset).get("vocabulary", {})}
         settings = settings | {"reading": json.dumps(json.loads(own[0].reading) | vocabulary)}
     actors = [id_ for receipt in own for id_ in receipt.actors]
-    only = _Surplus(marks, kept, CourseKey.stored(dataset).column)
+    only = _Surplus(marks, kept, key)
     return replace(choice, actors=actors, only=only, settings=settings)
 
 

@@ -5,19 +5,21 @@ What is left is what a load of only the remaining events would have stored.
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.result import Result
 from pathloom.analyses.core.wording import counted
-from pathloom.cypher import datasets, periods, sessions
+from pathloom.cypher import datasets, history, periods, sessions
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.sources import note_trim
 from pathloom.cypher.views import read_loads
 from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError, listing
 from pathloom.loaders.common.protocol import MAX_REPLACED, Progress
+from pathloom.loaders.courses import retention
 from pathloom.loaders.events.ingest.changes import Changes, plan_changes
 from pathloom.loaders.events.ingest.merge import Known
 from pathloom.loaders.events.ingest.packing import Pulled, batches, pack, stored_properties, unpack
@@ -50,6 +52,8 @@ class TrimReport(Result):
     """The files whose loads were taken back."""
     stays_out: bool = False
     """Whether later loads leave such events out."""
+    enrolments: int = 0
+    """How many enrolments went, with their grades, as retention left their course no event."""
 
     def headline(self) -> str:
         if not self.events:
@@ -65,6 +69,9 @@ class TrimReport(Result):
                 "actors with nothing left": self.actors,
             }
             lines += [f"  {name}: {count:,}" for name, count in counts.items() if count]
+        if self.enrolments:
+            verb = "Would delete" if self.dry_run else "Deleted"
+            lines.append(f"{verb} {counted(self.enrolments, 'enrolment')} in courses with no event left.")
         if self.loads:
             verb = "Would take" if self.dry_run else "Took"
             lines.append(f"{verb} back {listing(self.loads)}. The same or a mended file can be loaded again.")
@@ -87,6 +94,8 @@ class _Cut:
     """Those of the deleted events."""
     times: tuple[int, ...]
     """The first and the last of their times, if they have any."""
+    courses: Sequence[str | None]
+    """Their courses. A log that names no courses has None."""
     whole: int
     shortened: int
     gone: list[Row]
@@ -104,6 +113,7 @@ class _Pending:
 
     marks: list[Marks] = field(default_factory=list)
     times: list[int] = field(default_factory=list)
+    courses: set[str | None] = field(default_factory=set)
     gone: list[str] = field(default_factory=list)
     actors: list[Row] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
@@ -121,11 +131,32 @@ class _Pending:
             self.actors.append({"id": id_, "staged": staged.get(id_), "properties": properties})
         self.marks.append(cut.marks)
         self.times += cut.times
+        self.courses.update(cut.courses)
         self.gone += [actor["id"] for actor in cut.gone]
         self.dropped += changes.dropped
         self.renumbered += changes.renumbered
         self.session_change += changes.session_change - sum(actor["sessions"] for actor in cut.gone)
         self.replaced += cut.replaced
+
+
+@dataclass(slots=True)
+class _Expiry:
+    """What the end of retention takes besides events: old editions, and the enrolments of ended courses."""
+
+    until: datetime
+    courses: Sequence[str]
+    ended: dict[str, int]
+    """The number of enrolments of each course that keeps no event."""
+    named: Collection[str]
+    actors: int = 0
+    """How many actors went with their last enrolment."""
+
+    def apply(self, tx: Transaction, dataset: Row) -> None:
+        name = dataset["name"]
+        if any(self.ended.values()):
+            self.actors = retention.unenrol(tx, name, self.ended, self.named)
+        tx.run("trim/settings", dataset=name, settings=retention.noting_expired(dataset, self.ended))
+        history.expire(tx, name, self.until, self.courses, list(self.ended))
 
 
 def trim_events(
@@ -150,6 +181,12 @@ def trim_events(
         expires = bool(options.until) and not options.since
         # Facts from a table of their own are no part of a bad log.
         keep_facts = not expires and any(load.get("format") == "actors" for load in stored_loads)
+        expiry = None
+        if choice.stays_out and choice.until is not None:
+            until = sessions.moment(choice.until, shape.timezone)
+            ended = retention.ending_courses(database, name, until, choice.courses)
+            expiry = _Expiry(until, choice.courses, ended, named)
+        enrolments = sum(expiry.ended.values()) if expiry else 0
 
         totals = np.zeros(4, dtype=np.int64)
         pending = _Pending()
@@ -165,13 +202,13 @@ def trim_events(
                 pending.replaced += cut.replaced
                 continue
             if pending.marks and pending.replaced + cut.replaced > MAX_REPLACED:
-                _publish(writer, shape, choice, loads, pending, is_last=False)
+                _publish(writer, shape, choice, loads, pending, expiry, is_last=False)
                 pending = _Pending()
             pending.add(writer, cut, shape.timezone)
-        if not options.dry_run and (pending.marks or choice.taken_back):
-            _publish(writer, shape, choice, loads, pending, is_last=True)
-        elif not options.dry_run and choice.settings:
-            writer.run("trim/settings", dataset=name, settings=choice.settings)
+        if not options.dry_run and (pending.marks or choice.taken_back or enrolments):
+            _publish(writer, shape, choice, loads, pending, expiry, is_last=True)
+        elif not options.dry_run and (choice.settings or expiry):
+            writer.write(lambda tx: _move_horizon(tx, dataset, choice, expiry))
 
     events, whole, shortened, actors = totals.tolist()
     files = tuple(dict.fromkeys(load["file"] for load in choice.taken_back))
@@ -187,12 +224,20 @@ def trim_events(
         events,
         whole,
         shortened,
-        actors,
+        actors + (expiry.actors if expiry else 0),
         left,
         files,
         choice.stays_out,
+        enrolments,
         notes=tuple(notes),
     )
+
+
+def _move_horizon(tx: Transaction, dataset: Row, choice: Choice, expiry: _Expiry | None) -> None:
+    """Finish a trim that finds no event to delete, so that nothing becomes stale."""
+    tx.run("trim/settings", dataset=dataset["name"], settings=choice.settings)
+    if expiry:
+        expiry.apply(tx, dataset)
 
 
 def _receipts(writer: Writer) -> list[Row]:
@@ -258,11 +303,19 @@ def _cut(pulled: Pulled, actors: Sequence[Row], choice: Choice, gap: float | Non
     removed = events.take(deleted)
     times = () if removed.time_us is None else (int(removed.time_us.min()), int(removed.time_us.max()))
     whole = int((lost == pulled.lengths).sum())
-    return _Cut(marks_of(removed), times, whole, int(np.count_nonzero(lost)) - whole, gone, changes)
+    courses = list(removed.keys[choice.course_key].compact().names) if choice.course_key else [None]
+    return _Cut(marks_of(removed), times, courses, whole, int(np.count_nonzero(lost)) - whole, gone, changes)
 
 
 def _publish(
-    writer: Writer, shape: Shape, choice: Choice, loads: Sequence[Row], pending: _Pending, *, is_last: bool
+    writer: Writer,
+    shape: Shape,
+    choice: Choice,
+    loads: Sequence[Row],
+    pending: _Pending,
+    expiry: _Expiry | None,
+    *,
+    is_last: bool,
 ) -> None:
     name = writer.dataset
     dataset = datasets.require_dataset(writer.database, name)
@@ -284,6 +337,13 @@ def _publish(
         sessions.swap_sessions(tx, name, pending.actors, pending.dropped, pending.renumbered)
         tx.run("forget/hide", dataset=name, ids=pending.gone)
         periods.recount(tx, name, [*pending.gone, *(actor["id"] for actor in pending.actors)])
+        if expiry is None:
+            since = sessions.moment(min(pending.times), "UTC") if pending.times else None
+            reach = [{"course": course, "since": since} for course in pending.courses]
+            first = min((load["revision"] for load in choice.taken_back), default=0)
+            history.clear(tx, name, reach, from_revision=first)
+        elif is_last:
+            expiry.apply(tx, dataset)
         swap_receipts(tx, name, new, old)
         tx.run("trim/unexpand", dataset=name)
         if pending.times and not choice.stays_out:

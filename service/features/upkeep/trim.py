@@ -43,4 +43,4 @@ def expire(context: Context, since: str) -> TrimReport | None:
     if is_done or "timed" not in dataset:
         return None
     report = trim(context, TrimOptions(until=since))
-    return report if report.events else None
+    return report if report.events or report.enrolments else None

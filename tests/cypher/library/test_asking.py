@@ -33,7 +33,8 @@ def odd(db):
 
 def test_every_query_declares_its_parameters_and_is_tested():
     tests = "".join(
-        (HERE / name).read_text() for name in ("test_stored.py", "test_sequences.py", "test_courses.py")
+        (HERE / name).read_text()
+        for name in ("test_stored.py", "test_sequences.py", "test_courses.py", "test_editions.py")
     )
     for name, query in queries().items():
         body = re.sub("//.*", "", query.text)
