@@ -1,6 +1,6 @@
 """The commands that end in a report."""
 
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -62,4 +62,5 @@ def report(dataset: str, out: Path, as_json: bool, **values: Any) -> None:
     with connected() as connection:
         written = connection.dataset(dataset).report(out, **given(values))
     told = {field.name: getattr(written, field.name) for field in fields(written) if field.repr}
+    told |= {name: list(map(asdict, told[name])) for name in ("findings", "pages") if name in told}
     show(str(written), told, as_json)

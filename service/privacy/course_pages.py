@@ -6,16 +6,17 @@ was shown is remembered with the gate's other records, so `forget`, `drop` and `
 
 import json
 import zlib
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date, timedelta
 
 from pathloom.cypher.database import Row
-from pathloom.cypher.faculty import read_course_networks
+from pathloom.cypher.faculty import read_absent, read_compared_edges, read_course_networks
 from pathloom.cypher.privacy import read_shown, store_shown
 from pathloom.cypher.writer import Writer
-from pathloom.service.privacy.course_shares import Activity, CourseShares, Share, Standing
-from pathloom.service.privacy.course_weeks import Week, shown_weeks
+from pathloom.service.privacy.course_shares import LARGE_CLASS, Activity, CourseShares, Share, Standing
+from pathloom.service.privacy.course_weeks import ABSENT_WEEKS, Week, run_starts, shown_absence, shown_weeks
 from pathloom.service.privacy.footprints import Footprint
 from pathloom.service.privacy.names import People, people_of
 from pathloom.service.privacy.view import View
@@ -23,6 +24,8 @@ from pathloom.service.privacy.view import View
 Edge = tuple[str, str]
 _KIND = "courses"
 _TO_SUNDAY = timedelta(days=6)
+_RECENT = timedelta(weeks=4)
+_COMMON_STEPS = 4
 
 
 @dataclass(slots=True)
@@ -50,7 +53,11 @@ class ShownCourse:
     """The states of its last complete week."""
     series: dict[Edge, dict[date, Share]] = field(default_factory=dict)
     standings: list[Standing] | None = None
-    """None if it was not compared with the others."""
+    """The edges in which it is unusual, or None if it was not compared with the others."""
+    common_steps: dict[Edge, Standing] = field(default_factory=dict)
+    """How it stands in the steps that are commonest in the recent courses."""
+    absent: tuple[date, int] | None = None
+    """A Monday, and about how many students came before it and not since. 0 stands for few or none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +99,9 @@ def shown_courses(
             courses.append(_with_weeks(row, memory[id_], people, min_actors, today))
             unenrolled.update(row["unenrolled"])
     _add_shares(writer, [course for course in courses if course.id in views], views, edges, memory)
+    recent = _recent(courses)
+    _add_common_steps(writer, recent, views)
+    _add_absences(writer, recent, memory, min_actors)
 
     if json.dumps([serial, memory]).encode() not in texts:
         data = zlib.compress(json.dumps([serial + 1, memory]).encode(), 1)
@@ -164,22 +174,65 @@ def _add_shares(
         if row:
             course.of_week = shares.of_week(row["states"])
             course.series = {
-                (edge["source"], edge["target"]): shares.by_week(edge, _mondays(view))
+                (edge["source"], edge["target"]): shares.by_week(edge, row["mondays"])
                 for edge in row["series"]
             }
             course.standings = shares.standings(row["unusual"]) if row["compared"] else None
 
 
-def _mondays(view: View) -> list[date]:
-    return [date.fromisoformat(str(monday)) for monday in view.stored_network.properties.get("weeks", ())]
-
-
 def _wanted(course: ShownCourse, view: View, edges: Collection[Edge], remembered: Row) -> Row:
-    mondays = _mondays(view)
-    last = course.weeks[-1].monday if course.weeks else None
     return {
         "handle": view.stored_network.handle,
-        "week": mondays.index(last) if last in mondays else None,
+        "week": str(course.weeks[-1].monday) if course.weeks else None,
         "edges": [list(edge) for edge in edges],
         "footprint": remembered.get("stamp") != view["stamp"],
     }
+
+
+def _recent(courses: Sequence[ShownCourse]) -> list[ShownCourse]:
+    """Those with a complete week in about the last month of the data."""
+    last = max((course.weeks[-1].monday for course in courses if course.weeks), default=date.min)
+    return [course for course in courses if course.weeks and last - course.weeks[-1].monday <= _RECENT]
+
+
+def _add_common_steps(writer: Writer, courses: Sequence[ShownCourse], views: Mapping[str, View]) -> None:
+    """Add how each course stands in the commonest steps. Only shown shares decide which those are."""
+    compared = [course for course in courses if course.standings is not None]
+    weights: Counter[Edge] = Counter()
+    for course in compared:
+        for activity in course.activities:
+            for target, share in activity.following:
+                if target != activity.state:
+                    weights[activity.state, target] += activity.share.percent * share.percent
+    by_source: dict[str, Edge] = {}
+    for edge, _ in weights.most_common():
+        by_source.setdefault(edge[0], edge)
+    edges = list(by_source.values())[:_COMMON_STEPS]
+    handles = [views[course.id].stored_network.handle for course in compared]
+    found = read_compared_edges(writer.database, handles, edges)
+    for course, handle in zip(compared, handles, strict=True):
+        view = views[course.id]
+        standings = CourseShares(view.ruling, view.min_actors).standings(found.get(handle, ()))
+        course.common_steps = {(one.source, one.target): one for one in standings}
+
+
+def _add_absences(
+    writer: Writer, courses: Sequence[ShownCourse], memory: Mapping[str, Row], min_actors: int
+) -> None:
+    """Add how many students have stopped coming, for large classes whose enrolments are known."""
+    wanted = {}
+    for course in courses:
+        taught = [week.monday for week in course.weeks if week.fewest]
+        if (course.enrolled or 0) >= LARGE_CLASS * min_actors and len(taught) > ABSENT_WEEKS:
+            since = run_starts(taught)[-1]
+            if since < taught[-ABSENT_WEEKS]:
+                wanted[course.id] = {"id": course.id, "since": since, "not_since": taught[-ABSENT_WEEKS]}
+    counts = read_absent(writer.database, writer.dataset, list(wanted.values()))
+    for course in courses:
+        if course.id in counts and course.enrolled:
+            since = wanted[course.id]["not_since"]
+            remembered = memory[course.id]
+            told = remembered.get("absent", {}).get(str(since))
+            about, count = shown_absence(counts[course.id], course.enrolled, told, min_actors)
+            remembered["absent"] = {str(since): count}
+            course.absent = (since, about)

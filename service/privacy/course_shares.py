@@ -19,7 +19,7 @@ from pathloom.service.privacy.rulings import Ruling
 
 _STEPS = (1, 5, 10, 25)
 _NEXT_STATES = 3
-_LARGE_CLASS = 4
+LARGE_CLASS = 4
 """In multiples of `min_actors`: from this size on, how many students used a state is told, in fifths."""
 _ERROR_RATE = 0.01
 
@@ -79,7 +79,7 @@ class Activity:
 
 @dataclass(frozen=True, slots=True)
 class Standing:
-    """An edge in which a course is unusual among the others."""
+    """How a course stands among the others in one edge."""
 
     source: str
     target: str
@@ -87,6 +87,7 @@ class Standing:
     typical: int
     usual: tuple[int, int]
     """The percentages between which nearly all courses are expected."""
+    unusual: bool
 
 
 class CourseShares:
@@ -133,7 +134,7 @@ class CourseShares:
         one_group = np.zeros(size, dtype=np.int64), np.zeros(shape[0], dtype=np.int64)
         lower, upper = GroupShares(visits, Sparse(of_each[:, None]), *one_group, 1).interval(_ERROR_RATE)
         students = np.count_nonzero(of_each)
-        is_large = students >= _LARGE_CLASS * self.min_actors
+        is_large = students >= LARGE_CLASS * self.min_actors
         shown = []
         for at in np.argsort(-events, kind="stable").tolist():
             share = self._of(events[at], events.sum(), visitors[at])
@@ -155,12 +156,14 @@ class CourseShares:
             and (share := self._of(events, total, max(arriving or 0, leaving or 0)))
         ]
 
-    def by_week(self, edge: Row, mondays: Sequence[date]) -> dict[date, Share]:
+    def by_week(self, edge: Row, mondays: Sequence[str]) -> dict[date, Share]:
         """An edge's probability in each week in which enough students took it."""
         if not edge["weekly_count"] or not self._shows(edge["source"], edge["target"], edge["actors"]):
             return {}
         weeks = zip(mondays, edge["weekly_count"], edge["departures"], edge["weekly_actors"], strict=True)
-        return {monday: share for monday, *counts in weeks if (share := self._of(*counts))}
+        return {
+            date.fromisoformat(monday): share for monday, *counts in weeks if (share := self._of(*counts))
+        }
 
     def standings(self, edges: Sequence[Row]) -> list[Standing]:
         return [
@@ -170,6 +173,7 @@ class CourseShares:
                 share,
                 round(100 * edge["typical"]),
                 (round(100 * edge["expected_lower"]), round(100 * edge["expected_upper"])),
+                edge["unusual"],
             )
             for edge in edges
             if self._shows(edge["source"], edge["target"], edge["actors"])

@@ -6,9 +6,14 @@ data move it by enough people, so that one edition less the one before is never 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
+from itertools import pairwise
 from typing import Any
 
+BETWEEN_TERMS = timedelta(weeks=7)
+"""After a longer pause, a course that keeps its id is taken to begin a new term."""
+ABSENT_WEEKS = 3
+"""A student who is away for this many weeks of teaching has stopped coming."""
 Told = dict[str, tuple[int, int]]
 """By Monday, what readers were told of a week: its active students, and the events of each on average."""
 
@@ -24,6 +29,10 @@ class Week:
     """The mean number of an active student's events, rounded."""
     missing: bool = False
     """Whether its data did not come. It then says nothing about the students."""
+
+    @property
+    def middle(self) -> float:
+        return (self.fewest + self.most) / 2
 
 
 def shown_weeks(
@@ -53,7 +62,7 @@ def shown_weeks(
         if text in told and abs(active - told[text][0]) < min_actors and min_actors > 1:
             active, events_each = told[text]
         elif active < min_actors:
-            weeks.append(Week(monday, 0, min_actors - 1))
+            weeks.append(Week(monday, 0, min_actors - 1 if active else 0))
             continue
         else:
             events_each = round(events / learners)
@@ -63,3 +72,23 @@ def shown_weeks(
         else:
             weeks.append(Week(monday, active, active, events_each))
     return weeks, now_told
+
+
+def run_starts(taught: Sequence[date]) -> list[date]:
+    """The first Monday of each term, given those of the weeks in which a course was taught."""
+    return [*taught[:1], *(later for earlier, later in pairwise(taught) if later - earlier > BETWEEN_TERMS)]
+
+
+def shown_absence(absent: int, enrolled: int, told: int | None, min_actors: int) -> tuple[int, int]:
+    """About how many students have stopped coming, and the count to remember as told of this week.
+
+    Examples
+    --------
+    >>> [shown_absence(absent, 100, 22, 5)[0] for absent in (4, 23, 28, 99)]
+    [0, 20, 30, 95]
+    """
+    if told is not None and abs(absent - told) < min_actors:
+        absent = told
+    if absent < min_actors:
+        return 0, absent
+    return min_actors * min(round(absent / min_actors), enrolled // min_actors - (min_actors > 1)), absent

@@ -6,7 +6,6 @@ from datetime import date
 
 from pathloom.analyses.alerts.alert import Alert
 from pathloom.analyses.alerts.phrases import day_name
-from pathloom.service.privacy.course_weeks import Week
 from pathloom.service.report.faculty.terms import Term
 from pathloom.service.report.faculty.wording import active
 
@@ -58,18 +57,12 @@ class Line:
     spoken: str
 
 
-def _middle(week: Week) -> float:
-    return (week.fewest + week.most) / 2
-
-
 def activity_chart(term: Term) -> Chart:
     """Active students in each week. Last term's are scaled to this term's class, if both sizes are known."""
     before = term.before.weeks if term.before else []
     sizes = (term.course.enrolled, term.before.course.enrolled if term.before else None)
     scale = sizes[0] / sizes[1] if sizes[0] and sizes[1] else 1
-    marks = {
-        at: scale * _middle(week) for at, week in enumerate(before[: len(term.weeks)]) if not week.missing
-    }
+    marks = {at: scale * week.middle for at, week in enumerate(before[: len(term.weeks)]) if not week.missing}
     top = max(1, *(week.most for week in term.weeks), *marks.values()) / 100
     columns = []
     for at, week in enumerate(term.weeks):
@@ -104,7 +97,7 @@ def small_line(term: Term) -> Line:
     for at, week in enumerate(weeks):
         if not week.missing:
             x = step * (at + 0.5)
-            y = _MARGIN + (_LINE_HEIGHT - _MARGIN) * (1 - _middle(week) / top)
+            y = _MARGIN + (_LINE_HEIGHT - _MARGIN) * (1 - week.middle / top)
             # A stretch begins with a dot, so that a lone week shows too.
             begins = at == 0 or weeks[at - 1].missing
             moves.append(f"M{x:.0f} {y:.1f}h0" if begins else f"L{x:.0f} {y:.1f}")

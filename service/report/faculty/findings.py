@@ -14,6 +14,7 @@ MOST_FINDINGS = 5
 _URGENCY = ("no-data", "change", "activity", "new-state")
 _WEEKS_TO_COMPARE = 3
 _LEAST_POINTS = 5
+_MANY_ABSENT = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +39,7 @@ def course_findings(term: Term, reported: Reported) -> tuple[Finding, ...]:
     alerts = _in_order(term.alerts, reported)
     findings = [_of_alert(alert, reported, alert_anchor(alert), name_course=False) for alert in alerts]
     findings += _against_last_term(term, "last-term", name_course=False)
+    findings += _absences(term)
     if not any(finding.new for finding in findings):
         findings.insert(0, _quiet_course(term, reported.week))
     return tuple(findings[:MOST_FINDINGS])
@@ -48,9 +50,11 @@ def faculty_findings(
 ) -> list[Finding]:
     """All those of this term's courses, the most urgent first. `rows` has the anchor of each course's row."""
     running = [term for term in terms if term.running]
-    standing = {alert.id for term in running for alert in term.alerts}
+    # An alert of one course has that course's shown name, and one of many courses is told once.
+    standing = {alert.id: alert for term in running for alert in term.alerts}
+    of_many = {alert.id: alert for alert in alerts if alert.courses and alert.id in standing}
     findings = []
-    for alert in _in_order([alert for alert in alerts if alert.id in standing], reported):
+    for alert in _in_order(list((standing | of_many).values()), reported):
         anchor = alert_anchor(alert) if alert.kind == "change" else rows.get(str(alert.course), "courses")
         findings.append(_of_alert(alert, reported, anchor, name_course=True))
     for term in running:
@@ -102,13 +106,26 @@ def _against_last_term(term: Term, anchor: str, *, name_course: bool) -> list[Fi
     if not (differences := differences_from_last_term(term)):
         return []
     now, then = differences[0]
-    opening = f"In {term.course.name} this term" if name_course else "This term"
+    opening = f"In {term.course.name}, " if name_course else ""
     text = (
-        f"{opening}, {now.share} of all that students do is {activity_name(now.state)}, against "
+        f"{opening}{activity_name(now.state)} makes up {now.share} of students’ actions, against "
         f"{then.share} last term."
     )
+    text = text[0].upper() + text[1:]
     trust = "Too large for chance. But these are other students, and last term is counted to its end."
     return [Finding(term.course.id, text, trust, "last-term", term.start, anchor)]
+
+
+def _absences(term: Term) -> list[Finding]:
+    course = term.course
+    if not (term.running and course.absent and course.enrolled):
+        return []
+    since, students = course.absent
+    if students < _MANY_ABSENT * course.enrolled:
+        return []
+    text = f"About {students:,} students who took part earlier have not been active since {day_name(since)}."
+    trust = "This is a count, rounded. The log cannot tell whether they have left the course."
+    return [Finding(course.id, text, trust, "absent", since, "stops")]
 
 
 def standing_clause(standing: Standing) -> str:

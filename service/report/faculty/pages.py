@@ -10,6 +10,7 @@ from pathloom.analyses.alerts.phrases import activity_name, day_name
 from pathloom.analyses.core.naming import short_name
 from pathloom.analyses.core.wording import counted
 from pathloom.service.privacy.course_pages import ShownFaculty
+from pathloom.service.privacy.course_shares import Standing
 from pathloom.service.report.faculty import charts, wording
 from pathloom.service.report.faculty.findings import (
     MOST_FINDINGS,
@@ -41,6 +42,8 @@ def _templates() -> jinja2.Environment:
         "day": day_name,
         "short_day": wording.short_day,
         "full_day": wording.full_day,
+        "week_span": wording.week_span,
+        "trend": wording.trend,
         "active": wording.active,
         "active_of": wording.active_of,
         "named": activity_name,
@@ -59,6 +62,10 @@ def course_page(term: Term, subject: str, findings: Sequence[Finding], min_actor
     """A course's page. It is given nothing of any other course, but for its own last term."""
     before = term.before.course.activities if term.before else []
     ending = [one for one in term.course.activities if one.last and one.share.percent >= _RARE_PERCENT]
+    states = {activity.state for activity in before}
+    added = [
+        one for one in term.course.activities if one.share.percent and states and one.state not in states
+    ]
     return (
         _templates()
         .get_template("course.html")
@@ -68,6 +75,7 @@ def course_page(term: Term, subject: str, findings: Sequence[Finding], min_actor
             subject=subject,
             findings=findings,
             last_term={activity.state: activity for activity in before},
+            added=added,
             endings=sorted(ending, key=lambda one: -one.last.percent if one.last else 0),
             min_actors=min_actors,
         )
@@ -113,6 +121,7 @@ def faculty_page(
                 for alert in term.alerts
                 if alert.kind == "change" and alert.id in headlined
             ],
+            steps=_common_steps(running),
             active_percent=_active_percent(running),
             rows=rows,
             links=links,
@@ -121,6 +130,11 @@ def faculty_page(
             min_actors=min_actors,
         )
     )
+
+
+def _common_steps(running: Sequence[Term]) -> list[Standing]:
+    """One standing in each of the commonest steps, for its ends and its typical share."""
+    return list({edge: one for term in running for edge, one in term.course.common_steps.items()}.values())
 
 
 def _active_percent(running: Sequence[Term]) -> int | None:

@@ -3,19 +3,18 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from itertools import pairwise
 
 from pathloom.analyses.alerts.alert import Alert
 from pathloom.service.privacy.alerts import alerts_of_course
 from pathloom.service.privacy.course_pages import ShownCourse
-from pathloom.service.privacy.course_weeks import Week
+from pathloom.service.privacy.course_weeks import BETWEEN_TERMS, Week, run_starts
 
 WEEK = timedelta(weeks=1)
 LONGEST_SILENCE = 4 * WEEK
 """A course that has had no taught week for longer is taken to have ended."""
-_BETWEEN_TERMS = 7 * WEEK
 _STRAGGLERS = 0.1
 """A week with less than this share of the busiest week's students lies before or after the teaching."""
 _SEASON = re.compile(
@@ -44,6 +43,11 @@ class Term:
         return tuple(dict.fromkeys(term.course.id for term in (self, self.before) if term))
 
     @property
+    def shares_id(self) -> bool:
+        """Whether its last term has the same id, so that the shares of activities are of both."""
+        return self.before is not None and self.before.course.id == self.course.id
+
+    @property
     def start(self) -> date | None:
         return self.weeks[0].monday if self.weeks else self.course.begun
 
@@ -58,7 +62,7 @@ def terms_of(courses: Sequence[ShownCourse], alerts: Sequence[Alert]) -> tuple[d
     begun = max((course.begun for course in courses if course.begun), default=None)
     if week and begun and begun - week > LONGEST_SILENCE:
         week = None  # the first week of a new term is under way
-    terms = [Term(course, _taught_weeks(course, week or begun)) for course in courses]
+    terms = [_latest_term(_readable(course), week or begun) for course in courses]
     _link_last_terms(terms)
     if now := week or begun:
         _mark_running(terms, now)
@@ -67,6 +71,11 @@ def terms_of(courses: Sequence[ShownCourse], alerts: Sequence[Alert]) -> tuple[d
             term.weeks = _every_week(term.course.weeks, term.weeks[0].monday, week)
         _add_alerts(term, alerts_of_course(alerts, term.course.id, term.course.name))
     return week, sorted(terms, key=lambda term: (_natural(term.course.name), term.course.id))
+
+
+def _readable(course: ShownCourse) -> ShownCourse:
+    """Without a table of courses a name is an id, and a bare number would not read as a course."""
+    return replace(course, name=f"Course {course.name}") if course.name.isdecimal() else course
 
 
 def _natural(name: str) -> list[str | int]:
@@ -81,21 +90,24 @@ def _every_week(weeks: Sequence[Week], first: date, last: date) -> list[Week]:
     return [stored.get(monday) or Week(monday, missing=True) for monday in mondays]
 
 
-def _taught_weeks(course: ShownCourse, now: date | None) -> list[Week]:
-    """The weeks of its latest run, without those in which it was prepared or only stragglers came."""
-    busiest = max((week.fewest for week in course.weeks), default=0)
-    taught = [
-        week.monday for week in course.weeks if not week.missing and week.fewest >= _STRAGGLERS * busiest
+def _latest_term(course: ShownCourse, now: date | None) -> Term:
+    """A course's latest run, without the weeks in which it was prepared or only stragglers came.
+
+    If the course keeps its id from term to term, the run before is its last term. That has only weeks, as
+    what the students do is counted for the whole course.
+    """
+    least = max(_STRAGGLERS * max((week.fewest for week in course.weeks), default=0), 1)
+    taught = [week.monday for week in course.weeks if week.most >= least]
+    runs = [
+        _every_week(course.weeks, start, max(monday for monday in taught if monday < following))
+        for start, following in pairwise([*run_starts(taught), date.max])
     ]
-    if not taught or (course.begun and now and now - taught[-1] > _BETWEEN_TERMS and _is_new(course, now)):
-        return []
-    starts = [later for earlier, later in pairwise(taught) if later - earlier > _BETWEEN_TERMS]
-    return _every_week(course.weeks, max(starts, default=taught[0]), taught[-1])
-
-
-def _is_new(course: ShownCourse, now: date) -> bool:
-    """Whether its unfinished week begins a new run, as when a course keeps its id from term to term."""
-    return course.begun == now and course.weeks[-1].monday < now - _BETWEEN_TERMS
+    if not runs or (now and course.begun == now and now - taught[-1] > BETWEEN_TERMS):
+        runs.append([])  # its first week is under way
+    term = Term(course, runs[-1])
+    if earlier := [run for run in runs[:-1] if len(run) * WEEK >= LONGEST_SILENCE]:
+        term.before = Term(replace(course, activities=[], enrolled=None), earlier[-1])
+    return term
 
 
 def _same_course(term: Term) -> str:
@@ -103,6 +115,8 @@ def _same_course(term: Term) -> str:
     course = term.course
     if course.code:
         return course.code.casefold()
+    if course.name == f"Course {course.id}":
+        return ""  # an id such as 2026 is no year
     name = course.name.casefold()
     if course.term and len(course.term) > 2:
         name = re.sub(rf"{re.escape(course.term.casefold())}(?:[ _-]?\d{{2}}(?!\d))?", " ", name)

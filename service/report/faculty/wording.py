@@ -1,9 +1,12 @@
 """Activities, weeks and numbers of students, as the pages word them."""
 
-from datetime import date
+from collections.abc import Sequence
+from datetime import date, timedelta
 
 from pathloom.analyses.alerts.phrases import activity_name, day_name
 from pathloom.service.privacy.course_weeks import Week
+
+_LEAST_MOVE = 0.1
 
 
 def label(state: str) -> str:
@@ -28,6 +31,37 @@ def full_day(day: date) -> str:
     return f"{day_name(day)} {day.year}"
 
 
+def week_span(monday: date) -> str:
+    """
+    >>> week_span(date(2026, 11, 2)), week_span(date(2026, 10, 26))
+    ('2 to 8 November 2026', '26 October to 1 November 2026')
+    """
+    sunday = monday + timedelta(days=6)
+    return f"{monday.day if monday.month == sunday.month else day_name(monday)} to {full_day(sunday)}"
+
+
+def trend(weeks: Sequence[Week]) -> str:
+    """The active students of a term's latest weeks against those of its first, up to three of each.
+
+    It is empty if the term is too young, or the class too small, to say. A move counts if it is a tenth or
+    more, and beyond what students who come on some weeks and not on others would cause.
+
+    Examples
+    --------
+    >>> [trend([Week(date.min, n, n) for n in (100, 100, last, last)]) for last in (95, 70)]
+    ['steady', 'down 30%']
+    """
+    known = [week for week in weeks if not week.missing]
+    count = min(len(known) // 2, 3)
+    ends = (known[:count], known[-count:])
+    if count < 2 or any(week.most - week.fewest > _LEAST_MOVE * week.most for end in ends for week in end):
+        return ""
+    first, last = (sum(week.middle for week in end) for end in ends)
+    if not first or abs(last - first) < max(_LEAST_MOVE * first, (2 * (first + last)) ** 0.5):
+        return "steady"
+    return f"{'up' if last > first else 'down'} {abs(last / first - 1):.0%}"
+
+
 def active(week: Week) -> str:
     """How many students were active.
 
@@ -44,4 +78,6 @@ def active(week: Week) -> str:
 
 
 def active_of(week: Week, enrolled: int | None) -> str:
+    if enrolled and week.fewest and week.fewest < week.most:
+        return f"at least {week.fewest:,} of {enrolled:,}"
     return f"{active(week)} of {enrolled:,}" if enrolled and not week.missing else active(week)

@@ -15,7 +15,7 @@ class Finding:
     trust: str
     """How far to trust it, in a plain sentence or two."""
     kind: str
-    """An alert's kind, an analysis's name, "last-term", "unusual" (among the courses) or "quiet"."""
+    """An alert's kind, an analysis's name, "last-term", "absent", "unusual" (among courses) or "quiet"."""
     week: date | None
     """The Monday of the week in which it began, or that it is about."""
     anchor: str
