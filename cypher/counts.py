@@ -36,15 +36,20 @@ def read_counts(database: Database, dataset: str, grain: str) -> tuple[int | Non
 
 
 def store_counts(
-    writer: Writer, grain: str, revision: int, changed: Iterable[tuple[int, bytes]], weeks: Sequence[int]
+    writer: Writer,
+    grain: str,
+    revision: int,
+    changed: Iterable[tuple[int, bytes, list[str]]],
+    weeks: Sequence[int],
 ) -> None:
     """Store the weeks that have changed, of a table that now has these `weeks`, unless a later one is stored.
 
+    `changed` has each week with its counts and the actions that they hold.
     Each week is a transaction. If only some land, the table still counts as that of its oldest week.
     """
     table = {"dataset": writer.dataset, "grain": grain}
     if (writer.database.read("counts/list", **table)[0]["revision"] or 0) > revision:
         return
-    for week, data in changed:
-        writer.run("counts/store", revision=revision, week=week, data=data, **table)
+    for week, data, actions in changed:
+        writer.run("counts/store", revision=revision, week=week, data=data, actions=actions, **table)
     writer.run("counts/cover", revision=revision, weeks=list(weeks), most=MOST_TABLES, **table)

@@ -58,6 +58,8 @@ class Change:
     values: int
     outdated: Sequence[str] | None = None
     """The names of the results that it makes stale. None stands for all."""
+    afterwards: Callable[[Writer], None] = lambda writer: None
+    """Runs once the load is stored, while the lock is still held."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -213,6 +215,7 @@ def _publish(
         tx.completes(f"The load into {target.name!r} was stored.")
 
     writer.write(publish)
+    change.afterwards(writer)
 
 
 def digest_of(texts: object, *arrays: NDArray[Any]) -> str:

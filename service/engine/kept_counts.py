@@ -5,7 +5,7 @@ weeks are replaced by new ones, which the workers count.
 """
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 from zipfile import BadZipFile
@@ -13,14 +13,25 @@ from zipfile import BadZipFile
 import numpy as np
 import pyarrow as pa
 
+from pathloom.analyses.core.arrays import Ints, tuple_codes
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.events import Events
-from pathloom.analyses.data.steps import ENTRY_FIELDS, ROW_FIELDS, Grain, StepCounts, concat_counts
+from pathloom.analyses.data.steps import (
+    ENTRY_FIELDS,
+    ROW_FIELDS,
+    Grain,
+    StepCounts,
+    concat_counts,
+    count_steps,
+)
+from pathloom.analyses.network.countable import grain_for
+from pathloom.analyses.network.options import NetworkOptions
 from pathloom.cypher.counts import read_counts, store_counts, weeks_changed_since
 from pathloom.cypher.database import Database, Row
+from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.writer import Writer
 from pathloom.errors import DatabaseError
-from pathloom.service.engine.pulling import StoredLog
+from pathloom.service.engine.pulling import StoredLog, settings_of
 from pathloom.service.privacy.footprints import packed, unpacked
 
 _LAYOUT = 1
@@ -51,11 +62,12 @@ class KeptCounts:
             return
         session_week = self.counts.session_week
         weeks = np.unique(session_week).tolist()
-        changed = (
-            (week, _to_bytes(self.counts.take(session_week == week).compact()))
+        parts = (
+            (week, self.counts.take(session_week == week).compact())
             for week in weeks
             if week in self.unstored_weeks
         )
+        changed = ((week, _to_bytes(part), part.actions.to_pylist()) for week, part in parts)
         store_counts(writer, _name_of(self.grain), self.log.dataset["revision"], changed, weeks)
         self.unstored_weeks.clear()
 
@@ -80,6 +92,49 @@ class CountsOf:
         return KeptCounts(log, self.grain, counts, set(np.unique(counts.session_week).tolist()))
 
 
+def count_loaded(writer: Writer, before: Row, written: Iterable[Events]) -> None:
+    """Bring the plain table of counts up to the load that this writer has just stored, from its sessions.
+
+    `before` is the dataset as the load found it, and each part of `written` has whole actors. A table that
+    was behind already is left to the next job.
+    """
+    dataset = require_dataset(writer.database, writer.dataset)
+    log = StoredLog.read(writer.database, dataset)
+    if log.shape.indicators:
+        return
+    grain = grain_for(NetworkOptions(), settings_of(dataset))
+    revision, kept = _read(log, grain)
+    if before.get("events") and (kept is None or weeks_changed_since(before, revision)):
+        return
+    fresh = concat_counts([count_steps(replace(part, ids=None, attributes={}), grain) for part in written])
+    counts = fresh
+    weeks = set(np.unique(fresh.session_week).tolist())
+    if kept is not None:
+        counts = concat_counts([kept, fresh])
+        actors = _not_adding_up(log, counts, len(kept.rows))
+        counts, recounted = _recounted(log, grain, counts, actors, weeks_changed_since(dataset, revision))
+        weeks |= recounted
+    if counts.row_events.sum() == log.events.sum():
+        KeptCounts(log, grain, counts, weeks).store(writer)
+
+
+def _not_adding_up(log: StoredLog, counts: StepCounts, n_earlier: int) -> list[str]:
+    """The actors who had sessions replaced, or who have a week in both the earlier rows and the later."""
+    actor = counts.rows.actor
+    pair = tuple_codes(actor.codes, counts.session_week)
+    shared = np.isin(pair[n_earlier:], pair[:n_earlier])
+    replaced = np.flatnonzero(_events_of_actors(log, counts) != log.events)
+    return [
+        *{*actor.take(n_earlier + np.flatnonzero(shared)).compact().names, *(log.ids[i] for i in replaced)}
+    ]
+
+
+def _events_of_actors(log: StoredLog, counts: StepCounts) -> Ints:
+    """How many events the counts hold of each of the log's actors."""
+    codes = counts.rows.actor.on(log.ids).codes
+    return np.bincount(codes + 1, counts.row_events, len(log.ids) + 1)[1:].astype(np.int64)
+
+
 def _recounted(
     log: StoredLog, grain: Grain, counts: StepCounts, actors: Collection[str], weeks: Sequence[int]
 ) -> tuple[StepCounts, set[int]]:
@@ -93,8 +148,8 @@ def _recounted(
         outdated &= np.isin(counts.session_week, weeks)
     touched = set(np.unique(counts.session_week[outdated]).tolist())
     counts = counts.take(~outdated)
-    known = np.bincount(counts.rows.actor.on(log.ids).codes + 1, counts.row_events, len(log.ids) + 1)[1:]
-    wanted = np.where(Coded.of(log.ids).on(list(actors)).codes >= 0, log.events - known.astype(np.int64), 0)
+    lacking = log.events - _events_of_actors(log, counts)
+    wanted = np.where(Coded.of(log.ids).on(list(actors)).codes >= 0, lacking, 0)
     fresh = log.count(grain, wanted, weeks if by_week else None)
     touched.update(week for part in fresh for week in np.unique(part.session_week).tolist())
     return concat_counts([counts, *fresh]).compact(), touched

@@ -1,18 +1,19 @@
 """Which sessions and actors a load must write, drop or renumber."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from pathloom.analyses.core.arrays import Ints, offsets_of, run_numbers, run_starts
+from pathloom.analyses.core.arrays import Ints, offsets_of, positions_in_runs, run_numbers, run_starts
 from pathloom.analyses.data.days import local_days, mondays
 from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.sessions import Sessions, cut_sessions
 from pathloom.cypher.database import Row
 from pathloom.cypher.datasets import prefixed
 from pathloom.loaders.events.ingest.merge import FRESH, Known
-from pathloom.loaders.events.ingest.packing import Pulled
+from pathloom.loaders.events.ingest.packing import Pulled, batches
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -32,6 +33,14 @@ class Changes:
     event_change: int
     sessions: Sessions
     """All that were compared, also those that stay as they are."""
+
+    def written(self) -> Iterator[Events]:
+        """The events of the sessions to write, in parts that each have whole actors."""
+        firsts = np.flatnonzero(run_starts(self.events.actor.codes[self.starts]))
+        bounds = np.append(firsts, len(self.starts))
+        for actors in batches(np.diff(offsets_of(self.lengths)[bounds])):
+            part = slice(bounds[actors.start], bounds[actors.stop])
+            yield self.events.take(positions_in_runs(self.starts[part], self.lengths[part]))
 
 
 def plan_changes(known: Known, pulled: Pulled, existing: dict[str, Row], gap: float | None) -> Changes:

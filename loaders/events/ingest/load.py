@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -49,6 +49,8 @@ from pathloom.loaders.events.ingest.voiding import void_digest, voided
 from pathloom.loaders.events.ingest.window import ALL_TIME, Window
 from pathloom.loaders.tables.options import option
 
+OnStored = Callable[[Writer, Row, Changes], None]
+
 
 def load_events(
     database: Database,
@@ -60,14 +62,18 @@ def load_events(
     progress: Progress,
     bookmark: Bookmark | None = None,
     window: Window = ALL_TIME,
+    on_stored: OnStored = lambda writer, before, changes: None,
 ) -> LoadReport:
-    """Merge the files in turn with what is stored. `files` is emptied, so that their memory can go early."""
+    """Merge the files in turn with what is stored. `files` is emptied, so that their memory can go early.
+
+    `on_stored` gets the dataset as it was and the sessions that were written, while the lock is still held.
+    """
     had_files = bool(files)
     expired = window.keys_before(files)
     held_back = window.cut(files)
     if had_files and not files and not bookmark and not datasets.find_dataset(database, name):
         raise InputError(f"There is no event to load: none is {window}.")
-    loader = partial(_EventLoader, conflicts=conflicts, progress=progress)
+    loader = partial(_EventLoader, conflicts=conflicts, progress=progress, on_stored=on_stored)
     report = run_load(database, name, files, loader, key, bookmark)
     if expired:
         note_expired(database, name, expired)
@@ -77,10 +83,11 @@ def load_events(
 class _EventLoader(Loader[Events]):
     skips_loaded = True
 
-    def __init__(self, target: Target, conflicts: str, progress: Progress) -> None:
+    def __init__(self, target: Target, conflicts: str, progress: Progress, on_stored: OnStored) -> None:
         super().__init__(target)
         self.conflicts = conflicts
         self.progress = progress
+        self.on_stored = on_stored
         self.stored_shape = self.shape = Shape.stored(target.dataset)
         self.voids = datasets.tombstones(target.database, target.name, "event") if target.dataset else set()
         self.new_voids: dict[str, str] = {}
@@ -256,6 +263,7 @@ class _EventLoader(Loader[Events]):
             partial(self._stage, changes, shape.timezone),
             nodes=len(changes.starts) + len(changes.actors),
             values=int(changes.lengths.sum()) * lists + sum(len(receipt.marks) for receipt in self.receipts),
+            afterwards=lambda writer: self.on_stored(writer, before, changes),
         )
 
     def _stage(self, changes: Changes, timezone: str, writer: Writer) -> Finish:

@@ -17,9 +17,12 @@ def with_stored_labels(database: Database, dataset: str, events: Events) -> Even
     if events.origin.exact_labels:
         return events
 
+    [summed] = database.read("sessions/summed_labels", dataset=dataset)
+
     def respelled(values: Coded, name: str) -> Coded:
-        """Most often a few sessions show all the labels."""
-        if set(values.names) <= set(stored_labels(database, dataset, name, _SAMPLE_SESSIONS)):
+        """All sessions are read only if a label is in none of the dataset's sums and first few sessions."""
+        known = summed["actions" if name == "actions" else "courses"]
+        if set(values.names) <= {*known, *stored_labels(database, dataset, name, _SAMPLE_SESSIONS)}:
             return values
         return spelled_like(values, stored_labels(database, dataset, name))
 

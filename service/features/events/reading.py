@@ -1,13 +1,18 @@
 """Read the sources of one load as the dataset's earlier loads were read, and store them."""
 
+from contextlib import suppress
 from typing import Any
 
 from pathloom.analyses.data.events import Events
+from pathloom.cypher.database import Row
 from pathloom.cypher.datasets import find_dataset
 from pathloom.cypher.sources import Bookmark
+from pathloom.cypher.writer import Writer
+from pathloom.errors import DatabaseError
 from pathloom.loaders.common.account import LoadReport
 from pathloom.loaders.events.draft import Request
 from pathloom.loaders.events.formats.detect import READERS, detect_format
+from pathloom.loaders.events.ingest.changes import Changes
 from pathloom.loaders.events.ingest.load import load_events
 from pathloom.loaders.events.ingest.shape import Shape, as_stored, last_reading
 from pathloom.loaders.events.read import read_source
@@ -16,6 +21,8 @@ from pathloom.service.database.home import pseudonym_key
 from pathloom.service.engine.context import Context
 from pathloom.service.engine.progress import progress
 from pathloom.service.features.events.jobs import LoadOptions
+
+_MANY_EVENTS = 250_000
 
 
 class LogReader:
@@ -74,4 +81,14 @@ def store_events(
         progress=progress,
         bookmark=bookmark,
         window=context.window,
+        on_stored=_count_if_large,
     )
+
+
+def _count_if_large(writer: Writer, before: Row, changes: Changes) -> None:
+    """Counting sessions while they are in memory takes a tenth of the time that pulling them later does."""
+    if changes.event_change > _MANY_EVENTS:
+        from pathloom.service.engine.kept_counts import count_loaded  # which a small load need not import
+
+        with suppress(DatabaseError):  # the load is stored, and the next job can count
+            count_loaded(writer, before, changes.written())

@@ -17,6 +17,7 @@ from pathloom.cypher.networks import WEEKLY_LISTS, list_stored_networks
 from pathloom.cypher.views import read_graph
 from pathloom.service.engine import building, pulling
 from pathloom.service.engine.revision import on_one_revision
+from pathloom.service.features.events import reading as log_reading
 from pathloom.service.privacy import forget
 from support.counting import ROLES, assert_same_networks, bursts
 from support.graph import by_edge, by_state, one
@@ -137,6 +138,28 @@ def test_a_later_run_reads_and_rewrites_only_what_changed(db, course):
     assert [before[name] == after[name] for name in ("courses/X", "courses/Y")] == [True, False]
     assert np.array_equal(by_edge(db, course.name, "ci_upper", "courses/X"), upper)
     assert not course.networks().set_index("name").loc[["courses/X", "courses/Y"], "stale"].any()
+
+
+@pytest.mark.parametrize("cuts", [["2026-10-19", "2026-10-26"], ["2026-10-19 00:02", "2026-10-21 00:00"]])
+def test_a_large_load_counts_its_own_sessions_so_that_the_next_job_reads_none(db, dataset, cuts):
+    export = np.where(LOG.index % 7 == 1, 3, np.searchsorted(pd.to_datetime(cuts), LOG["time"]))
+    for last in range(4):  # the last export has late events, which join sessions
+        with patch.object(log_reading, "_MANY_EVENTS", 0):
+            course = db.load(LOG[export == last], dataset=dataset, **ROLES)
+        with reading() as sizes:
+            ours = course.network(**BY_COURSE)
+        assert sizes == []
+        assert_same_networks(ours, notebook(LOG[export <= last], by="course"))
+
+
+def test_a_large_load_leaves_counts_that_are_behind_to_the_next_job(db, dataset):
+    export = np.searchsorted(pd.to_datetime(["2026-10-19", "2026-10-26"]), LOG["time"])
+    for last, least in enumerate([0, len(LOG), 0]):
+        with patch.object(log_reading, "_MANY_EVENTS", least):
+            course = db.load(LOG[export == last], dataset=dataset, **ROLES)
+    with reading() as sizes:
+        assert_same_networks(course.network(**BY_COURSE), notebook(by="course"))
+    assert sizes
 
 
 def test_a_table_that_lacks_a_week_is_counted_again_and_forget_and_drop_clear_it(db, course):
