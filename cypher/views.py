@@ -118,3 +118,15 @@ def read_memberships(database: Database, stored_network: StoredNetwork) -> dict[
     return {
         row["analysis"]: pd.DataFrame(row["members"], columns=["actor", "index", "cluster"]) for row in rows
     }
+
+
+def read_analyses(database: Database, handles: Sequence[str]) -> dict[str, set[str]]:
+    """By handle, the analyses that have results on each of these networks or comparisons."""
+    return {
+        row["handle"]: set(row["analyses"]) for row in database.read("views/analyses", handles=list(handles))
+    }
+
+
+def read_weekly_counts(database: Database, handles: Sequence[str], least: int) -> dict[str, Row]:
+    """By handle, what the statement `views/weekly` gives. Only the privacy gate calls this."""
+    return {row["handle"]: row for row in database.read("views/weekly", handles=list(handles), least=least)}

@@ -14,9 +14,10 @@ from pathloom.service.export.options import FILE_FORMATS, ExportOptions
 
 @click.command()
 @click.argument("dataset")
+@click.option("--tables", is_flag=True, help="A few long tables by course and period: Power BI, Excel.")
 @click.option("--bloom", is_flag=True, help="A perspective for Neo4j Bloom.")
 @click.option("--graphml", is_flag=True, help="A GraphML file for each network: Gephi, Cytoscape, igraph.")
-@click.option("--csv", is_flag=True, help="Tables of each network's states and edges.")
+@click.option("--csv", is_flag=True, help="Two tables for each network, with exact counts.")
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -25,10 +26,10 @@ from pathloom.service.export.options import FILE_FORMATS, ExportOptions
 @flags(ExportOptions)
 @json_option
 def export(dataset: str, out: Path | None, as_json: bool, **values: Any) -> None:
-    """Write a dataset's networks for Bloom, or as GraphML or CSV."""
+    """Write a dataset's networks as long tables, for Bloom, or as GraphML or CSV."""
     formats: list[Any] = [name for name in FILE_FORMATS if values.pop(name)]
     if not formats:
-        raise InputError("Say what to write: --bloom, --graphml, --csv, or several of them.")
+        raise InputError("Say what to write: --tables, --bloom, --graphml, --csv, or several of them.")
     with connected() as connection:
         written = connection.dataset(dataset).export(*formats, out=out, **given(values))
     show(str(written), vars(written), as_json)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from pathloom.analyses.core.csv_out import write_csv
 from pathloom.analyses.core.result import warn
 from pathloom.analyses.core.wording import counted
@@ -16,10 +18,11 @@ from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError, listing, unknown
 from pathloom.service.export.bloom import perspective
 from pathloom.service.export.graphs import tables, to_networkx, to_py2neo, write_graphml
+from pathloom.service.export.long_tables import long_tables, write_tables
 from pathloom.service.export.options import FILE_FORMATS, OBJECT_FORMATS, ExportOptions
 from pathloom.service.privacy.explanations import left_out_of, withholding_notes
 from pathloom.service.privacy.gate import admit
-from pathloom.service.privacy.view import View, all_named
+from pathloom.service.privacy.view import View, all_named, with_graphs
 from pathloom.service.report.files import drafting, replace_together, slug
 
 _SUFFIXES = (".bloom.json", ".graphml", ".states.csv", ".edges.csv")
@@ -60,9 +63,12 @@ def export(
             options.min_actors,
             start_over=options.start_over,
         )
-        shown = [view for view in views if not view.withheld and not view.states.empty]
+        shown = [view for view in with_graphs(views) if not view.withheld and not view.states.empty]
         left_out = left_out_of(shown) | {"networks": len(views) - len(shown)}
         bloom = perspective(database, dataset, stored_networks, shown) if "bloom" in formats else None
+        long = {}
+        if "tables" in formats:
+            long = long_tables(writer, require_dataset(database, dataset), views, options.min_actors)
 
     notes = []
     if set(formats) != {"bloom"}:
@@ -80,7 +86,7 @@ def export(
         )
 
     out = out or Path(f"{_slug(dataset)}-export")
-    files = _write(out, dataset, dict(zip(_stems(shown), shown, strict=True)), formats, bloom)
+    files = _write(out, dataset, dict(zip(_stems(shown), shown, strict=True)), formats, bloom, long)
     if earlier := sorted(f.name for f in out.iterdir() if f.name.endswith(_SUFFIXES) and f not in files):
         notes.append(
             f"Files of an earlier export remain, and may show what this one does not: {listing(earlier)}."
@@ -149,9 +155,15 @@ def _stems(views: list[View]) -> list[str]:
 
 
 def _write(
-    out: Path, dataset: str, views: dict[str, View], formats: Sequence[str], bloom: dict[str, Any] | None
+    out: Path,
+    dataset: str,
+    views: dict[str, View],
+    formats: Sequence[str],
+    bloom: dict[str, Any] | None,
+    long: dict[str, pd.DataFrame],
 ) -> list[Path]:
     with drafting(out) as draft:
+        write_tables(long, draft)
         if bloom:
             (draft / f"{_slug(dataset)}.bloom.json").write_text(json.dumps(bloom, indent=1), encoding="utf-8")
         for stem, view in views.items():

@@ -12,8 +12,9 @@ from pathloom.analyses.core.naming import short_names
 from pathloom.analyses.data.columns import PERIODS
 from pathloom.course_key import CourseKey
 from pathloom.cypher.database import Row
-from pathloom.cypher.faculty import read_analyses, read_course_weeks
+from pathloom.cypher.faculty import read_course_weeks
 from pathloom.cypher.history import read_said
+from pathloom.cypher.views import read_analyses
 from pathloom.cypher.writer import Writer
 from pathloom.service.export.options import LONG_TABLES
 from pathloom.service.privacy import long_tables as rows
@@ -57,7 +58,9 @@ def long_tables(
         if view["method"] != "relative" or analyses[view.stored_network.handle] - _OF_THE_PAGES
     ]
     networks = _networks(named, CourseKey.stored(dataset), min_actors)
-    states, edges = rows.states_and_edges([one for one in shown if one.stored_network.kind == "Network"], min_actors)
+    states, edges = rows.states_and_edges(
+        [one for one in shown if one.stored_network.kind == "Network"], min_actors
+    )
     weekly_states, weekly_edges = rows.weekly_shares(courses, by_course, min_actors)
     labels = short_names(states["state"].unique())
     said = read_said(database, name, job, min_actors)
@@ -76,7 +79,9 @@ def long_tables(
             said, columns=["edition", "day", "course", "monday", "kind", "new", "text", "trust"]
         ),
     }
-    return {name: _with_period(tables[name]).reindex(columns=columns) for name, columns in LONG_TABLES.items()}
+    return {
+        name: _with_period(tables[name]).reindex(columns=columns) for name, columns in LONG_TABLES.items()
+    }
 
 
 def save_tables(tables: Mapping[str, pd.DataFrame], out: Path) -> list[Path]:
@@ -106,7 +111,9 @@ def _with_period(table: pd.DataFrame) -> pd.DataFrame:
     if "monday" not in table or table["monday"].isna().all():
         return table
     mondays = table["monday"].astype("category")
-    return table.assign(period=mondays.map(lambda day: f"{date.fromisoformat(day):%G-W%V}", na_action="ignore"))
+    return table.assign(
+        period=mondays.map(lambda day: f"{date.fromisoformat(day):%G-W%V}", na_action="ignore")
+    )
 
 
 def _networks(views: Sequence[View], key: CourseKey, min_actors: int) -> pd.DataFrame:
@@ -135,7 +142,8 @@ def _networks(views: Sequence[View], key: CourseKey, min_actors: int) -> pd.Data
 
 def _courses(courses: Sequence[ShownCourse]) -> pd.DataFrame:
     described = [
-        [course.id, course.name, course.code, course.term, course.enrolled, course.held_back] for course in courses
+        [course.id, course.name, course.code, course.term, course.enrolled, course.held_back]
+        for course in courses
     ]
     return pd.DataFrame(described, columns=LONG_TABLES["courses"]).astype({"enrolled": "Int64"})
 

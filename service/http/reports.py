@@ -8,13 +8,17 @@ from pathlib import Path
 from urllib.parse import quote
 
 from pathloom.cypher.database import Database, Row
+from pathloom.service.export.options import LONG_TABLES
 from pathloom.service.http.tokens import Grant
 from pathloom.service.jobfile.plan import Plan
 from pathloom.service.privacy.names import shown_course_names
-from pathloom.service.report.files import PAGE, TABLES, course_page
+from pathloom.service.report.files import LONG_TABLES_FOLDER, PAGE, TABLES, course_page
 
 _NAME = r"[^/\\:.\x00][^/\\:\x00]*"
-_REPORT_FILE = re.compile(rf"(analyses/|courses/{_NAME}/)?({re.escape(PAGE)}|{TABLES}/{_NAME}\.csv)")
+_REPORT_FILE = re.compile(
+    rf"(analyses/|courses/{_NAME}/)?({re.escape(PAGE)}|{TABLES}/{_NAME}\.csv)"
+    rf"|{LONG_TABLES_FOLDER}/({'|'.join(LONG_TABLES)})\.csv"
+)
 """A report's folder may hold anything else, such as the logs themselves if it is the job file's own."""
 _log = logging.getLogger(__name__)
 

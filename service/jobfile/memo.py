@@ -41,6 +41,8 @@ class Memo:
     """The fingerprint of what the report shows, and of its files."""
     pages: str = ""
     """The same of a report by course."""
+    kept: str = ""
+    """The fingerprint of the report that was last kept as an edition, and of its long tables."""
     plots: dict[str, str] = field(default_factory=dict)
     """By the label of each step that has plots: the fingerprint of its result, and of their files."""
 

@@ -26,6 +26,7 @@ from pathloom.service.engine.refreshing import Refresher, current_book
 from pathloom.service.engine.revision import Revision, on_one_revision
 from pathloom.service.jobfile.by_course import with_implied_steps
 from pathloom.service.jobfile.faculty_report import ANALYSES, Pages, has_further_analyses, write_pages
+from pathloom.service.jobfile.keeping import keep, long_table_files
 from pathloom.service.jobfile.loading import load_all
 from pathloom.service.jobfile.memo import Memo, fingerprint
 from pathloom.service.jobfile.plan import Plan, Step, errors_located_in
@@ -36,6 +37,7 @@ from pathloom.service.report.quiet import note_no_new_data
 
 if TYPE_CHECKING:
     from pathloom.service.report.faculty.writing import FacultyReport
+    from pathloom.service.report.writing import Report
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,10 +80,8 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
             _analyse(revision, steps, memo, log)
             new_data = changed or revision.has_new_posts
             quiet = not new_data and len(analyses) < len(plan.steps)
-            if plan.out and split:
-                _report_by_course(revision, plan, plan.out, split, memo, log)
-            elif plan.out:
-                _report(revision, plan, plan.out, memo, log, quiet=quiet)
+            if plan.out:
+                _report_and_keep(revision, plan, plan.out, split, memo, log, quiet=quiet)
             page = str(plan.out / PAGE) if plan.out else None
             return RunSummary(plan.dataset, new_data, tuple(log.steps), page, notes=(*log.notes.values(),))
 
@@ -183,35 +183,64 @@ def _compute_step(revision: Revision, step: Step, recipe: Recipe | None, refresh
     )
 
 
+def _report_and_keep(
+    revision: Revision, plan: Plan, out: Path, split: str | None, memo: Memo, log: StepLog, *, quiet: bool
+) -> Pages | None:
+    """Write the report. If that wrote anything, keep it as an edition, and write the long tables."""
+
+    def state() -> str:
+        return fingerprint(memo.pages, memo.report, files=long_table_files(out))
+
+    if memo.kept != state():  # a table has gone, or the last run failed after its report
+        memo.pages = memo.report = ""
+    first = len(log.steps)
+    pages = None
+    if split:
+        pages, general = _report_by_course(revision, plan, out, split, memo, log)
+    else:
+        general = _report(revision, plan, out, memo, log, quiet=quiet)
+    if any(step.ran for step in log.steps[first:]):
+        memo.kept = ""
+        log.continue_last(lambda: keep(revision, plan, out, split, pages() if pages else None, general))
+    memo.kept = state()
+    return pages
+
+
 def _report_by_course(
     revision: Revision, plan: Plan, out: Path, split: str, memo: Memo, log: StepLog
-) -> Pages:
+) -> tuple[Pages, "Report | None"]:
     """Write the pages of the faculty and its courses, and a report of any further analyses beside them."""
     further = has_further_analyses(plan.steps)
     results = _shown(current_book(revision))
     pages = write_pages(
         revision, split, out, plan.report, memo, log, results=results, as_of=plan.as_of, further=further
     )
-    if further:
-        general = replace(plan, report=plan.report.model_copy(update={"by": None, "start_over": False}))
-        _report(revision, general, out / ANALYSES, memo, log, quiet=False)
-    return pages
+    if not further:
+        return pages, None
+    if log.steps[-1].ran:  # an edition holds both
+        memo.report = ""
+    general = replace(plan, report=plan.report.model_copy(update={"by": None, "start_over": False}))
+    return pages, _report(revision, general, out / ANALYSES, memo, log, quiet=False)
 
 
-def _report(revision: Revision, plan: Plan, out: Path, memo: Memo, log: StepLog, *, quiet: bool) -> None:
+def _report(
+    revision: Revision, plan: Plan, out: Path, memo: Memo, log: StepLog, *, quiet: bool
+) -> "Report | None":
     """Write the report, unless the last one shows the same and its files are as they were left."""
     shown = _shown(current_book(revision)), revision.dataset["stamp"], len(revision.loads), plan.report
 
     def state() -> str:
         return fingerprint(shown, version("pathloom"), files=[out / PAGE, *sorted((out / TABLES).glob("*"))])
 
+    written = None
+
     def write() -> Said:
         from pathloom.service.report.writing import write_report
 
+        nonlocal written
         database = revision.database
-        return str(
-            write_report(database, plan.dataset, out, plan.report, nothing_new=quiet, as_of=revision)
-        ), ()
+        written = write_report(database, plan.dataset, out, plan.report, nothing_new=quiet, as_of=revision)
+        return str(written), ()
 
     if memo.report != state() or plan.report.start_over:
         log.run("[report]", write)
@@ -221,6 +250,7 @@ def _report(revision: Revision, plan: Plan, out: Path, memo: Memo, log: StepLog,
                 note_no_new_data(out / PAGE)
         log.skip("[report]")
     memo.report = state()
+    return written
 
 
 def _shown(book: RecipeBook) -> object:

@@ -45,6 +45,16 @@ class StepLog:
             self._add(Done(label, True, round(time.perf_counter() - start, 3), outcome), notes)
         return said is not None
 
+    def continue_last(self, work: Callable[[], str]) -> None:
+        """Do a further part of the step that ended last, and add its words and its time to that step's."""
+        start = time.perf_counter()
+        last = self.steps[-1]
+        with errors_located_in(last.step), announcing(None):
+            outcome = work()
+        seconds = round(last.seconds + time.perf_counter() - start, 3)
+        self.steps[-1] = Done(last.step, True, seconds, f"{last.outcome}\n{outcome}")
+        announce(f"    {outcome}")
+
     def skip(self, label: str) -> None:
         self._add(Done(label, False, 0.0, "is up to date."), ())
 

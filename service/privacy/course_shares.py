@@ -13,6 +13,7 @@ import numpy as np
 
 from pathloom.analyses.comparison.scores import Sparse
 from pathloom.analyses.comparison.shares import GroupShares
+from pathloom.analyses.core.arrays import Floats, Ints
 from pathloom.cypher.database import Row
 from pathloom.service.privacy.footprints import Footprint
 from pathloom.service.privacy.rulings import Ruling
@@ -47,6 +48,15 @@ def share_of(count: float, total: float, min_actors: int) -> Share | None:
         if step * total >= 100 * min_actors or (min_actors == 1 and total):
             return Share(step * int(100 * count / total / step + 0.5), step)
     return None
+
+
+def shares_of(counts: Floats, totals: Floats, min_actors: int) -> tuple[Ints, Ints]:
+    """The percentages and steps that `share_of` gives for many counts. Where it gives None, the step is 0."""
+    known = np.isfinite(counts) & (totals > 0)
+    fits = [known & ((step * totals >= 100 * min_actors) | (min_actors == 1)) for step in _STEPS]
+    steps = np.select(fits, _STEPS, 0).astype(np.int64)
+    exact = np.divide(100 * counts, totals, out=np.zeros(len(counts)), where=known)
+    return steps * (exact / np.maximum(steps, 1) + 0.5).astype(np.int64), steps
 
 
 @dataclass(frozen=True, slots=True)

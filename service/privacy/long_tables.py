@@ -9,13 +9,23 @@ import numpy as np
 import pandas as pd
 
 from pathloom.cypher.database import Row
-from pathloom.cypher.faculty import read_weekly_counts
+from pathloom.cypher.views import read_weekly_counts
 from pathloom.service.privacy.course_pages import ShownCourse
 from pathloom.service.privacy.course_shares import shares_of
 from pathloom.service.privacy.view import View
 
 _COUNTED = ("count", "actors", "n_", "time_n")
-_OWN_COLUMNS = {"state", "source", "target", "directed", "count", "count_out", "actors", "distance", "initial"}
+_OWN_COLUMNS = {
+    "state",
+    "source",
+    "target",
+    "directed",
+    "count",
+    "count_out",
+    "actors",
+    "distance",
+    "initial",
+}
 _DIGITS = 2
 
 
@@ -43,13 +53,14 @@ def _with_shares(frame: pd.DataFrame, totals: "pd.Series[float]", min_actors: in
 
 
 def states_and_edges(views: Sequence[View], min_actors: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Of all these networks: each shown state's share of events, and each edge's of the steps from its source."""
+    """The shown states with their shares of events, and the edges with theirs of their source's steps."""
     by_name = {view["name"]: view for view in views}
     states = _stacked(
         {name: view.states for name, view in by_name.items()}, ["state", "count", "count_out", "actors"]
     )
     edges = _stacked(
-        {name: view.edges for name, view in by_name.items()}, ["source", "target", "directed", "count", "actors"]
+        {name: view.edges for name, view in by_name.items()},
+        ["source", "target", "directed", "count", "actors"],
     )
     leaving = states.set_index(["network", "state"])["count_out"].astype(float)
     leaving = leaving.reindex(pd.MultiIndex.from_frame(edges[["network", "source"]]))
@@ -76,7 +87,9 @@ def _measures(view: View, min_actors: int) -> Iterator[pd.DataFrame]:
         if not len(numbers.columns):
             continue
         for name in numbers if min_actors > 1 else ():
-            is_count = name.startswith(_COUNTED) or (name.startswith("weight") and view["method"] == "frequency")
+            is_count = name.startswith(_COUNTED) or (
+                name.startswith("weight") and view["method"] == "frequency"
+            )
             if is_count:
                 numbers[name] = about(numbers[name], min_actors).astype(float)
             elif name != "community":
@@ -89,7 +102,7 @@ def _measures(view: View, min_actors: int) -> Iterator[pd.DataFrame]:
 def weekly_shares(
     courses: Sequence[ShownCourse], views: Mapping[str, View], min_actors: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The shares of states and of edges in each complete week of each course, where enough students took them.
+    """The shares of states and of edges in each course's complete weeks, where enough students took them.
 
     There is no count among them, as the term less its shown weeks would be the other weeks.
     """
@@ -109,7 +122,7 @@ def weekly_shares(
 
 def _weekly_counts(course: ShownCourse, view: View, row: Row) -> tuple[Row, Row]:
     """The columns of a course's weekly states and edges that the view shows, with their counts and totals."""
-    mondays = np.array([str(monday) for monday in view.stored_network.properties["weeks"]], dtype=object)
+    mondays = np.array(row["mondays"], dtype=object)
     is_shown = np.isin(mondays, [str(week.monday) for week in course.weeks if week.fewest])
     names = np.array([state[0] for state in row["states"]], dtype=object)
     place = {name: at for at, name in enumerate(names)}
@@ -119,7 +132,9 @@ def _weekly_counts(course: ShownCourse, view: View, row: Row) -> tuple[Row, Row]
     # Everyone who took an edge visited its ends.
     visited = np.zeros(visits.shape, dtype=bool)
     visited[source, week] = visited[target, week] = True
-    visited &= is_shown & np.isin(np.arange(len(names)), [place[name] for name in view.states["state"]])[:, None]
+    visited &= (
+        is_shown & np.isin(np.arange(len(names)), [place[name] for name in view.states["state"]])[:, None]
+    )
     state_week, state = np.nonzero(visited.T)
     of_states = {
         "course": np.full(len(state), course.id, dtype=object),

@@ -12,6 +12,7 @@ from pathloom.errors import InputError
 
 PAGE = "report.html"
 TABLES = "report-tables"
+LONG_TABLES_FOLDER = "tables"
 COURSES = "courses"
 
 _SAFE_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9_.-]{0,78}[A-Za-z0-9])?")

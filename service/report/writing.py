@@ -51,6 +51,8 @@ class Report:
     """All that was left out, in words."""
     findings: tuple[Finding, ...] = ()
     """The findings with which the page opens, each with how far to trust it."""
+    results: tuple[str, ...] = ()
+    """The networks, comparisons and models that it names."""
 
     def __str__(self) -> str:
         tables = counted(len(self.tables), "table")
@@ -150,6 +152,7 @@ def write_report(
         withheld,
         withholding_notes(filled),
         findings,
+        tuple(view.stored_network.name for view in named),
     )
 
 
