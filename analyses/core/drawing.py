@@ -391,16 +391,19 @@ def panels(
     sizes: Mapping[str, str] | None = None,
     *,
     share: bool = True,
+    at_least: float | None = None,
 ) -> Drawing:
     """Titled drawings in a grid, with one legend. `sizes` are lines such as "n = 40" under the titles.
 
-    With `share`, the panels have the same positions, colours and scales.
+    With `share`, the panels have the same positions, colours and scales. `at_least` is the least width of a
+    panel in inches, for drawings that can be narrower than they are by themselves.
     """
     shown = dict(list(drawings.items())[:MOST_PANELS])
     first = max(shown.values(), key=lambda drawing: drawing.width * drawing.height)
     narrowest = 2.3 if first.in_points else min(first.width, COLUMN) if first.fill else first.width
     if first.in_points and (len(shown) <= 4 or first.width > 5):
         narrowest = COLUMN
+    narrowest = at_least or narrowest
     rows, columns = grid_shape(style, len(shown), narrowest, narrowest if first.in_points else first.height)
     width = style.width(max(min(columns * first.width, PAGE), columns * narrowest)) / columns
     headings = [

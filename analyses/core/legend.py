@@ -98,4 +98,7 @@ def _fit_legend(names: Sequence[str], room: float) -> tuple[list[str], int]:
             choices.append((whole, columns))
         elif each >= max(word, 50):
             choices.append(([wrapped(name, each / POINTS, SMALL_SIZE) for name in names], columns))
-    return min(choices, key=lambda choice: round(_legend_size(*choice)[1]))
+    # A broken label is harder to read, so each further line counts as a little more height.
+    return min(
+        choices, key=lambda choice: round(_legend_size(*choice)[1]) + 3 * "".join(choice[0]).count("\n")
+    )

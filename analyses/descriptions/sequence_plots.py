@@ -75,7 +75,7 @@ def draw_sequences(
             sentences(*(f"n = {size}." for size in layout.sizes.values()), *layout.left_out)
         )
     sizes = {name: f"n = {size}" for name, size in layout.sizes.items()}
-    return panels(drawings, sizes).noting(sentences(*layout.left_out))
+    return panels(drawings, sizes, at_least=2.3).noting(sentences(*layout.left_out))
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,9 +136,7 @@ def _draw_panel(style: Style, shown: _Shown, counts: pd.DataFrame, grid: Ints | 
         for top, color in zip(rownorm(table).cumsum(axis=1).T, [*colors.values(), NO_STATE], strict=True):
             axes.stairs(top, edges, baseline=floor, fill=True, color=color, linewidth=0)
             floor = top
-        axes.set(
-            ylim=(0, 1), ylabel="Share of the events" if layout.periods else "Share of those still going"
-        )
+        axes.set(ylim=(0, 1), ylabel="Share of the events" if layout.periods else "Share of the sequences")
         axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         label_positions(axes)
 

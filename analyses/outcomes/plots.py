@@ -63,7 +63,7 @@ def draw_effects(style: Style, table: pd.DataFrame, meaning: str, alpha: float) 
             faces = np.where(shown[f"{prefix}significant"], colour, "white")
             axes.scatter(slope, at, s=20, marker=marker, facecolors=faces, edgecolors=colour, zorder=3)
         rows.put_on(axes)
-        axes.set(xlim=limits, xlabel="Change in probability")
+        axes.set(xlim=limits, xlabel=f"Change in {'probability' if 'source' in table else 'share'}")
         axes.locator_params(axis="x", nbins=round(width))
         axes.grid(axis="x")
 

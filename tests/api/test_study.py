@@ -147,3 +147,9 @@ def test_no_text_leaves_a_figure_at_a_screens_resolution(tmp_path):
         figure.savefig(tmp_path / "figure.png", dpi=110)
         assert np.min(spans) >= 0
         assert np.max(spans) <= 3.4 * 110
+
+
+def test_the_sequences_of_three_groups_lie_in_one_row():
+    figure = pathloom.plot_sequences(NET, by="grade:3", kind="distribution")
+    assert figure.get_figwidth() == 7
+    assert figure.get_figheight() < 3.5
