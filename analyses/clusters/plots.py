@@ -16,23 +16,12 @@ from matplotlib.ticker import (
     StrMethodFormatter,
 )
 
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    MUTED,
-    STATE_PALETTE,
-    Drawing,
-    Style,
-    adjustable,
-    dot,
-    first_of,
-    grid_shape,
-    hue,
-    marker,
-    message,
-    swatch,
-)
+from pathloom.analyses.core.drawing import Drawing, Style, adjustable, first_of, message
 from pathloom.analyses.core.labels import row_labels, wrapped
+from pathloom.analyses.core.legend import dot, swatch
 from pathloom.analyses.core.marks import BELOW_ROWS, axes_grid, put_ring, ring
+from pathloom.analyses.core.palette import BLUE, MUTED, STATE_PALETTE, hue, marker
+from pathloom.analyses.core.panels import grid_shape
 
 MOST_TERMS = 24
 MOST_COVARIATES = 12

@@ -5,24 +5,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    COLUMN,
-    FAINT,
-    INK,
-    MUTED,
-    RED,
-    Drawing,
-    Style,
-    adjustable,
-    dot,
-    first_of,
-    line,
-    panels,
-    swatch,
-)
+from pathloom.analyses.core.drawing import COLUMN, Drawing, Style, adjustable, first_of
 from pathloom.analyses.core.heatmap import draw_heatmap
 from pathloom.analyses.core.labels import row_labels
+from pathloom.analyses.core.legend import dot, line, swatch
+from pathloom.analyses.core.palette import BLUE, FAINT, INK, MUTED, RED
+from pathloom.analyses.core.panels import panels
 
 MOST_EDGES = 12
 MOST_CATERPILLARS = 4

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 from matplotlib.axes import Axes
 
-from pathloom.analyses.core.drawing import BLUE, MUTED, RED, Drawing, Style, adjustable, dot, line, message
+from pathloom.analyses.core.drawing import Drawing, Style, adjustable, message
 from pathloom.analyses.core.labels import wrapped
+from pathloom.analyses.core.legend import dot, line
+from pathloom.analyses.core.palette import BLUE, MUTED, RED
 from pathloom.analyses.core.wording import counted
 
 _AGREEMENTS = {"pearson": "Pearson's r", "spearman": "Spearman's rho", "mean_abs_diff": "mean difference"}

@@ -10,25 +10,13 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, PercentFor
 
 from pathloom.analyses.contacts.adjacency import Adjacency
 from pathloom.analyses.core.arrays import offsets_of, run_starts, to_offsets
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    FAINT,
-    PAGE,
-    RED,
-    Drawing,
-    Style,
-    adjustable,
-    grid_shape,
-    ink_on,
-    line,
-    message,
-    panels,
-    stacked,
-    swatch,
-)
+from pathloom.analyses.core.drawing import PAGE, Drawing, Style, adjustable, message
 from pathloom.analyses.core.heatmap import SHADES, color_bar
 from pathloom.analyses.core.labels import wrapped
+from pathloom.analyses.core.legend import line, swatch
 from pathloom.analyses.core.marks import axes_grid, put_ring, ring
+from pathloom.analyses.core.palette import BLUE, FAINT, RED, ink_on
+from pathloom.analyses.core.panels import grid_shape, panels, stacked
 
 _MOST_WRITTEN = 8
 _SPANS = ((31_557_600, "y"), (86_400, "d"), (3_600, "h"), (60, "m"))

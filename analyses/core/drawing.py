@@ -2,11 +2,10 @@
 
 import html
 import io
-import math
 import os
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import wraps
@@ -16,16 +15,13 @@ import matplotlib as mpl
 from cycler import cycler
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import is_color_like, to_hex, to_rgb
+from matplotlib.colors import is_color_like, to_hex
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
 
 from pathloom.analyses.core.labels import POINTS, SMALL_SIZE, TEXT_SIZE, wrapped
-from pathloom.analyses.core.labels import plain as plain
 from pathloom.analyses.core.legend import Footer
-from pathloom.analyses.core.page import Canvas as Canvas
 from pathloom.analyses.core.page import (
+    Canvas,
     Line,
     between,
     draw_heading,
@@ -35,36 +31,16 @@ from pathloom.analyses.core.page import (
     points_from,
     wrap_axis_titles,
 )
+from pathloom.analyses.core.palette import FAINT, INK, MUTED, RED, STRONG, hue, state_colors
 from pathloom.analyses.core.plot_options import PlotOptions, check_plot_file
 from pathloom.errors import InputError, unknown
 
 Arguments = ParamSpec("Arguments")
 
-INK = "#1f2937"
-MUTED = "#6b7280"
-FAINT = "#e5e7eb"
-BLUE = "#1d4e89"
-RED = "#c2410c"
-STRONG = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#692d0f", "#4b3c5a", "#87a55a")
-"""For the lines and bars of groups. The first six are Okabe and Ito's."""
-PALE = ("#a6cee9", "#fbd58c", "#9edcc4", "#ebc0da", "#f5b592", "#d3ecfa", "#d2b8a8", "#c5bdd0", "#d3dfc0")
-"""The same hues, for fills that carry text."""
-STATE_PALETTE = (
-    *("#56b4e9", "#e69f00", "#009e73", "#f0e442", "#0072b2", "#d55e00", "#cc79a7", "#692d0f", "#4b3c5a"),
-    *("#a5f087", "#2d2d87", "#87a55a", "#69ffb4", "#8796ff", "#a54b1e", "#694b3c", "#ff7896", "#a54b87"),
-    *("#a5c3e1", "#e1b45a", "#96694b", "#5a1e69", "#873c96", "#a5f0ff", "#a587c3", "#96962d", "#78d287"),
-    *("#6969d2", "#4b7869", "#2dd2b4"),
-)
-"""Okabe and Ito's seven colours. Each further one is the furthest in CIELAB from those before it, in the
-worst of normal vision, protanopia, deuteranopia and tritanopia."""
-NO_STATE = "#d4d4d4"
-"""The colour of what is not one of the data's states, such as Start, End and "other states"."""
-
 COLUMN = 3.4
 PAGE = 7.0
 """The widths of one and of two columns of a journal, in inches."""
 PRINT_DPI = 300
-MOST_PANELS = 24
 
 _TITLE_SIZE = 9.5
 _RC: dict[Any, Any] = {
@@ -121,14 +97,6 @@ class _PrintFigure(Figure):
         image = io.BytesIO()
         self.savefig(image, format="png", dpi=130)
         return image.getvalue()
-
-
-def state_colors(states: Iterable[str]) -> dict[str, str]:
-    """A colour for each state, by the alphabetical order of all the states of a network."""
-    names = list(dict.fromkeys(states))
-    ranked = sorted(set(names) - {"Start", "End"})
-    colors = {state: hue(rank, STATE_PALETTE) for rank, state in enumerate(ranked)}
-    return {state: colors.get(state, NO_STATE) for state in names}
 
 
 class Style(PlotOptions):
@@ -369,141 +337,6 @@ def adjustable(
     return decorate
 
 
-def grid_shape(style: Style, count: int, narrowest: float, height: float) -> tuple[int, int]:
-    """The rows and columns for panels that are at least `narrowest` inches wide, and about this high.
-
-    Unless the user fixes the width, the grid grows wider than a page sooner than much higher than one.
-    """
-    columns = min(max(int(style.width(PAGE) / narrowest + 0.05), 1), count)
-    while not style.figsize and math.ceil(count / columns) * height > max(9.5, 1.3 * columns * narrowest):
-        if columns == count:
-            break
-        columns += 1
-    balanced = math.ceil(count / math.ceil(count / columns))
-    columns = min(style.ncols or balanced, count)
-    return math.ceil(count / columns), columns
-
-
-@adjustable("ncols")
-def panels(
-    style: Style,
-    drawings: Mapping[str, Drawing],
-    sizes: Mapping[str, str] | None = None,
-    *,
-    share: bool = True,
-    at_least: float | None = None,
-) -> Drawing:
-    """Titled drawings in a grid, with one legend. `sizes` are lines such as "n = 40" under the titles.
-
-    With `share`, the panels have the same positions, colours and scales. `at_least` is the least width of a
-    panel in inches, for drawings that can be narrower than they are by themselves.
-    """
-    shown = dict(list(drawings.items())[:MOST_PANELS])
-    first = max(shown.values(), key=lambda drawing: drawing.width * drawing.height)
-    narrowest = 2.3 if first.in_points else min(first.width, COLUMN) if first.fill else first.width
-    if first.in_points and (len(shown) <= 4 or first.width > 5):
-        narrowest = COLUMN
-    narrowest = at_least or narrowest
-    rows, columns = grid_shape(style, len(shown), narrowest, narrowest if first.in_points else first.height)
-    width = style.width(max(min(columns * first.width, PAGE), columns * narrowest)) / columns
-    headings = [
-        heading_of(
-            width,
-            (title, 8.5, "bold", INK),
-            ((sizes or {}).get(title), SMALL_SIZE, "normal", INK),
-            (drawing.warning, SMALL_SIZE, "bold", RED),
-        )
-        for title, drawing in shown.items()
-    ]
-    above = max(map(heading_height, headings))
-    peers = tuple(drawing.shared for drawing in shown.values() if share and drawing.shared is not None)
-    fixed = style.height and max(style.height / rows - above, 0.5)
-    each = style.sized(width, fixed, peers=peers, ncols=None)
-    parts = {title: drawing.restyled(each) for title, drawing in shown.items()}
-    height = fixed or max(part.height for part in parts.values())
-
-    def draw(canvas: Canvas) -> None:
-        grid = canvas.add_gridspec(rows, columns, wspace=0, hspace=0)
-        figure = canvas.get_figure(root=True)
-        bodies = []
-        for number, (part, heading) in enumerate(zip(parts.values(), headings, strict=True)):
-            panel = canvas.add_subfigure(grid[number], facecolor="none")
-            draw_heading(panel, heading)
-            before = len(figure.axes)
-            part.draw(between(panel, above, height, 0))
-            bodies.append(figure.axes[before:])
-        if share:
-            _share_limits(bodies)
-
-    def note() -> str:
-        notes = {title: part.footnote() for title, part in parts.items()}
-        left_out = first_of(len(shown), len(drawings), "panels")
-        if len(set(notes.values())) == 1:
-            return sentences(left_out, next(iter(notes.values())))
-        return sentences(left_out, *_merged_notes(notes))
-
-    return Drawing(
-        columns * width,
-        rows * (above + height),
-        draw,
-        key=_merged_key(parts.values()),
-        note=note,
-        name=f"{first.name or 'Plot'}, for each of {', '.join(shown)}",
-        in_points=all(part.in_points for part in parts.values()),
-        takes=frozenset().union(*(part.takes for part in parts.values())),
-    )
-
-
-def _merged_notes(notes: Mapping[str, str]) -> list[str]:
-    """Each sentence once. One that does not hold for all the panels follows the titles of its own."""
-    titles_of: dict[str, list[str]] = {}
-    for title, note in notes.items():
-        for sentence in filter(None, note.removesuffix(".").split(". ")):
-            titles_of.setdefault(sentence, []).append(title)
-    return [
-        f"{sentence}." if len(titles) == len(notes) else f"{', '.join(titles)}: {sentence}."
-        for sentence, titles in titles_of.items()
-    ]
-
-
-def _merged_key(drawings: Iterable[Drawing]) -> list[Artist]:
-    return list({mark.get_label(): mark for drawing in drawings for mark in drawing.key}.values())
-
-
-def _share_limits(panels: Sequence[Sequence[Axes]]) -> None:
-    """Give the matching axes of all panels the same range, where the range follows the data."""
-    most = max(map(len, panels))
-    for matching in zip(*(axes for axes in panels if len(axes) == most), strict=True):
-        for axis in "xy":
-            free = [axes for axes in matching if getattr(axes, f"get_autoscale{axis}_on")() and axes.axison]
-            ends = [end for axes in free for end in getattr(axes, f"get_{axis}bound")()]
-            for axes in free:
-                getattr(axes, f"set_{axis}bound")(min(ends), max(ends))
-
-
-@adjustable()
-def stacked(style: Style, *drawings: Drawing) -> Drawing:
-    """Drawings one above the other, with one legend."""
-    width = style.width(max(drawing.width for drawing in drawings))
-    parts = [drawing.restyled(style.sized(width)) for drawing in drawings]
-    heights = [part.height for part in parts]
-
-    def draw(canvas: Canvas) -> None:
-        grid = canvas.add_gridspec(len(parts), 1, height_ratios=heights, hspace=0)
-        for number, part in enumerate(parts):
-            part.draw(canvas.add_subfigure(grid[number], facecolor="none"))
-
-    return Drawing(
-        width,
-        sum(heights),
-        draw,
-        key=_merged_key(parts),
-        note=lambda: sentences(*dict.fromkeys(part.footnote() for part in parts)),
-        name="; ".join(filter(None, (part.name for part in parts))),
-        takes=frozenset().union(*(part.takes for part in parts)),
-    )
-
-
 def message(text: str) -> Drawing:
     """A line of text, in place of a plot that would be empty. It accepts any option, and follows none."""
 
@@ -527,33 +360,3 @@ def first_of(shown: int, total: int, things: str, which: str = "first") -> str:
     """A note such as "The 20 heaviest of 81 edges are shown.", or nothing if all are."""
     chosen = f"first {shown}" if which == "first" else f"{shown} {which}"
     return f"The {chosen} of {total:,} {things} are shown." if shown < total else ""
-
-
-def swatch(color: str, label: str, **style: Any) -> Patch:
-    """A filled area in a legend."""
-    return Patch(facecolor=color, label=label, **style)
-
-
-def line(color: str, label: str, **style: Any) -> Line2D:
-    """A line in a legend."""
-    return Line2D([], [], color=color, label=label, **style)
-
-
-def dot(color: str, label: str, **style: Any) -> Line2D:
-    """A point in a legend."""
-    return line(color, label, **{"marker": "o", "markersize": 4.5, "linestyle": "none", **style})
-
-
-def hue(number: int, palette: tuple[str, ...] = STRONG) -> str:
-    return palette[number % len(palette)]
-
-
-def marker(number: int) -> str:
-    """A shape to go with `hue`, so that groups can also be told apart in grey."""
-    return hue(number, ("o", "s", "^", "D", "v", "P", "X", "<", ">"))
-
-
-def ink_on(color: Any) -> str:
-    """Black or white, whichever has more contrast with a colour."""
-    red, green, blue = (part**2.2 for part in to_rgb(color))
-    return "black" if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.18 else "white"

@@ -12,20 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from pathloom.analyses.core.arrays import Bools, Floats
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    FAINT,
-    PAGE,
-    RED,
-    Drawing,
-    Style,
-    adjustable,
-    first_of,
-    ink_on,
-    message,
-    sentences,
-    swatch,
-)
+from pathloom.analyses.core.drawing import PAGE, Drawing, Style, adjustable, first_of, message, sentences
 from pathloom.analyses.core.labels import (
     LINE_HEIGHT,
     POINTS,
@@ -36,6 +23,8 @@ from pathloom.analyses.core.labels import (
     text_width,
     wrapped,
 )
+from pathloom.analyses.core.legend import swatch
+from pathloom.analyses.core.palette import BLUE, FAINT, RED, ink_on
 
 MOST_WRITTEN = 15
 MOST_ROWS = 60

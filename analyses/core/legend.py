@@ -8,6 +8,8 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.transforms import Transform
 
 from pathloom.analyses.core.labels import POINTS, SMALL_SIZE, longest_word, text_height, text_width, wrapped
@@ -21,6 +23,21 @@ _HANDLE_GAP = 0.5
 _COLUMN_GAP = 1.2
 _ROW_GAP = 0.3
 _BESIDE_TEXT = (_HANDLE + _HANDLE_GAP + _COLUMN_GAP) * SMALL_SIZE
+
+
+def swatch(color: str, label: str, **style: Any) -> Patch:
+    """A filled area in a legend."""
+    return Patch(facecolor=color, label=label, **style)
+
+
+def line(color: str, label: str, **style: Any) -> Line2D:
+    """A line in a legend."""
+    return Line2D([], [], color=color, label=label, **style)
+
+
+def dot(color: str, label: str, **style: Any) -> Line2D:
+    """A point in a legend."""
+    return line(color, label, **{"marker": "o", "markersize": 4.5, "linestyle": "none", **style})
 
 
 @dataclass(frozen=True, slots=True)

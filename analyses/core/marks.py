@@ -9,20 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    MUTED,
-    RED,
-    Canvas,
-    Drawing,
-    Style,
-    adjustable,
-    dot,
-    first_of,
-    line,
-    message,
-)
+from pathloom.analyses.core.drawing import Drawing, Style, adjustable, first_of, message
 from pathloom.analyses.core.labels import row_labels, wrapped
+from pathloom.analyses.core.legend import dot, line
+from pathloom.analyses.core.page import Canvas
+from pathloom.analyses.core.palette import BLUE, MUTED, RED
 
 MOST_EDGES = 30
 BELOW_ROWS = 0.55

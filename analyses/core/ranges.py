@@ -8,17 +8,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from pathloom.analyses.core.drawing import (
-    INK,
-    Drawing,
-    Style,
-    adjustable,
-    first_of,
-    grid_shape,
-    message,
-)
+from pathloom.analyses.core.drawing import Drawing, Style, adjustable, first_of, message
 from pathloom.analyses.core.labels import row_labels, wrapped
 from pathloom.analyses.core.marks import axes_grid, put_intervals
+from pathloom.analyses.core.palette import INK
+from pathloom.analyses.core.panels import grid_shape
 
 MOST_ROWS = 25
 

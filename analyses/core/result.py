@@ -280,7 +280,8 @@ class Grouped(Result, Mapping[str, R], Generic[R]):
 
     def panels(self, kind: str | None = None) -> "Drawing":
         """A grid with one kind of plot for each group."""
-        from pathloom.analyses.core.drawing import MOST_PANELS, first_of, panels
+        from pathloom.analyses.core.drawing import first_of
+        from pathloom.analyses.core.panels import MOST_PANELS, panels
 
         shown = dict(list(self.items())[:MOST_PANELS])
         grid = panels(

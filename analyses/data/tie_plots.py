@@ -11,26 +11,14 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize
 
 from pathloom.analyses.core.arrays import Floats
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    MUTED,
-    PAGE,
-    PALE,
-    RED,
-    Drawing,
-    Style,
-    adjustable,
-    dot,
-    first_of,
-    grid_shape,
-    line,
-    sentences,
-    swatch,
-)
+from pathloom.analyses.core.drawing import PAGE, Drawing, Style, adjustable, first_of, sentences
 from pathloom.analyses.core.heatmap import SHADES, SIGNED_SHADES, color_bar
 from pathloom.analyses.core.labels import wrapped
 from pathloom.analyses.core.layouts import by_springs, xy
+from pathloom.analyses.core.legend import dot, line, swatch
 from pathloom.analyses.core.marks import axes_grid
+from pathloom.analyses.core.palette import BLUE, MUTED, PALE, RED
+from pathloom.analyses.core.panels import grid_shape
 
 MOST_OBSERVED = 16
 MOST_SPRUNG = 150

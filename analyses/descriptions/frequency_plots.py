@@ -9,24 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from pathloom.analyses.core.arrays import Floats
-from pathloom.analyses.core.drawing import (
-    INK,
-    MUTED,
-    STRONG,
-    Drawing,
-    Style,
-    adjustable,
-    dot,
-    first_of,
-    hue,
-    ink_on,
-    line,
-    message,
-    sentences,
-    swatch,
-)
+from pathloom.analyses.core.drawing import Drawing, Style, adjustable, first_of, message, sentences
 from pathloom.analyses.core.heatmap import draw_heatmap
 from pathloom.analyses.core.labels import POINTS, SMALL_SIZE, plain, row_labels, text_width, wrapped
+from pathloom.analyses.core.legend import dot, line, swatch
+from pathloom.analyses.core.palette import INK, MUTED, STRONG, hue, ink_on
 
 MOST_STATES = 30
 MOST_TILES = 15

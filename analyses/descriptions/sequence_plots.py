@@ -10,20 +10,13 @@ from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from pathloom.analyses.core.arrays import Ints, rownorm
-from pathloom.analyses.core.drawing import MOST_PANELS as MOST_PANELS
-from pathloom.analyses.core.drawing import (
-    NO_STATE,
-    STATE_PALETTE,
-    Canvas,
-    Drawing,
-    Style,
-    adjustable,
-    message,
-    panels,
-    sentences,
-    swatch,
-)
+from pathloom.analyses.core.drawing import Drawing, Style, adjustable, message, sentences
 from pathloom.analyses.core.labels import plain
+from pathloom.analyses.core.legend import swatch
+from pathloom.analyses.core.page import Canvas
+from pathloom.analyses.core.palette import NO_STATE, STATE_PALETTE
+from pathloom.analyses.core.panels import MOST_PANELS as MOST_PANELS
+from pathloom.analyses.core.panels import panels
 
 _HEIGHT = 1.9
 """Of one plot, in inches."""

@@ -13,30 +13,13 @@ from matplotlib.colors import LogNorm
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter, StrMethodFormatter
 
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    FAINT,
-    INK,
-    MUTED,
-    PAGE,
-    PALE,
-    RED,
-    STRONG,
-    Drawing,
-    Style,
-    adjustable,
-    dot,
-    first_of,
-    grid_shape,
-    hue,
-    line,
-    message,
-    sentences,
-    swatch,
-)
+from pathloom.analyses.core.drawing import PAGE, Drawing, Style, adjustable, first_of, message, sentences
 from pathloom.analyses.core.heatmap import SHADES, CellGrid, color_bar, put_cell_texts
 from pathloom.analyses.core.labels import row_labels, wrapped
+from pathloom.analyses.core.legend import dot, line, swatch
 from pathloom.analyses.core.marks import BELOW_ROWS, axes_grid, draw_edge_intervals, put_intervals
+from pathloom.analyses.core.palette import BLUE, FAINT, INK, MUTED, PALE, RED, STRONG, hue
+from pathloom.analyses.core.panels import grid_shape
 from pathloom.analyses.network.plots import draw_network
 
 MOST_POINTS = 1_500

@@ -13,19 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.path import Path
 
-from pathloom.analyses.core.drawing import (
-    COLUMN,
-    INK,
-    NO_STATE,
-    PAGE,
-    Drawing,
-    Style,
-    adjustable,
-    ink_on,
-    message,
-    sentences,
-    swatch,
-)
+from pathloom.analyses.core.drawing import COLUMN, PAGE, Drawing, Style, adjustable, message, sentences
 from pathloom.analyses.core.labels import (
     POINTS,
     SMALL_SIZE,
@@ -35,6 +23,8 @@ from pathloom.analyses.core.labels import (
     text_width,
     wrapped,
 )
+from pathloom.analyses.core.legend import swatch
+from pathloom.analyses.core.palette import INK, NO_STATE, ink_on
 from pathloom.analyses.flows.options import FlowOptions
 from pathloom.analyses.flows.wording import NO_STATES, OTHER, axis_title, column_titles
 

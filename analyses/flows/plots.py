@@ -7,22 +7,11 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    INK,
-    MUTED,
-    Drawing,
-    Style,
-    adjustable,
-    dot,
-    first_of,
-    line,
-    message,
-    sentences,
-    swatch,
-)
+from pathloom.analyses.core.drawing import Drawing, Style, adjustable, first_of, message, sentences
 from pathloom.analyses.core.heatmap import draw_heatmap
 from pathloom.analyses.core.labels import SMALL_SIZE, row_labels, wrapped
+from pathloom.analyses.core.legend import dot, line, swatch
+from pathloom.analyses.core.palette import BLUE, INK, MUTED
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.flows.options import FlowOptions, FunnelOptions
 from pathloom.analyses.flows.wording import NO_STATES, axis_title, column_titles, duration, rules, step_name

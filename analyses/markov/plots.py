@@ -9,25 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from scipy.special import rel_entr
 
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    MUTED,
-    NO_STATE,
-    PAGE,
-    Drawing,
-    Style,
-    adjustable,
-    dot,
-    first_of,
-    grid_shape,
-    hue,
-    line,
-    marker,
-    message,
-    swatch,
-)
+from pathloom.analyses.core.drawing import PAGE, Drawing, Style, adjustable, first_of, message
 from pathloom.analyses.core.labels import row_labels, wrapped
+from pathloom.analyses.core.legend import dot, line, swatch
 from pathloom.analyses.core.marks import BELOW_ROWS, axes_grid, put_ring, ring
+from pathloom.analyses.core.palette import BLUE, MUTED, NO_STATE, hue, marker
+from pathloom.analyses.core.panels import grid_shape
 from pathloom.analyses.network.plots import draw_network
 
 MOST_NODES = 16

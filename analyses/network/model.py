@@ -91,7 +91,7 @@ class BaseNetwork(Result):
 
     def colors(self) -> dict[str, str]:
         """The colour of each state in every plot. Pass it as `colors` to give another network the same."""
-        from pathloom.analyses.core.drawing import state_colors
+        from pathloom.analyses.core.palette import state_colors
 
         return state_colors(self.states)
 

@@ -10,8 +10,8 @@ from matplotlib.collections import EllipseCollection, LineCollection, PolyCollec
 from matplotlib.colors import to_rgba_array
 
 from pathloom.analyses.core.arrays import Floats
-from pathloom.analyses.core.drawing import FAINT, INK, ink_on
 from pathloom.analyses.core.layouts import Points, xy
+from pathloom.analyses.core.palette import FAINT, INK, ink_on
 from pathloom.analyses.network.arrows import Arrows, label_box
 from pathloom.analyses.network.nodes import Nodes
 

@@ -14,25 +14,11 @@ from matplotlib.path import Path
 
 from pathloom.analyses.core import layouts
 from pathloom.analyses.core.arrays import Floats, Ints
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    INK,
-    MUTED,
-    PAGE,
-    PALE,
-    RED,
-    Drawing,
-    Style,
-    adjustable,
-    dot,
-    first_of,
-    hue,
-    line,
-    message,
-    panels,
-    sentences,
-)
+from pathloom.analyses.core.drawing import PAGE, Drawing, Style, adjustable, first_of, message, sentences
 from pathloom.analyses.core.labels import POINTS, display_name, number_label
+from pathloom.analyses.core.legend import dot, line
+from pathloom.analyses.core.palette import BLUE, INK, MUTED, PALE, RED, hue
+from pathloom.analyses.core.panels import panels
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.network.arrows import Arrows, place_labels, route
 from pathloom.analyses.network.nodes import Room, fit_nodes

@@ -7,21 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from pathloom.analyses.core.arrays import Floats
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    INK,
-    MUTED,
-    Drawing,
-    Style,
-    adjustable,
-    dot,
-    first_of,
-    hue,
-    line,
-    message,
-    sentences,
-)
+from pathloom.analyses.core.drawing import Drawing, Style, adjustable, first_of, message, sentences
 from pathloom.analyses.core.labels import number_label, row_labels
+from pathloom.analyses.core.legend import dot, line
+from pathloom.analyses.core.palette import BLUE, INK, MUTED, hue
 from pathloom.analyses.network.plots import draw_network
 from pathloom.analyses.outcomes.sentences import feature_states, strongest_first
 

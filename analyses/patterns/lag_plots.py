@@ -5,18 +5,11 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 from matplotlib.axes import Axes
 
-from pathloom.analyses.core.drawing import (
-    COLUMN,
-    MUTED,
-    Drawing,
-    dot,
-    first_of,
-    hue,
-    line,
-    message,
-    panels,
-)
+from pathloom.analyses.core.drawing import COLUMN, Drawing, first_of, message
 from pathloom.analyses.core.heatmap import draw_heatmap
+from pathloom.analyses.core.legend import dot, line
+from pathloom.analyses.core.palette import MUTED, hue
+from pathloom.analyses.core.panels import panels
 from pathloom.analyses.network.plots import draw_network
 from pathloom.analyses.patterns.counting import pattern_text
 

@@ -7,23 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    INK,
-    MUTED,
-    Drawing,
-    Style,
-    adjustable,
-    dot,
-    first_of,
-    hue,
-    line,
-    message,
-    sentences,
-    swatch,
-)
+from pathloom.analyses.core.drawing import Drawing, Style, adjustable, first_of, message, sentences
 from pathloom.analyses.core.heatmap import draw_heatmap
 from pathloom.analyses.core.labels import RowLabels, row_labels, wrapped
+from pathloom.analyses.core.legend import dot, line, swatch
+from pathloom.analyses.core.palette import BLUE, INK, MUTED, hue
 from pathloom.analyses.patterns.counting import pattern_text
 from pathloom.analyses.patterns.options import WILDCARD
 

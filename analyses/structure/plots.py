@@ -7,21 +7,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from pathloom.analyses.core.drawing import (
-    PAGE,
-    STRONG,
-    Drawing,
-    Style,
-    adjustable,
-    first_of,
-    grid_shape,
-    hue,
-    message,
-    sentences,
-    swatch,
-)
+from pathloom.analyses.core.drawing import PAGE, Drawing, Style, adjustable, first_of, message, sentences
 from pathloom.analyses.core.labels import row_labels, wrapped
+from pathloom.analyses.core.legend import swatch
 from pathloom.analyses.core.marks import axes_grid
+from pathloom.analyses.core.palette import STRONG, hue
+from pathloom.analyses.core.panels import grid_shape
 from pathloom.errors import InputError
 
 MOST_STATES = 30

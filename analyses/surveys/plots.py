@@ -7,10 +7,11 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from pathloom.analyses.core.arrays import Floats, run_starts
-from pathloom.analyses.core.drawing import BLUE, MUTED, Drawing, Style, adjustable, message, sentences
+from pathloom.analyses.core.drawing import Drawing, Style, adjustable, message, sentences
 from pathloom.analyses.core.heatmap import SIGNED_SHADES, color_bar
 from pathloom.analyses.core.labels import wrapped
 from pathloom.analyses.core.marks import put_ring, ring
+from pathloom.analyses.core.palette import BLUE, MUTED
 from pathloom.analyses.network.plots import MOST_STATES, draw_network
 
 _NAMES_PER_INCH = 7

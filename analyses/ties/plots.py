@@ -15,28 +15,13 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator
 
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    INK,
-    MUTED,
-    PAGE,
-    PALE,
-    RED,
-    Drawing,
-    Style,
-    adjustable,
-    dot,
-    first_of,
-    grid_shape,
-    hue,
-    line,
-    message,
-    sentences,
-    swatch,
-)
+from pathloom.analyses.core.drawing import PAGE, Drawing, Style, adjustable, first_of, message, sentences
 from pathloom.analyses.core.heatmap import color_bar
 from pathloom.analyses.core.labels import SMALL_SIZE, row_labels, wrapped
+from pathloom.analyses.core.legend import dot, line, swatch
 from pathloom.analyses.core.marks import BELOW_ROWS, axes_grid, put_intervals
+from pathloom.analyses.core.palette import BLUE, INK, MUTED, PALE, RED, hue
+from pathloom.analyses.core.panels import grid_shape
 from pathloom.analyses.data.tie_plots import network_title
 
 MOST_NETWORKS = 40

@@ -9,25 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from pathloom.analyses.core.drawing import (
-    BLUE,
     COLUMN,
-    INK,
-    MUTED,
     PAGE,
-    RED,
-    Canvas,
     Drawing,
     Style,
     adjustable,
     first_of,
-    grid_shape,
-    hue,
-    line,
     message,
     sentences,
-    swatch,
 )
 from pathloom.analyses.core.labels import POINTS, SMALL_SIZE, TEXT_SIZE, text_height, text_width, wrapped
+from pathloom.analyses.core.legend import line, swatch
+from pathloom.analyses.core.page import Canvas
+from pathloom.analyses.core.palette import BLUE, INK, MUTED, RED, hue
+from pathloom.analyses.core.panels import grid_shape
 from pathloom.analyses.trends.sentences import cell_name
 
 MOST_CELLS = 6

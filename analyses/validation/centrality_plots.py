@@ -2,7 +2,9 @@
 
 import pandas as pd
 
-from pathloom.analyses.core.drawing import BLUE, Drawing, dot, line
+from pathloom.analyses.core.drawing import Drawing
+from pathloom.analyses.core.legend import dot, line
+from pathloom.analyses.core.palette import BLUE
 from pathloom.analyses.core.ranges import draw_ranges
 
 

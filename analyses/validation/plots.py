@@ -9,23 +9,12 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from pathloom.analyses.core.drawing import (
-    BLUE,
-    FAINT,
-    MUTED,
-    PAGE,
-    RED,
-    Drawing,
-    Style,
-    adjustable,
-    grid_shape,
-    hue,
-    line,
-    marker,
-    swatch,
-)
+from pathloom.analyses.core.drawing import PAGE, Drawing, Style, adjustable
 from pathloom.analyses.core.labels import POINTS, SMALL_SIZE, text_height, wrapped
+from pathloom.analyses.core.legend import line, swatch
 from pathloom.analyses.core.marks import axes_grid, draw_edge_intervals
+from pathloom.analyses.core.palette import BLUE, FAINT, MUTED, RED, hue, marker
+from pathloom.analyses.core.panels import grid_shape
 
 _METRICS = {
     "correlation": "Correlation",

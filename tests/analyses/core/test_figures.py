@@ -14,9 +14,9 @@ from matplotlib.text import Text
 from PIL import Image
 
 import pathloom
-from pathloom.analyses.core.drawing import BLUE, RED, STATE_PALETTE, STRONG
 from pathloom.analyses.core.heatmap import draw_heatmap
 from pathloom.analyses.core.labels import plain, wrapped
+from pathloom.analyses.core.palette import BLUE, RED, STATE_PALETTE, STRONG
 from pathloom.analyses.core.plot_options import PlotOptions
 from pathloom.analyses.network.plots import draw_network
 
