@@ -23,7 +23,7 @@ from pathloom.analyses.core.labels import (
     text_width,
     wrapped,
 )
-from pathloom.analyses.core.legend import swatch
+from pathloom.analyses.core.legend import dot, swatch
 from pathloom.analyses.core.palette import BLUE, FAINT, RED, ink_on
 
 MOST_WRITTEN = 15
@@ -101,6 +101,8 @@ def draw_heatmap(
         texts[known] = [number_label(number, digits, largest) for number in values[known]]
     grid = CellGrid(style, down, across)
     size = grid.text_size(texts.ravel())
+    # A small significant value is as light as a large pale one, so bold numbers or dots tell them apart.
+    dotted = pale.any() and not size
 
     def fill(axes: Axes) -> None:
         axes.pcolormesh(
@@ -109,12 +111,17 @@ def draw_heatmap(
         grid.put_on(axes, row_title * directed, column_title * directed)
         if size:
             put_cell_texts(axes, texts, colors, size, bold=known & ~pale if "significant" in frame else None)
+        if dotted:
+            row, column = np.nonzero(known & ~pale)
+            inks = [ink_on(color) for color in colors[row, column]]
+            axes.scatter(column, row, s=min(grid.cell_width * POINTS / 4, 2.5) ** 2, c=inks, linewidths=0)
         title = label or value.replace("_", " ").capitalize()
         color_bar(axes, scale, wrapped(title, max(grid.cells_height, 1.2)))
 
     key = []
     if pale.any():
-        key += [swatch(BLUE, "significant"), swatch("#c6d3e1", "pale: not significant")]
+        significant = dot("black", "significant", markersize=2) if dotted else swatch(BLUE, "significant")
+        key += [significant, swatch("#c6d3e1", "pale: not significant")]
     if not known.all():
         key.append(swatch(FAINT, "no value"))
     return Drawing.on_axes(

@@ -269,6 +269,12 @@ def test_a_heat_map_has_sources_in_rows_diverges_and_pales():
     assert "not significant" in words_on(figure)
 
 
+def test_a_heat_map_with_no_room_for_numbers_dots_its_significant_cells():
+    cells = pd.DataFrame({"source": list("ABCDEFGHIJKLMNOP"), "target": "B", "z": 2.5})
+    figure = draw_heatmap(cells.assign(significant=cells["source"] == "C"), "z").plot()
+    assert figure.axes[0].collections[1].get_offsets().tolist() == [[1, 2]]
+
+
 @pytest.mark.parametrize(
     "text", ["A submission has been submitted.", "x" * 90, "path/to_some-thing", "日本語" * 9]
 )
