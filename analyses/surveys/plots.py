@@ -32,14 +32,14 @@ def draw_associations(variables: pd.DataFrame, edges: pd.DataFrame) -> Drawing:
 def _draw_matrix(style: Style, variables: pd.DataFrame, edges: pd.DataFrame) -> Drawing:
     """Every edge of more variables than a network's plot holds. Below the diagonal are the `stable` ones."""
     width = style.width(6.6)
-    notes = []
+    captions = []
     borders = np.zeros(0, dtype=int)
     if "community" in variables:
         variables = variables.sort_values("community", kind="stable")
         borders = np.flatnonzero(run_starts(variables["community"].to_numpy()))[1:]
-        notes.append("Lines part the communities.")
+        captions.append("Lines part the communities.")
     if "stable" in edges:
-        notes.append("Below the diagonal are only the stable edges.")
+        captions.append("Below the diagonal are only the stable edges.")
     names = pd.Index(variables["state"])
     first, second = np.sort([names.get_indexer(pd.Index(edges[end])) for end in ("source", "target")], axis=0)
     weights = np.zeros((len(names), len(names)))
@@ -49,7 +49,7 @@ def _draw_matrix(style: Style, variables: pd.DataFrame, edges: pd.DataFrame) -> 
     lines = 1 + max(label.count("\n") for label in labels)
     step = int(np.ceil(lines * len(names) / (_NAMES_PER_INCH * (width - 1))))
     if step > 1:
-        notes.append(f"One variable in {step} is named.")
+        captions.append(f"One variable in {step} is named.")
 
     def fill(axes: Axes) -> None:
         norm = CenteredNorm(0, np.abs(weights).max() or 1)
@@ -61,7 +61,7 @@ def _draw_matrix(style: Style, variables: pd.DataFrame, edges: pd.DataFrame) -> 
         axes.spines[:].set_visible(True)
         color_bar(axes, image, "Association")
 
-    note = sentences(*notes) if len(edges) else "There are no edges."
+    note = sentences(*captions) if len(edges) else "There are no edges."
     return Drawing.on_axes(width, width - 0.7, fill, note=note, name="Heat map of the associations")
 
 

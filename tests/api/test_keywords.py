@@ -8,6 +8,7 @@ import pytest
 import pathloom
 from pathloom.analyses.network.options import ALIASES, NetworkOptions
 from pathloom.analyses.surveys.options import METHODS, AssociationOptions
+from pathloom.api.events import TABLE_KEYWORDS
 from pathloom.api.keywords import EventKeywords, SplitKeywords, SurveyKeywords
 from pathloom.api.network import SingleMethod, SurveyMethod
 from pathloom.loaders.events.options import ReadOptions
@@ -15,9 +16,9 @@ from pathloom.loaders.surveys.options import SurveyOptions
 
 
 def test_events_and_surveys_each_have_the_keywords_of_their_own_options():
-    of_events = {*NetworkOptions.model_fields, *ReadOptions.model_fields, "layout"}
+    of_events = {*NetworkOptions.model_fields, *ReadOptions.model_fields, *TABLE_KEYWORDS, "layout"}
     of_surveys = {*AssociationOptions.model_fields, *SurveyOptions.model_fields}
-    assert set(get_type_hints(EventKeywords)) == of_events - {"method", "by", "split_at"}
+    assert set(get_type_hints(EventKeywords)) == of_events - {"method", *get_type_hints(SplitKeywords)}
     assert set(get_type_hints(SurveyKeywords)) == of_surveys - {"method", "by"}
 
 

@@ -271,12 +271,13 @@ def test_a_wide_file_without_ids_can_follow_another_behind_pseudonyms(course):
     assert len(state(course)["actors"]) == 3
 
 
-def test_only_the_protocol_takes_the_lock_and_publishes():
+def test_no_load_takes_the_lock_or_publishes_past_the_protocol():
+    """A trim reads no file, so it has no people to check. Retention takes the lock to write one setting."""
     folder = Path(loaders.__file__).parent
-    callers = {
-        path.relative_to(folder).as_posix()
-        for path in folder.rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-        if isinstance(node, ast.Call) and ast.unparse(node.func).rpartition(".")[2] in ("Writer", "publish")
-    }
-    assert callers == {"common/protocol.py"}
+    callers = {"Writer": set(), "publish": set()}
+    for path in folder.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Call) and (name := ast.unparse(node.func).rpartition(".")[2]) in callers:
+                callers[name].add(path.relative_to(folder).as_posix())
+    assert callers["publish"] == {"common/protocol.py", "events/trimming/trim.py"}
+    assert callers["Writer"] == callers["publish"] | {"courses/retention.py"}
