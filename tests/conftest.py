@@ -1,3 +1,4 @@
+import gc
 import os
 import random
 import warnings
@@ -31,6 +32,17 @@ def pytest_addoption(parser):
         metavar="FILE,FILE",
         help="Run only these files and the tests that use ../shared, as CI does where that is absent.",
     )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Modules and tests live to the end, so the garbage collector need not walk them again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` chooses by marker
