@@ -152,8 +152,8 @@ class CountedLog:
     def weekly_counts(self) -> dict[str | None, WeeklyCounts]:
         """Each group's counts by actor and week. Without a split, the only key is None."""
         states = self._selection.states
-        actor, group, week, steps, visits = _joined(
-            [(batch.actor, batch.group, batch.week, batch.steps, batch.visits) for batch in self._batches()]
+        actor, group, week, steps, visits, weekdays = _joined(
+            [(one.actor, one.group, one.week, one.steps, one.visits, one.weekdays) for one in self._batches()]
         )
         return {
             name: WeeklyCounts(
@@ -162,6 +162,7 @@ class CountedLog:
                 week[rows].astype("datetime64[D]"),
                 _tally(steps, rows, len(states)),
                 _tally(visits, rows, len(states)),
+                weekdays[rows],
             )
             for name, labels, rows in self._rows_by_group(actor, group)
         }

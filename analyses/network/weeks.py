@@ -41,20 +41,26 @@ class WeeklyCounts:
     steps: Tally
     visits: Tally
     """A cell of this tally is a state."""
+    weekdays: NDArray[np.uint8]
+    """Of each row: a bit for each day on which the actor has events, the lowest for Monday."""
 
     @staticmethod
     def of(sequences: Sequences, estimator: Estimator) -> "WeeklyCounts":
         actor = sequences.actor.in_natural_order()
-        weeks, week = np.unique(mondays(local_days(sequences.events)), return_inverse=True)
+        days = local_days(sequences.events)
+        weeks, week = np.unique(mondays(days), return_inverse=True)
         of_event = actor.codes[sequences.sequence_of_event].astype(np.int64)
         pairs, row = np.unique(of_event * len(weeks) + week, return_inverse=True)
         present = sequences.codes >= 0
+        is_active = np.zeros((len(pairs), 7), dtype=bool)
+        is_active[row[present], (days - weeks[week])[present]] = True
         return WeeklyCounts(
             sequences.states,
             Coded(pairs // len(weeks), actor.labels),
             weeks[pairs % len(weeks)].astype("datetime64[D]"),
             estimator.tally_by_event(sequences, row),
             Tally.of_terms(len(sequences.states), len(pairs), row[present], sequences.codes[present], None),
+            np.packbits(is_active, axis=1, bitorder="little")[:, 0],
         )
 
     @property

@@ -1,1 +1,2 @@
 from . import stored as stored
+from . import watch as watch
