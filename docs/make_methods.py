@@ -37,6 +37,7 @@ WIDER_TYPES = {
     "gap": "float | str | timedelta | None",
     "since": f"{MOMENT} | None",
     "until": f"{MOMENT} | None",
+    "as_of": f"{MOMENT} | None",
     "cuts": "float | Iterable[float] | None",
     "split_at": f"{MOMENT} | Iterable[{MOMENT}] | None",
     "where": "str | Iterable[str] | Mapping[str, object] | None",

@@ -4,6 +4,7 @@ from functools import cache
 
 from pathloom.errors import unknown
 from pathloom.service.engine.job import Job
+from pathloom.service.features.alerts.jobs import JOBS as ALERTS
 from pathloom.service.features.clusters.jobs import JOBS as CLUSTERS
 from pathloom.service.features.comparison.jobs import JOBS as COMPARISON
 from pathloom.service.features.contacts.jobs import JOBS as CONTACTS
@@ -49,6 +50,7 @@ def jobs() -> dict[str, Job]:
         *EVENTS,
         *COURSES,
         *EXPANSION,
+        *ALERTS,
         *UPKEEP,
     ]
     return {job.name: job for job in sorted(listed, key=lambda job: job.place)}

@@ -13,6 +13,7 @@ from pathloom.service.http.responses import not_found
 from pathloom.service.http.results import GatedDataset, view_named
 from pathloom.service.http.tokens import Grant
 from pathloom.service.privacy.activity import weekly_activity
+from pathloom.service.privacy.alerts import answer_of_alerts
 from pathloom.service.privacy.queries import Shown, may_be_served, shown_answer
 from pathloom.service.privacy.view import View
 
@@ -22,8 +23,9 @@ _OF_ONE_COURSE = (
     *("funnel-by-course", "history-matters", "last-states", "leads-to", "likeliest-paths"),
     *("likeliest-routes", "markov-order", "one-way-edges", "paths-to-state", "stable-edges"),
     *("steps-to-state", "strongest-edges", "time-to-next", "unpredictable-states", "verdicts"),
+    "alerts",
 )
-"""The queries that read nothing but one course's network. A course's token is refused any other."""
+"""The queries that read nothing but one course's network or alerts. A course's token is refused any other."""
 
 
 def served_queries(grant: Grant) -> dict[str, Query]:
@@ -45,6 +47,9 @@ def answer_query(gated: GatedDataset, name: str, given: Mapping[str, str]) -> Ro
         raise HTTPException(403, f"{name} could identify people, so it is not served. Use `pathloom query`.")
     query = queries()[name]
     values = query.values(given) | {"dataset": gated.dataset}
+    if name == "alerts":
+        gated.require_dataset()
+        return answer_of_alerts(gated.database, gated.dataset, gated.min_actors, course)
     if name == "weekly-activity":
         gated.require_dataset()
         if values["course"]:

@@ -9,9 +9,11 @@ from dataclasses import replace
 from functools import cache
 
 from pathloom.analyses.alerts.alert import Alert, Move
-from pathloom.cypher.database import Database
+from pathloom.cypher.database import Database, Row
 from pathloom.service.features.alerts.stored import read_alerts
 from pathloom.service.privacy.names import people_of, shown_course_names
+
+_QUERY_COLUMNS = ("course", "week", "kind", "source", "target", "before", "after", "p", "resolved")
 
 
 def shown_alerts(database: Database, dataset: str, min_actors: int, course: str | None = None) -> list[Alert]:
@@ -26,6 +28,14 @@ def shown_alerts(database: Database, dataset: str, min_actors: int, course: str 
         if alert is not None and (alert.course is None or alert.course in names)
     ]
     return alerts if course is None else alerts_of_course(alerts, course, names.get(course))
+
+
+def answer_of_alerts(database: Database, dataset: str, min_actors: int, course: str | None) -> Row:
+    """What a reader gets of the library's query `alerts`. That an alert is withheld is withheld too."""
+    alerts = [alert.as_dict() for alert in shown_alerts(database, dataset, min_actors, course)]
+    alerts.sort(key=lambda alert: (alert["week"], alert["course"] or "", alert["kind"]))
+    rows = [{name: alert[name] for name in _QUERY_COLUMNS} for alert in alerts]
+    return {"rows": rows, "left_out": 0, "stale": False}
 
 
 def alerts_of_course(alerts: Iterable[Alert], course: str, name: str | None = None) -> list[Alert]:

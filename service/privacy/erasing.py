@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from pathloom.cypher import forget as graph
 from pathloom.cypher import history, periods
+from pathloom.cypher.alerts import following_deletion
 from pathloom.cypher.database import Row, Transaction
 from pathloom.cypher.datasets import publish
 from pathloom.cypher.groups import describe_groups
@@ -73,12 +74,13 @@ def erase(
     settings |= {"key_fingerprint": fingerprint(key)} | _reading_without(dataset, only_theirs)
 
     reach = history.reach_of(tx, name, ids)
-    graph.remove_actors(tx, name, ids, [tombstone["digest"] for tombstone in tombstones], files)
-    graph.describe_tombstones(tx, name, tombstones)
-    receipts.remove_actors(tx, name, ids)
-    emptied = tuple(graph.empty_results(tx, name, deleted))
-    publish(tx, name, settings, [])
-    periods.recount(tx, name, ids)
+    with following_deletion(tx, name, is_personal):
+        graph.remove_actors(tx, name, ids, [tombstone["digest"] for tombstone in tombstones], files)
+        graph.describe_tombstones(tx, name, tombstones)
+        receipts.remove_actors(tx, name, ids)
+        emptied = tuple(graph.empty_results(tx, name, deleted))
+        publish(tx, name, settings, [])
+        periods.recount(tx, name, ids)
     history.clear(tx, name, reach)
     describe_groups(tx, name, list_stored_networks(tx, name))
     return Erased(

@@ -163,8 +163,8 @@ _RULES: dict[str, Rule] = {
 
 
 def may_be_served(query: Query) -> bool:
-    """Whether the service offers a query. The rule for `weekly-activity` is in `activity.py`."""
-    return query.name in (*_RULES, "weekly-activity") and not query.names_actors
+    """Whether the service offers a query. `weekly-activity` and `alerts` have modules of their own."""
+    return query.name in (*_RULES, "weekly-activity", "alerts") and not query.names_actors
 
 
 def shown_answer(

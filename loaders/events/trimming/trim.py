@@ -13,6 +13,7 @@ import pandas as pd
 from pathloom.analyses.core.result import Result
 from pathloom.analyses.core.wording import counted
 from pathloom.cypher import datasets, history, periods, sessions
+from pathloom.cypher.alerts import following_deletion
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.sources import note_trim
 from pathloom.cypher.views import read_loads
@@ -334,9 +335,10 @@ def _publish(
 
     def publish(tx: Transaction) -> None:
         datasets.publish(tx, name, settings, [])
-        sessions.swap_sessions(tx, name, pending.actors, pending.dropped, pending.renumbered)
-        tx.run("forget/hide", dataset=name, ids=pending.gone)
-        periods.recount(tx, name, [*pending.gone, *(actor["id"] for actor in pending.actors)])
+        with following_deletion(tx, name):
+            sessions.swap_sessions(tx, name, pending.actors, pending.dropped, pending.renumbered)
+            tx.run("forget/hide", dataset=name, ids=pending.gone)
+            periods.recount(tx, name, [*pending.gone, *(actor["id"] for actor in pending.actors)])
         if expiry is None:
             since = sessions.moment(min(pending.times), "UTC") if pending.times else None
             reach = [{"course": course, "since": since} for course in pending.courses]

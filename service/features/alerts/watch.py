@@ -26,6 +26,7 @@ from pathloom.service.engine.revision import Revision
 from pathloom.service.engine.sides import recipe_like
 from pathloom.service.features.alerts.courses import watched_courses
 from pathloom.service.features.alerts.jobs import WatchOptions
+from pathloom.service.features.alerts.result import Alerts
 from pathloom.service.features.alerts.stored import read_alerts, store_alerts
 
 _MEMO = "alerts"
@@ -33,45 +34,6 @@ _BORROWED = {"states", "unmapped", "gap", "where", "keep_staff"}
 """What the alerts take of a network's options. Its `until`, say, would look like missing data."""
 _MOST_OVERDUE = 3
 """A silence begins within this many weeks of the last complete one."""
-_COLUMNS = ["course", "week", "kind", "source", "target", "before", "after", "p", "actors", "resolved"]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Alerts(Result):
-    """A dataset's alerts. `to_frame()` has a row for each so far, newest first, and says which are `new`."""
-
-    dataset: str
-    """The dataset's name."""
-    week: str | None
-    """The Monday of the last complete week, or None if no event has a time."""
-    alerts: tuple[Alert, ...]
-    """Every alert so far. Each has a `sentence()`, its `details()` and how far to `trust()` it."""
-    new: tuple[Alert, ...] = ()
-    """Those that this run raised."""
-    resolved: tuple[Alert, ...] = ()
-    """Those that this run resolved."""
-
-    def headline(self) -> str:
-        if self.week is None:
-            return f"{self.dataset} has no events with times, and so no weeks to look at."
-        new = counted(len(self.new), "new alert") if self.new else "No new alerts"
-        text = f"{new}, up to the week of {day_name(date.fromisoformat(self.week))} {self.week[:4]}."
-        return f"{text} Later data resolved {counted(len(self.resolved), 'alert')}." if self.resolved else text
-
-    def facts(self) -> dict[str, Any]:
-        return super().facts() | {"new": [alert.as_dict() for alert in self.new]}
-
-    def to_frame(self) -> pd.DataFrame:
-        rows = [alert.as_dict() | {"new": alert in self.new} for alert in self.alerts]
-        return pd.DataFrame(rows, columns=[*_COLUMNS, "new", "text", "details", "trust"])
-
-    def preview(self) -> pd.DataFrame:
-        rows = [(str(alert.week), alert.kind, alert.sentence()) for alert in self.alerts]
-        return pd.DataFrame(rows, columns=["week", "kind", "text"])
-
-    def summary(self) -> str:
-        lines = [f"  {alert.week}  {alert.sentence()}" for alert in self.alerts]
-        return "\n".join([self.headline(), *lines, *(f"Note: {note}" for note in self.notes)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +78,7 @@ def run(revision: Revision, options: WatchOptions) -> Outcome[Alerts]:
         )
         is_behind = last.revision > this.revision or (last.stamp == this.stamp and last.complete > this.complete)
         if this == last or is_behind:
-            return Outcome(unchanged)
+            return Outcome(replace(unchanged, was_up_to_date=True))
 
         courses, notes = watched_courses(revision, NetworkOptions(**like))
         found = watch(courses, _weeks(revision, last, this), options, known) if courses else Findings([], [])
