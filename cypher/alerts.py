@@ -44,7 +44,9 @@ def following_deletion(
             if after[course].get(monday, 0) < events
         }
         is_gone = min(left, default=date.max) > began or (alert["kind"] != "no-data" and began not in left)
-        if (shrunk and is_gone) or any(is_personal(alert[end]) for end in ("source", "target") if end in alert):
+        if (shrunk and is_gone) or any(
+            is_personal(alert[end]) for end in ("source", "target") if end in alert
+        ):
             deleted.append(alert["id"])
         elif any(began - _BEFORE <= monday <= last for monday in shrunk) or any(
             map(is_personal, [*alert.get("sources", ()), *alert.get("targets", ())])

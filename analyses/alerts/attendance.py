@@ -63,7 +63,12 @@ class Attendance:
         mondays = [first + number * WEEK for number in range((last - first) // WEEK + 1)]
         shape = (len(courses), len(mondays))
         attendance = Attendance(
-            [*courses], mondays, np.zeros(shape), np.zeros((*shape, 7)), np.zeros(shape), np.zeros(shape, bool)
+            [*courses],
+            mondays,
+            np.zeros(shape),
+            np.zeros((*shape, 7)),
+            np.zeros(shape),
+            np.zeros(shape, bool),
         )
         for row, course in enumerate(courses.values()):
             week = attendance.weeks_of(course.counts)
@@ -74,7 +79,9 @@ class Attendance:
             attendance.daily[row] = learners @ _BITS
             attendance.staff[row] = [course.staff_events.get(monday, 0) for monday in mondays]
             if course.last_day:
-                attendance.over[row, max(attendance.number_of(course.last_day + timedelta(days=1)), 0) :] = True
+                attendance.over[row, max(attendance.number_of(course.last_day + timedelta(days=1)), 0) :] = (
+                    True
+                )
         return attendance
 
     def number_of(self, day: date) -> int:
@@ -178,7 +185,7 @@ def _judge(attendance: Attendance, week: int, recent: Ints, min_actors: int) -> 
         & (gap_share >= 0.35)
         & (general * _largest_gap(daily, earlier.min(axis=1)) >= _FEWEST_DAYS_IN_GAP)
         & (days >= (1 - gap_share) * usual_days / 2)
-        & (0 < days)
+        & (days > 0)
         & (days < 0.75 * general * usual_days)
     )
     # Or it never came, and the week has only what its neighbours' files spilled over midnight.

@@ -10,8 +10,8 @@ from pathloom.analyses.alerts.alert import Alert, Move, alert_id
 from pathloom.analyses.alerts.attendance import Attendance
 from pathloom.analyses.alerts.evidence import MIN_UNITS, Stretch, evidence_of
 from pathloom.analyses.alerts.options import AlertOptions
-from pathloom.analyses.core.arrays import Bools, Ints, divide
 from pathloom.analyses.core.adjustment import adjust
+from pathloom.analyses.core.arrays import Bools, Ints, divide
 from pathloom.analyses.network.weeks import WeeklyCounts
 
 WINDOW = 10
@@ -52,7 +52,9 @@ class ChangeWatch:
         if earlier and week - earlier[-1][0] <= _SETTLING_WEEKS:
             return self._explained_better(earlier[-1][1], self._weeks(starts[-2], week))
         found = self._new_change(self._weeks(starts[-1], week))
-        if found and any(abs(number_of(found.week) - cut) <= _SETTLING_WEEKS for cut, _ in began if cut >= starts[-1]):
+        if found and any(
+            abs(number_of(found.week) - cut) <= _SETTLING_WEEKS for cut, _ in began if cut >= starts[-1]
+        ):
             return None  # late data show a change that is known already
         return found
 
@@ -117,7 +119,7 @@ class ChangeWatch:
         return stretch.moves(cut, evidence.edges[order[moved[order]]])
 
     def _explained_better(self, alert: Alert, weeks: Ints) -> Alert | None:
-        """A small course's first week may show only the busiest of the edges that moved, and not the largest."""
+        """A change's first week may show only the busiest of the edges that moved, and not the largest."""
         cut = int(np.searchsorted(weeks, self.attendance.number_of(alert.week)))
         if alert.cleared or not 0 < cut < len(weeks):
             return None

@@ -1,6 +1,6 @@
 """Whether a course's learners behaved differently in its latest weeks.
 
-This is the test by learner with an intercept for each learner, so those who join or leave cannot fake a change.
+This is the test by learner with an intercept for each, so those who join or leave cannot fake a change.
 Two tails must both be small. That by event knows how rare an edge is. That by learner, under random signs,
 allows for learners who each drift their own way. A faculty's error budget needs them near one in a million,
 which is too far out to simulate every week, so both are computed.
@@ -85,7 +85,9 @@ class Stretch:
         )
         before, after, actors = before_and_after(counts, cut, range(self.n_periods))
         return tuple(
-            Move(states[sources[at]], states[targets[at]], float(before[at]), float(after[at]), int(actors[at]))
+            Move(
+                states[sources[at]], states[targets[at]], float(before[at]), float(after[at]), int(actors[at])
+            )
             for at in edges
         )
 
@@ -110,7 +112,7 @@ class Evidence:
         return np.asarray(2 * ndtr(-np.abs(self.z)))
 
     def p_values(self, at_most: float) -> Floats:
-        """The larger of the two tails. Where that by event is above `at_most`, the other is not worked out."""
+        """The larger of the two tails. Where that by event is above `at_most`, the other is skipped."""
         p_values = self.p_by_event
         cut, edge = np.nonzero(p_values <= at_most)
         if len(cut):

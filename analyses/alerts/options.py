@@ -2,8 +2,7 @@
 
 from pydantic import Field
 
-from pathloom.analyses.comparison.options import ErrorRate
-from pathloom.analyses.core.options import Options
+from pathloom.analyses.core.options import ErrorRate, Options
 
 
 class AlertOptions(Options):
@@ -13,7 +12,10 @@ class AlertOptions(Options):
         "term.",
     )
     looks: int = Field(
-        default=12, ge=1, le=520, description="How many weekly looks a term has, which share the error budget."
+        default=12,
+        ge=1,
+        le=520,
+        description="How many weekly looks a term has, which share the error budget.",
     )
     min_move: float = Field(
         default=0.05,
@@ -25,6 +27,6 @@ class AlertOptions(Options):
     min_actors: int = Field(
         default=5,
         ge=1,
-        description="The fewest learners who must use a new state, or be active in a usual week, for an alert "
-        "of a new state or of a fall in activity.",
+        description="The fewest learners who must use a new state, or be active in a usual week, for an "
+        "alert of a new state or of a fall in activity.",
     )

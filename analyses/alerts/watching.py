@@ -1,7 +1,7 @@
 """Look at the courses' weeks, and find what is new beside the alerts that are known.
 
-A week's alerts depend only on that week and the ones before it. So one run over a whole term finds what weekly
-runs would have, but for the alerts that later data have resolved.
+A week's alerts depend only on that week and the ones before it. So one run over a whole term finds what
+weekly runs would have, but for the alerts that later data have resolved.
 """
 
 from collections import defaultdict
@@ -69,7 +69,9 @@ def watch(
         now |= changes
         # Under another state map, a known new state has another name.
         renamed = {
-            alert.week for alert in of_course[id_, "new-state"].values() if alert.target not in course.counts.states
+            alert.week
+            for alert in of_course[id_, "new-state"].values()
+            if alert.target not in course.counts.states
         }
         for alert in new_states(attendance, row, course.counts, whole, options.min_actors):
             if weeks.is_due(alert.seen) and alert.week not in renamed:
@@ -88,7 +90,9 @@ def _of_attendance(
     """The new silences and falls, and the known ones as they stand now."""
     for alert in roll.alerts:
         if old := known.get(alert.id):
-            state = {name: getattr(alert, name) for name in ("courses", "partial", "until", "resolved", "ended")}
+            state = {
+                name: getattr(alert, name) for name in ("courses", "partial", "until", "resolved", "ended")
+            }
             yield replace(old, **state)
         elif alert.kind == "activity":
             if weeks.is_due(alert.week):

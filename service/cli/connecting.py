@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pathloom.service.cli.output import say_alert
 from pathloom.service.database.locate import find_login, launch_early
+from pathloom.service.engine.announcing import hearing_alerts
 
 if TYPE_CHECKING:
     from pathloom.client import Connection
@@ -16,6 +18,7 @@ def connected(scheduler: str | None = None, workers: int | None = None) -> "Conn
     launch_early()
     from pathloom.client import connect
 
+    click.get_current_context().with_resource(hearing_alerts(say_alert))
     return connect(scheduler=scheduler, workers=workers)
 
 

@@ -8,6 +8,7 @@ import click
 if TYPE_CHECKING:
     import pandas as pd
 
+    from pathloom.analyses.alerts.alert import Alert
     from pathloom.analyses.core.result import Result
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
@@ -18,6 +19,11 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def say(text: str, *, err: bool = False) -> None:
     """Print text, with control characters replaced so that a label cannot drive the terminal."""
     click.echo(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text), err=err)
+
+
+def say_alert(alert: "Alert") -> None:
+    """Print a new alert on standard error, which cron mails, and which `--json` leaves free."""
+    say(" ".join(filter(None, ["Alert:", alert.sentence(), alert.details(), alert.trust()])), err=True)
 
 
 def show(text: str, data: object, as_json: bool) -> None:

@@ -27,7 +27,8 @@ def run(
     job_file: Path, check: bool, as_of: str | None, scheduler: str | None, workers: int | None, as_json: bool
 ) -> None:
     """Run a job file: load new data, update the results, write the report."""
-    from pathloom.service.jobfile.plan import day_of, read_job_file
+    from pathloom.service.engine.calendar import day_of
+    from pathloom.service.jobfile.plan import read_job_file
 
     ended: list[str] = []
     try:

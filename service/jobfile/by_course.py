@@ -14,7 +14,7 @@ from pathloom.service.features.catalog import job_named
 from pathloom.service.features.network.jobs import BuildOptions
 from pathloom.service.jobfile.plan import Step
 
-IMPLIED = ("among",)
+IMPLIED = ("among", "alerts")
 """The analyses that the pages show."""
 _BORROWED = {"states", "unmapped", "gap", "keep_staff"}
 

@@ -5,8 +5,8 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -107,6 +107,12 @@ class Step:
         has_groups = any(map(options.get, ("by", "split_at", "phases")))
         return f"{options['name']}/*" if has_groups else str(options["name"])
 
+    def as_of(self, day: date | None) -> "Step":
+        """The same step on a day that stands in for today, if its job reads the clock."""
+        if day is None or "as_of" not in self.job.options.model_fields:
+            return self
+        return replace(self, options=self.options.but(as_of=day))
+
     def files(self, folder: Path) -> list[Path]:
         """Each pattern's files in order of name. They are looked for anew at every run."""
         found: list[Path] = []
@@ -146,18 +152,6 @@ def errors_located_in(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-
-
-def day_of(as_of: str | date | None) -> date | None:
-    """The date that is to stand in for today."""
-    if isinstance(as_of, datetime):
-        return as_of.date()
-    if as_of is None or isinstance(as_of, date):
-        return as_of
-    with suppress(ValueError):
-        if 1900 <= (day := date.fromisoformat(str(as_of).strip())).year < 9999:
-            return day
-    raise InputError(f"as_of is a date such as 2026-10-26; got {as_of!r}.")
 
 
 def read_job_file(path: Path) -> Plan:

@@ -12,25 +12,29 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from pathloom.analyses.alerts.alert import Alert
 from pathloom.analyses.core.result import Result
 from pathloom.cypher.networks import list_stored_networks
 from pathloom.cypher.recipes import WHOLE, Recipe
 from pathloom.errors import DatabaseError, InputError, unknown
 from pathloom.service.database.home import home
 from pathloom.service.database.locks import alone
+from pathloom.service.engine.announcing import hearing_alerts
 from pathloom.service.engine.computing import request_of, run_again, run_on
 from pathloom.service.engine.context import Context
 from pathloom.service.engine.job import DEFAULT_NETWORK, UpkeepJob, root_of
 from pathloom.service.engine.recipes import RecipeBook
 from pathloom.service.engine.refreshing import Refresher, current_book
 from pathloom.service.engine.revision import Revision, on_one_revision
+from pathloom.service.features.alerts.result import Alerts
+from pathloom.service.features.alerts.stored import read_alerts
 from pathloom.service.jobfile.by_course import with_implied_steps
 from pathloom.service.jobfile.faculty_report import ANALYSES, Pages, has_further_analyses, write_pages
 from pathloom.service.jobfile.keeping import keep, long_table_files
 from pathloom.service.jobfile.loading import load_all
 from pathloom.service.jobfile.memo import Memo, fingerprint
 from pathloom.service.jobfile.plan import Plan, Step, errors_located_in
-from pathloom.service.jobfile.steps import Done, Said, StepLog
+from pathloom.service.jobfile.steps import UP_TO_DATE, Done, Said, StepLog
 from pathloom.service.report.files import PAGE, TABLES
 from pathloom.service.report.options import ReportOptions
 from pathloom.service.report.quiet import note_no_new_data
@@ -52,15 +56,22 @@ class RunSummary(Result):
     """Each step's table, whether it ran, its seconds and its outcome in words."""
     report: str | None
     """The path of the report, if the job file has a `[report]` table."""
+    alerts: tuple[Alert, ...] = ()
+    """The alerts that this run raised."""
 
     def headline(self) -> str:
         return f"{self.dataset}: {'new data were loaded' if self.new_data else 'no new data were found'}."
+
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | {"alerts": [alert.as_dict() for alert in self.alerts]}
 
     def to_frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.steps)
 
     def summary(self) -> str:
-        return "\n".join([self.headline(), *map(str, self.steps), *(f"Note: {note}" for note in self.notes)])
+        alerts = [f"Alert: {alert.sentence()}" for alert in self.alerts]
+        notes = [f"Note: {note}" for note in self.notes]
+        return "\n".join([self.headline(), *map(str, self.steps), *alerts, *notes])
 
 
 def run_plan(context: Context, plan: Plan) -> RunSummary:
@@ -73,22 +84,30 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
         analyses = [step for step in plan.steps if step.job.takes != "files"]
         memo = Memo.read(context.database, plan.dataset, plan.path)
         loaded = StepLog()
+        raised: list[Alert] = []
 
         def finish(revision: Revision) -> RunSummary:
             log = loaded.copy()
             steps, split = with_implied_steps(revision, analyses) if plan.report.by else (analyses, None)
-            _analyse(revision, steps, memo, log)
+            _analyse(revision, [step.as_of(plan.as_of) for step in steps], memo, log)
             new_data = changed or revision.has_new_posts
             quiet = not new_data and len(analyses) < len(plan.steps)
             if plan.out:
                 _report_and_keep(revision, plan, plan.out, split, memo, log, quiet=quiet)
             page = str(plan.out / PAGE) if plan.out else None
-            return RunSummary(plan.dataset, new_data, tuple(log.steps), page, notes=(*log.notes.values(),))
+            return RunSummary(
+                plan.dataset,
+                new_data,
+                tuple(log.steps),
+                page,
+                alerts=tuple(raised),
+                notes=(*log.notes.values(),),
+            )
 
         try:
             changed = load_all(context, plan, memo, loaded)
             options = " ".join(step.options.model_dump_json() for step in analyses)
-            with context.on_workers():
+            with context.on_workers(), hearing_alerts(raised.append):
                 return on_one_revision(context, finish, job_file=options)
         finally:
             with suppress(DatabaseError):  # without its memo, the next run only takes longer
@@ -178,6 +197,8 @@ def _compute_step(revision: Revision, step: Step, recipe: Recipe | None, refresh
     if result is not None:
         for output in step.outputs:
             output.save(result)
+    if isinstance(result, Alerts) and result.was_up_to_date:
+        return UP_TO_DATE, ()
     return (
         (result.headline(), result.notes) if result is not None else ("No further group can be analysed.", ())
     )
@@ -228,9 +249,12 @@ def _report(
 ) -> "Report | None":
     """Write the report, unless the last one shows the same and its files are as they were left."""
     shown = _shown(current_book(revision)), revision.dataset["stamp"], len(revision.loads), plan.report
+    alerts = [replace(alert, sent=False) for alert in read_alerts(revision.database, plan.dataset)]
 
     def state() -> str:
-        return fingerprint(shown, version("pathloom"), files=[out / PAGE, *sorted((out / TABLES).glob("*"))])
+        return fingerprint(
+            shown, alerts, version("pathloom"), files=[out / PAGE, *sorted((out / TABLES).glob("*"))]
+        )
 
     written = None
 

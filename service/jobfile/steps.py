@@ -9,6 +9,7 @@ from pathloom.service.jobfile.plan import errors_located_in
 
 Said = tuple[str, Sequence[str]]
 """What a step did in words, and its notes."""
+UP_TO_DATE = "is up to date."
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,9 @@ class StepLog:
             said = work()
         if said is not None:
             outcome, notes = said
-            self._add(Done(label, True, round(time.perf_counter() - start, 3), outcome), notes)
+            self._add(
+                Done(label, outcome != UP_TO_DATE, round(time.perf_counter() - start, 3), outcome), notes
+            )
         return said is not None
 
     def continue_last(self, work: Callable[[], str]) -> None:
@@ -56,7 +59,7 @@ class StepLog:
         announce(f"    {outcome}")
 
     def skip(self, label: str) -> None:
-        self._add(Done(label, False, 0.0, "is up to date."), ())
+        self._add(Done(label, False, 0.0, UP_TO_DATE), ())
 
     def _add(self, done: Done, notes: Sequence[str]) -> None:
         self.steps.append(done)

@@ -1,3 +1,4 @@
+from .analyses.alerts.alert import Alert as Alert
 from .analyses.clusters.clustering import Clusters as Clusters
 from .analyses.clusters.comparison import ClusterComparison as ClusterComparison
 from .analyses.clusters.covariates import Covariates as Covariates
@@ -136,6 +137,7 @@ from .loaders.events.inspection import Inspection as Inspection
 from .loaders.events.trimming.trim import TrimReport as TrimReport
 from .service.database.dumpfile import DumpSummary as DumpSummary
 from .service.export.exporting import Exported as Exported
+from .service.features.alerts.result import Alerts as Alerts
 from .service.features.comparison.changes import NoComparison as NoComparison
 from .service.features.expansion.expand import Expanded as Expanded
 from .service.features.ties.draws import Draws as Draws

@@ -144,7 +144,8 @@ class Connection(ConnectionJobs["Dataset"]):
 
             print(db.run("weekly.toml"))
         """
-        from pathloom.service.jobfile.plan import Plan, day_of, read_job_file
+        from pathloom.service.engine.calendar import day_of
+        from pathloom.service.jobfile.plan import Plan, read_job_file
         from pathloom.service.jobfile.run import run_plan
 
         plan = job_file if isinstance(job_file, Plan) else read_job_file(Path(job_file))

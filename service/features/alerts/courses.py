@@ -26,7 +26,9 @@ _NO_END = (None, "", 0, "0")
 """Moodle's own table has 0 for a course without an end."""
 
 
-def watched_courses(revision: Revision, options: NetworkOptions) -> tuple[dict[str | None, Course], list[str]]:
+def watched_courses(
+    revision: Revision, options: NetworkOptions
+) -> tuple[dict[str | None, Course], list[str]]:
     """Each course by its id, or the whole dataset as the course None if it has no courses; and any notes."""
     listed, staff_events = revision.read(_pull_courses)
     if not staff_events:
@@ -54,7 +56,9 @@ def last_days_of(courses: Mapping[str, Row], timezone: str) -> tuple[dict[str, d
     `courses` has the properties of each Course node, by its id.
     """
     names = {name for course in courses.values() for name in course}
-    column = min((name for name in names if _END_COLUMN.fullmatch(re.sub(r"[\W_]", "", name.lower()))), default="")
+    column = min(
+        (name for name in names if _END_COLUMN.fullmatch(re.sub(r"[\W_]", "", name.lower()))), default=""
+    )
     texts = {id_: str(course[column]) for id_, course in courses.items() if course.get(column) not in _NO_END}
     if not texts:
         return {}, []

@@ -3,17 +3,12 @@
 import json
 from dataclasses import asdict, dataclass, replace
 from datetime import date, timedelta
-from typing import Any, Self
-
-import pandas as pd
+from typing import Self
 
 from pathloom.analyses.alerts.alert import Alert
 from pathloom.analyses.alerts.attendance import WEEK
 from pathloom.analyses.alerts.options import AlertOptions
-from pathloom.analyses.alerts.phrases import day_name
 from pathloom.analyses.alerts.watching import Findings, Weeks, watch
-from pathloom.analyses.core.result import Result
-from pathloom.analyses.core.wording import counted
 from pathloom.analyses.network.options import NetworkOptions
 from pathloom.cypher.counts import weeks_changed_since
 from pathloom.cypher.database import Transaction
@@ -76,7 +71,9 @@ def run(revision: Revision, options: WatchOptions) -> Outcome[Alerts]:
             over,
             "" if as_of else last.watching_since or over,
         )
-        is_behind = last.revision > this.revision or (last.stamp == this.stamp and last.complete > this.complete)
+        is_behind = last.revision > this.revision or (
+            last.stamp == this.stamp and last.complete > this.complete
+        )
         if this == last or is_behind:
             return Outcome(replace(unchanged, was_up_to_date=True))
 
