@@ -64,6 +64,7 @@ if TYPE_CHECKING:
     from pathloom.analyses.validation.reliability import Reliability
     from pathloom.loaders.common.account import LoadReport
     from pathloom.loaders.tables.sources import Source
+    from pathloom.service.features.alerts.result import Alerts
     from pathloom.service.features.comparison.changes import NoComparison
     from pathloom.service.features.expansion.expand import Expanded
     from pathloom.service.features.ties.draws import Draws
@@ -4190,6 +4191,53 @@ class DatasetJobs:
         ::
 
             result = course.draws()
+            print(result)
+        """
+
+    @runs_job
+    def alerts(
+        self,
+        *,
+        alpha: float = 0.05,
+        looks: int = 12,
+        min_move: float = 0.05,
+        min_actors: int = 5,
+        network: str = "default",
+        as_of: str | date | None = None,
+    ) -> Alerts:
+        """Look at each course's new weeks for a change of behaviour, a new state, a fall in activity and
+        missing data.
+
+        This runs the same job as `pathloom alerts`, and stores its result in the graph.
+
+        Parameters
+        ----------
+        alpha
+            The error budget: the chance of a false alert of change in any course, in any week of a term.
+        looks
+            How many weekly looks a term has, which share the error budget.
+        min_move
+            A change counts only if an edge's probability moves by this much: 0.05 is five percentage
+            points.
+        min_actors
+            The fewest learners who must use a new state, or be active in a usual week, for an alert of a
+            new state or of a fall in activity.
+        network
+            The network whose state map, filters and gap the alerts take. It need not be split.
+        as_of
+            The date that stands in for today, such as 2026-10-26. Later weeks are not looked at.
+
+        Returns
+        -------
+        Alerts
+            A dataset's alerts. `to_frame()` has a row for each so far, newest first, and says which are
+            `new`.
+
+        Examples
+        --------
+        ::
+
+            result = course.alerts()
             print(result)
         """
 
