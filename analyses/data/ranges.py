@@ -128,7 +128,7 @@ def _quantile_cuts(ascending: Floats, count: int) -> Floats:
 def _roundest(below: float, lowest: float) -> float:
     """`lowest` rounded down to as few decimals as leave it above `below`: it cuts in the same place."""
     for decimals in range(12 if np.isfinite(below) else 0):
-        rounded = math.floor(round(lowest * 10**decimals, 6)) / 10**decimals
+        rounded: float = math.floor(round(lowest * 10**decimals, 6)) / 10**decimals
         if below < rounded <= lowest:
             return rounded
     return lowest

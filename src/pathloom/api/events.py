@@ -157,7 +157,7 @@ def with_tables(
 ) -> Events:
     """The events with the facts in any of these tables. What is doubtful in a table is warned of."""
     how_saved = {"encoding": actors_encoding, "delimiter": actors_delimiter, "sheet": actors_sheet}
-    saved = {name: value for name, value in how_saved.items() if value is not None}
+    saved: dict[str, Any] = {name: value for name, value in how_saved.items() if value is not None}
     known_notes = len(events.origin.notes)
     if courses is not None or enrolments is not None:
         from pathloom.loaders.courses.join import with_course_facts
