@@ -38,6 +38,8 @@ class Chapter:
     part_of_data: bool = False
     """Whether it is of a group or a selection, which a finding must then name."""
     course: str | None = None
+    of_events: bool = False
+    """Whether its states are activities and its actors students, and not variables and respondents."""
     anchor: str = ""
 
     @property
@@ -179,6 +181,7 @@ def _chapter(view: View, analyses: Collection[str] | None) -> Chapter:
         and view.stored_network.kind == "Network"
         and (view["group"] is not None or bool(view["filter"])),
         course=view["course"],
+        of_events=is_of_events(view),
     )
     if view.withheld:
         kept = [f"It counts only data with {' and '.join(view.filter)}."] if view.filter else []
@@ -191,6 +194,10 @@ def _chapter(view: View, analyses: Collection[str] | None) -> Chapter:
         versions={run["version"] for run in view.runs.values()},
         settings=settings_sentence(view, jobs_of(view, analyses)),
     )
+
+
+def is_of_events(view: View) -> bool:
+    return view.stored_network.kind != "Model" and not view["signed"]
 
 
 def title_of(view: View) -> str:

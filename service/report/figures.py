@@ -10,15 +10,18 @@ if TYPE_CHECKING:
 
 LEAST_PIXELS = 9
 """The size below which no figure's text is shown. A figure that then does not fit scrolls sideways."""
-_PHONE_INCHES = 4.1
-"""The widest drawing whose smallest text has that size on a screen of 400 pixels."""
+_PHONE_PIXELS = 400
+_PHONE_INCHES = 4.0
+"""The widest drawing whose smallest text has that size on such a screen."""
 _NARROWED_UP_TO = 5.0
 """A wider drawing holds too much to be drawn again at a phone's width."""
 _ENLARGED = 1.3
 """How much larger than drawn a figure is on a wide screen."""
 _PRINTED_HEIGHT = 290
 """In points. A figure that moves to the next page leaves a gap of up to its own height."""
-_LEAST_PRINTED = 0.8
+_LEAST_POINTS = 6.2
+"""A tall figure is printed smaller, until its smallest text has this size."""
+_SIDEWAYS = Markup('<p class="sideways">Scroll sideways to see all of this figure.</p>')
 
 _BOX = re.compile(r'viewBox="0 0 ([\d.]+) ([\d.]+)"')
 _FONT_SIZE = re.compile(r"font(?:-size)?: (?:\w+ )*?([\d.]+)px")
@@ -36,11 +39,10 @@ def figure_html(drawing: "Drawing", name: str = "") -> Markup:
     width, height = map(float, _BOX.findall(svg)[0])
     smallest = min(map(float, _FONT_SIZE.findall(svg)), default=LEAST_PIXELS)
     least = width * LEAST_PIXELS / smallest
-    printed = width * min(max(_PRINTED_HEIGHT / height, _LEAST_PRINTED), 1.1)
+    printed = width * min(max(_PRINTED_HEIGHT / height, _LEAST_POINTS / smallest), 1.1)
     style = f"--least:{least + 0.5:.0f}px;--most:{_ENLARGED * width:.0f}pt;--printed:{printed:.0f}pt"
-    return Markup('<div class="drawing" tabindex="0" style="{}">{}</div>').format(
-        style, Markup(_compact(svg))
-    )
+    box = Markup('<div class="drawing" tabindex="0" style="{}">{}</div>').format(style, Markup(_compact(svg)))
+    return box + _SIDEWAYS if least > _PHONE_PIXELS else box
 
 
 def _compact(svg: str) -> str:

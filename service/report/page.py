@@ -21,6 +21,7 @@ _HEADINGS = {
     "significant": "clear",
 }
 """What the page calls some columns. The CSV files keep the names that Python and the graph use."""
+_OF_EVENTS = {"state": "activity", "actors": "students"}
 
 
 def template(name: str = "page.html") -> jinja2.Template:
@@ -45,8 +46,8 @@ def _with_short_names(value: Any) -> Any:
     return short_name(value) if isinstance(value, str) and not hasattr(value, "__html__") else value
 
 
-def _heading(column: object) -> str:
-    name = _HEADINGS.get(str(column), str(column))
+def _heading(column: object, of_events: bool = False) -> str:
+    name = (_HEADINGS | _OF_EVENTS if of_events else _HEADINGS).get(str(column), str(column))
     return name.replace("ci_", "CI ").replace("_rsp", " RSP").replace("_", " ")
 
 

@@ -1,7 +1,7 @@
 """What a section of the report is made of."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -26,6 +26,8 @@ class Table:
     """Whether cells hold sentences, which wrap."""
     title: str = ""
     """What it lists, which stands above it and names its file."""
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """What the page calls some of its columns, such as the two sides of a comparison."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -69,8 +71,10 @@ def sections_of(view: View, analyses: Collection[str] | None = None) -> list[Sec
 
 
 def jobs_of(view: View, analyses: Collection[str] | None = None) -> list[Job]:
+    """The job that made a result, and then those that have run on it."""
     wanted = {view["job"], *(name for name in view.runs if analyses is None or name in analyses)}
-    return [job for job in jobs().values() if job.name in wanted]
+    ran = [job for job in jobs().values() if job.name in wanted]
+    return sorted(ran, key=lambda job: job.name != view["job"])
 
 
 def columns(frame: pd.DataFrame, *names: str) -> pd.DataFrame:

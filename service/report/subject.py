@@ -7,7 +7,7 @@ from datetime import date
 from pathloom.analyses.core.wording import counted
 from pathloom.cypher.database import Row
 from pathloom.service.privacy.view import View
-from pathloom.service.report.chapters import title_of
+from pathloom.service.report.chapters import is_of_events, title_of
 from pathloom.service.report.wording import days_between, joined, people, students
 
 _OF_EVENTS = (
@@ -64,7 +64,7 @@ def _of_parts(dataset: str, chosen: Sequence[View]) -> Subject:
 
 
 def _size_sentence(counts: Row, first: date | None, last: date | None) -> str:
-    """As in "180 students: 26,000 events in 3,100 sessions, from 7 September to 1 November 2026"."""
+    """As in "180 students, with 26,000 events in 3,100 sessions, from 7 to 20 May 2026 (2 weeks)"."""
     if not counts["actors"]:
         return ""
     held = [
@@ -83,13 +83,15 @@ def _size_sentence(counts: Row, first: date | None, last: date | None) -> str:
         sentence += f", with {joined(held)}"
     if first and last:
         sentence += f", {'on' if first == last else 'from'} {days_between(first, last)}"
+        if (weeks := round(((last - first).days + 1) / 7)) > 1:
+            sentence += f" ({weeks:,} weeks)"
     return f"{sentence}."
 
 
 def words_for(views: Sequence[View]) -> list[str]:
     """What the field's words mean, for the kinds of result that these are."""
     words = []
-    if any(view.stored_network.kind != "Model" and not view["signed"] for view in views):
+    if any(map(is_of_events, views)):
         words.append(_OF_EVENTS)
     if any(view["signed"] for view in views):
         words.append(_OF_SURVEYS)

@@ -115,21 +115,21 @@ def section(view: View) -> Section | None:
             f"The clear differences. {_weights(view, run)} in {side_name(names[0])}, less that in "
             f"{side_name(names[1])}."
         )
-        legend = f"In the table, a is {side_name(names[0])} and b is {side_name(names[1])}."
-        if edges["ci_lower"].notna().any():
-            legend += (
-                f" The limits cover the difference with {1 - run['option_alpha']:.0%} confidence, for each "
-                "edge taken alone."
-            )
         brief = edges[edges["significant"]].filter(_BRIEF).dropna(axis="columns", how="all")
+        headings = {"weight_a": side_name(names[0]), "weight_b": side_name(names[1])}
         parts += [
             Figure(drawing, caption),
-            legend,
-            Table("clear-differences", brief, title="The clear differences"),
+            Table("clear-differences", brief, title="The clear differences", headings=headings),
         ]
+        if "ci_lower" in brief:
+            parts.append(
+                f"The limits cover the difference with {1 - run['option_alpha']:.0%} confidence, for each "
+                "edge taken alone."
+            )
     if edges["p"].notna().any():
         tested = edges.drop(columns=[name for name in _OPTIONAL if edges[name].isna().all()])
-        parts.append(Table("differences", tested, shown=0, title="Every edge's difference and test"))
+        title = f"Every edge's test, where a is {side_name(names[0])} and b is {side_name(names[1])}"
+        parts.append(Table("differences", tested, shown=0, title=title))
     if view["scheme"] == "both":
         parts += _changes_within(view, run)
     if measures := [f"{name}_{part}" for name in run["option_measures"] for part in ("diff", "p_adjusted")]:

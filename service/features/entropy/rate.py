@@ -15,9 +15,9 @@ from pathloom.service.report.wording import only_counted, students
 
 _FEWEST_STEPS = 100
 _WIDTHS = {
-    "stationary": "Its width is the state's share of a walk through the network that never stops. That is "
-    "not its share of the events, since sessions do stop, and begin in some states more than in others.",
-    "occupancy": "Its width is the share of the transitions that start from that state.",
+    "stationary": "Its thickness is the state's share of a walk through the network that never stops. That "
+    "is not its share of the events, since sessions do stop, and begin in some states more than in others.",
+    "occupancy": "Its thickness is the share of the transitions that start from that state.",
 }
 
 
@@ -44,7 +44,7 @@ def section(view: View) -> Section | None:
     )
     parts: list[Part] = [
         describe_rate(view["entropy_rate"], view["max_entropy"], view["redundancy_norm"], base),
-        Figure(drawing, f"A tall bar is a state whose next step is hard to foresee. {_WIDTHS[weighting]}"),
+        Figure(drawing, f"A long bar is a state whose next step is hard to foresee. {_WIDTHS[weighting]}"),
         Table(
             "entropy",
             states.sort_values("stationary", ascending=False),

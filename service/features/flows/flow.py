@@ -38,6 +38,7 @@ def section(view: View) -> Section | None:
         return Section(title, ["The flow rests on too few actors, or on a withheld state."])
     options = FlowOptions(**json.loads(stored_run["options"]))
     rounding = rounding_sentence(view.min_actors)
+    found = _found(view, nodes, options)
     parts: list[Part]
     if "count" in nodes:
         bands = columns(view.nodes("FlowBand"), "offset", "source", "target", "count")
@@ -46,10 +47,12 @@ def section(view: View) -> Section | None:
             drawing = drawing.noting(
                 "Bands that rest on few actors, or would give such a one away, are left out."
             )
+        said = found and options.anchor in (START, END)
+        commonest = "" if said else commonest_sentence(nodes, options)
         parts = [
-            f"{commonest_sentence(nodes, options)} {rounding}".strip(),
+            " ".join(filter(None, [commonest, rounding])),
             Figure(drawing, f"{axis_title(options)}. The wider a band, the more go that way."),
-            Table("flow", nodes, shown=5, title="The states in each column"),
+            Table("flow", nodes, shown=0, title="The states in each column"),
             Table(
                 "flow-bands",
                 bands.sort_values("count", ascending=False, kind="stable"),
@@ -66,7 +69,7 @@ def section(view: View) -> Section | None:
             Table("flow", nodes, shown=5, title="The states in each column"),
         ]
     method = f"The flow kept the {options.top} commonest states of each column, and pooled the rest."
-    return Section(title, parts, view.notes("flow"), method, _found(view, nodes, options))
+    return Section(title, [part for part in parts if part], view.notes("flow"), method, found)
 
 
 def _found(view: View, nodes: pd.DataFrame, options: FlowOptions) -> list[Candidate]:

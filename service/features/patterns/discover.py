@@ -29,6 +29,10 @@ from pathloom.service.report.siblings import groups_drawn_together
 from pathloom.service.report.wording import evidence, only_counted, path_name, students
 
 _MOST_DRAWN_GROUPS = 12
+_CAPTIONS = {
+    "times": "The patterns that occur most often.",
+    "actors": "The patterns that most students have.",
+}
 
 
 def run(targets: Mapping[str, Target], options: PatternOptions) -> Outcome[Patterns | PatternComparison]:
@@ -116,7 +120,7 @@ def section(view: View) -> Section | None:
             summary.append(f"{OVERLAPPING} Only numbers of people are given.")
         parts = [
             " ".join([*summary, rounding_sentence(view.min_actors)]).strip(),
-            Figure(plots.draw_patterns(shown, measure), f"The patterns with the most {measure}."),
+            Figure(plots.draw_patterns(shown, measure), _CAPTIONS[measure]),
             *_differences(view, shown),
         ]
         if "ratio_ci_lower" in shown and (shown["length"] > 2).any():

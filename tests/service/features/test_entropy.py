@@ -171,6 +171,6 @@ def test_the_methods_and_the_captions_follow_the_options(course, tmp_path):
     assert "paired also across the pauses between sessions" in page
     assert "a Dirichlet prior of 1 in each cell" in page
     assert "Sequences of fewer than 3 events were left out" in page
-    assert "Its width is the share of the transitions" in page
+    assert "Its thickness is the share of the transitions" in page
     assert "The last event of a sequence has no step out of it" not in page
     assert "by weights that add up to at least 0.3" in page
