@@ -56,7 +56,7 @@ class Address:
         place = "The address"
         if url.lower().startswith(_ENVIRONMENT):
             name = url[len(_ENVIRONMENT) :]
-            url = _from_environment(name)
+            url = from_environment(name, "the address of the source")
             place = f"The value of {name}"
         try:
             parts = urlsplit(url)
@@ -103,11 +103,12 @@ class Address:
         return text
 
 
-def _from_environment(name: str) -> str:
+def from_environment(name: str, meaning: str) -> str:
+    """The value that `env:NAME` stands for. `meaning` says in an error what it should be."""
     if not re.fullmatch(r"[A-Za-z_]\w*", name):
         raise InputError(
             "After env: comes the name of an environment variable, as in env:MOODLE_DB, with no $."
         )
     if not (url := os.environ.get(name, "").strip()):
-        raise InputError(f"The environment variable {name} is not set. Set it to the address of the source.")
+        raise InputError(f"The environment variable {name} is not set. Set it to {meaning}.")
     return url

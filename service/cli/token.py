@@ -6,7 +6,6 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 import click
 
@@ -14,7 +13,7 @@ from pathloom.errors import InputError
 from pathloom.service.cli.connecting import database_alone
 from pathloom.service.cli.output import json_option, show
 from pathloom.service.http.options import ServeOptions
-from pathloom.service.http.tokens import Grant, TokenStore
+from pathloom.service.http.tokens import Grant, TokenStore, link_to, service_address
 
 if TYPE_CHECKING:
     from pathloom.service.cli.flags import Function
@@ -122,8 +121,7 @@ def create(
         raise InputError("--course needs --dataset, to say which dataset has the course.")
     if course is not None and write:
         raise InputError("A course's token can only read, as a post or a job touches the whole dataset.")
-    if not url.startswith(("http://", "https://")) or not urlsplit(url).netloc or re.search(r"[?#\s]", url):
-        raise InputError(f"--url is the service's address, such as https://logs.example.edu; got {url!r}.")
+    url = service_address(url, "--url")
     moment = _expiry(expires)
     course_name = None
     if dataset is not None:
@@ -132,8 +130,7 @@ def create(
             course, course_name = _course(dataset, course)
     wanted = Grant("write" if write else "read", dataset, course, course_name, moment, name)
     secret, grant = _store(state).create(wanted)
-    # A browser sends what follows # to no server or proxy, and in no Referer.
-    link = None if write else f"{url.rstrip('/')}/reports/#token={secret}"
+    link = None if write else link_to(url, secret)
     lines = [f"Made {_described(grant)}", f"Token: {secret}", *([f"Link:  {link}"] if link else [])]
     text = "\n".join([*lines, "Keep it now: only its digest is stored."])
     show(text, grant.listed() | {"token": secret, "link": link}, as_json)

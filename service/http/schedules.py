@@ -4,7 +4,8 @@ import asyncio
 import logging
 import sqlite3
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
@@ -12,13 +13,17 @@ from tzlocal import get_localzone
 
 from pathloom.client import Connection
 from pathloom.cypher.database import Row
-from pathloom.errors import InputError
+from pathloom.errors import DeliveryError, InputError
+from pathloom.service.delivery.failures import telling_of_failure
 from pathloom.service.http.jobs import JobQueue, Ticket
 from pathloom.service.http.journal import Journal
 from pathloom.service.http.metrics import Metrics
 from pathloom.service.jobfile.plan import Plan, read_job_file
 
 _RETRY_SECONDS = 60.0
+FIRST_WAIT = timedelta(minutes=10)
+"""From a run whose mail or webhook could not be reached to the next. Each further wait is twice as long."""
+_LONGEST_WAIT = timedelta(hours=6)
 _log = logging.getLogger(__name__)
 
 
@@ -53,6 +58,8 @@ class Schedule:
         self._queue = queue
         self._journal = journal
         self._ticket: Ticket | None = None
+        self._resend_at: datetime | None = None
+        self._resend_after = FIRST_WAIT
         self._read_journal()
         metrics.last_success.labels(plan.path.stem).set_function(
             lambda: self._succeeded.timestamp() if self._succeeded else 0
@@ -60,7 +67,7 @@ class Schedule:
 
     def _read_journal(self) -> None:
         served_until, self._succeeded = self._journal.schedule(self._plan.path)
-        self._due = next_run(self._plan, served_until)
+        self._due = min(filter(None, (next_run(self._plan, served_until), self._resend_at)), default=None)
 
     def shown(self) -> Row:
         """The schedule as the API returns it."""
@@ -103,7 +110,17 @@ class Schedule:
                 await asyncio.sleep(1)
 
     def _work(self) -> None:
-        plan = read_job_file(self._plan.path)
-        if plan.dataset != self._plan.dataset:
-            raise InputError(f"{plan.path.name} now names another dataset. Start the service again.")
-        self._connection.run(plan)
+        self._resend_at = None
+        with telling_of_failure(self._plan):  # a file with a mistake cannot say whom to tell
+            plan = read_job_file(self._plan.path)
+            if plan.dataset != self._plan.dataset:
+                raise InputError(f"{plan.path.name} now names another dataset. Start the service again.")
+        self._plan = replace(self._plan, delivery=plan.delivery)
+        try:
+            self._connection.run(plan)
+        except DeliveryError as error:
+            if error.passing:
+                self._resend_at = datetime.now(UTC) + self._resend_after
+                self._resend_after = min(2 * self._resend_after, _LONGEST_WAIT)
+            raise
+        self._resend_after = FIRST_WAIT

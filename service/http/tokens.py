@@ -6,12 +6,14 @@ revocation holds at once, and nothing that is stored opens anything.
 
 import hashlib
 import json
+import re
 import secrets
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 from pathloom.errors import InputError
 
@@ -22,6 +24,18 @@ _ID_LENGTH = 12
 def digest_of(token: str) -> str:
     """A token has 256 random bits, so its digest needs neither salt nor stretching."""
     return hashlib.sha256(token.encode()).hexdigest()
+
+
+def service_address(url: str, option: str) -> str:
+    """The address at which people reach the service, without its last slash."""
+    if not url.startswith(("http://", "https://")) or not urlsplit(url).netloc or re.search(r"[?#\s]", url):
+        raise InputError(f"{option} is the service's address, such as https://logs.example.edu; got {url!r}.")
+    return url.rstrip("/")
+
+
+def link_to(service: str, token: str) -> str:
+    """The link that opens a token's reports. A browser sends what follows # to no server or proxy."""
+    return f"{service}/reports/#token={token}"
 
 
 @dataclass(frozen=True, slots=True)

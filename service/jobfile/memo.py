@@ -43,6 +43,8 @@ class Memo:
     """The same of a report by course."""
     kept: str = ""
     """The fingerprint of the report that was last kept as an edition, and of its long tables."""
+    mailed: str = ""
+    """The fingerprint of the last pages that reached everyone, and of who that was."""
     plots: dict[str, str] = field(default_factory=dict)
     """By the label of each step that has plots: the fingerprint of its result, and of their files."""
 

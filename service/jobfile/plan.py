@@ -19,6 +19,7 @@ from pathloom.analyses.network.grouping_options import GroupingOptions
 from pathloom.errors import InputError, unknown
 from pathloom.loaders.events.options import ReadOptions
 from pathloom.loaders.sources.address import STANDARD_INPUT, is_address
+from pathloom.service.delivery.options import Delivery, MailOptions, WebhookOptions, with_paths_from
 from pathloom.service.engine.job import DEFAULT_NETWORK, Job, UpkeepJob, root_of
 from pathloom.service.engine.spellings import TABLE_OPTIONS, spelled_out
 from pathloom.service.features.catalog import job_named, jobs
@@ -143,6 +144,7 @@ class Plan:
     """For how long events are kept: a number, and days, weeks, months or years."""
     as_of: date | None = None
     """The date that stands in for today."""
+    delivery: Delivery = field(default_factory=Delivery)
 
 
 @contextmanager
@@ -170,10 +172,37 @@ def read_job_file(path: Path) -> Plan:
                 with errors_located_in(label):
                     out = path.parent / _path(_Places(out=table.pop("out", "report")).out)
                     report = ReportOptions(**table)
+        delivery = _delivery(tables, path.parent, report if out else None)
         steps = _steps(tables, path.parent, report if out else None)
         if not steps and out is None and not header.retention:
             raise InputError("It has nothing to do. Add a table such as [load], [network] or [report].")
-    return Plan(path, header.dataset, header.schedule, timezone, steps, out, report, header.retention)
+    return Plan(
+        path,
+        header.dataset,
+        header.schedule,
+        timezone,
+        steps,
+        out,
+        report,
+        header.retention,
+        delivery=delivery,
+    )
+
+
+def _delivery(tables: dict[str, Any], folder: Path, report: ReportOptions | None) -> Delivery:
+    """Take the tables that send something out of `tables`."""
+    mail, webhooks = None, []
+    for label, table in _tables("mail", tables.pop("mail"), single=True) if "mail" in tables else ():
+        with errors_located_in(label):
+            mail = MailOptions(**with_paths_from(folder, table))
+            if mail.courses and not (report and report.by):
+                raise InputError('courses needs a report for each course. Add [report] with by = "course".')
+            if mail.report and not report:
+                raise InputError("report needs a report to send. Add a [report] table.")
+    for label, table in _tables("webhook", tables.pop("webhook", [])):
+        with errors_located_in(label):
+            webhooks.append((label, WebhookOptions(**with_paths_from(folder, table))))
+    return Delivery(mail, tuple(webhooks))
 
 
 def _parse(path: Path) -> dict[str, Any]:
@@ -216,7 +245,7 @@ def _steps(tables: dict[str, Any], folder: Path, report: ReportOptions | None) -
     """Loads come first, then networks, then their analyses, and last the analyses of derived networks."""
     for name in tables:
         if name.replace("_", "-") not in jobs():
-            raise unknown("table", name, [*jobs(), "report"])
+            raise unknown("table", name, [*jobs(), "report", "mail", "webhook"])
     if "load" in tables and "network" not in tables:
         tables["network"] = {"by": report.by} if report and report.by else {}
     if report and not report.by and "network" in tables and "changes" not in tables:

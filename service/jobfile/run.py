@@ -19,6 +19,7 @@ from pathloom.cypher.recipes import WHOLE, Recipe
 from pathloom.errors import DatabaseError, InputError, unknown
 from pathloom.service.database.home import home
 from pathloom.service.database.locks import alone
+from pathloom.service.delivery.failures import noticing_a_kill
 from pathloom.service.engine.announcing import hearing_alerts
 from pathloom.service.engine.computing import request_of, run_again, run_on
 from pathloom.service.engine.context import Context
@@ -32,9 +33,11 @@ from pathloom.service.jobfile.by_course import with_implied_steps
 from pathloom.service.jobfile.faculty_report import ANALYSES, Pages, has_further_analyses, write_pages
 from pathloom.service.jobfile.keeping import keep, long_table_files
 from pathloom.service.jobfile.loading import load_all
+from pathloom.service.jobfile.mailing import pages_to_mail, send
 from pathloom.service.jobfile.memo import Memo, fingerprint
 from pathloom.service.jobfile.plan import Plan, Step, errors_located_in
 from pathloom.service.jobfile.steps import UP_TO_DATE, Done, Said, StepLog
+from pathloom.service.report.faculty.written import Page
 from pathloom.service.report.files import PAGE, TABLES
 from pathloom.service.report.options import ReportOptions
 from pathloom.service.report.quiet import note_no_new_data
@@ -78,37 +81,38 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
     """Run a job file. The loads come first, and all other steps and the report then rest on one revision.
 
     The report is written last, and only if every step succeeded, so a failure leaves the last good one.
+    Messages are sent after that, when no other job has to wait for this one.
     """
-    with _one_run_at_a_time(plan.path), errors_located_in(plan.path.name):
+    with _one_run_at_a_time(plan.path), errors_located_in(plan.path.name), noticing_a_kill(plan):
         _check_networks(context, plan)
         analyses = [step for step in plan.steps if step.job.takes != "files"]
         memo = Memo.read(context.database, plan.dataset, plan.path)
         loaded = StepLog()
         raised: list[Alert] = []
 
-        def finish(revision: Revision) -> RunSummary:
+        def finish(revision: Revision) -> tuple[StepLog, bool, Sequence[Page]]:
             log = loaded.copy()
             steps, split = with_implied_steps(revision, analyses) if plan.report.by else (analyses, None)
             _analyse(revision, [step.as_of(plan.as_of) for step in steps], memo, log)
             new_data = changed or revision.has_new_posts
             quiet = not new_data and len(analyses) < len(plan.steps)
+            pages = None
             if plan.out:
-                _report_and_keep(revision, plan, plan.out, split, memo, log, quiet=quiet)
-            page = str(plan.out / PAGE) if plan.out else None
-            return RunSummary(
-                plan.dataset,
-                new_data,
-                tuple(log.steps),
-                page,
-                alerts=tuple(raised),
-                notes=(*log.notes.values(),),
-            )
+                pages = _report_and_keep(revision, plan, plan.out, split, memo, log, quiet=quiet)
+            return log, new_data, pages_to_mail(revision.database, plan, pages, memo)
 
         try:
             changed = load_all(context, plan, memo, loaded)
             options = " ".join(step.options.model_dump_json() for step in analyses)
             with context.on_workers(), hearing_alerts(raised.append):
-                return on_one_revision(context, finish, job_file=options)
+                log, new_data, pages = on_one_revision(context, finish, job_file=options)
+            if plan.delivery.labels:
+                send(context.database, plan, pages, memo, log)
+            page = str(plan.out / PAGE) if plan.out else None
+            notes = (*log.notes.values(),)
+            return RunSummary(
+                plan.dataset, new_data, tuple(log.steps), page, alerts=tuple(raised), notes=notes
+            )
         finally:
             with suppress(DatabaseError):  # without its memo, the next run only takes longer
                 memo.save(context.database, plan.dataset, plan.path)

@@ -127,6 +127,7 @@ from .client import Connection as Connection
 from .client import Dataset as Dataset
 from .client import connect as connect
 from .errors import DatabaseError as DatabaseError
+from .errors import DeliveryError as DeliveryError
 from .errors import DiskFullError as DiskFullError
 from .errors import InputError as InputError
 from .errors import PathloomError as PathloomError

@@ -122,9 +122,15 @@ class Connection(ConnectionJobs["Dataset"]):
         return loaded
 
     def run(
-        self, job_file: "str | os.PathLike[str] | Plan", *, as_of: str | date | None = None
+        self,
+        job_file: "str | os.PathLike[str] | Plan",
+        *,
+        as_of: str | date | None = None,
+        dry_run: bool = False,
+        send_to: str | None = None,
+        resend: Literal["unconfirmed", "reports"] | None = None,
     ) -> "RunSummary":
-        """Run a job file: load what is new, analyse what is stale, and write the report.
+        """Run a job file: load what is new, analyse what is stale, and write and send the report.
 
         Parameters
         ----------
@@ -132,6 +138,13 @@ class Connection(ConnectionJobs["Dataset"]):
             The path of a TOML job file. Paths in it are relative to its folder.
         as_of
             The date that stands in for today, to replay a term. Events after it are not loaded yet.
+        dry_run
+            Send nothing, and save each message in the folder `dry-run` beside the report. All else is done.
+        send_to
+            Send all mail to this address in place of its recipients, call no webhook, and record nothing as
+            sent.
+        resend
+            Send again the messages that a server never confirmed, or the latest reports.
 
         Returns
         -------
@@ -144,12 +157,16 @@ class Connection(ConnectionJobs["Dataset"]):
 
             print(db.run("weekly.toml"))
         """
+        from pathloom.service.delivery.failures import telling_of_failure
         from pathloom.service.engine.calendar import day_of
         from pathloom.service.jobfile.plan import Plan, read_job_file
         from pathloom.service.jobfile.run import run_plan
 
         plan = job_file if isinstance(job_file, Plan) else read_job_file(Path(job_file))
-        return run_plan(self._context(plan.dataset), replace(plan, as_of=day_of(as_of) or plan.as_of))
+        delivery = plan.delivery.for_run(dry_run, send_to, resend)
+        plan = replace(plan, as_of=day_of(as_of) or plan.as_of, delivery=delivery)
+        with telling_of_failure(plan):
+            return run_plan(self._context(plan.dataset), plan)
 
     def dump(self, file: str | os.PathLike[str], *, overwrite: bool = False) -> "DumpSummary":
         """Write the whole graph to a file, with its indexes and constraints.

@@ -24,6 +24,15 @@ class SourceError(PathloomError):
     """A database, a record store or an object store could not be reached, or broke off."""
 
 
+class DeliveryError(PathloomError):
+    """A job file did its work, but some mail or webhook was not delivered. The next run tries again."""
+
+    def __init__(self, message: str, *, passing: bool = False) -> None:
+        super().__init__(message)
+        self.passing = passing
+        """Whether a later run may succeed with nothing changed here, as when a server was down."""
+
+
 class PathloomWarning(UserWarning):
     """A result is doubtful. The same text is in the result's `notes`."""
 

@@ -1,0 +1,1 @@
+"""Sending reports, alerts and failures by mail and by webhook, each once."""
