@@ -27,12 +27,16 @@ def _last_changes(dataset: Row) -> dict[int, int]:
     return dict(zip(dataset.get("changed_weeks", ()), dataset.get("changed_in", ()), strict=True))
 
 
-def read_counts(database: Database, dataset: str, grain: str) -> tuple[int | None, Iterator[bytes]]:
-    """The revision that a table of counts covers, if there is such a table, and each of its weeks."""
-    table = {"dataset": dataset, "grain": grain}
-    [listed] = database.read("counts/list", **table)
-    found = (database.read("counts/read", week=week, **table) for week in sorted(listed["weeks"]))
-    return listed["revision"], (row["data"] for rows in found for row in rows)
+def list_counts(database: Database, dataset: str, grain: str) -> tuple[int | None, list[int]]:
+    """The revision that a table of counts covers, if there is such a table, and its weeks."""
+    [listed] = database.read("counts/list", dataset=dataset, grain=grain)
+    return listed["revision"], sorted(listed["weeks"])
+
+
+def read_counts(database: Database, dataset: str, grain: str, weeks: Iterable[int]) -> Iterator[bytes]:
+    for week in weeks:
+        for row in database.read("counts/read", dataset=dataset, grain=grain, week=week):
+            yield row["data"]
 
 
 def store_counts(
@@ -48,7 +52,7 @@ def store_counts(
     Each week is a transaction. If only some land, the table still counts as that of its oldest week.
     """
     table = {"dataset": writer.dataset, "grain": grain}
-    if (writer.database.read("counts/list", **table)[0]["revision"] or 0) > revision:
+    if (list_counts(writer.database, writer.dataset, grain)[0] or 0) > revision:
         return
     for week, data, actions in changed:
         writer.run("counts/store", revision=revision, week=week, data=data, actions=actions, **table)

@@ -5,7 +5,7 @@ weeks are replaced by new ones, which the workers count.
 """
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 from zipfile import BadZipFile
@@ -13,7 +13,7 @@ from zipfile import BadZipFile
 import numpy as np
 import pyarrow as pa
 
-from pathloom.analyses.core.arrays import Ints, tuple_codes
+from pathloom.analyses.core.arrays import tuple_codes
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.steps import (
@@ -26,11 +26,12 @@ from pathloom.analyses.data.steps import (
 )
 from pathloom.analyses.network.countable import grain_for
 from pathloom.analyses.network.options import NetworkOptions
-from pathloom.cypher.counts import read_counts, store_counts, weeks_changed_since
+from pathloom.cypher.counts import list_counts, read_counts, store_counts, weeks_changed_since
 from pathloom.cypher.database import Database, Row
 from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.writer import Writer
 from pathloom.errors import DatabaseError
+from pathloom.loaders.events.ingest.changes import Changes
 from pathloom.service.engine.pulling import StoredLog, settings_of
 from pathloom.service.privacy.footprints import packed, unpacked
 
@@ -57,7 +58,8 @@ class KeptCounts:
         weeks = np.unique(counts.session_week[straddling]).tolist()
         return _recounted(self.log, replace(self.grain, instants=instants), counts, actors, weeks)[0]
 
-    def store(self, writer: Writer) -> None:
+    def store(self, writer: Writer, other_weeks: Collection[int] = ()) -> None:
+        """Store the weeks that differ. The graph's `other_weeks`, which these counts leave out, stay."""
         if not self.unstored_weeks:
             return
         session_week = self.counts.session_week
@@ -68,7 +70,8 @@ class KeptCounts:
             if week in self.unstored_weeks
         )
         changed = ((week, _to_bytes(part), part.actions.to_pylist()) for week, part in parts)
-        store_counts(writer, _name_of(self.grain), self.log.dataset["revision"], changed, weeks)
+        revision = self.log.dataset["revision"]
+        store_counts(writer, _name_of(self.grain), revision, changed, [*weeks, *other_weeks])
         self.unstored_weeks.clear()
 
 
@@ -92,47 +95,31 @@ class CountsOf:
         return KeptCounts(log, self.grain, counts, set(np.unique(counts.session_week).tolist()))
 
 
-def count_loaded(writer: Writer, before: Row, written: Iterable[Events]) -> None:
+def count_loaded(writer: Writer, before: Row, changes: Changes) -> None:
     """Bring the plain table of counts up to the load that this writer has just stored, from its sessions.
 
-    `before` is the dataset as the load found it, and each part of `written` has whole actors. A table that
-    was behind already is left to the next job.
+    `before` is the dataset as the load found it. A table that was behind already is left to the next job.
     """
     dataset = require_dataset(writer.database, writer.dataset)
     log = StoredLog.read(writer.database, dataset)
     if log.shape.indicators:
         return
     grain = grain_for(NetworkOptions(), settings_of(dataset))
-    revision, kept = _read(log, grain)
-    if before.get("events") and (kept is None or weeks_changed_since(before, revision)):
+    revision, stored_weeks = list_counts(writer.database, writer.dataset, _name_of(grain))
+    if before.get("events") and (revision is None or weeks_changed_since(before, revision)):
         return
-    fresh = concat_counts([count_steps(replace(part, ids=None, attributes={}), grain) for part in written])
-    counts = fresh
-    weeks = set(np.unique(fresh.session_week).tolist())
-    if kept is not None:
-        counts = concat_counts([kept, fresh])
-        actors = _not_adding_up(log, counts, len(kept.rows))
-        counts, recounted = _recounted(log, grain, counts, actors, weeks_changed_since(dataset, revision))
-        weeks |= recounted
-    if counts.row_events.sum() == log.events.sum():
-        KeptCounts(log, grain, counts, weeks).store(writer)
-
-
-def _not_adding_up(log: StoredLog, counts: StepCounts, n_earlier: int) -> list[str]:
-    """The actors who had sessions replaced, or who have a week in both the earlier rows and the later."""
-    actor = counts.rows.actor
-    pair = tuple_codes(actor.codes, counts.session_week)
-    shared = np.isin(pair[n_earlier:], pair[:n_earlier])
-    replaced = np.flatnonzero(_events_of_actors(log, counts) != log.events)
-    return [
-        *{*actor.take(n_earlier + np.flatnonzero(shared)).compact().names, *(log.ids[i] for i in replaced)}
-    ]
-
-
-def _events_of_actors(log: StoredLog, counts: StepCounts) -> Ints:
-    """How many events the counts hold of each of the log's actors."""
-    codes = counts.rows.actor.on(log.ids).codes
-    return np.bincount(codes + 1, counts.row_events, len(log.ids) + 1)[1:].astype(np.int64)
+    counts = concat_counts(
+        [count_steps(replace(part, ids=None, attributes={}), grain) for part in changes.written()]
+    )
+    if overlap := sorted({*stored_weeks} & {*changes.weeks}):
+        # Rows cannot be merged, so actors with both kept and new rows of a week are read from the graph.
+        n_new = len(counts.rows)
+        counts = concat_counts([counts, *_read_weeks(log, grain, overlap)])
+        pair = tuple_codes(counts.rows.actor.codes, counts.session_week)
+        in_both = counts.rows.actor.take(np.flatnonzero(np.isin(pair[:n_new], pair[n_new:])))
+        actors = {*in_both.compact().names, *changes.actors_with_dropped}
+        counts = _recounted(log, grain, counts, actors, changes.weeks)[0]
+    KeptCounts(log, grain, counts, set(changes.weeks)).store(writer, {*stored_weeks} - {*changes.weeks})
 
 
 def _recounted(
@@ -148,8 +135,8 @@ def _recounted(
         outdated &= np.isin(counts.session_week, weeks)
     touched = set(np.unique(counts.session_week[outdated]).tolist())
     counts = counts.take(~outdated)
-    lacking = log.events - _events_of_actors(log, counts)
-    wanted = np.where(Coded.of(log.ids).on(list(actors)).codes >= 0, lacking, 0)
+    known = np.bincount(counts.rows.actor.on(log.ids).codes + 1, counts.row_events, len(log.ids) + 1)[1:]
+    wanted = np.where(Coded.of(log.ids).on(list(actors)).codes >= 0, log.events - known.astype(np.int64), 0)
     fresh = log.count(grain, wanted, weeks if by_week else None)
     touched.update(week for part in fresh for week in np.unique(part.session_week).tolist())
     return concat_counts([counts, *fresh]).compact(), touched
@@ -161,12 +148,17 @@ def _name_of(grain: Grain) -> str:
 
 def _read(log: StoredLog, grain: Grain) -> tuple[int, StepCounts | None]:
     """The revision that the kept counts cover, and those counts, if there are any."""
-    revision, weeks = read_counts(log.database, log.dataset["name"], _name_of(grain))
+    revision, weeks = list_counts(log.database, log.dataset["name"], _name_of(grain))
     try:
-        parts = [_from_bytes(data, log) for data in weeks]
+        parts = _read_weeks(log, grain, weeks)
     except (DatabaseError, BadZipFile, OSError):  # another job is replacing them
         return 0, None
     return revision or 0, concat_counts(parts) if parts else None
+
+
+def _read_weeks(log: StoredLog, grain: Grain, weeks: Sequence[int]) -> list[StepCounts]:
+    stored = read_counts(log.database, log.dataset["name"], _name_of(grain), weeks)
+    return [_from_bytes(data, log) for data in stored]
 
 
 def _to_bytes(counts: StepCounts) -> bytes:

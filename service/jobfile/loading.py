@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.wording import counted
@@ -14,13 +15,18 @@ from pathloom.cypher.database import Row
 from pathloom.cypher.datasets import check_name, find_dataset
 from pathloom.cypher.views import read_loads
 from pathloom.errors import InputError
-from pathloom.loaders.common.account import LoadReport
+from pathloom.loaders.common.account import LoadReport, joined
+from pathloom.loaders.events.ingest.packing import batches
 from pathloom.loaders.events.ingest.window import Window
 from pathloom.service.engine.context import Context
 from pathloom.service.engine.running import run_job
 from pathloom.service.jobfile.memo import Memo, fingerprint
 from pathloom.service.jobfile.plan import Plan, Step
 from pathloom.service.jobfile.steps import Said, StepLog
+
+_FIRST_LOAD_BYTES = 500_000_000
+_LOAD_BYTES = 80_000_000
+"""About two million events in a plain CSV file."""
 
 
 def load_all(context: Context, plan: Plan, memo: Memo, log: StepLog) -> bool:
@@ -107,11 +113,28 @@ class _Loading:
         fresh = [file for file, key in keys.items() if not self._was_read(key, end)]
         if not fresh and not step.sources:
             return _unchanged(files), ()
-        report = self._load(step, fresh)
-        digests = {account.file: account.digest for account in report.files}
-        for file in fresh:
-            self.memo.logs[keys[file]] = (digests.get(file.name), report.held_back.get(file.name))
+        from pathloom.service.features.events.load import (
+            with_set_aside_file,  # slow, as it brings the readers
+        )
+
+        parts = self._in_parts(fresh)
+        reports = []
+        for part in parts:
+            report = self._load(step if part is parts[-1] else replace(step, sources=()), part)
+            digests = {account.file: account.digest for account in report.files}
+            for file in part:
+                self.memo.logs[keys[file]] = (digests.get(file.name), report.held_back.get(file.name))
+            reports.append(report)
+        report = reports[0] if len(reports) == 1 else with_set_aside_file(joined(reports))
         return report.headline(), report.notes
+
+    def _in_parts(self, files: list[Path]) -> list[list[Path]]:
+        """The files of each load. A load holds its files in memory, and can add only so much to a dataset."""
+        sizes = [file.stat().st_size for file in files]
+        is_first = find_dataset(self.context.database, self.context.dataset) is None
+        if sum(sizes) <= (_FIRST_LOAD_BYTES if is_first else _LOAD_BYTES):
+            return [files]
+        return [files[part] for part in batches(np.array(sizes), _LOAD_BYTES)]
 
     def _was_read(self, key: str, end: int) -> bool:
         if key not in self.memo.logs:

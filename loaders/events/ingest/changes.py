@@ -24,6 +24,7 @@ class Changes:
     index: Ints
     """Of the sessions to write, listed by actor."""
     dropped: list[str]
+    actors_with_dropped: list[str]
     renumbered: list[list[Any]]
     weeks: list[int]
     """The weeks in which the sessions begin that are written or dropped."""
@@ -82,7 +83,8 @@ def plan_changes(known: Known, pulled: Pulled, existing: dict[str, Row], gap: fl
     written = by_actor[same_as[by_actor] == FRESH]
 
     touched = {names[code] for code in np.unique(actor[np.concatenate([written, moved])])}
-    touched |= {old_names[code] for code in np.unique(old_actor.codes[dropped])}
+    actors_with_dropped = [old_names[code] for code in np.unique(old_actor.codes[dropped])]
+    touched.update(actors_with_dropped)
     described = {name: values.to_list() for name, values in events.attributes.items()}
     attributes = {
         id_: prefixed(
@@ -104,6 +106,7 @@ def plan_changes(known: Known, pulled: Pulled, existing: dict[str, Row], gap: fl
         lengths=lengths[written],
         index=index[written],
         dropped=[pulled.handles[session] for session in dropped],
+        actors_with_dropped=actors_with_dropped,
         renumbered=[[pulled.handles[same_as[session]], int(index[session])] for session in moved],
         weeks=np.unique(mondays(np.concatenate([local_days(part) for part in firsts]))).tolist(),
         actors=actors,

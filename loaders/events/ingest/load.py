@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -50,6 +51,8 @@ from pathloom.loaders.events.ingest.window import ALL_TIME, Window
 from pathloom.loaders.tables.options import option
 
 OnStored = Callable[[Writer, Row, Changes], None]
+_USUAL_HEAP = 1.9e9
+"""The bytes that a Java heap of 2 GB can hold, which is the managed server's unless it is told otherwise."""
 
 
 def load_events(
@@ -247,13 +250,7 @@ class _EventLoader(Loader[Events]):
         old = np.array([id_ in target.actors for id_ in changes.events.actor.names], dtype=bool)
         attached = int(old[changes.events.actor.codes[changes.starts]].sum())
         replaced = len(changes.dropped) + len(changes.renumbered)
-        # A session that is replaced costs the last transaction at least twice as much as one that is added.
-        if replaced > MAX_REPLACED or attached + replaced > 2 * MAX_REPLACED:
-            raise InputError(
-                f"This load adds or replaces {max(attached, replaced):,} sessions of actors who are already "
-                f"stored, and one load adds at most {2 * MAX_REPLACED:,} or replaces {MAX_REPLACED:,}. Split "
-                "it by date and load the parts, or load everything into a new dataset."
-            )
+        _require_fitting_heap(target.database, attached, replaced)
         before = target.dataset or {}
         target.settings |= shape.properties() | with_changed_weeks(before, changes.weeks)
         target.settings["sessions"] = before.get("sessions", 0) + changes.session_change
@@ -296,6 +293,22 @@ class _EventLoader(Loader[Events]):
         """Remember what the load voids, also for statements that are yet to come."""
         if self.new_voids:
             tx.run("datasets/bury", dataset=self.target.name, kind="event", digests=[*self.new_voids])
+
+
+def _require_fitting_heap(database: Database, attached: int, replaced: int) -> None:
+    """Refuse a load whose last transaction, which gives stored actors their new sessions, is too large."""
+    # A session that is replaced costs it at least twice as much as one that is added.
+    needed = max(replaced, (attached + replaced) / 2)
+    if needed <= MAX_REPLACED:
+        return
+    most = MAX_REPLACED * max(1, round(database.read("server/heap")[0]["bytes"] / _USUAL_HEAP))
+    if needed > most:
+        raise InputError(
+            f"This load adds or replaces {max(attached, replaced):,} sessions of actors who are already "
+            f"stored, and one load adds at most {2 * most:,} or replaces {most:,}. Split it by date and load "
+            "the parts, or give Neo4j a larger heap: for the managed server, run `pathloom db stop` and set "
+            f"PATHLOOM_HEAP={2 * math.ceil(needed / MAX_REPLACED)}g."
+        )
 
 
 def affected_since(files: Sequence[Events], gap: float | None, reading: Row) -> dict[str, int | None]:

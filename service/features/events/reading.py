@@ -91,4 +91,4 @@ def _count_if_large(writer: Writer, before: Row, changes: Changes) -> None:
         from pathloom.service.engine.kept_counts import count_loaded  # which a small load need not import
 
         with suppress(DatabaseError):  # the load is stored, and the next job can count
-            count_loaded(writer, before, changes.written())
+            count_loaded(writer, before, changes)

@@ -208,12 +208,17 @@ def test_an_actor_who_spans_batches_is_stored_once(db, dataset, monkeypatch):
 
 
 def test_replacing_too_many_sessions_is_refused_before_anything_is_written(db, dataset, monkeypatch):
+    heap = db.database.read("server/heap")[0]["bytes"]
     monkeypatch.setattr(load, "MAX_REPLACED", 2)
+    monkeypatch.setattr(load, "_USUAL_HEAP", heap)
     log = timed(*(("a", "A", 30 * step) for step in range(4)))
     db.load(log, dataset=dataset, gap=900)
-    with pytest.raises(InputError, match="replaces 4 sessions"):
+    with pytest.raises(InputError, match=r"replaces 4 sessions.*PATHLOOM_HEAP=4g"):
         db.load(log.assign(action="B"), dataset=dataset, conflicts="add")
     assert stored_actions(db, dataset) == {"a": ["A"] * 4}
+    monkeypatch.setattr(load, "_USUAL_HEAP", heap / 2)
+    db.load(log.assign(action="B"), dataset=dataset, conflicts="add")
+    assert stored_actions(db, dataset) == {"a": ["AB"] * 4}
 
 
 def test_an_actor_table_joins_by_name_behind_pseudonyms(db, dataset):

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from itertools import pairwise
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import pytest
 import pathloom
 from pathloom import InputError, PathloomError
 from pathloom.service.engine.announcing import announcing
+from pathloom.service.jobfile import loading
 from pathloom.service.jobfile.plan import read_job_file
 from pathloom.service.jobfile.run import _one_run_at_a_time
 from support.cli import run, run_json
@@ -225,6 +227,21 @@ def test_a_job_loads_again_what_was_taken_back_but_not_what_was_trimmed(db, job,
     left = db.dataset(dataset).trim(since="2026-09-10").events_left
     db.run(path)
     assert events_of(db, dataset) == left < events
+
+
+@pytest.mark.filterwarnings("ignore::pathloom.errors.PathloomWarning")
+def test_large_files_are_loaded_in_parts_and_a_run_goes_on_after_a_bad_one(db, job, dataset, tmp_path):
+    path = job(LOAD)
+    later = tmp_path / "exports/2.csv"
+    later.write_text("no,such,columns\n1,2,3\n")
+    with patch.multiple(loading, _FIRST_LOAD_BYTES=1, _LOAD_BYTES=1):
+        with pytest.raises(InputError, match=r"2\.csv"):
+            db.run(path)
+        assert events_of(db, dataset) == len(LOG.query("time < '2026-09-14'"))
+        LOG.query("'2026-09-14' <= time < '2026-09-17'").to_csv(later, index=False)
+        LOG.query("time >= '2026-09-17'").to_csv(later.with_name("3.csv"), index=False)
+        assert f"{len(LOG):,} events" in db.run(path).steps[0].outcome
+        assert "Nothing new in 3 files" in db.run(path).steps[0].outcome
 
 
 def test_a_failure_is_json_too(job):

@@ -1,0 +1,3 @@
+// The most that the server's Java heap can hold.
+CALL dbms.queryJmx('java.lang:type=Memory') YIELD attributes
+RETURN attributes.HeapMemoryUsage.value.properties.max AS bytes
