@@ -98,6 +98,22 @@ def read_links(database: Database, stored_network: StoredNetwork, type_: str) ->
     )
 
 
+def read_placings(database: Database, dataset: str) -> dict[str, Row]:
+    """By a result's name: its `course` and `course_name`, and the names of the `sides` that it compares."""
+    return {row["name"]: row for row in database.read("views/placings", dataset=dataset)}
+
+
+def read_weeks(database: Database, stored_network: StoredNetwork) -> list[str]:
+    """The Mondays with which a network's weekly lists are aligned."""
+    rows = database.read("views/weeks", handle=stored_network.handle)
+    return rows[0]["weeks"] if rows else []
+
+
+def read_week(database: Database, stored_network: StoredNetwork, index: int) -> Row:
+    """The `states` and the `edges` of a network, with their counts in one of its weeks."""
+    return database.read("views/week", handle=stored_network.handle, index=index)[0]
+
+
 def read_loads(database: Database, dataset: str) -> list[Row]:
     return [native(row["load"]) for row in database.read("views/loads", dataset=dataset)]
 

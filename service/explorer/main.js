@@ -1,215 +1,159 @@
-// Joins the parts: what the user has chosen, what the service has sent, and the page that shows both.
+// Joins the parts: it signs in, keeps asking the service what is new, and draws what the address names.
 
-import { SignedOut, call, forgetToken, hasToken, keepToken } from "./api.js";
-import { controls, resolved } from "./controls.js";
-import { details } from "./details.js";
-import { byId, counted, fill, html, prose, select } from "./dom.js";
-import { drawPanes } from "./drawing.js";
-import { drawFindings } from "./findings.js";
-import { drawJobs, isOpen, launcher } from "./jobs.js";
-import { panesOf } from "./panes.js";
+import { call, forgetToken, hasToken, isRefusal } from "./api.js";
+import { drawJobs } from "./asking/jobs.js";
+import { followUp, onSubmitted } from "./asking/running.js";
+import { byId, fill, messageOf, region } from "./dom.js";
+import { address, adjust, go, onAddress, open, record } from "./page/address.js";
+import { fetchJobs, fetchListing, isOpen } from "./page/listing.js";
+import { pickers } from "./page/pickers.js";
+import { complain, reportOutage } from "./page/problem.js";
+import { fetchScene } from "./page/scene.js";
+import { acceptInvitation, askToSignIn, isInvited } from "./page/session.js";
+import { drawSide } from "./page/side.js";
+import { drawStage } from "./page/stage.js";
 
-const [BUSY_MS, IDLE_MS] = [500, 3000];
-const JOBS_SHOWN = 8;
+/** @import { Access, Job, Listing } from "./types.js" */
 
-/** The user's choices. They are kept in the address, so that a view can be bookmarked. */
-const wishes = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-let access, timer;
-let scene = { datasets: [], networks: [] };
-let picked = [];
-let jobs = [];
-let latest = 0;
-let refusal = "";
+const BUSY_MS = 400;
+const IDLE_MS = 3000;
+const SCREENS = ["sign-in", "bring", "explorer"];
 
-function wish(changes) {
-  Object.assign(wishes, changes);
-  const given = Object.entries(wishes).filter(([, value]) => value !== undefined);
-  history.replaceState(null, "", `#${new URLSearchParams(given)}`);
+const drawPickers = region(byId("pickers"));
+
+/** @type {Access | undefined} */
+let access;
+/** @type {Listing | undefined} */
+let listing;
+let listedAt = 0;
+let timer = 0;
+// An answer that a later request overtook is dropped.
+let latestPoll = 0;
+let latestDraw = 0;
+
+/** @param {string} name */
+function showScreen(name) {
+  for (const screen of SCREENS) byId(screen).hidden = screen !== name;
+  byId("pickers").hidden = name !== "explorer";
+  byId("add-data").hidden = name !== "explorer" || !access?.app;
+  byId("leave-data").hidden = name !== "bring" || !listing?.datasets.length;
+  byId("sign-out").hidden = name === "sign-in" || Boolean(access?.app);
 }
 
-function complain(message) {
-  fill(byId("problem"), prose(message));
-  byId("problem").hidden = !message;
-}
+/** @param {Job[]} jobs */
+const endedIds = (jobs) => String(jobs.filter((job) => !isOpen(job)).map((job) => job.id));
 
-/** Do what the user asked for. If the service refuses, that is shown until they ask for something else. */
-async function act(action = () => {}) {
-  refusal = "";
-  try {
-    await action();
-  } catch (error) {
-    refusal = error.message;
-  }
-  await refresh();
-}
-
-function go(changes) {
-  wish(changes);
-  picked = [];
-  byId("stage").ariaBusy = "true";
-  return act();
-}
-
-/** Ask what there is now, and draw again only what has changed. An answer that a later one overtook is dropped. */
-async function refresh() {
-  const mine = ++latest;
+/** Ask the service what there is now, and draw it. */
+async function poll() {
+  const turn = ++latestPoll;
   clearTimeout(timer);
   try {
-    const nowJobs = await call("jobs", { limit: JOBS_SHOWN });
-    const next = await fetchScene(nowJobs);
-    if (mine !== latest) return;
-    if (JSON.stringify(nowJobs) !== JSON.stringify(jobs) || !scene.listing) {
-      const cancel = (job) => act(() => call(`jobs/${job.id}`, {}, "DELETE"));
-      fill(byId("jobs"), drawJobs(nowJobs, access.role === "write" && cancel));
-    }
-    const before = scene;
-    [jobs, scene] = [nowJobs, next];
-    if (scene.listing !== before.listing) drawPickers();
-    if (scene.version !== before.version) drawAll();
-    complain(refusal);
+    if (isInvited()) await acceptInvitation();
+    if (!hasToken()) return signOut("");
+    access ??= /** @type {Access} */ (await call("access"));
+    const jobs = await fetchJobs(access);
+    const isFresh = Date.now() - listedAt < IDLE_MS;
+    // While a job only makes progress, its results need not be listed twice a second.
+    const kept = isFresh && listing && isListed() && endedIds(jobs) === endedIds(listing.jobs) && listing;
+    const next = kept ? { ...kept, jobs } : await fetchListing(access, address().dataset, jobs);
+    if (turn !== latestPoll) return;
+    if (!kept) listedAt = Date.now();
+    listing = next;
+    record({ dataset: address().dataset ?? listing.dataset });
+    drawJobs(listing, access);
+    await followUp(listing);
+    await draw();
   } catch (error) {
-    if (mine !== latest) return;
-    if (error instanceof SignedOut) return signOut(error.message);
-    complain(error.message);
+    if (turn !== latestPoll) return;
+    if (isRefusal(error, 401)) return signOut(hasToken() ? refusedToken() : messageOf(error));
+    reportOutage(messageOf(error));
   }
-  byId("stage").ariaBusy = "false";
-  timer = setTimeout(refresh, jobs.some(isOpen) ? BUSY_MS : IDLE_MS);
+  if (turn === latestPoll && !document.hidden) {
+    timer = setTimeout(poll, listing?.jobs.some(isOpen) ? BUSY_MS : IDLE_MS);
+  }
 }
 
-async function fetchScene(nowJobs) {
-  const datasets = (await call("datasets")).map((row) => row.dataset);
-  const dataset = datasets.includes(wishes.dataset) ? wishes.dataset : datasets[0];
-  const { networks, left_out } = dataset ? await call("networks", { dataset }) : { networks: [], left_out: 0 };
-  const named = (name) => networks.find((one) => one.name === name);
-  const chosen = named(wishes.network) ?? named("default") ?? networks[0];
-  const other = chosen?.kind === "Network" && named(wishes.beside)?.kind === "Network" && !named(wishes.beside).withheld ? named(wishes.beside) : null;
-  const tab = wishes.tab === "findings" || (chosen && !chosen.n_states && chosen.kind === "Model") ? "findings" : wishes.tab;
-  const finished = nowJobs.filter((job) => job.dataset === dataset && !isOpen(job))[0]?.id;
-  const next = { datasets, dataset, networks, left_out, chosen, other, tab };
-  const listing = JSON.stringify([datasets, dataset, networks.map(label), chosen?.name, other?.name]);
-  const version = JSON.stringify([dataset, chosen, other, tab, finished, left_out]);
-  if (version === scene.version) return { ...scene, ...next, listing };
-  const read = (path, one, more) => one && call(path, { dataset, network: one.name, ...more });
-  const [graph, beside, findings] = await Promise.all(tab === "findings"
-    ? [null, null, read("findings", chosen, { figures: true })]
-    : [read("network", chosen), read("network", other)]);
-  return { ...next, listing, version, graph, beside, findings };
+const isListed = () => listing?.dataset === address().dataset;
+
+const refusedToken = () =>
+  access
+    ? "You have been signed out."
+    : "That is not one of this service's tokens, or it is no longer valid.";
+
+/** Draw what the address names. */
+async function draw() {
+  if (!access || !listing || !isListed()) return;
+  const turn = ++latestDraw;
+  if (access.app && (address().screen === "bring" || !listing.datasets.length)) return showBring(listing);
+  byId("stage").ariaBusy = "true";
+  try {
+    const scene = await fetchScene(listing, access);
+    if (turn !== latestDraw) return;
+    const { datasets, dataset, version, chosen, beside, week } = scene;
+    if (chosen) record({ network: chosen.name });
+    document.title = [chosen?.title, dataset, "Pathloom"].filter(Boolean).join(" · ");
+    showScreen("explorer");
+    fill(byId("bring"));
+    drawPickers([datasets, dataset, version, chosen?.name, beside?.name, week], () => pickers(scene));
+    drawStage(scene);
+    drawSide(scene);
+    reportOutage("");
+  } catch (error) {
+    if (turn === latestDraw) reportOutage(messageOf(error));
+  }
+  if (turn === latestDraw) byId("stage").ariaBusy = "false";
 }
 
-const label = (one) => one.name + (one.course_name && one.course_name !== one.course ? `: ${one.course_name}` : "") + (one.withheld ? " (withheld)" : one.stale ? " (stale)" : "");
-
-function drawPickers() {
-  const { datasets, dataset, networks, chosen, other } = scene;
-  const choices = (some) => some.map((one) => [one.name, label(one)]);
-  const fresh = { beside: undefined, least: undefined, states: undefined };
-  keepingFocus(() => fill(byId("pickers"),
-    dataset && select("dataset", "Dataset", datasets.map((name) => [name, name]), dataset,
-      (name) => go({ ...fresh, dataset: name, network: undefined })),
-    chosen && select("network", "Network", choices(networks), chosen.name, (name) => go({ ...fresh, dataset, network: name })),
-    chosen?.kind === "Network" && select("beside", "Beside",
-      [["", "nothing"], ...choices(networks.filter((one) => one.kind === "Network" && !one.withheld && one !== chosen))], other?.name ?? "",
-      (name) => go({ beside: name || undefined }))));
-}
-
-function keepingFocus(draw) {
-  const { id, dataset } = document.activeElement;
-  draw();
-  const states = [...document.querySelectorAll(".state")];
-  (byId(id) ?? states.find((state) => state.dataset.state === dataset.state))?.focus({ preventScroll: true });
-}
-
-const panes = () => panesOf(scene.graph, scene.beside, scene.tab === "difference");
-
-function drawAll() {
-  const { chosen, graph, tab } = scene;
-  const tabs = chosen?.kind === "Comparison" ? { network: "Side by side", difference: "Difference" } : { network: "Network" };
-  const current = tab === "findings" || tab in tabs ? tab : "network";
-  const adjust = (changes) => {
-    wish(changes);
-    drawStage();
-  };
-  keepingFocus(() => {
-    fill(byId("tabs"), chosen && Object.entries({ ...tabs, findings: "Findings" }).map(([name, text]) =>
-      html("button", { id: `tab-${name}`, "aria-current": String(name === current), onclick: () => go({ tab: name, least: undefined }) }, text)));
-    fill(byId("controls"), graph && controls(panes(), resolved(panes(), wishes), adjust));
-    drawStage();
+/**
+ * The screens for bringing data, which only `pathloom app` has.
+ * @param {Listing} listing
+ */
+async function showBring({ dataset, datasets }) {
+  // The address names the screen, so that it stays when the first dataset appears in the middle of a load.
+  record({ screen: "bring" });
+  const wasShown = !byId("bring").hidden;
+  showScreen("bring");
+  reportOutage("");
+  if (wasShown) return;
+  const { bring } = await import("./bring/main.js");
+  bring(byId("bring"), {
+    dataset: datasets.find((name) => name === dataset),
+    datasets,
+    done(/** @type {{dataset?: string, network?: string}} */ view) {
+      listing = undefined;
+      byId("bring").hidden = true;
+      open({ dataset: view.dataset, network: view.network });
+    },
   });
 }
 
-function drawStage() {
-  const { chosen, other, graph, findings, left_out } = scene;
-  const notes = [
-    (chosen?.stale || other?.stale) &&
-      html("p", { class: "note" }, "The data have changed since this was computed. Running an analysis on it brings it up to date."),
-  ];
-  const hidden = chosen && left_out > 0 &&
-    html("p", { class: "hint foot" }, `Not listed, as resting on fewer than ${access.min_actors} actors or named for a person: ${counted(left_out, "result")}.`);
-  if (!graph?.states.length) {
-    fill(byId("stage"), notes, findings && !chosen.withheld ? drawFindings(findings) : html("p", { class: "empty" }, whyEmpty()), hidden);
-    fill(byId("details"));
-    return;
-  }
-  const view = { ...resolved(panes(), wishes), picked };
-  fill(byId("stage"), notes, drawPanes(panes(), view, pick), hidden);
-  fill(byId("details"), details(panes(), view, pick));
-}
-
-function pick(names) {
-  picked = names;
-  keepingFocus(drawStage);
-}
-
-function whyEmpty() {
-  if (!scene.dataset) return "There are no datasets yet. Post some events, or try pathloom demo.";
-  if (!scene.chosen && scene.left_out) return `No network here rests on ${access.min_actors} or more actors.`;
-  if (!scene.chosen) return "This dataset has no network yet. With the write token, run the analysis named network.";
-  if (scene.chosen.withheld) return `This is withheld. ${scene.chosen.withheld}`;
-  if (scene.chosen.stale && !scene.chosen.n_states) return "Its results were erased. Running an analysis builds it again.";
-  return `No state here rests on ${access.min_actors} or more actors.`;
-}
-
-function submit(job, options) {
-  // A job that takes a dataset builds or compares; only one that takes a network needs to be told which.
-  const { dataset, chosen } = scene;
-  const subject = job.takes === "network" && chosen ? { network: chosen.split ?? chosen.name } : {};
-  return act(() => call(`jobs/${job.name}`, { dataset }, "POST", { ...options, ...subject }));
-}
-
-function showSignedIn(signedIn) {
-  byId("sign-in").hidden = signedIn;
-  byId("explorer").hidden = byId("sign-out").hidden = !signedIn;
-}
-
-function signOut(message) {
+/** @param {string} why */
+function signOut(why) {
   forgetToken();
-  clearTimeout(timer);
-  latest += 1;
-  scene = { datasets: [], networks: [] };
-  for (const id of ["pickers", "controls", "tabs", "stage", "details", "launcher", "jobs"]) fill(byId(id));
-  complain(message);
-  showSignedIn(false);
-  byId("token").focus();
+  access = undefined;
+  listing = undefined;
+  latestDraw += 1;
+  reportOutage("");
+  complain(why);
+  showScreen("sign-in");
+  askToSignIn(poll);
 }
 
-async function signIn() {
-  try {
-    access = await call("access");
-    fill(byId("launcher"), access.role === "write" && launcher(await call("catalog"), submit));
-  } catch (error) {
-    return signOut(error.message);
-  }
-  showSignedIn(true);
-  await act();
-}
-
-byId("sign-in").addEventListener("submit", (event) => {
-  event.preventDefault();
-  keepToken(byId("token").value);
-  byId("token").value = "";
-  signIn();
+byId("add-data").addEventListener("click", () => go({ screen: "bring" }));
+byId("leave-data").addEventListener("click", () => go({ screen: undefined }));
+byId("sign-out").addEventListener("click", () => {
+  forgetToken();
+  location.reload(); // so that nothing that was read stays in the page
 });
-byId("sign-out").addEventListener("click", () => signOut(""));
-addEventListener("keydown", (event) => event.key === "Escape" && picked.length && pick([]));
-addEventListener("hashchange", () => location.reload());
-if (hasToken()) signIn();
-else signOut("");
+addEventListener("keydown", (event) => {
+  if (event.key === "Escape" && address().picked && !document.querySelector("dialog"))
+    adjust({ picked: undefined });
+});
+document.addEventListener("visibilitychange", () => access && !document.hidden && poll());
+onAddress(() => {
+  if (isInvited()) location.reload();
+  else if (listing && isListed()) draw();
+  else poll();
+});
+onSubmitted(poll);
+poll();

@@ -19,7 +19,17 @@ from pathloom.errors import InputError, PathloomError
 from pathloom.service.http.guard import guard, open_to
 from pathloom.service.http.metrics import Metrics
 from pathloom.service.http.responses import busy, json_response
-from pathloom.service.http.routes import downloads, events, jobs, questions, reports, results, status, xapi
+from pathloom.service.http.routes import (
+    downloads,
+    events,
+    jobs,
+    outline,
+    questions,
+    reports,
+    results,
+    status,
+    xapi,
+)
 from pathloom.service.http.service import Service
 
 EXPLORER = Path(__file__).parents[1] / "explorer"
@@ -54,7 +64,7 @@ def create_app(service: Service) -> FastAPI:
         exception_handlers=dict.fromkeys((PathloomError, RequestValidationError, ClientDisconnect), _refuse),
     )
     app.state.service = service
-    for routes in (events, xapi, results, downloads, reports, questions, jobs, status):
+    for routes in (events, xapi, results, outline, downloads, reports, questions, jobs, status):
         app.include_router(routes.router)
     # Python takes these from the system, and many a Windows registry has .js as text/plain.
     for ending, media_type in _MEDIA_TYPES.items():

@@ -133,9 +133,12 @@ def summary_of(view: View) -> Row:
 
 def graph_of(view: View) -> Row:
     """A result's summary, with its states, edges and runs."""
+    from pathloom.analyses.core.drawing import state_colors  # which imports matplotlib
+
     return summary_of(view) | {
         "states": defined(view.states),
         "short_names": short_names(view.states["state"]),
+        "colors": state_colors(view.states["state"]),
         "edges": defined(view.edges.drop(columns="directed")),
         "runs": {name: _servable(run) | {"notes": view.notes(name)} for name, run in view.runs.items()},
         "left_out": view.left_out,
@@ -149,6 +152,7 @@ def findings_of(view: View, *, figures: bool) -> Row:
     sections = [
         {
             "title": section.title,
+            "jobs": section.jobs,
             "parts": [_part(part) for part in section.parts if figures or not isinstance(part, Figure)],
             "notes": section.notes,
             "method": section.method,
@@ -166,7 +170,7 @@ def findings_of(view: View, *, figures: bool) -> Row:
 
 def _part(part: Part) -> dict[str, Any]:
     if isinstance(part, Table):
-        return {"table": part.name, "rows": part.frame}
+        return {"table": part.name, "title": part.title, "rows": part.frame}
     if isinstance(part, Figure):
         return {"caption": part.caption, "svg": part.drawing.svg()}
     return {"text": part}

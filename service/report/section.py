@@ -1,7 +1,8 @@
 """What a section of the report is made of."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -57,6 +58,8 @@ class Section:
     """Whether it says how reliable a result is, and so comes after all the results."""
     empty: bool = False
     """Whether it found nothing to show, and only says so."""
+    jobs: Sequence[str] = ()
+    """The names of the jobs whose results it shows. `sections_of` fills it in."""
 
 
 def sections_of(view: View, analyses: Collection[str] | None = None) -> list[Section]:
@@ -65,9 +68,11 @@ def sections_of(view: View, analyses: Collection[str] | None = None) -> list[Sec
     The modules of other jobs are not imported.
     """
     ran = jobs_of(view, analyses)
-    makers = dict.fromkeys(maker for job in ran for maker in job.sections()) if view.runs else {}
-    made = (maker(view) for maker in makers)
-    return [section for section in made if section]
+    makers = defaultdict(list)
+    for job in ran if view.runs else ():
+        for maker in job.sections():
+            makers[maker].append(job.name)
+    return [replace(section, jobs=names) for maker, names in makers.items() if (section := maker(view))]
 
 
 def jobs_of(view: View, analyses: Collection[str] | None = None) -> list[Job]:

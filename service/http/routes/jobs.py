@@ -109,11 +109,11 @@ async def list_jobs(
     service: RunningService,
     grant: CallerGrant,
     limit: Annotated[int, Query(ge=1, description="How many at most.")] = 50,
+    unfinished: Annotated[bool, Query(description="Also every older job that is queued or running.")] = False,
 ) -> Response:
     """The latest jobs, newest first."""
-    tickets = [one for one in reversed(service.queue.tickets.values()) if grant.covers(one.entry.dataset)][
-        :limit
-    ]
+    tickets = [one for one in reversed(service.queue.tickets.values()) if grant.covers(one.entry.dataset)]
+    tickets[limit:] = [one for one in tickets[limit:] if unfinished and not one.ended.is_set()]
     if grant.role == "write":
         await service.queue.drop_erased_errors(tickets)
     return json_response([ticket.shown(with_error=grant.role == "write") for ticket in tickets])

@@ -63,12 +63,15 @@ def read_findings(
     )
 
 
-@router.get("/alerts", dependencies=[only_parameters("dataset")])
+@router.get("/alerts", dependencies=[only_parameters("dataset", "course")])
 @open_to("course")
-def list_alerts(gated: RequestedDataset) -> Response:
+def list_alerts(
+    gated: RequestedDataset,
+    course: Annotated[str | None, Query(description="Only those of the course with this id.")] = None,
+) -> Response:
     """A dataset's alerts, newest first, each with its sentence as `text`. A course's token gets its own."""
     gated.require_dataset()
-    alerts = shown_alerts(gated.database, gated.dataset, gated.min_actors, gated.grant.course)
+    alerts = shown_alerts(gated.database, gated.dataset, gated.min_actors, gated.grant.course or course)
     return json_response([alert.as_dict() for alert in alerts])
 
 
