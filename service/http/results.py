@@ -133,7 +133,7 @@ def summary_of(view: View) -> Row:
 
 def graph_of(view: View) -> Row:
     """A result's summary, with its states, edges and runs."""
-    from pathloom.analyses.core.drawing import state_colors  # which imports matplotlib
+    from pathloom.analyses.core.palette import state_colors  # which imports matplotlib
 
     return summary_of(view) | {
         "states": defined(view.states),

@@ -33,7 +33,7 @@ export function askPanel(scene) {
   const subject = subjectOf(scene);
   const sides = entries.filter((entry) => chosen?.sides?.includes(entry.name));
   return [
-    html("h2", {}, "Ask about ", subject.title),
+    html("h2", {}, `Ask about “${subject.title}”`),
     week && hint("An analysis takes all the weeks, and not only the one that is shown."),
     sides.length > 0 &&
       hint(

@@ -110,7 +110,11 @@ async function fetchPanes(scene) {
     return comparisonPanes(first, groupsOf(chosen, entries), scene.tab === "difference");
   }
   const title = week && `${chosen.title}: week of ${dayName(week.week)}`;
-  return networkPanes(week ? { ...first, ...ofWeek, title, actors: null, n_sequences: null, runs: {} } : first, second, tested);
+  return networkPanes(
+    week ? { ...first, ...ofWeek, title, actors: null, n_sequences: null, runs: {} } : first,
+    second,
+    tested,
+  );
 }
 
 /**

@@ -48,5 +48,5 @@ def read_a_week(gated: RequestedDataset, network: str, week: str) -> Response:
 def save_a_weeks_table(
     gated: RequestedDataset, network: str, week: str, table: Literal["edges", "states"]
 ) -> Response:
-    content = table_bytes(_week(gated, network, week)[table], ".csv")
+    content = table_bytes(_week(gated, network, week)[table])
     return file_response(content, "text/csv", f"{network} {week} {table}", "csv")
