@@ -12,6 +12,28 @@ from pathloom.service.questions.fields import Field
 from pathloom.service.questions.wording import value_label
 
 _MOST_ANSWERS = 8
+_QUESTIONS = {
+    "actor": "Which column says who it is?",
+    "action": "Which column says what happened?",
+    "time": "Which column says when?",
+    "course": "Which column names the course?",
+    "columns": "Which columns are meant?",
+    "date_order": "Which comes first, the day or the month?",
+    "timezone": "In which time zone are the times?",
+    "time_unit": "What do the times count?",
+    "time_format": "How are the times written?",
+    "language": "In which language are the months?",
+    "row_order": "Do the rows start with the oldest event or the newest?",
+    "sheet": "Which sheet holds the data?",
+    "encoding": "In which encoding was the file saved?",
+    "header": "Does the first row name the columns?",
+    "format": "How is the file laid out?",
+    "exact_labels": "Are these labels the same?",
+    "skip_unreadable": "Shall the rows that cannot be read be set aside?",
+    "conflicts": "What shall become of rows that differ from the stored ones?",
+    "pseudonymise": "Shall names be replaced by pseudonyms?",
+}
+"""By the first option that a message names."""
 _SETTING = re.compile(r"""(\w+)=(True|False|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")? \(--""")
 
 
@@ -51,6 +73,7 @@ def doubt_of(message: str, fields: Mapping[str, Field], candidates: Mapping[str,
         proposed += [(mention.name, value) for value in values]
     answered = {name for name, _ in proposed}
     return {
+        "question": _QUESTIONS.get(named[0].name, "How is this to be read?") if named else None,
         "text": message,
         "answers": [
             {"label": _label(fields[name], value), "options": {name: value}}

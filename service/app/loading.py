@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from pathloom.analyses.core.options import Options
 from pathloom.cypher.database import Row
-from pathloom.cypher.datasets import describe_loads
+from pathloom.cypher.datasets import describe_loads, find_dataset
 from pathloom.errors import InputError
 from pathloom.loaders.common.account import LoadReport
+from pathloom.loaders.courses.stored import stored_courses
 from pathloom.service.app.kinds import Kind
 from pathloom.service.app.preview import Reading
 from pathloom.service.app.states import build_first_network
@@ -41,6 +42,10 @@ def load_uploads(
     unseen = [note for note in report.notes if not any(seen in note for seen in reading.notes)]
     outcome["sentence"] = report.headline()
     outcome["notes"] = [reading.doubt(note)["text"] for note in unseen]
+    dataset = find_dataset(context.database, context.dataset) or {}
+    if kind.name == "load" and dataset.get("events"):
+        several = len(stored_courses(context.database, context.dataset)) > 1
+        outcome["grades_kind"] = "load-enrolments" if several else "load-actors"
     if not report.changed:
         outcome["notes"].append(f"{context.dataset} had all of this already, so nothing was added.")
 

@@ -1,8 +1,8 @@
 """Read uploaded files as a load would, store nothing, and say what was found or what is in doubt."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +26,7 @@ from pathloom.service.engine.context import Context
 from pathloom.service.features import contacts, events, surveys
 from pathloom.service.features.events.jobs import LoadOptions
 from pathloom.service.features.events.reading import LogReader
+from pathloom.service.questions.fields import Field
 from pathloom.service.questions.wording import value_label
 
 _ROWS = 6
@@ -48,7 +49,7 @@ class Reading:
     likely: dict[str, list[str]] = field(default_factory=dict)
     """The columns that may have each role."""
     chosen: Row = field(default_factory=dict)
-    """The columns that the reader took, by the option that names each."""
+    """The columns and settings that the reader took, by their options."""
     facts: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     logs: list[Events] = field(default_factory=list)
@@ -69,18 +70,30 @@ class Reading:
         return doubt_of(str(message), self.kind.fields(self.columns), candidates)
 
     def shown(self, context: Context) -> Row:
-        fields = self.kind.fields(self.columns)
+        fields = {
+            name: replace(field, default=self.chosen[name])
+            if name in self.chosen and name not in self.options.model_fields_set
+            else field
+            for name, field in self.kind.fields(self.columns).items()
+        }
         main = (*self.kind.roles, *self.kind.settings)
         return {
-            "head": self.head,
+            "head": self.head and self.head | {"roles": self._roles(self.head["columns"], fields)},
             "doubt": self.error and self.doubt(self.error),
             "notes": [self.doubt(note) for note in dict.fromkeys(self.notes)],
             "facts": self.facts,
-            "chosen": {name: value for name, value in self.chosen.items() if name in fields},
             "fields": [fields[name].shown() for name in main],
             "more_fields": [field.shown() for name, field in fields.items() if name not in main],
             "states": state_rows(context, self.actions) if self.actions and not self.error else None,
         }
+
+    def _roles(self, columns: Sequence[str], fields: Mapping[str, Field]) -> list[str]:
+        """The role for which each column was taken, or an empty text."""
+        titles = {}
+        for name in (*self.kind.other_columns, *self.kind.roles):
+            taken = self.chosen.get(name) or ()
+            titles |= dict.fromkeys([taken] if isinstance(taken, str) else taken, fields[name].title)
+        return [titles.get(column, "") for column in columns]
 
     def look_at(self, path: Path, options: SourceOptions) -> Table:
         table = open_table(path, options)
@@ -125,7 +138,7 @@ def _read_logs(reading: Reading, reader: LogReader) -> None:
             reading.notes += log.origin.notes
             continue
         found = inspect_events(log)
-        reading.chosen = dict(found.roles)
+        reading.chosen = {"timezone": reader.options.timezone, "gap": reader.options.gap, **found.roles}
         reading.facts += _facts(found)
         reading.notes += found.notes
         reading.actions.update(found.states)

@@ -72,8 +72,13 @@ class _States(Options):
 @router.get("/kinds")
 async def list_kinds_of_file(desk: AppDesk) -> Response:
     kinds = [{"name": kind.name, "title": kind.title} for kind in KINDS]
-    limit = {"max_bytes": desk.uploads.max_mib * 2**20, "too_large": desk.uploads.refusal_of_size()}
-    return json_response({"kinds": kinds, **limit})
+    uploads = desk.uploads
+    limit = (
+        f"CSV, Excel, SPSS, a Moodle download, xAPI and more, of up to {uploads.max_mib:,} MiB each. "
+        "The file stays on this computer, and the app deletes its copy after loading."
+    )
+    sizes = {"max_bytes": uploads.max_mib * 2**20, "limit": limit, "too_large": uploads.refusal_of_size()}
+    return json_response({"kinds": kinds, **sizes})
 
 
 @router.post("/uploads", status_code=201, max_body_size=LARGEST_UPLOAD * 2**20)
