@@ -103,7 +103,9 @@ def offers(screen: Screen, *, stored_only: bool) -> Row:
 
 
 def _question(question: Question, screen: Screen, able: Sequence[str]) -> Row:
-    name = next((name for name in question.answered_by if name in able), question.answered_by[0])
+    # Building a network answers a question only where there is none, as it would replace one.
+    fitting = [name for name in question.answered_by if not (jobs()[name].builds and screen.has_networks)]
+    name = next((name for name in fitting if name in able), fitting[0])
     job = jobs()[name]
     preset, ask = _presets(name, screen) if name in able else ({}, [])
     return {
@@ -123,7 +125,8 @@ def _presets(job: str, screen: Screen) -> tuple[Row, list[str]]:
     if job == "cluster":
         return {"unit": "actor"}, []
     if job == "outcomes":
-        outcomes = [column.name for column in screen.columns if column.can_be_outcome]
+        numbers_first = sorted(screen.columns, key=lambda column: not column.numeric)
+        outcomes = [column.name for column in numbers_first if column.can_be_outcome]
         preset = {"outcome": next(filter(_GRADE.search, outcomes), outcomes[0])}
         return preset, ["outcome"]
     if job != "compare" or screen.beside:

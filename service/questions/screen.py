@@ -104,6 +104,10 @@ class Screen:
         return self.members(f"{self.view['split']}/*") if self.view and self.view["split"] else []
 
     @property
+    def has_networks(self) -> bool:
+        return any(one.stored_network.kind == "Network" for one in self.views.values())
+
+    @property
     def can_split(self) -> bool:
         """Whether a job can make groups of the shown network."""
         return bool(self.view and self.view["job"] in _BUILT_FROM_DATA and not self.groups)

@@ -9,7 +9,7 @@ from pathloom.service.engine.as_json import to_json
 from pathloom.service.http.queries import answer_query
 from pathloom.service.http.results import GatedDataset
 from pathloom.service.privacy import course_queries
-from support.service import refused
+from support.service import ok, refused
 
 SECRETS = ("person-", "Rare appeal")
 GIVEN = {"state": "Quiz", "source": "Quiz", "target": "Feedback", "split": "by group", "comparison": "pair"}
@@ -53,6 +53,33 @@ def test_no_network_or_finding_names_a_person_or_a_rare_event(service, analysed)
     assert whole["left_out"]["states"] == 1
     assert min(part["actors"] for part in whole["states"] + whole["edges"]) >= 5
     assert service.get("network", dataset=analysed, network="without")["filter"] == ["chosen values of actor"]
+
+
+def test_no_download_and_no_question_names_a_person_or_a_rare_event(service, analysed):
+    def sent(client, path, **body):
+        return client.post(f"/api/{path}", params={"dataset": analysed}, json=body)
+
+    names = [network["name"] for network in service.get("networks", dataset=analysed)["networks"]]
+    seen = [
+        sent(service.reader, "table", network=name, table=one)
+        for name in names
+        for one in ("edges", "states")
+    ]
+    seen.append(sent(service.reader, "figure", options={"minimum": 0}))
+    seen += [
+        service.writer.get("/api/offers", params={"dataset": analysed, "network": name}) for name in names
+    ]
+    assert all("Quiz" in response.text for response in seen[-len(names) - 1 : -len(names) + 1])
+    assert not [secret for secret in SECRETS for response in seen if secret in response.text]
+
+    # A job's own result has not passed the gate, so only the owner's app gives it.
+    job = service.ended(ok(sent(service.writer, "run", job="frequencies", network="default")))["id"]
+    answer = ok(service.writer.get(f"/api/answers/{job}", params={"dataset": analysed}))
+    assert (answer["sentence"], answer["tables"]) == (None, [])
+    for path in ("table", "figure"):
+        refused(sent(service.writer, path, answer=job), 403)
+    assert "stores nothing" in refused(sent(service.writer, "run", job="distances", network="default"), 400)
+    refused(service.writer.post("/api/app/uploads", params={"name": "log.csv"}, content=b"a"), 404)
 
 
 def test_no_query_names_a_person_or_a_rare_event(service, database, analysed):
