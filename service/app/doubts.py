@@ -24,6 +24,7 @@ _QUESTIONS = {
     "time_format": "How are the times written?",
     "language": "In which language are the months?",
     "row_order": "Do the rows start with the oldest event or the newest?",
+    "resolution": "How many seconds does a record cover?",
     "sheet": "Which sheet holds the data?",
     "encoding": "In which encoding was the file saved?",
     "header": "Does the first row name the columns?",

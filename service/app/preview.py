@@ -77,13 +77,17 @@ class Reading:
             for name, field in self.kind.fields(self.columns).items()
         }
         main = (*self.kind.roles, *self.kind.settings)
+        # Several columns for these are rare, so they are ticked among the further options.
+        single = [name for name in ("actor", "session") if name in main and fields[name].type == "list"]
         return {
             "head": self.head and self.head | {"roles": self._roles(self.head["columns"], fields)},
             "doubt": self.error and self.doubt(self.error),
             "notes": [self.doubt(note) for note in dict.fromkeys(self.notes)],
             "facts": self.facts,
-            "fields": [fields[name].shown() for name in main],
-            "more_fields": [field.shown() for name, field in fields.items() if name not in main],
+            "fields": [(fields[name].for_one() if name in single else fields[name]).shown() for name in main],
+            "more_fields": [
+                field.shown() for name, field in fields.items() if name not in main or name in single
+            ],
             "states": state_rows(context, self.actions) if self.actions and not self.error else None,
         }
 

@@ -38,6 +38,12 @@ class Field:
             return self
         return replace(self, type="list" if self.type == "list" else "choice", choices=labels, open=open)
 
+    def for_one(self) -> Self:
+        """A list's field as one that takes a single value."""
+        return replace(
+            self, type="choice" if self.choices else "text", default=", ".join(self.default) or None
+        )
+
     def shown(self) -> Row:
         choices = [{"value": value, "label": label} for value, label in self.choices.items()]
         return {name: getattr(self, name) for name in self.__slots__} | {"choices": choices or None}

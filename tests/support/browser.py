@@ -1,4 +1,4 @@
-"""A real, headless Chromium, and a check of a page's accessibility."""
+"""A real, headless Chromium or Firefox, and a check of a page's accessibility."""
 
 import os
 import shutil
@@ -19,16 +19,25 @@ _QUIET = [
 ]
 
 
-@contextmanager
-def open_page(**context):
-    """A page, with `requests` listing every address that it asked for and `errors` what went wrong on it."""
-    found = os.environ.get("CHROMIUM") or next(
-        filter(None, map(shutil.which, ("chromium", "google-chrome"))), None
-    )
+def _chromium(playwright):
+    found = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     require(found, "needs Chromium on PATH, or its path in CHROMIUM")
+    return playwright.chromium.launch(executable_path=found, args=_QUIET)
+
+
+def _firefox(playwright):
+    """This channel drives an ordinary Firefox by WebDriver BiDi, where the default needs a patched one."""
+    found = os.environ.get("FIREFOX") or shutil.which("firefox-esr") or shutil.which("firefox")
+    require(found, "needs Firefox on PATH, or its path in FIREFOX")
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=found)
+
+
+@contextmanager
+def open_page(browser="chromium", **context):
+    """A page, with `requests` listing every address that it asked for and `errors` what went wrong on it."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=found, args=_QUIET)
-        page = browser.new_context(**{"viewport": {"width": 1200, "height": 900}, **context}).new_page()
+        running = {"chromium": _chromium, "firefox": _firefox}[browser](playwright)
+        page = running.new_context(**{"viewport": {"width": 1200, "height": 900}, **context}).new_page()
         page.requests, page.errors = [], []
         page.on("request", lambda request: page.requests.append(request.url))
         page.on("pageerror", lambda error: page.errors.append(str(error)))
@@ -38,7 +47,7 @@ def open_page(**context):
         try:
             yield page
         finally:
-            browser.close()
+            running.close()
 
 
 def serious_findings(page):

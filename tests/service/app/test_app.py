@@ -10,6 +10,7 @@ import pandas as pd
 import psutil
 import pytest
 
+from pathloom.cypher.views import read_loads
 from pathloom.loaders.tables.options import option
 from pathloom.service.app.doubts import Mention, mentions
 from pathloom.service.app.kinds import KINDS
@@ -97,7 +98,9 @@ def test_an_upload_has_a_limit_and_stays_only_in_the_apps_folder(app, pathloom_h
     assert "Choose the file again" in refused(app.send("app/preview", "d", uploads=[kept["id"]]), 404)
 
 
-def test_each_doubt_is_a_question_whose_answers_get_the_file_read(app, db, dataset, tmp_path, pathloom_home):
+def test_each_doubt_is_a_question_whose_answers_get_the_file_read(
+    app, database, dataset, tmp_path, pathloom_home
+):
     rows = "".join(f"p{n % 2},q,{'Read' if n % 3 else 'Quiz'},03/04/2026 10:0{n}\n" for n in range(8))
     upload = app.upload(written(tmp_path, "doubtful.csv", "user,student,activity,time\n" + rows))
     options = {}
@@ -120,7 +123,7 @@ def test_each_doubt_is_a_question_whose_answers_get_the_file_read(app, db, datas
     # What was previewed is not what is loaded, once an option has changed.
     options["date_order"] = "dmy"
     assert app.task(app.send("app/load", dataset, uploads=[upload], options=options))["status"] == "done"
-    assert str(db.dataset(dataset).query("loads")["first_event"][0]).startswith("2026-04-03")
+    assert str(read_loads(database, dataset)[0]["first_event"]).startswith("2026-04-03")
     assert "doubtful.csv" not in [path.name for path in uploaded_files(app, pathloom_home)]
 
 
@@ -171,7 +174,8 @@ def test_a_later_file_adds_to_the_dataset_in_its_states_and_the_dataset_can_go(a
     ids=["survey", "contacts", "ties"],
 )
 def test_other_data_come_the_same_way_and_get_their_own_analyses(app, dataset, tmp_path, kind, text, offered):
-    assert "rows" in app.bring(dataset, written(tmp_path, "data.csv", text), kind=kind)["facts"][0]
+    options = {"resolution": 20} if kind == "load-contacts" else {}
+    assert "rows" in app.bring(dataset, written(tmp_path, "data.csv", text), kind=kind, **options)["facts"][0]
     network = app.task(app.send("app/first-network", dataset))["outcome"]["network"]
     assert (network is not None) == (kind == "load-survey")
     names = [one["name"] for one in app.get("offers", dataset=dataset, network=network)["analyses"]]
@@ -179,7 +183,7 @@ def test_other_data_come_the_same_way_and_get_their_own_analyses(app, dataset, t
     assert not {"network", "hon", "frequencies"} & set(names)
 
 
-def test_a_question_is_about_the_network_on_screen(app, db, course):
+def test_a_question_is_about_the_network_on_screen(app, course):
     assert app.ask(course, "network", name="long", min_length=8)["networks"] == ["long"]
     questions = {one["id"]: one for one in app.get("offers", dataset=course, network="long")["questions"]}
     assert not [one["why_not"] for one in questions.values() if one["why_not"]]
@@ -227,7 +231,7 @@ def test_a_figure_takes_pythons_options_in_each_format(app, course):
 
 
 @pytest.mark.filterwarnings("ignore::pathloom.errors.PathloomWarning")
-def test_the_script_and_the_job_file_give_the_same_numbers_again(app, db, course, files, tmp_path):
+def test_the_script_and_the_job_file_give_the_same_numbers_again(app, course, files, tmp_path):
     def stored(dataset):
         names = [one["name"] for one in app.get("networks", dataset=dataset)["networks"]]
         return {name: app.send("table", dataset, network=name).content for name in names}
