@@ -10,6 +10,8 @@ _MONTHS = (
     *("August", "September", "October", "November", "December"),
 )
 _MOODLE_CLASS = re.compile(r"\\?(\w+)\\event\\(\w+)")
+_FULL_STOP = re.compile(r"(?<=\w{4})\.$")
+"""Some of Moodle's names are sentences, as in "A file has been uploaded."."""
 _EVENTS = {
     ("core", "course_viewed"): "course page view",
     ("core", "user_loggedin"): "login",
@@ -55,7 +57,7 @@ def activity_name(state: str) -> str:
     >>> activity_name(r"\mod_quiz\event\attempt_reviewed"), activity_name("Reading")
     ('quiz review', '“Reading”')
     """
-    return _noun(state) or f"“{short_name(state)}”"
+    return _noun(state) or f"“{_FULL_STOP.sub('', short_name(state))}”"
 
 
 def percent(share: float) -> str:

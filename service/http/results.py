@@ -154,6 +154,7 @@ def findings_of(view: View, *, figures: bool) -> Row:
             "title": section.title,
             "jobs": section.jobs,
             "parts": [_part(part) for part in section.parts if figures or not isinstance(part, Figure)],
+            "findings": [{"text": found.text, "trust": found.trust} for found in section.findings],
             "notes": section.notes,
             "method": section.method,
         }

@@ -41,6 +41,7 @@ from pathloom.service.report.faculty.written import Page
 from pathloom.service.report.files import PAGE, TABLES
 from pathloom.service.report.options import ReportOptions
 from pathloom.service.report.quiet import note_no_new_data
+from pathloom.service.report.scope import scope_of
 
 if TYPE_CHECKING:
     from pathloom.service.report.faculty.writing import FacultyReport
@@ -138,7 +139,7 @@ def _analyse(revision: Revision, steps: Sequence[Step], memo: Memo, log: StepLog
 
     In this order nothing is computed twice, as a step's result takes the place of an older one's recipe.
     """
-    ids = [(step.job.name, request_of(step.job, step.options, step.network)) for step in steps]
+    ids = [*map(_recipe_id, steps)]
     refresher = Refresher()
     book = current_book(revision)
     for step, id_ in zip(steps, ids, strict=True):
@@ -161,6 +162,10 @@ def _analyse(revision: Revision, steps: Sequence[Step], memo: Memo, log: StepLog
         return (outcome, refresher.notes) if refresher.attempts else None
 
     log.run("[other results]", follow)
+
+
+def _recipe_id(step: Step) -> tuple[str, str]:
+    return step.job.name, request_of(step.job, step.options, step.network)
 
 
 def _drawn(step: Step, book: RecipeBook) -> str:
@@ -252,7 +257,10 @@ def _report(
     revision: Revision, plan: Plan, out: Path, memo: Memo, log: StepLog, *, quiet: bool
 ) -> "Report | None":
     """Write the report, unless the last one shows the same and its files are as they were left."""
-    shown = _shown(current_book(revision)), revision.dataset["stamp"], len(revision.loads), plan.report
+    book = current_book(revision)
+    own = [_recipe_id(step.as_of(plan.as_of)) for step in plan.steps if step.job.takes != "files"]
+    scope = scope_of(book, own)
+    shown = _shown(book), scope, revision.dataset["stamp"], len(revision.loads), plan.report
     alerts = [replace(alert, sent=False) for alert in read_alerts(revision.database, plan.dataset)]
 
     def state() -> str:
@@ -267,7 +275,9 @@ def _report(
 
         nonlocal written
         database = revision.database
-        written = write_report(database, plan.dataset, out, plan.report, nothing_new=quiet, as_of=revision)
+        written = write_report(
+            database, plan.dataset, out, plan.report, nothing_new=quiet, as_of=revision, scope=scope
+        )
         return str(written), ()
 
     if memo.report != state() or plan.report.start_over:

@@ -20,9 +20,10 @@ class Scope:
 def scope_of(book: RecipeBook, steps: Collection[tuple[str, str]]) -> Scope | None:
     """The results of the recipes with these ids, and the networks that they rest on.
 
-    None if there are no steps: a job file that only writes a report shows whatever is stored.
+    None stands for whatever is stored, which a job file shows if it analyses nothing, or refreshes it all.
     """
-    if not steps:
+    jobs = {job for job, _ in steps}
+    if not jobs or "refresh" in jobs:
         return None
     recipes = [book.recipes[step] for step in steps if step in book.recipes]
     roots = {root for recipe in recipes for root in recipe.reads}
@@ -33,5 +34,4 @@ def scope_of(book: RecipeBook, steps: Collection[tuple[str, str]]) -> Scope | No
     for run in book.runs:
         if run.request in requests and run.network in analyses:
             analyses[run.network].append(run.analysis)
-    alerts = any(job == "alerts" for job, _ in steps)
-    return Scope({name: tuple(sorted(own)) for name, own in analyses.items()}, alerts)
+    return Scope({name: tuple(sorted(own)) for name, own in analyses.items()}, "alerts" in jobs)

@@ -39,4 +39,5 @@ def test_what_other_commands_stored_stays_out_of_it(db, dataset, tmp_path):
     assert "trial" not in page
 
     assert shown(JOB.replace("[prune]\n", ""))[0] == own - {"all-the-data-pruned"}
-    assert own | {"all-the-data-summary", "trial-edges"} <= shown("[report]\n")[0]
+    for everything in ("[report]\n", f"{JOB}[refresh]\n"):
+        assert own | {"all-the-data-summary", "trial-edges"} <= shown(everything)[0]
