@@ -31,6 +31,11 @@ class Week:
     """Whether its data did not come. It then says nothing about the students."""
 
     @property
+    def is_sharp(self) -> bool:
+        """Whether its number of students is known to within a fifth."""
+        return not self.missing and 5 * (self.most - self.fewest) <= self.most
+
+    @property
     def middle(self) -> float:
         return (self.fewest + self.most) / 2
 

@@ -62,7 +62,7 @@ def activity_chart(term: Term) -> Chart:
     before = term.before.weeks if term.before else []
     sizes = (term.course.enrolled, term.before.course.enrolled if term.before else None)
     scale = sizes[0] / sizes[1] if sizes[0] and sizes[1] else 1
-    marks = {at: scale * week.middle for at, week in enumerate(before[: len(term.weeks)]) if not week.missing}
+    marks = {at: scale * week.middle for at, week in enumerate(before[: len(term.weeks)]) if week.is_sharp}
     top = max(1, *(week.most for week in term.weeks), *marks.values()) / 100
     columns = []
     for at, week in enumerate(term.weeks):

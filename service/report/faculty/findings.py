@@ -58,7 +58,7 @@ def faculty_findings(
         anchor = alert_anchor(alert) if alert.kind == "change" else rows.get(str(alert.course), "courses")
         findings.append(_of_alert(alert, reported, anchor, name_course=True))
     for term in running:
-        findings += _against_last_term(term, rows[term.course.id], name_course=True)
+        findings += _against_last_term(term, f"{rows[term.course.id]}-terms", name_course=True)
     told = {finding.course for finding in findings}
     for term in running:
         if term.course.standings and term.course.id not in told:

@@ -100,6 +100,7 @@ def faculty_page(
     running = [term for term in terms if term.running]
     earlier = [term for term in terms if not term.running and term.weeks]
     headlined = {finding.alert for finding in findings[:MOST_FINDINGS]}
+    anchors = {one.course: one.anchor for one in findings[:MOST_FINDINGS] if one.kind == "last-term"}
     return (
         _templates()
         .get_template("faculty.html")
@@ -120,6 +121,9 @@ def faculty_page(
                 for term in running
                 for alert in term.alerts
                 if alert.kind == "change" and alert.id in headlined
+            ],
+            against_last_term=[
+                (term, anchors[term.course.id]) for term in running if term.course.id in anchors
             ],
             steps=_common_steps(running),
             active_percent=_active_percent(running),

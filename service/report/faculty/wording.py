@@ -54,7 +54,7 @@ def trend(weeks: Sequence[Week]) -> str:
     known = [week for week in weeks if not week.missing]
     count = min(len(known) // 2, 3)
     ends = (known[:count], known[-count:])
-    if count < 2 or any(week.most - week.fewest > _LEAST_MOVE * week.most for end in ends for week in end):
+    if count < 2 or not all(week.is_sharp for end in ends for week in end):
         return ""
     first, last = (sum(week.middle for week in end) for end in ends)
     if not first or abs(last - first) < max(_LEAST_MOVE * first, (2 * (first + last)) ** 0.5):

@@ -185,6 +185,7 @@ def _account(faculty: ShownFaculty, pages: Sequence[Page], min_actors: int) -> F
         stale=[],
         withheld=withheld,
         notes=notes,
+        findings=pages[0].findings,
         pages=tuple(pages),
         shown=faculty,
     )
