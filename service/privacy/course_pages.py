@@ -220,7 +220,7 @@ def _add_absences(
     writer: Writer, courses: Sequence[ShownCourse], memory: Mapping[str, Row], min_actors: int
 ) -> None:
     """Add how many students have stopped coming, for large classes whose enrolments are known."""
-    wanted = {}
+    wanted: dict[str, Row] = {}
     for course in courses:
         taught = [week.monday for week in course.weeks if week.fewest]
         if (course.enrolled or 0) >= LARGE_CLASS * min_actors and len(taught) > ABSENT_WEEKS:

@@ -146,7 +146,7 @@ def _mark_running(terms: Sequence[Term], now: date) -> None:
     # A course whose export has long been missing is still of this term, if its table says so.
     starts = {term.course.term: term.start for term in waiting if term.running and term.course.term}
     for term in waiting:
-        start = starts.get(term.course.term)
+        start = starts.get(term.course.term or "")
         term.running |= bool(start and term.start and abs(term.start - start) <= LONGEST_SILENCE)
 
 
