@@ -6,11 +6,12 @@ was shown is remembered with the gate's other records, so `forget`, `drop` and `
 
 import json
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import date, timedelta
 
+from pathloom.analyses.alerts.alert import Alert
 from pathloom.cypher.database import Row
 from pathloom.cypher.faculty import read_absent, read_compared_edges, read_course_networks
 from pathloom.cypher.privacy import read_shown, store_shown
@@ -68,20 +69,22 @@ class ShownFaculty:
     unnamed: int
     """How many further courses have few students, or are named for a person."""
     unenrolled: int
+    news: frozenset[str] = frozenset()
+    """The ids of the alerts that no page showed before the latest week."""
 
 
 def shown_courses(
     writer: Writer,
     stored: Sequence[Row],
     views: Mapping[str, View],
-    edges: Mapping[str, Collection[Edge]],
+    alerts: Sequence[Alert],
     *,
     min_actors: int,
     today: date | None = None,
 ) -> ShownFaculty:
     """Pass the courses of `read_course_weeks` through the gate, and remember what has passed.
 
-    By course, `views` has the gate's view of its network, and `edges` those that are wanted week by week.
+    By course, `views` has the gate's view of its network, and `alerts` are those that may be shown.
     Weeks that end after `today` are unfinished.
     """
     records = read_shown(writer.database, writer.dataset, [_KIND])
@@ -98,16 +101,37 @@ def shown_courses(
             memory[id_] = dict(before.get(id_, {}))
             courses.append(_with_weeks(row, memory[id_], people, min_actors, today))
             unenrolled.update(row["unenrolled"])
+    edges = defaultdict(set)
+    for alert in alerts:
+        if alert.course and alert.source and alert.target:
+            edges[alert.course].add((alert.source, alert.target))
     _add_shares(writer, [course for course in courses if course.id in views], views, edges, memory)
     recent = _recent(courses)
     _add_common_steps(writer, recent, views)
     _add_absences(writer, recent, memory, min_actors)
+    news = _first_shown_now(alerts, courses, memory)
 
     if json.dumps([serial, memory]).encode() not in texts:
         data = zlib.compress(json.dumps([serial + 1, memory]).encode(), 1)
         record = {"kind": _KIND, "name": _KIND, "revision": serial + 1, "data": data}
         writer.write(lambda tx: store_shown(tx, writer.dataset, min_actors, [record]))
-    return ShownFaculty(courses, len(stored) - len(courses), len(unenrolled))
+    return ShownFaculty(courses, len(stored) - len(courses), len(unenrolled), news)
+
+
+def _first_shown_now(
+    alerts: Sequence[Alert], courses: Sequence[ShownCourse], memory: Mapping[str, Row]
+) -> frozenset[str]:
+    """An alert is news in the week of the first report that has it, also after weeks without a report."""
+    weeks = [course.weeks[-1].monday for course in courses if course.weeks]
+    now = str(max([*weeks, *(alert.seen for alert in alerts if not alert.resolved)], default=None))
+    news = set()
+    for alert in alerts:
+        for course in alert.courses or [alert.course]:
+            if course in memory:
+                first = memory[course]["alerts"] = {alert.id: now} | memory[course].get("alerts", {})
+                if first[alert.id] >= now:
+                    news.add(alert.id)
+    return frozenset(news)
 
 
 def _may_be_named(row: Row, view: View | None, people: People, min_actors: int) -> bool:

@@ -25,9 +25,11 @@ class Reported:
     """The Monday of the last complete week that has data."""
     news: date | None
     """The Monday of the week whose alerts are new. It is later than `week` while no data come at all."""
+    untold: frozenset[str] = frozenset()
+    """The ids of older alerts that no earlier week's report has shown."""
 
     def is_new(self, alert: Alert) -> bool:
-        return self.news is not None and alert.seen >= self.news
+        return alert.id in self.untold or (self.news is not None and alert.seen >= self.news)
 
 
 def alert_anchor(alert: Alert) -> str:
@@ -69,11 +71,11 @@ def faculty_findings(
 
 
 def _in_order(alerts: Sequence[Alert], reported: Reported) -> list[Alert]:
-    """New alerts come first. Among older ones, a gap in the data that has closed matters least."""
+    """New alerts come first. A gap in the data that has closed matters least."""
 
     def place(alert: Alert) -> tuple[bool, bool, int, int]:
         is_old = not reported.is_new(alert)
-        return is_old, is_old and alert.until is not None, _URGENCY.index(alert.kind), -alert.week.toordinal()
+        return is_old, alert.until is not None, _URGENCY.index(alert.kind), -alert.week.toordinal()
 
     return sorted(alerts, key=place)
 

@@ -1,6 +1,5 @@
 """Gather what may be shown of every course, and write the pages that have changed."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -64,7 +63,7 @@ def write_faculty_report(
     faculty, alerts = _shown(revision, split, options, as_of)
     week, terms = terms_of(faculty.courses, alerts)
     seen = [alert.seen for term in terms if term.running for alert in term.alerts]
-    reported = Reported(week, max([week, *seen]) if week else None)
+    reported = Reported(week, max([week, *seen]) if week else None, faculty.news)
     paths = course_pages([row["course"]["id"] for row in stored])
     links = {id_: quote(path) for id_, path in paths.items()}
     rows = {term.course.id: f"course-{number}" for number, term in enumerate(terms, 1)}
@@ -129,12 +128,8 @@ def _shown(
         ]
         views = admit(writer, networks, options.min_actors, start_over=options.start_over)
         alerts = shown_alerts(revision.database, revision.name, options.min_actors)
-        edges = defaultdict(set)
-        for alert in alerts:
-            if alert.course and alert.source and alert.target:
-                edges[alert.course].add((alert.source, alert.target))
         by_course = {view["course"]: view for view in views}
-        faculty = shown_courses(writer, stored, by_course, edges, min_actors=options.min_actors, today=as_of)
+        faculty = shown_courses(writer, stored, by_course, alerts, min_actors=options.min_actors, today=as_of)
     return faculty, alerts
 
 
