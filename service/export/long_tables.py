@@ -47,7 +47,7 @@ def long_tables(
     by_course = _whole_courses(views)
     if faculty is None and dataset.get("timed") and "course_column" in dataset:
         stored = read_course_weeks(database, dataset)
-        faculty = shown_courses(writer, stored, by_course, {}, min_actors=min_actors)
+        faculty = shown_courses(writer, stored, by_course, (), min_actors=min_actors)
     courses = faculty.courses if faculty else []
 
     shown = [view for view in named if not view.withheld]

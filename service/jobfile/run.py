@@ -29,6 +29,7 @@ from pathloom.service.engine.refreshing import Refresher, current_book
 from pathloom.service.engine.revision import Revision, on_one_revision
 from pathloom.service.features.alerts.result import Alerts
 from pathloom.service.features.alerts.stored import read_alerts
+from pathloom.service.jobfile.brevity import said_of
 from pathloom.service.jobfile.by_course import with_implied_steps
 from pathloom.service.jobfile.faculty_report import ANALYSES, Pages, has_further_analyses, write_pages
 from pathloom.service.jobfile.keeping import keep, long_table_files
@@ -208,9 +209,7 @@ def _compute_step(revision: Revision, step: Step, recipe: Recipe | None, refresh
             output.save(result)
     if isinstance(result, Alerts) and result.was_up_to_date:
         return UP_TO_DATE, ()
-    return (
-        (result.headline(), result.notes) if result is not None else ("No further group can be analysed.", ())
-    )
+    return said_of(result) if result is not None else ("No further group can be analysed.", ())
 
 
 def _report_and_keep(

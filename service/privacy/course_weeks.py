@@ -57,7 +57,7 @@ def shown_weeks(
     [(5, 8), (0, 4)]
     """
     weeks = []
-    now_told: Told = {}
+    now_told: Told = {text: (week[0], week[1]) for text, week in told.items()}
     for text, _, learners, unenrolled, events, staff_events in stored:
         monday = date.fromisoformat(text)
         active = learners - unenrolled if enrolled else learners

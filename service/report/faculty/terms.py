@@ -160,6 +160,7 @@ def _add_alerts(term: Term, alerts: Sequence[Alert]) -> None:
         term.running = False
         term.weeks = [week for week in term.weeks if week.monday < max(endings)]
     last = date.max if term.running else term.weeks[-1].monday
-    term.alerts = [alert for alert in alerts if not alert.resolved and first <= alert.week <= last]
+    standing = [alert for alert in alerts if not alert.resolved and first <= alert.week <= last]
+    term.alerts = [replace(alert, course_name=term.course.name) for alert in standing]
     holes = {alert.week for alert in term.alerts if alert.kind == "no-data"}
     term.weeks = [Week(week.monday, missing=True) if week.monday in holes else week for week in term.weeks]

@@ -32,6 +32,21 @@ by = "course"
 AS_OF = "2026-11-16"
 STAT101, CHEM110, BIO120, PHIL300 = 201, 205, 206, 212
 A4_CONTENT = {"width": 688, "height": 1016}
+MEASURE = """() => {
+    const all = selector => [...document.querySelectorAll(selector)];
+    const hasText = one => [...one.childNodes].some(node => node.nodeType === 3 && node.data.trim());
+    const texts = all('body *').filter(one => one.checkVisibility() && hasText(one));
+    const isKept = one => one && (getComputedStyle(one).breakInside === 'avoid' || isKept(one.parentElement));
+    const isCut = one => one.clientWidth && one.scrollWidth > one.clientWidth + 1;
+    const root = document.documentElement;
+    return {
+        overflow: root.scrollWidth - root.clientWidth,
+        smallest: Math.min(...texts.map(one => parseFloat(getComputedStyle(one).fontSize))),
+        cut: texts.filter(isCut).map(one => one.textContent),
+        split: all('table').filter(table => table.rows.length <= 16 && !isKept(table)).length,
+        lost: all('a[href^="#"]').map(link => link.hash).filter(hash => !document.querySelector(hash)),
+    };
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -56,10 +71,15 @@ def job(db, tmp_path_factory):
             warnings.simplefilter("ignore", PathloomWarning)
             return db.run(folder / "job.toml", as_of=AS_OF)
 
-    run()
+    first = run()
     enrolled = tables["enrolments"].query("role == 'student'")[["userid", "courseid"]]
     yield SimpleNamespace(
-        dataset=dataset, out=folder / "report", run=run, enrolled=enrolled, by_students=log.merge(enrolled)
+        dataset=dataset,
+        out=folder / "report",
+        run=run,
+        first=first,
+        enrolled=enrolled,
+        by_students=log.merge(enrolled),
     )
     db.dataset(dataset).drop()
 
@@ -88,6 +108,7 @@ def test_the_dean_reads_the_redesign_and_the_missing_export_on_the_first_screen(
     assert 3 <= len(findings) <= 5
     assert re.search(r"In STAT101-autumn26, since 26 October, \d+% of", said)
     assert "In CHEM110-autumn26, no data came for the week of 12 October" in said
+    assert "Nothing new" not in said  # no earlier report has told of them
     assert all(finding.locator(".trust").inner_text() for finding in findings)
     last = findings[-1].bounding_box()
     assert last["y"] + last["height"] < 900
@@ -157,7 +178,7 @@ def test_the_class_of_eight_shows_no_week_exactly_and_no_activity_of_a_few(job, 
     page = visit(PHIL300)
     assert set(page.locator("#term .plot b").all_inner_texts()) <= {"5+", "<5"}
     users = job.by_students.query("courseid == @PHIL300").groupby("eventname")["userid"].nunique()
-    assert (users < 4).any() or "Students who used it" not in page.content()
+    assert "Students who used it" not in page.content()
     assert page.locator("#term tbody tr").count() <= (users >= 4).sum()  # the administrator may be the fifth
     assert not set(map(str, job.enrolled["userid"])) & set(re.findall(r"\d+", page.inner_text("body"))) - {
         "2026"
@@ -168,23 +189,7 @@ def test_the_class_of_eight_shows_no_week_exactly_and_no_activity_of_a_few(job, 
 def test_a_page_is_whole_legible_and_accessible(job, visit, course):
     for view in ({}, {"width": 400}, {**A4_CONTENT, "media": "print"}):
         page = visit(course, **view)
-        found = page.evaluate(
-            """() => {
-                const texts = [...document.querySelectorAll('body *')].filter(element => element.checkVisibility()
-                    && [...element.childNodes].some(node => node.nodeType === 3 && node.data.trim()));
-                const width = document.documentElement.clientWidth;
-                return {
-                    overflow: document.documentElement.scrollWidth - width,
-                    smallest: Math.min(...texts.map(element => parseFloat(getComputedStyle(element).fontSize))),
-                    cut: texts.filter(element => element.clientWidth && element.scrollWidth > element.clientWidth + 1)
-                        .map(element => element.textContent),
-                    split: [...document.querySelectorAll('table')].filter(table => table.rows.length <= 16
-                        && !table.matches('.short') && !table.closest('.whole')).length,
-                    lost: [...document.querySelectorAll('a[href^="#"]')]
-                        .filter(link => !document.getElementById(link.hash.slice(1))).map(link => link.hash),
-                };
-            }"""
-        )
+        found = page.evaluate(MEASURE)
         assert found.pop("smallest") >= (10 if "media" in view else 12)
         assert found == {"overflow": 0, "cut": [], "split": 0, "lost": []}, view
     page = visit(course)
@@ -215,3 +220,8 @@ def test_the_command_lists_the_pages_and_their_findings(job, tmp_path):
     assert told["findings"] == told["pages"][0]["findings"]
     assert "shown" not in told
     assert "STAT101-autumn26" in json.dumps(told["findings"])
+
+
+def test_the_run_does_not_print_a_line_or_a_note_for_each_course(job):
+    assert "And so on, for 25 groups in all." in job.first.summary()
+    assert sum("no enrolment" in note for note in job.first.notes) == 1
