@@ -127,8 +127,8 @@ def report_by_course(context: Context, out: Path, options: ReportOptions) -> "Fa
         from pathloom.service.report.faculty.writing import write_faculty_report
 
         steps, split = with_implied_steps(revision, [])
+        _analyse(revision, steps, Memo(), StepLog())
         with revision.holding_results():
-            _analyse(revision, steps, Memo(), StepLog())
             return write_faculty_report(revision, split, out, options)
 
     with context.on_workers():
