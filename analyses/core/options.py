@@ -61,12 +61,19 @@ def _explain(options: type[Options], error: ValidationError) -> InputError:
     name = str(problem["loc"][0]) if problem["loc"] else ""
     if problem["type"] == "extra_forbidden":
         return unknown("option", name, options.model_fields)
+    if problem["type"] == "missing" and isinstance(problem["loc"][-1], int):
+        return InputError(
+            f"{name} has too few values: {problem['input']!r}. {_meaning(options, name)}".strip()
+        )
     if problem["type"] == "missing":
-        meaning = options.model_fields[name].description if name in options.model_fields else None
-        return InputError(f"The option {name} is required. {meaning or ''}".strip())
+        return InputError(f"The option {name} is required. {_meaning(options, name)}".strip())
     if problem["type"] == "value_error":
         return InputError(str(problem["ctx"]["error"]))
     return InputError(f"{problem['msg'].replace('Input', name, 1)}, but {name} is {problem['input']!r}.")
+
+
+def _meaning(options: type[Options], name: str) -> str:
+    return (options.model_fields[name].description if name in options.model_fields else None) or ""
 
 
 def several(value: Any) -> Iterable[Any]:

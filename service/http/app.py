@@ -2,6 +2,7 @@
 
 import mimetypes
 import time
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from pathloom.errors import InputError, PathloomError
 from pathloom.service.http.guard import guard, open_to
 from pathloom.service.http.metrics import Metrics
+from pathloom.service.http.openapi import documented
 from pathloom.service.http.responses import busy, json_response
 from pathloom.service.http.routes import (
     downloads,
@@ -53,7 +55,6 @@ def create_app(service: Service) -> FastAPI:
         title="Pathloom",
         version=version("pathloom"),
         summary="Post events, run analyses, and read networks and their results.",
-        description='Send a token as `Authorization: Bearer TOKEN`. A refusal is `{"detail": why}`.',
         # FastAPI's own pages of documentation fetch their scripts from other sites.
         docs_url=None,
         redoc_url=None,
@@ -64,6 +65,7 @@ def create_app(service: Service) -> FastAPI:
         exception_handlers=dict.fromkeys((PathloomError, RequestValidationError, ClientDisconnect), _refuse),
     )
     app.state.service = service
+    vars(app)["openapi"] = cache(partial(documented, app, app.openapi))
     for routes in (events, xapi, results, outline, downloads, reports, questions, jobs, status):
         app.include_router(routes.router)
     # Python takes these from the system, and many a Windows registry has .js as text/plain.

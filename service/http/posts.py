@@ -50,6 +50,12 @@ class PostOptions(RecordOptions, ClockOptions, EventOptions):
         "xapi or caliper. Default: detected from the content.",
     )
 
+    time: str | None = Field(
+        default=None,
+        description="The field of times, or two joined as Date+Time. Every posted event needs one. Default: "
+        "a field with a usual name, such as timestamp.",
+    )
+
     @classmethod
     def from_query(cls, parameters: QueryParams, *others: str) -> Self:
         """The options among the parameters of an address: all but the `others`."""
@@ -85,7 +91,7 @@ class PostReader:
 
     def _read(self, post: Post) -> Events:
         records = _records(parsed_lines(post.body))
-        options = as_stored(post.options, self._shape, self._name)
+        options = as_stored(_with_plus_signs(post.options, records), self._shape, self._name)
         format_ = detect_format(_table(records), options)
         format_ = format_ if format_ in ("xapi", "caliper") else "long"
         _assign_ids(records, options.event_id, format_, post.key)
@@ -102,6 +108,20 @@ class PostReader:
             self._shape = shape.widened(events)
             self._facts |= facts
         return replace(events, origin=replace(events.origin, facts=facts))
+
+
+def _with_plus_signs(options: PostOptions, records: Sequence[Record]) -> PostOptions:
+    """In an address, the + of Date+Time arrives as a space. It is put back where two fields' names meet."""
+    joined = {}
+    for role in ("time", "end"):
+        if " " not in (name := getattr(options, role) or ""):
+            continue
+        fields = {field.casefold() for field in _table(records).names}
+        for space in re.finditer(" ", name) if name.casefold() not in fields else ():
+            first, second = name[: space.start()], name[space.end() :]
+            if {first.casefold(), second.casefold()} <= fields:
+                joined[role] = f"{first}+{second}"
+    return options.model_copy(update=joined)
 
 
 def _worded_for_http(message: str) -> str:

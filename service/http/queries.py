@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from fastapi import HTTPException
+from starlette.datastructures import QueryParams
 
 from pathloom.cypher.database import Row
 from pathloom.cypher.library import Query, queries
 from pathloom.cypher.library.courses import with_course
 from pathloom.cypher.networks import StoredNetwork
+from pathloom.errors import InputError
 from pathloom.service.http.responses import not_found
 from pathloom.service.http.results import GatedDataset, view_named
 from pathloom.service.http.tokens import Grant
@@ -36,7 +38,7 @@ def served_queries(grant: Grant) -> dict[str, Query]:
     }
 
 
-def answer_query(gated: GatedDataset, name: str, given: Mapping[str, str]) -> Row:
+def answer_query(gated: GatedDataset, name: str, given: QueryParams) -> Row:
     """The gated answer to a named query. `given` holds its parameters as text."""
     name = name.replace("_", "-")
     served = served_queries(gated.grant)
@@ -46,7 +48,7 @@ def answer_query(gated: GatedDataset, name: str, given: Mapping[str, str]) -> Ro
     if name not in served:
         raise HTTPException(403, f"{name} could identify people, so it is not served. Use `pathloom query`.")
     query = queries()[name]
-    values = query.values(given) | {"dataset": gated.dataset}
+    values = query.values(_parameters(query, given)) | {"dataset": gated.dataset}
     if name == "alerts":
         gated.require_dataset()
         return answer_of_alerts(gated.database, gated.dataset, gated.min_actors, course)
@@ -66,6 +68,17 @@ def answer_query(gated: GatedDataset, name: str, given: Mapping[str, str]) -> Ro
         return shown_answer(gated.database, query, chosen, shown, gated.min_actors, TIMEOUT)
 
     return gated.read_consistently(read)
+
+
+def _parameters(query: Query, given: QueryParams) -> Row:
+    """A list may also be given by repeating its parameter. Any other would lose all values but the last."""
+    values: Row = dict(given)
+    for name, parameter in query.parameters.items():
+        if len(items := given.getlist(name)) > 1:
+            if parameter.type != "states":
+                raise InputError(f"The parameter {name} takes one value, and was given {len(items)}.")
+            values[name] = items
+    return values
 
 
 def _stored_networks(views: Mapping[str, View]) -> list[StoredNetwork]:

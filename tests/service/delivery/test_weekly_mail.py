@@ -1,8 +1,12 @@
 """A faculty's job file, from its exports to real inboxes. The tests share one dataset."""
 
+import asyncio
 import json
 import threading
+from contextlib import closing
+from datetime import timedelta
 from email import message_from_bytes, policy
+from functools import partial
 from types import SimpleNamespace
 from uuid import uuid4
 
@@ -10,7 +14,13 @@ import pandas as pd
 import pytest
 
 from pathloom import DeliveryError, InputError
+from pathloom.service.http import schedules
+from pathloom.service.http.jobs import JobQueue
+from pathloom.service.http.journal import Journal
+from pathloom.service.http.metrics import Metrics
+from pathloom.service.http.options import ServeOptions
 from pathloom.service.http.tokens import TokenStore
+from pathloom.service.jobfile.plan import read_job_file
 from support.faculty import TIMEZONE, faculty
 from support.killing import kill_now, running
 from support.servers import cypher
@@ -212,3 +222,29 @@ def test_a_report_of_one_log_goes_out_after_each_load(db, dataset, inbox, tmp_pa
     export("2.csv", 21)
     db.run(job)
     assert len(inbox.mails) == 2
+
+
+def test_the_service_runs_a_job_file_again_when_its_mail_could_not_get_through(term, db, inbox, monkeypatch):
+    monkeypatch.setattr(schedules, "FIRST_WAIT", timedelta(0))
+    plan = read_job_file(term.write(inbox, 'report = "rector@example.edu"'))
+    inbox.refusals["rector@example.edu"] = "450 Greylisted"
+
+    async def two_runs(journal):
+        metrics = Metrics()
+        queue = JobQueue(db.database, journal, metrics, ServeOptions())
+        replay = SimpleNamespace(run=partial(db.run, as_of=MONDAY))
+        schedule = schedules.Schedule(plan, replay, queue, journal, metrics)
+        await schedule.run().ended.wait()
+        assert schedule.shown()["next_run"] is not None
+        inbox.refusals.clear()
+        loop = asyncio.create_task(schedule.run_when_due())
+        while len(queue.tickets) < 2:
+            await asyncio.sleep(0)
+        await queue.stopped()
+        loop.cancel()
+        assert schedule.shown()["next_run"] is None
+        return [ticket.entry.status for ticket in queue.tickets.values()]
+
+    with closing(Journal(None)) as journal:
+        assert asyncio.run(two_runs(journal)) == ["failed", "done"]
+    assert recipients(inbox) == ["rector"]

@@ -116,15 +116,20 @@ def request_for(method, route, dataset, course, job):
     if route.startswith("/api/queries"):
         names["name"] = "strongest-edges"
     parameters = {"dataset": dataset}
-    if route in ("/api/network", "/api/findings", "/api/queries/{name}"):
+    body = {"network": f"default/{course}", "no_such_option": 1}
+    if route.startswith(("/api/figure", "/api/table")):  # these only read
+        del body["no_such_option"]
+    if route in ("/api/network", "/api/findings", "/api/queries/{name}", "/api/offers"):
         parameters["network"] = f"default/{course}"
+    if route == "/api/alerts":
+        parameters["course"] = course
     if method == "PUT":
         parameters["statementId"] = "1"
     return {
         "method": method,
         "url": re.sub("{(.*?)}", lambda match: names.get(match[1], "x"), route),
         "params": parameters,
-        "json": {"network": f"default/{course}", "no_such_option": 1} if method in ("POST", "PUT") else None,
+        "json": body if method in ("POST", "PUT") else None,
     }
 
 
@@ -145,7 +150,12 @@ def test_every_route_keeps_a_course_and_a_dataset_from_other_tokens(served, hold
         request = request_for(method, route, faculty, THEIRS, job)
         assert served.anyone.request(**request).status_code == 401, route
         control = served.writer.request(**request)
-        assert control.status_code in (200, 202, 204, 400, 404), (route, control.text)
+        assert control.is_success or not route.startswith(("/api/figure", "/api/table")), control.text
+        is_owners = route.startswith("/api/week")  # only `pathloom app` answers these
+        assert control.status_code in ((403,) if is_owners else (200, 202, 204, 400, 404)), (
+            route,
+            control.text,
+        )
         if control.is_success and (THEIRS in control.text or faculty in control.text):
             telling.append(route)
 
@@ -164,6 +174,63 @@ def test_every_route_keeps_a_course_and_a_dataset_from_other_tokens(served, hold
                 assert client is teacher or faculty not in answer.text
     assert {"/api/networks", "/api/network", "/api/findings", "/api/alerts", "/api/jobs"} <= {*telling}
     assert {"/api/reports", "/reports/{job}/{path:path}", "/api/schedules", "/api/datasets"} <= {*telling}
+    assert {"/api/outline"} <= {*telling}
+
+
+def test_the_api_page_is_true_to_the_answers_and_the_guards(served, holder, teacher, faculty):
+    job = served.ended(ok(served.writer.post("/api/schedules/weekly")))["id"]
+    dean = holder("--dataset", faculty)
+    compared = 0
+    for path, operations in ok(served.anyone.get("/openapi.json"))["paths"].items():
+        for method, operation in operations.items():
+            request = request_for(method.upper(), path.replace("{path}", "{path:path}"), faculty, MINE, job)
+            needed = operation["x-token"]
+            [success] = [answer for status, answer in operation["responses"].items() if status < "300"]
+            assert success["description"] != "Successful Response", path
+            for client, is_refused in (
+                (served.reader, "A write" in needed),
+                (dean, "A write" in needed or "no limit" in needed),
+                (teacher, "A write" in needed or "no limit" in needed or "not one course" in needed),
+            ):
+                assert (client.request(**request).status_code == 403) == is_refused, (path, needed)
+            example = success.get("content", {}).get("application/json", {}).get("example")
+            if example and (answer := served.writer.request(**request)).is_success:
+                assert not fields_of(example) - fields_of(answer.json()), path
+                compared += 1
+    assert compared >= 15
+
+
+def fields_of(value, path=()):
+    """The path of each field, at any depth."""
+    if isinstance(value, list):
+        return set().union(*(fields_of(item, path) for item in value))
+    items = value.items() if isinstance(value, dict) else ()
+    return {path}.union(*(fields_of(item, (*path, name)) for name, item in items))
+
+
+def test_what_the_api_page_says_of_lists_and_times_holds(db, served, faculty):
+    def funnel(**parameters):
+        return served.reader.get("/api/queries/funnel-by-course", params={"dataset": faculty, **parameters})
+
+    assert "no state named 'Nope'" in refused(funnel(states=["Nope", "Quiz"]), 404)
+    assert "takes one value" in refused(funnel(states="Quiz", split=["a", "default"]), 400)
+    short = served.submit(faculty, "bootstrap", consistency_range=[0.5])
+    assert "consistency_range has too few values: [0.5]" in refused(short, 400)
+
+    name = f"test-access-{uuid4().hex[:12]}"
+    event = {
+        "event_id": 1,
+        "actor": "s1",
+        "action": "Quiz",
+        "Day of": "2026-09-07",
+        "Time": "09:30",
+        "a": 1,
+        "b": 2,
+    }
+    address = f"/api/events?dataset={name}&keep=a&keep=b&time="
+    assert "need their time" in refused(served.writer.post(address + "none", json=event), 400)
+    assert ok(served.writer.post(address + "Day+of+Time", json=event))["stored"] == 1
+    db.dataset(name).drop()
 
 
 def unquoted(text):
