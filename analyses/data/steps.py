@@ -38,6 +38,7 @@ FIRST_ACTION = 3
 
 ROW_FIELDS = ("session_week", "last_us", "ties")
 ENTRY_FIELDS = ("back", "source", "target", "count", "weekdays")
+_ROWS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +81,13 @@ class StepCounts:
     @cached_property
     def row_events(self) -> Ints:
         """How many events each row stands for."""
-        return np.add.reduceat(self.count, self.offsets[:-1], dtype=np.int64)
+        # Some rows at a time, as NumPy first widens all that it is to add up.
+        sums = np.empty(len(self.rows), dtype=np.int64)
+        for start in range(0, len(sums), _ROWS_AT_ONCE):
+            ends = self.offsets[start : start + _ROWS_AT_ONCE + 1]
+            counts = self.count[ends[0] : ends[-1]]
+            sums[start : start + _ROWS_AT_ONCE] = np.add.reduceat(counts, ends[:-1] - ends[0], dtype=np.int64)
+        return sums
 
     @cached_property
     def week(self) -> Ints:
