@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from pathloom.analyses.core.arrays import Ints, offsets_of, rownorm, run_starts, stable_order
+from pathloom.analyses.core.arrays import Bools, Ints, offsets_of, rownorm, run_starts, stable_order
 from pathloom.analyses.core.result import Grouped, grouped
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.events import Events
@@ -32,13 +32,15 @@ from pathloom.analyses.network.weeks import WeeklyCounts, WeeklyTotals
 
 _BATCH_ENTRIES = 500_000
 """About how many entries are worked on at a time, which bounds the memory."""
+_PART_ENTRIES = 2_000_000
+"""The same, of the groups whose batches are joined."""
 _FIRST_WEEKDAY = np.array([(bits & -bits).bit_length() - 1 for bits in range(128)])
 _LAST_WEEKDAY = np.array([bits.bit_length() - 1 for bits in range(128)])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Batch:
-    """All that some actors add. The matrices have a row for each actor, group and week, in that order."""
+    """All that some actors add. The matrices have a row for each group, actor and week, in that order."""
 
     actor: Ints
     group: Ints
@@ -67,17 +69,25 @@ class CountedLog:
 
     def networks(self, pull: Callable[[str | None], Sequences]) -> Network | Grouped[Network]:
         """The network, or one for each group. `pull` gives a group's sequences, if one is ever asked for."""
+        networks = {name: one for rows in self._parts() for name, one in self._networks(rows, pull).items()}
+        if None in networks:
+            return networks[None]
+        return titled(
+            grouped({str(name): one for name, one in networks.items()}), self.counts.rows, self.options
+        )
+
+    def _networks(self, part: Ints, pull: Callable[[str | None], Sequences]) -> dict[str | None, Network]:
         selection = self._selection
         size = len(selection.states)
         n_groups = len(selection.groups)
-        weeks = np.unique(self.counts.week)
+        weeks = np.unique(self.counts.week[part])
         sequences = np.zeros(n_groups, dtype=np.int64)
         joined = np.zeros(n_groups, dtype=bool)
         weekdays = np.zeros((n_groups, len(weeks)), dtype=np.uint8)
         firsts = csr_array((n_groups, size), dtype=np.int64)
         weekly = [csr_array((weekdays.size, width), dtype=np.int64) for width in (size**2, size**2, size)]
         by_actor = []
-        for batch in self._batches():
+        for batch in self._batches(part):
             week = np.searchsorted(weeks, batch.week)
             np.add.at(sequences, batch.group, batch.sequences)
             np.bitwise_or.at(weekdays, (batch.group, week), batch.weekdays)
@@ -97,7 +107,8 @@ class CountedLog:
         timed = self.counts.rows.time_us is not None
         initial = rownorm(firsts.toarray())
         networks = {}
-        for number, (name, labels, rows) in enumerate(self._rows_by_group(actor, group)):
+        for number, labels, rows in self._rows_by_group(actor, group):
+            name = selection.groups[number]
             active = np.flatnonzero(weekdays[number])
             cases = ActorCounts(
                 Coded.each(labels.labels),
@@ -139,11 +150,7 @@ class CountedLog:
                 unenrolled=selection.unenrolled[number],
                 notes=(*selection.notes, *unenrolled_notes(selection.unenrolled[number]), *notes),
             )
-        if None in networks:
-            return networks[None]
-        return titled(
-            grouped({str(name): one for name, one in networks.items()}), self.counts.rows, self.options
-        )
+        return networks
 
     def rows_of(self, group: str | None) -> Events:
         """The first event of each row that a group rests on."""
@@ -151,12 +158,18 @@ class CountedLog:
 
     def weekly_counts(self) -> dict[str | None, WeeklyCounts]:
         """Each group's counts by actor and week. Without a split, the only key is None."""
+        return {name: one for rows in self._parts() for name, one in self._weekly_counts(rows).items()}
+
+    def _weekly_counts(self, part: Ints) -> dict[str | None, WeeklyCounts]:
         states = self._selection.states
         actor, group, week, steps, visits, weekdays = _joined(
-            [(one.actor, one.group, one.week, one.steps, one.visits, one.weekdays) for one in self._batches()]
+            [
+                (one.actor, one.group, one.week, one.steps, one.visits, one.weekdays)
+                for one in self._batches(part)
+            ]
         )
         return {
-            name: WeeklyCounts(
+            self._selection.groups[number]: WeeklyCounts(
                 states,
                 labels,
                 week[rows].astype("datetime64[D]"),
@@ -164,29 +177,37 @@ class CountedLog:
                 _tally(visits, rows, len(states)),
                 weekdays[rows],
             )
-            for name, labels, rows in self._rows_by_group(actor, group)
+            for number, labels, rows in self._rows_by_group(actor, group)
         }
 
-    def _rows_by_group(self, actor: Ints, group: Ints) -> Iterator[tuple[str | None, Coded, Ints]]:
-        """Each group's name, the actors of its rows, and those rows, in the natural order of its actors."""
-        members = np.split(stable_order(group), offsets_of(np.bincount(group))[1:-1])
-        for name, rows in zip(self._selection.groups, members, strict=True):
+    def _rows_by_group(self, actor: Ints, group: Ints) -> Iterator[tuple[int, Coded, Ints]]:
+        """Each group's number, the actors of its rows, and those rows, in the natural order of its actors."""
+        by_group = stable_order(group)
+        for rows in np.split(by_group, np.flatnonzero(run_starts(group[by_group]))[1:]):
             distinct, codes = np.unique(actor[rows], return_inverse=True)
             labels = Coded(codes, self.counts.rows.actor.labels.take(distinct)).in_natural_order()
             order = stable_order(labels.codes)
-            yield name, labels.take(order), rows[order]
+            yield int(group[rows[0]]), labels.take(order), rows[order]
 
-    def _batches(self) -> Iterator[_Batch]:
+    def _parts(self) -> list[Ints]:
+        """The rows that are in a group, by group, actor and week, in parts that each have whole groups."""
         counts = self.counts
         group = self._selection.group_of_row
-        actor = counts.rows.actor.codes
         rows = np.flatnonzero(group >= 0)
-        rows = rows[np.lexsort((counts.week[rows], group[rows], actor[rows]))]
-        # A batch has whole actors, so that no row of its matrices goes on in another.
-        starts = np.flatnonzero(run_starts(actor[rows]))
-        before = offsets_of(np.diff(counts.offsets)[rows])[starts]
-        for some in np.split(rows, starts[run_starts(before // _BATCH_ENTRIES)][1:]):
-            yield self._batch(some)
+        rows = rows[np.lexsort((counts.week[rows], counts.rows.actor.codes[rows], group[rows]))]
+        return self._cut(rows, run_starts(group[rows]), _PART_ENTRIES)
+
+    def _batches(self, rows: Ints) -> Iterator[_Batch]:
+        # A batch has all of an actor in a group, so that no row of its matrices goes on in another.
+        opens = run_starts(self._selection.group_of_row[rows], self.counts.rows.actor.codes[rows])
+        return map(self._batch, self._cut(rows, opens, _BATCH_ENTRIES))
+
+    def _cut(self, rows: Ints, may_open: Bools, entries: int) -> list[Ints]:
+        """The rows in runs of about this many entries."""
+        offsets = self.counts.offsets
+        starts = np.flatnonzero(may_open)
+        before = offsets_of(offsets[rows + 1] - offsets[rows])[starts]
+        return np.split(rows, starts[run_starts(before // entries)][1:])
 
     def _batch(self, rows: Ints) -> _Batch:
         counts = self.counts

@@ -53,6 +53,7 @@ def with_missing(share):
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
 def test_counts_give_the_networks_and_the_weeks_of_the_events(options, monkeypatch):
     monkeypatch.setattr(from_counts, "_BATCH_ENTRIES", 150)
+    monkeypatch.setattr(from_counts, "_PART_ENTRIES", 400)
     log = counted(EVENTS, **options)
     ours, theirs = log.networks(no_sequences), build(EVENTS, log.options)
     assert_same_networks(ours, theirs)
