@@ -4,6 +4,7 @@ One edition less the one before would otherwise give the steps of whoever alone 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,10 +30,10 @@ _OWN_COLUMNS = {
 _DIGITS = 2
 
 
-def about(counts: "pd.Series[float]", min_actors: int) -> "pd.Series[float]":
+def about(counts: "pd.Series[float]", min_actors: int) -> "pd.Series[Any]":
     """Counts to the nearest multiple of `min_actors`, or as they are if that is 1."""
     counts = counts.astype(float)
-    rounded = counts if min_actors == 1 else min_actors * (counts / min_actors + 0.5).floordiv(1)
+    rounded = counts if min_actors == 1 else (counts / min_actors + 0.5).floordiv(1) * min_actors
     return rounded.astype("Int64") if (rounded.dropna() % 1 == 0).all() else rounded
 
 
@@ -40,12 +41,12 @@ def _stacked(frames: Mapping[str, pd.DataFrame], columns: Sequence[str]) -> pd.D
     """Some columns of many networks' frames, one below the other, with the column `network`."""
     if not frames:
         return pd.DataFrame(columns=["network", *columns])
-    stacked = pd.concat(frames.values(), ignore_index=True).reindex(columns=columns)
+    stacked = pd.concat(frames.values(), ignore_index=True).reindex(columns=list(columns))
     return stacked.assign(network=np.repeat(list(frames), [len(frame) for frame in frames.values()]))
 
 
 def _with_shares(frame: pd.DataFrame, totals: "pd.Series[float]", min_actors: int) -> pd.DataFrame:
-    percent, step = shares_of(frame["count"].to_numpy(float), totals.to_numpy(float), min_actors)
+    percent, step = shares_of(frame["count"].to_numpy(float), np.asarray(totals, np.float64), min_actors)
     known = step > 0
     return frame.assign(
         percent=pd.arrays.IntegerArray(percent, ~known), step=pd.arrays.IntegerArray(step, ~known)
@@ -86,7 +87,7 @@ def _measures(view: View, min_actors: int) -> Iterator[pd.DataFrame]:
         numbers = numbers.convert_dtypes().select_dtypes(["number", "boolean"]).astype(float)
         if not len(numbers.columns):
             continue
-        for name in numbers if min_actors > 1 else ():
+        for name in numbers.columns if min_actors > 1 else ():
             is_count = name.startswith(_COUNTED) or (
                 name.startswith("weight") and view["method"] == "frequency"
             )
@@ -95,7 +96,7 @@ def _measures(view: View, min_actors: int) -> Iterator[pd.DataFrame]:
             elif name != "community":
                 numbers[name] = [float(f"{value:.{_DIGITS}g}") for value in numbers[name]]
         ends = frame.reindex(columns=["source", "target"]).astype(object)
-        rows = ends.join(numbers[sorted(numbers)]).melt(["source", "target"], var_name="measure")
+        rows = ends.join(numbers[sorted(numbers.columns)]).melt(["source", "target"], var_name="measure")
         yield rows.dropna(subset="value").assign(network=view["name"])
 
 

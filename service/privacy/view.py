@@ -20,27 +20,12 @@ from pathloom.errors import unknown
 from pathloom.notes import Note, notes_of
 from pathloom.service.privacy import nodes as node_rules
 from pathloom.service.privacy import paths as path_rules
+from pathloom.service.privacy import strengths
 from pathloom.service.privacy.names import people_of, shown_course_names
+from pathloom.service.privacy.properties import RECIPE, is_shown
 from pathloom.service.privacy.rows import ACTOR_COUNTS, enough_actors
 from pathloom.service.privacy.rulings import UNNAMED, Ruling
 from pathloom.service.privacy.series import shown_points
-
-_RECIPE = {
-    "dataset", "name", "stamp", "stale", "at", "job", "method", "edge_type", "directed", "signed",
-    "gap", "options", "filter", "derived_from", "split", "group", "group_by", "group_a", "group_b",
-    "position", "course", "course_name",
-}  # fmt: skip
-"""The properties that say how a result is made, and nothing of what was found."""
-_OVER_ALL_EDGES = ("total", "largest", "strength", "groups_g")
-"""A comparison's sums and maxima. Less the edges that are shown, they would give the withheld ones."""
-_FROM_ALL_WEIGHTS = (
-    "weighted_reciprocity",
-    "mean_distance",
-    "mean_strength",
-    "sd_out_strength",
-    "sd_in_strength",
-)
-"""Measures of a network from which, with the edges that are shown, a withheld weight could be worked out."""
 
 
 @dataclass(frozen=True)
@@ -98,11 +83,13 @@ class View:
             names = self.course_names or shown_course_names(self.database, stored["dataset"])
             stored = stored | {"course_name": names.get(stored["course"], stored["course"])}
         if self.withheld:
-            return {name: value for name, value in stored.items() if name in _RECIPE}
+            return {name: value for name, value in stored.items() if name in RECIPE}
         if self.min_actors > 1:
-            stored = {name: value for name, value in stored.items() if name not in _FROM_ALL_WEIGHTS}
-        if self.stored_network.kind == "Comparison" and self.min_actors > 1:
-            return {name: value for name, value in stored.items() if name not in _OVER_ALL_EDGES}
+            stored = {
+                name: value for name, value in stored.items() if is_shown(self.stored_network.kind, name)
+            }
+        if self.stored_network.kind == "Comparison":
+            return stored
         if self.ruling.events is not None:
             return stored | {"events": self.ruling.events}
         if self.stored_network.derived and "order" in stored and self.ruling.states:
@@ -166,6 +153,8 @@ class View:
             states = states.drop(columns="groups_g", errors="ignore")
         if self.min_actors > 1:  # less the shown edges' total times, it would give the withheld ones'
             states = states.drop(columns="time_mean", errors="ignore")
+        if strengths.has_strengths(states) and self.sums_shown_edges:
+            states = strengths.of_states(states, self.edges, self.runs)
         # Where no edge out of a state is shown, its departures are just those of the withheld edges.
         leaving = states["state"].isin(self.edges["source"])
         if self["directed"] is False:
@@ -187,6 +176,11 @@ class View:
             further = zip(self.ruling.sources, self.ruling.targets, strict=True)
             keep &= ~pd.MultiIndex.from_frame(edges[["source", "target"]]).isin(list(further))
         return edges[keep].assign(directed=self["directed"] is not False)
+
+    @property
+    def sums_shown_edges(self) -> bool:
+        """Whether its strengths leave out some edges, as those are withheld."""
+        return len(self.edges) < len(self._graph[1]) and not self["signed"]
 
     @cached_property
     def hidden_states(self) -> set[str]:
@@ -236,6 +230,8 @@ class View:
             frame = frame[self._shows_cells(frame)]
         if "other_network" in frame:
             frame = frame[self._peers_show(frame)]
+        if label == "CentralityInterval" and self.sums_shown_edges:
+            frame = strengths.of_intervals(frame, self.edges, self.runs["centrality-intervals"])
         if label == "Series":
             frame = shown_points(frame, self.min_actors)
         if "cluster" in frame:

@@ -143,6 +143,8 @@ def section(view: View) -> Section | None:
         sentences.append("A heavy edge is a short one.")
     if not stored_run["option_loops"] and not view["signed"]:
         sentences.append("Self-loops are left out.")
+    if view.sums_shown_edges and not {"in_strength", "out_strength"}.isdisjoint(measures):
+        sentences.append("Strengths add up only the edges that are shown.")
     if stored_run["option_normalize"]:
         sentences.append("Each measure is rescaled to run from 0 to 1.")
     parts: list[Part] = [
