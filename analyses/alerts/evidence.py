@@ -164,8 +164,9 @@ def evidence_of(stretch: Stretch, first_cut: int, min_move: float) -> Evidence:
 def tail_of_signs(scores: Floats) -> Floats:
     """For each row, the chance that its scores with random signs have a sum as far from zero as theirs.
 
-    It is the saddlepoint approximation, with K(t) = Σ ln cosh(t·s). K′ is concave, so Newton's method climbs
-    to the saddlepoint from below, and stopping early only makes the tail larger.
+    It is Barndorff-Nielsen's saddlepoint approximation, with K(t) = Σ ln cosh(t·s). K′ is concave, so
+    Newton's method climbs to the saddlepoint from below. Where nearly all signs agree the approximation
+    fails, and Chernoff's bound takes over, which is exact if they all do.
     """
     sizes = np.where(np.abs(scores) > 1e-9, np.abs(scores), 0.0)
     total = np.abs(scores.sum(axis=1))
@@ -176,5 +177,7 @@ def tail_of_signs(scores: Floats) -> Floats:
         point += divide(np.maximum(total - (sizes * pull).sum(axis=1), 0), slope + 1e-9, empty=0.0)
     scaled = point[:, None] * sizes
     rate = point * total - (np.logaddexp(scaled, -scaled) - np.log(2)).sum(axis=1)
-    all_alike = 2.0 ** (1.0 - np.count_nonzero(sizes, axis=1))
-    return np.asarray(np.clip(2 * ndtr(-np.sqrt(2 * np.maximum(rate, 0))), np.minimum(all_alike, 1), 1))
+    root = np.sqrt(2 * np.maximum(rate, 1e-12))
+    standardised = point * np.sqrt((sizes**2 * (1 - np.tanh(scaled) ** 2)).sum(axis=1))
+    corrected = root + np.log(np.maximum(standardised, 1e-300) / root) / root
+    return np.asarray(np.minimum(2 * np.minimum(ndtr(-corrected), np.exp(-rate)), 1))

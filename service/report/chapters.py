@@ -172,13 +172,13 @@ def drop_repeated_log_notes(chapters: Sequence[Chapter]) -> None:
 
 
 def _chapter(view: View, analyses: Collection[str] | None) -> Chapter:
+    is_network = view["job"] in ("network", "glasso", *_CLUSTERING) and view.stored_network.kind == "Network"
     chapter = Chapter(
         _name(view),
         [],
         title_of(view),
         split=view["split"],
-        part_of_data=view["job"] in ("network", "glasso", *_CLUSTERING)
-        and view.stored_network.kind == "Network"
+        part_of_data=(is_network or view["job"] == "changes")
         and (view["group"] is not None or bool(view["filter"])),
         course=view["course"],
         of_events=is_of_events(view),
@@ -202,6 +202,8 @@ def is_of_events(view: View) -> bool:
 
 def title_of(view: View) -> str:
     """What a reader calls a result."""
+    if view["job"] == "changes":
+        return _name(view)
     if view["group_by"] and (view["course_name"] or view["course"]):
         return str(view["course_name"] or f"Course {view['course']}")
     if view["job"] in _CLUSTERING and view["group_by"]:
@@ -222,7 +224,8 @@ def _without_default(name: str) -> str:
 def _name(view: View) -> str:
     name = view.stored_network.name
     if view["job"] == "changes":
-        return "What changed since the last period"
+        group = view["course_name"] or view["group"]
+        return f"What changed{f' in {group}' if group else ''} since the last period"
     if view.stored_network.kind == "Comparison" and view["group_a"]:
         return f"{view['group_a']} against {view['group_b']}"
     if view["course_name"] and view["group_by"]:

@@ -41,8 +41,11 @@ class ChangeOptions(PermutationOptions):
     period: Literal["export", "day", "week", "month"] = Field(
         default="export",
         description="What a period is. export compares the events that the newest export added with those "
-        "that the one before added. day, week and month compare the last two such periods with events.",
+        "that the one before added, or takes weeks if the exports do not follow one another in time. day, "
+        "week and month compare the last two complete periods with events.",
     )
     network: str = Field(
-        default=DEFAULT_NETWORK, description="The network whose options the two periods are built with."
+        default=DEFAULT_NETWORK,
+        description="The network whose options the two periods are built with. Name a split, as in "
+        "'courses/*' or 'default/*', to compare each of its groups with itself.",
     )

@@ -33,7 +33,7 @@ def report_text(course, folder):
     return " ".join(html.unescape((folder / "report.html").read_text(encoding="utf-8")).split())
 
 
-@pytest.mark.notes("The test of change leaves out the")
+@pytest.mark.notes("The test of change leaves out the", "does not reach the end of the latest week")
 def test_changes_asks_whether_learners_changed_and_compare_asks_both(db, dataset, tmp_path):
     log = timed(study(named("Leaving depends on habit"), 3).log)
     course = db.load(log, dataset=dataset, **ROLES)
@@ -76,3 +76,39 @@ def test_an_edge_that_cannot_be_compared_is_stored_without_a_p_value(db, dataset
     assert test.finding() in report_text(course, tmp_path)
     listed = db.query("group-differences", dataset=dataset, comparison="sides", alpha=1)
     assert listed["source"].iloc[0] != "s06"
+
+
+@pytest.mark.notes("is left out, as the log", "do not follow one another", "The test of change leaves out")
+def test_changes_takes_complete_weeks_from_a_file_for_each_course(db, dataset, tmp_path):
+    log = pathloom.simulate_course(students=60, weeks=3)[["student", "activity", "time"]]
+    log["course"] = np.where(log["student"].factorize()[0] % 2, "Art", "Law")
+    monday = log["time"].min().normalize() - pd.Timedelta(days=log["time"].min().weekday())
+    week = (log["time"] - monday).dt.days // 7
+    stray = log.head(3).assign(time=monday + pd.Timedelta(weeks=3) + pd.to_timedelta([1, 2, 3], "min"))
+    for name, own in pd.concat([log[week < 3], stray]).groupby("course"):
+        own.to_csv(tmp_path / f"{name}.csv", index=False)
+    roles = {"actor": "student", "action": "activity", "time": "time", "course": "course"}
+    stored = db.load(*sorted(tmp_path.glob("*.csv")), dataset=dataset, **roles)
+
+    def events():
+        rows = db.query(
+            "MATCH (c:Comparison {dataset: $d})-[:HAS_PERIOD]->(p) "
+            "RETURN c.name, p.events ORDER BY c.name, p.first_day",
+            d=dataset,
+        )
+        return rows.to_numpy().tolist()
+
+    for period in ("export", "week"):
+        stored.changes(period=period, iterations=20)
+        assert events() == [["changes", (week == number).sum()] for number in (1, 2)]
+
+    stored.network(name="courses", by="course")
+    assert [*stored.changes(network="courses/*", iterations=20)] == ["Art", "Law"]
+    assert events() == [
+        [f"changes/{name}", ((week == number) & (log["course"] == name)).sum()]
+        for name in ("Art", "Law")
+        for number in (1, 2)
+    ]
+    text = report_text(stored, tmp_path / "report")
+    assert "What changed in Art since the last period" in text
+    assert "This is about Law." in text
