@@ -111,7 +111,7 @@ class ChangeWatch:
             return ()
         move = evidence.move[0]
         screened_out = np.ones(evidence.tested - len(move))
-        adjusted = adjust(np.append(evidence.p_by_event[0], screened_out), "bh")[: len(move)]
+        adjusted = adjust(np.append(evidence.p_by_event[0], screened_out), "holm")[: len(move)]
         moved = (adjusted <= alpha) & (evidence.p_values(alpha)[0] <= alpha)
         moved &= np.abs(move) >= self.options.min_move
         size = np.abs(move) * (1 - divide(1.0, np.abs(evidence.z[0]), empty=1.0))
