@@ -19,10 +19,11 @@ AS_PAGES = "body { width: 673px; height: 1001px; columns: 1; column-fill: auto; 
 """Columns of a page's size, which the browser breaks as it does pages, and which a script can measure."""
 CUT_LABELS = """[...document.querySelectorAll('svg text')].filter(text => {
   const own = text.getBoundingClientRect(), all = text.ownerSVGElement.getBoundingClientRect();
-  const beyond = Math.max(all.left - own.left, own.right - all.right, all.top - own.top, own.bottom - all.bottom);
+  const beyond = Math.max(
+    all.left - own.left, own.right - all.right, all.top - own.top, own.bottom - all.bottom);
   return beyond > 2 || /…|\\.\\.\\./.test(text.textContent);
 }).map(text => text.textContent)"""
-SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll('svg text:not(:has(tspan)), td, p, figcaption')].map(one => {
+SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll('svg text, td, p, figcaption')].map(one => {
   const matrix = one.getScreenCTM?.() ?? new DOMMatrix();
   return parseFloat(getComputedStyle(one).fontSize) * Math.hypot(matrix.a, matrix.b);
 }))"""

@@ -102,7 +102,8 @@ def test_a_quiet_week_says_so_and_draws_no_noise(report):
 def test_a_report_of_one_course_has_that_courses_numbers_and_days(stored, tmp_path):
     own = stored.report(tmp_path, network="courses/30")
     assert subject_of(own) == (
-        "CHEM110 25 students, with 3,000 events in 300 sessions, from 7 September to 18 October 2026 (6 weeks)."
+        "CHEM110 25 students, with 3,000 events in 300 sessions, "
+        "from 7 September to 18 October 2026 (6 weeks)."
     )
     assert not re.search(rf"85 students|{len(LOG):,}|1 November|STAT101", text_of(source_of(own)))
     assert own.findings
