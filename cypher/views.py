@@ -119,7 +119,7 @@ def read_loads(database: Database, dataset: str) -> list[Row]:
 
 
 def read_holdings(database: Database, dataset: str) -> Row:
-    """Its numbers of actors, events, sessions, responses, contacts, and networks with their ties."""
+    """Its numbers of actors, events, sessions, responses, contacts, networks and ties, and `has_roles`."""
     return database.read("views/holdings", dataset=dataset)[0]
 
 

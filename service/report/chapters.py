@@ -11,6 +11,7 @@ from pathloom.service.features.catalog import jobs
 from pathloom.service.privacy.explanations import what_is_left_out
 from pathloom.service.privacy.view import View
 from pathloom.service.report.files import slug
+from pathloom.service.report.findings import Rank
 from pathloom.service.report.scope import Scope
 from pathloom.service.report.section import Figure, Part, Section, Table, jobs_of, sections_of
 from pathloom.service.report.settings import settings_sentence
@@ -19,6 +20,7 @@ from pathloom.service.report.wording import capitalised
 _WHOLE_LOG = "In the whole log"
 """How a note begins that is about the log, although every network that is built from the log has it."""
 _CLUSTERING = ("cluster", "mixture")
+_MOST_GROUPS_IN_FULL = 6
 
 
 @dataclass(eq=False)
@@ -40,6 +42,8 @@ class Chapter:
     course: str | None = None
     of_events: bool = False
     """Whether its states are activities and its actors students, and not variables and respondents."""
+    brief: bool = False
+    """Whether it is one of many groups, and so is kept short."""
     anchor: str = ""
 
     @property
@@ -106,7 +110,21 @@ def chapters_of(views: Sequence[View], scope: Scope | None = None) -> list[Chapt
             chapter.title += f" ({_without_default(family) or 'main'})"
     drop_repeated_log_notes(chapters)
     _share_state_colors(chapters, views)
+    _shorten_many_groups(chapters)
     return _with_empty_pairs_together([chapter for chapter in chapters if chapter.sections])
+
+
+def _shorten_many_groups(chapters: Sequence[Chapter]) -> None:
+    """In a split of many groups, a table is only linked, unless its section has found something clear."""
+    sizes = Counter(chapter.split for chapter in chapters if chapter.part_of_data and chapter.split)
+    for chapter in chapters:
+        chapter.brief = sizes[chapter.split or ""] > _MOST_GROUPS_IN_FULL
+        for position, section in enumerate(chapter.sections):
+            if chapter.brief and all(found.rank >= Rank.NOTHING_CLEAR for found in section.findings):
+                parts = [
+                    replace(part, shown=0) if isinstance(part, Table) else part for part in section.parts
+                ]
+                chapter.sections[position] = replace(section, parts=parts)
 
 
 def _with_empty_pairs_together(chapters: Sequence[Chapter]) -> list[Chapter]:

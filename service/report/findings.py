@@ -64,7 +64,7 @@ class Offer:
 
 def choose(offers: Iterable[Offer]) -> list[Offer]:
     """The offers that matter most, in that order and without repeats. Ties keep the report's order."""
-    distinct = _without_repeats(sorted(offers, key=lambda offer: offer.candidate.rank))
+    distinct = _without_repeats(sorted(offers, key=_urgency))
     kinds: Counter[tuple[str, Rank]] = Counter()
     priority = []
     for position, offer in enumerate(distinct):
@@ -77,6 +77,12 @@ def choose(offers: Iterable[Offer]) -> list[Offer]:
         priority.append((rank >= Rank.NOTHING_CLEAR, surplus, position))
     positions = sorted(position for *_, position in sorted(priority)[:MOST_FINDINGS])
     return [distinct[position] for position in positions]
+
+
+def _urgency(offer: Offer) -> tuple[Rank, int]:
+    """Of two changes, the later comes first."""
+    rank, week = offer.candidate.rank, offer.candidate.week
+    return rank, -week.toordinal() if week and rank == Rank.CHANGE else 0
 
 
 def _without_repeats(offers: Sequence[Offer]) -> list[Offer]:

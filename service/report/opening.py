@@ -1,7 +1,7 @@
 """The findings with which a report opens, gathered from its chapters."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from pathloom.service.report.chapters import Chapter
@@ -35,12 +35,15 @@ def _offers(chapters: Sequence[Chapter]) -> Iterator[Offer]:
         for section in chapter.sections
         for candidate in section.findings
     )
+    local = _changes_of_few_groups(chapters, sizes)
     for chapter in chapters:
         n_groups = sizes[chapter.split] if chapter.split else 1
         for section in chapter.sections:
             for candidate in section.findings:
                 if candidate.kind == "quiet" and alerted:
                     continue
+                if not chapter.part_of_data and _change(candidate) in local:
+                    continue  # the whole only echoes it, and would hide where it happened
                 named = several and chapter.part_of_data and candidate.of_one_group
                 if named and n_groups > 1 and candidate.rank >= Rank.NOTHING_CLEAR:
                     continue  # one group among many is no news for being like itself
@@ -49,6 +52,23 @@ def _offers(chapters: Sequence[Chapter]) -> Iterator[Offer]:
                     offered = replace(offered, trust=f"{offered.trust} The data have changed since.")
                 offered = replace(offered, course=offered.course or chapter.course)
                 yield Offer(offered, chapter.anchor_of(section), chapter.name if named else offered.course)
+
+
+def _change(candidate: Candidate) -> Hashable:
+    """What is the same in each network that shows one change. None if the candidate is of no change."""
+    mark = candidate.week or candidate.about
+    return (candidate.kind, mark) if mark and candidate.rank in (Rank.LATEST, Rank.CHANGE) else None
+
+
+def _changes_of_few_groups(chapters: Sequence[Chapter], sizes: Counter[str | None]) -> set[Hashable]:
+    """The changes that under half of the groups of a split show."""
+    showing = Counter(
+        (chapter.split, change)
+        for chapter in chapters
+        if chapter.part_of_data and chapter.split
+        for change in {_change(found) for section in chapter.sections for found in section.findings}
+    )
+    return {change for (split, change), count in showing.items() if change and 2 * count < sizes[split]}
 
 
 def _of_group(candidate: Candidate, chapter: Chapter, n_groups: int) -> Candidate:

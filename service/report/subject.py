@@ -78,7 +78,8 @@ def _size_sentence(counts: Row, first: date | None, last: date | None) -> str:
         )
         if counts.get(name)
     ]
-    sentence = students(counts["actors"]) if counts["events"] else people(counts["actors"])
+    only_students = counts["events"] and not counts.get("has_roles")  # a dataset's total includes its staff
+    sentence = (students if only_students else people)(counts["actors"])
     if held:
         sentence += f", with {joined(held)}"
     if first and last:

@@ -7,4 +7,5 @@ CALL (d) {
          sum(reduce(total = 0, own IN [(a)-[pair:CONTACT]->() | pair.count] | total + own)) AS contacts
 }
 RETURN actors, d.events AS events, d.sessions AS sessions, responses, contacts,
-       COUNT { (d)-[:HAS_TIE_NETWORK]->() } AS networks, ties
+       COUNT { (d)-[:HAS_TIE_NETWORK]->() } AS networks, ties,
+       EXISTS { (d)-[:HAS_COURSE]->()<-[:ENROLLED]-() } AS has_roles

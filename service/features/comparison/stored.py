@@ -174,7 +174,7 @@ def _findings(view: View, run: Row, edges: pd.DataFrame) -> Iterator[str]:
         edge = ("from {} to {}" if view["directed"] else "between {} and {}").format(
             top["source"], top["target"]
         )
-        which = "of those that are shown" if withheld else "of them"
+        which = "of those that are shown" if withheld else "difference"
         yield f"The largest {which} is {edge}: {top['weight_a']:.3g} against {top['weight_b']:.3g}."
 
 

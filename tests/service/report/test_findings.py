@@ -1,5 +1,7 @@
 """The choice of the findings with which a report opens."""
 
+from datetime import date
+
 from pathloom.service.report.chapters import Chapter
 from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.opening import findings_in
@@ -42,6 +44,21 @@ def test_one_edge_is_told_once_for_each_group():
     assert [finding.text for finding in findings] == ["A — jump", "B — jump"]
     assert [finding.anchor for finding in findings] == ["A-1", "B-1"]
     assert all("2 groups were each examined" in finding.trust for finding in findings)
+
+
+def test_a_change_in_one_course_is_not_put_down_to_the_whole_faculty():
+    autumn, spring = {"week": date(2026, 10, 26)}, {"week": date(2026, 3, 2)}
+    redesign = offered(Rank.CHANGE, "change-points", "redesign", **autumn)
+    whole = chapter("All", offered(Rank.CHANGE, "change-points", "earlier", **spring), redesign)
+
+    def courses(changed):
+        return [
+            chapter(name, *[redesign] * (name in changed), split="courses", part_of_data=True)
+            for name in "ABC"
+        ]
+
+    assert said(whole, *courses("B")) == ["B — redesign", "earlier"]
+    assert said(whole, *courses("ABC"))[0] == "redesign"
 
 
 def test_a_week_with_a_new_alert_is_not_called_quiet():

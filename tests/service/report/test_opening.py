@@ -46,6 +46,7 @@ def stored(db):
     dataset.network()
     dataset.network(name="courses", by="course")
     dataset.change_points(network="courses/*", seed=1)
+    dataset.change_points(seed=1)
     dataset.assess(iterations=20, seed=1)
     dataset.changes(period="week", seed=1)
     yield dataset
@@ -108,6 +109,21 @@ def test_a_report_of_one_course_has_that_courses_numbers_and_days(stored, tmp_pa
     assert not re.search(rf"85 students|{len(LOG):,}|1 November|STAT101", text_of(source_of(own)))
     assert own.findings
     assert {finding.course for finding in own.findings} == {"30"}
+
+
+def test_many_groups_are_kept_short_and_staff_are_not_called_students(db, dataset, tmp_path):
+    log = LOG.query("course == 7 and time < '2026-09-14'")
+    log = log.assign(course=log["actor"].factorize()[0] % 7)
+    course = db.load(log, dataset=dataset, course="course")
+    course.load_enrolments(pd.DataFrame({"actor": ["s7-0"], "course": [0], "role": ["teacher"]}))
+    course.network(by="course")
+    written = course.report(tmp_path, min_actors=1)
+    course.drop()
+    assert "40 people" in subject_of(written)
+    own = chapters(written)["Course 0"]
+    assert "5 students" in own
+    assert "<table" not in own
+    assert "course-0-edges.csv" in own
 
 
 def test_the_descriptions_and_tests_of_a_paper_each_have_their_part(stored, tmp_path):
