@@ -51,9 +51,12 @@ def load_uploads(
 
 
 def load_demo(context: Context) -> str | None:
-    """Load the simulated course of `pathloom demo`. Returns the name of its network."""
+    """Load the simulated course of `pathloom demo`, and its grades. Returns the name of its network."""
     from pathloom.analyses.simulation import simulate_course
 
-    job = job_named("load")
-    run_job(context, job, job.options(**ROLES), sources=[simulate_course()])
+    log = simulate_course()
+    grades = log[["student", "grade"]].drop_duplicates()
+    for name, options, table in (("load", ROLES, log), ("load-actors", {"actor": "student"}, grades)):
+        job = job_named(name)
+        run_job(context, job, job.options(**options), sources=[table])
     return build_first_network(context, {}, drop_others=False)

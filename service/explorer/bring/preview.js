@@ -131,7 +131,11 @@ export function previewScreen(visit, batch, load, above) {
         { class: "actions decide" },
         loadButton,
         button("Cancel", () => visit.start(dataset)),
-        hint(isNew ? `This makes the new dataset ${dataset}.` : `This adds to the dataset ${dataset}.`),
+        hint(
+          isNew ? "This makes the new dataset " : "This adds to the dataset ",
+          html("strong", {}, dataset),
+          ".",
+        ),
         select("bring-kind", "Read as", kinds, choices.files.kind, (kind) => {
           choices.files = { uploads, kind, options: {} };
           read();

@@ -91,7 +91,7 @@ function upkeepOf(visit, dataset) {
   return html(
     "section",
     { class: "card" },
-    html("h3", {}, `The dataset ${dataset}`),
+    html("h3", {}, `The dataset “${dataset}”`),
     html(
       "div",
       { class: "actions" },
