@@ -34,7 +34,7 @@ def read_actor_table(
     table = open_table(source, options)
     id_option = option("actor") if in_log is None else "actors_id"
     columns_option = option("columns") if in_log is None else "actors_columns"
-    names = _id_columns(table, actor, in_log or (), options, id_option)
+    names = id_columns(table, actor, in_log or (), options, id_option)
     name = "+".join(names)
     wanted = [table.find(column, "columns") for column in columns]
     wanted = wanted or [column for column in table.headed if column not in names]
@@ -66,7 +66,7 @@ def read_actor_table(
     return Coded.each(ids.labels), kept, [*reader.notes, *[note] * bool(personal)]
 
 
-def _id_columns(
+def id_columns(
     table: Table, actor: str | None, in_log: Sequence[str], options: SourceOptions, id_option: str
 ) -> list[str]:
     """The column that names the actor, or those that do so together, as "First name+Last name" does."""

@@ -105,6 +105,7 @@ def read_courses(source: Source, options: CourseOptions, known: Collection[str] 
             f"No course of {table.name} is in the dataset yet: it has {listing(ids.names, 3)}, and the "
             f"dataset {listing(known, 3)}. If they are the same courses, set {option('course')} to their ids."
         )
+    reader.facts |= {"course": id_column, "name": name_column, "columns": wanted}
     return CourseTable(reader.origin("courses"), dict(zip(ids.names, facts, strict=True)))
 
 
@@ -146,6 +147,7 @@ def read_enrolments(
     behind = defaultdict(list)
     for pair, row in zip(pair_of_row, table.row_numbers(rows).tolist(), strict=True):
         behind[pair].append(row)
+    reader.facts |= {"actor": actor_column, "course": course_column, "role": role_column, "columns": wanted}
     return EnrolmentTable(reader.origin("enrolments"), dict(zip(numbers, facts, strict=True)), behind)
 
 

@@ -83,6 +83,7 @@ class _Reader(TieTable):
         )
 
     def _part(self, records: Records, format: str) -> Part:
+        self.facts |= self.roles
         return Part(records, self.origin(format, self.row_account.rows))
 
     def _tie_column(self) -> str | None:

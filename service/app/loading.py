@@ -59,4 +59,4 @@ def load_demo(context: Context) -> str | None:
     for name, options, table in (("load", ROLES, log), ("load-actors", {"actor": "student"}, grades)):
         job = job_named(name)
         run_job(context, job, job.options(**options), sources=[table])
-    return build_first_network(context, {}, drop_others=False)
+    return build_first_network(context, {})

@@ -1,7 +1,7 @@
 """Read uploaded files as a load would, store nothing, and say what was found or what is in doubt."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,13 @@ from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.events import Events
 from pathloom.cypher.database import Row
 from pathloom.cypher.datasets import find_dataset
+from pathloom.cypher.networks import list_stored_networks, named
 from pathloom.errors import InputError
+from pathloom.loaders.actors.read import id_columns
 from pathloom.loaders.common.roles import suggest_roles
 from pathloom.loaders.events.inspection import Inspection, inspect_events
-from pathloom.loaders.tables.options import SourceOptions, TableOptions
+from pathloom.loaders.matrices.read import read_matrix
+from pathloom.loaders.tables.options import SavedOptions, SourceOptions, TableOptions, option
 from pathloom.loaders.tables.sources import open_table
 from pathloom.loaders.tables.table import NoRows, SeveralSheets, Table
 from pathloom.loaders.ties.read import read_parts
@@ -23,9 +26,10 @@ from pathloom.service.app.kinds import Kind
 from pathloom.service.app.states import state_rows
 from pathloom.service.database.home import pseudonym_key
 from pathloom.service.engine.context import Context
-from pathloom.service.features import contacts, events, surveys
-from pathloom.service.features.events.jobs import LoadOptions
+from pathloom.service.features import contacts, courses, events, surveys
+from pathloom.service.features.events.jobs import ActorOptions, LoadOptions
 from pathloom.service.features.events.reading import LogReader
+from pathloom.service.features.network.matrix_jobs import LoadMatrixOptions
 from pathloom.service.questions.fields import Field
 from pathloom.service.questions.wording import value_label
 
@@ -119,9 +123,14 @@ def read_files(context: Context, kind: Kind, paths: Sequence[Path], options: Opt
     try:
         if isinstance(options, LoadOptions):
             _read_logs(reading, LogReader(context, options))
+            return reading
+        table = reading.look_at(paths[0], options.only(TableOptions).only(SourceOptions))
+        if isinstance(options, ActorOptions):
+            _read_actors(reading, table, options)
+        elif isinstance(options, LoadMatrixOptions):
+            _read_matrix(reading, context, options)
         else:
-            reading.look_at(paths[0], options.only(TableOptions).only(SourceOptions))
-            _read_tables(reading, context)
+            _read_others(reading, context)
     except InputError as error:
         reading.error = error.with_traceback(None)  # its frames would hold the whole table
         reading.logs.clear()
@@ -160,25 +169,39 @@ def _facts(found: Inspection) -> list[str]:
     return [f"{found.name} ({value_label('format', found.format)}): {sizes}{span}.{pseudonyms}"]
 
 
-def _read_tables(reading: Reading, context: Context) -> None:
-    """Courses and enrolments are matched with the loaded log, so only their load can check them."""
-    options: Any = reading.options
-    if reading.kind.name == "load-actors":
-        for table in events.load.read_actors(reading.paths, options):
-            reading.chosen = {"columns": list(table.columns)}
-            reading.facts.append(f"{table.name}: {counted(len(table.actors), 'person', 'people')}.")
-            reading.notes += table.notes
-        return
-    files: Sequence[Any] = ()
-    if reading.kind.name == "load-survey":
-        files = surveys.load.read(context, reading.paths, options)
-    elif reading.kind.name == "load-contacts":
-        files = contacts.load.read(context, reading.paths, options)
-    elif reading.kind.name == "load-ties":
-        files = read_parts(reading.paths, options, pseudonym_key, options.keep)
-    for file in files:
-        reading.chosen |= file.origin.facts | (
-            {"columns": file.variables} if hasattr(file, "variables") else {}
-        )
+def _read_actors(reading: Reading, table: Table, options: ActorOptions) -> None:
+    for found in events.load.read_actors(reading.paths, options):
+        reading.chosen = {"columns": list(found.columns)}
+        reading.facts.append(f"{found.name}: {counted(len(found.actors), 'person', 'people')}.")
+        reading.notes += found.notes
+    ids = id_columns(table, options.actor, (), SourceOptions(), option("actor"))
+    reading.chosen["actor"] = "+".join(ids)
+
+
+def _read_matrix(reading: Reading, context: Context, options: LoadMatrixOptions) -> None:
+    matrix, _ = read_matrix(reading.paths[0], options.only(SavedOptions))
+    reading.facts.append(f"{reading.paths[0].name}: {counted(len(matrix), 'state')}.")
+    if named(list_stored_networks(context.database, context.dataset), options.name):
+        reading.notes.append(f"This replaces the network {options.name}. To keep both, set {option('name')}.")
+
+
+_READERS: dict[str, Callable[[Context, Sequence[Path], Any], Sequence[Any]]] = {
+    "load-survey": surveys.load.read,
+    "load-contacts": contacts.load.read,
+    "load-ties": lambda _, paths, options: read_parts(paths, options, pseudonym_key, options.keep),
+    "load-courses": courses.load.course_tables,
+    "load-enrolments": courses.load.enrolment_tables,
+}
+"""Each gives, for each file, something that has an `origin`."""
+
+
+def _read_others(reading: Reading, context: Context) -> None:
+    for file in _READERS[reading.kind.name](context, reading.paths, reading.options):
+        variables = {"columns": file.variables} if hasattr(file, "variables") else {}
+        reading.chosen = {
+            **file.origin.facts,
+            **variables,
+            **reading.chosen,
+        }  # the first file is the one shown
         reading.facts.append(f"{file.origin.name}: {counted(file.origin.rows, 'row')}.")
         reading.notes += file.origin.notes

@@ -55,18 +55,26 @@ def state_rows(context: Context, counts: Mapping[str, int]) -> Row:
     }
 
 
-def build_first_network(context: Context, states: Mapping[str, str], *, drop_others: bool) -> str | None:
-    """Build the default network with these states, or bring it up to date. Returns a network to show."""
+def build_first_network(
+    context: Context, states: Mapping[str, str], *, drop_others: bool = False, loaded: str = "load"
+) -> str | None:
+    """Build or refresh the network of the kind of file that was `loaded`. Returns a network to show."""
     dataset = require_dataset(context.database, context.dataset)
-    if dataset.get("events"):
-        options = _default_options(context) or BuildOptions()
+    stored = list_stored_networks(context.database, context.dataset)
+    if loaded == "load-matrix":
+        matrices = [network for network in stored if network.properties.get("job") == "matrix"]
+        return max(matrices, key=lambda network: network.properties["at"]).name if matrices else None
+    if dataset.get("survey") and (loaded == "load-survey" or not dataset.get("events")):
+        earlier = [recipe(network)[1] for network in named(stored, SURVEY_NETWORK)]
+        run_job(context, job_named("glasso"), earlier[0] if earlier else GlassoOptions())
+        return _stored(context, SURVEY_NETWORK)[0].name
+    options = _default_options(context)
+    # Something else may have the default network's name, and is not to be replaced unasked.
+    if dataset.get("events") and (options or not named(stored, DEFAULT_NETWORK)):
+        options = options or BuildOptions()
         if states and (drop_others or _states_under(options, [*states]) != [*states.values()]):
             unmapped = "drop" if drop_others else options.unmapped
             options = options.but(states={**options.states, **states}, unmapped=unmapped)
         run_job(context, job_named("network"), options)
         return _stored(context, DEFAULT_NETWORK)[0].name
-    if dataset.get("survey"):
-        earlier = [recipe(network)[1] for network in _stored(context, SURVEY_NETWORK)]
-        run_job(context, job_named("glasso"), earlier[0] if earlier else GlassoOptions())
-        return _stored(context, SURVEY_NETWORK)[0].name
-    return next((network.name for network in list_stored_networks(context.database, context.dataset)), None)
+    return next((network.name for network in stored), None)

@@ -165,6 +165,9 @@ _OPTIONS_OF_JOBS = {
     ("load-survey", "actor"): "Who answered",
     ("load-survey", "columns"): "Variables",
     ("load-actors", "actor"): "Learner's id",
+    ("load-actors", "columns"): "Facts to store",
+    ("load-enrolments", "columns"): "Facts to store",
+    ("load-courses", "columns"): "Facts to store",
     ("load-enrolments", "actor"): "Learner's id",
     ("load-courses", "name"): "Course's name",
 }

@@ -67,6 +67,7 @@ class _States(Options):
 
     states: tuple[tuple[str, str], ...] = ()
     drop_others: bool = False
+    loaded: str = "load"
 
 
 @router.get("/kinds")
@@ -144,7 +145,9 @@ async def build_the_network(
     context = service.connection.dataset(dataset).context
 
     def work(outcome: Row) -> None:
-        outcome["network"] = build_first_network(context, dict(asked.states), drop_others=asked.drop_others)
+        outcome["network"] = build_first_network(
+            context, dict(asked.states), drop_others=asked.drop_others, loaded=asked.loaded
+        )
 
     return _started(service, desk, "network", dataset, work)
 

@@ -56,7 +56,7 @@ async function load(visit, dataset, { files, editor, hasNetwork, grades }, back)
   const account = accountOf(loaded);
   let network;
   try {
-    network = await build(visit, dataset, editor?.grouping());
+    network = await build(visit, dataset, { ...editor?.grouping(), loaded: files.kind });
   } catch (error) {
     account.push(note("The data are loaded, but no network was built. ", prose(messageOf(error))));
   }
@@ -82,12 +82,12 @@ const accountOf = ({ sentence = "", notes = [] }) => [
 
 /**
  * Build the dataset's first network, or bring it up to date. Gives its name.
- * @param {Visit} visit @param {string} dataset @param {Grouping} [grouping]
+ * @param {Visit} visit @param {string} dataset @param {Partial<Grouping> & {loaded?: string}} body
  */
-async function build(visit, dataset, grouping) {
+async function build(visit, dataset, body) {
   const progress = progressBar();
   visit.show("Building the network", progress.element);
-  return (await perform(progress, "POST", "first-network", dataset, grouping ?? {})).network ?? undefined;
+  return (await perform(progress, "POST", "first-network", dataset, body)).network ?? undefined;
 }
 
 /** @param {Visit} visit @param {Outcome} outcome @param {Child} account */

@@ -183,6 +183,24 @@ def test_other_data_come_the_same_way_and_get_their_own_analyses(app, dataset, t
     assert not {"network", "hon", "frequencies"} & set(names)
 
 
+def test_the_preview_shows_the_columns_that_a_table_of_facts_is_read_by(app, course, files):
+    upload = app.upload(files / "grades.csv")
+    for kind in ("load-actors", "load-enrolments"):
+        roles = preview(app, course, upload, kind)["head"]["roles"]
+        assert roles == ["Learner's id", "Facts to store", "Facts to store"]
+
+
+def test_a_matrix_becomes_a_network_and_says_what_it_would_replace(app, dataset, tmp_path):
+    matrix = written(tmp_path, "matrix.csv", ",a,b\na,0.25,0.75\nb,1,0\n")
+    assert not app.bring(dataset, matrix, kind="load-matrix", name="given")["notes"]
+    assert (
+        app.task(app.send("app/first-network", dataset, loaded="load-matrix"))["outcome"]["network"]
+        == "given"
+    )
+    again = preview(app, dataset, app.upload(matrix), "load-matrix", name="given")
+    assert "replaces the network given" in again["notes"][0]["text"]
+
+
 def test_a_question_is_about_the_network_on_screen(app, course):
     assert app.ask(course, "network", name="long", min_length=8)["networks"] == ["long"]
     questions = {one["id"]: one for one in app.get("offers", dataset=course, network="long")["questions"]}
