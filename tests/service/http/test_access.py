@@ -17,6 +17,9 @@ from pathloom.analyses.alerts.alert import Alert
 from pathloom.analyses.simulation import simulate_course
 from pathloom.cypher.writer import Writer
 from pathloom.errors import InputError
+from pathloom.service.app.access import OwnerAccess
+from pathloom.service.app.server import _owners_app
+from pathloom.service.app.uploads import Uploads
 from pathloom.service.cli.token import token
 from pathloom.service.features.alerts.stored import store_alerts
 from pathloom.service.http.access import Access
@@ -251,6 +254,20 @@ def test_a_route_that_is_added_later_is_closed_to_limited_tokens(tmp_path):
         for sent in (access.tokens["read"], *limited, "")
     ]
     assert statuses == [200, 403, 403, 401]
+
+
+def test_no_route_of_the_owners_app_takes_a_token_of_the_service(tmp_path):
+    secret, _ = TokenStore(tmp_path).create(Grant("read", "d", "c"))
+    for access, status in ((OwnerAccess(print), 401), (Access(tmp_path, rate=1_000), 403)):
+        service = SimpleNamespace(options=ServeOptions(), metrics=Metrics(), access=access)
+        app = _owners_app(service, Uploads(tmp_path, 1))
+        client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost")
+        routes = [route for route in iter_route_contexts(app.routes) if "/api/app/" in (route.path or "")]
+        assert len(routes) > 10
+        for route in routes:
+            for method in route.methods if route.path != "/api/app/session" else ():
+                request = client.request(method, route.path, headers={"Authorization": f"Bearer {secret}"})
+                assert asyncio.run(request).status_code == status, route.path
 
 
 def test_a_course_sees_its_own_results_and_nothing_that_came_from_the_others(served, teacher, faculty):
