@@ -206,6 +206,9 @@ export interface Listing {
 export interface Scene extends Listing {
   access: Access;
   tab: string;
+  panel: string;
+  /** Only while the Ask panel is shown, to someone who may ask. */
+  offers?: Offers;
   tabs: Record<string, string>;
   chosen?: Entry;
   beside?: Entry;

@@ -47,7 +47,13 @@ function fieldRow(field, values, id) {
   const label = html("label", { for: id }, field.title);
   const element = input.isGroup
     ? html("fieldset", { class: "field" }, html("legend", {}, field.title), input.element, help)
-    : html("div", { class: `field ${field.type}` }, label, input.element, help);
+    : html(
+        "div",
+        { class: field.type === "boolean" ? "field boolean" : "field" },
+        label,
+        input.element,
+        help,
+      );
 
   /** @returns {[string, unknown][]} */
   const entries = () => {

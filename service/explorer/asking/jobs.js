@@ -17,9 +17,9 @@ const titleOf = (job) => askedFor(job)?.title ?? job.schedule ?? job.job;
 const subjectOf = (job) => askedFor(job)?.subject?.title ?? job.dataset;
 
 /** @param {Listing} listing @param {Access} access */
-export function drawJobs({ jobs }, access) {
+export function drawJobs({ jobs, dataset }, access) {
   const waiting = jobs.filter(isOpen).toReversed();
-  const ended = jobs.filter((job) => !isOpen(job));
+  const ended = jobs.filter((job) => !isOpen(job) && job.dataset === dataset);
   // Progress is written into the items that are there, so that Cancel keeps the focus and a click on it lands.
   drawOpen([waiting.map((job) => job.id), access.role], () => waiting.map((job) => openItem(job, access)));
   for (const job of waiting) showProgress(job);

@@ -1,10 +1,10 @@
 // The Ask panel: the questions, and every analysis that can run on what is shown.
 
-import { awaiting, button, hint, html, link, prose, select } from "../dom.js";
+import { button, hint, html, link, prose, select } from "../dom.js";
 import { go, OFF_THE_NETWORK } from "../page/address.js";
 import { showForm } from "../page/dialog.js";
-import { read } from "../page/listing.js";
 import { attempt } from "../page/problem.js";
+import { offersFor } from "../page/scene.js";
 import { optionsForm } from "./form.js";
 import { run } from "./running.js";
 
@@ -19,17 +19,13 @@ function subjectOf({ dataset = "", chosen, beside }) {
   return { dataset, network: chosen?.name, beside: beside?.name, title, besideTitle: beside?.title };
 }
 
-/** @param {Scene} scene @returns {Promise<Offers>} */
-const offersFor = (scene) =>
-  read(scene, "offers", { network: scene.chosen?.name, beside: scene.beside?.name });
-
 /** @param {Scene} scene @returns {Child} */
 export function askPanel(scene) {
-  const { access, missing, dataset, chosen, week, entries } = scene;
+  const { access, offers, chosen, week, entries } = scene;
   if (access.role !== "write") {
     return hint("This token can read results, but not run analyses. For that, sign in with a write token.");
   }
-  if (missing || !dataset) return hint("Questions can be asked once a dataset is shown.");
+  if (!offers) return hint("Questions can be asked once a dataset is shown.");
   const subject = subjectOf(scene);
   const sides = entries.filter((entry) => chosen?.sides?.includes(entry.name));
   return [
@@ -44,17 +40,12 @@ export function askPanel(scene) {
         ]),
         ".",
       ),
-    awaiting(
-      () => offersFor(scene),
-      (offers) => [
-        html(
-          "ul",
-          { class: "questions" },
-          offers.questions.map((question) => questionItem(question, offers, subject)),
-        ),
-        allAnalyses(offers, subject),
-      ],
+    html(
+      "ul",
+      { class: "questions" },
+      offers.questions.map((question) => questionItem(question, offers, subject)),
     ),
+    allAnalyses(offers, subject),
   ];
 }
 

@@ -12,7 +12,7 @@ export const OFF_THE_TAB = {
 };
 
 /** What belongs to one network. The way of drawing stays, so that networks can be compared in turn. */
-export const OFF_THE_NETWORK = { part: undefined, style: undefined, week: undefined };
+export const OFF_THE_NETWORK = { part: undefined, style: undefined, week: undefined, answer: undefined };
 
 /** @returns {Address} */
 export const address = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));

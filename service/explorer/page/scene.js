@@ -7,7 +7,16 @@ import { dayName } from "../wording.js";
 import { address } from "./address.js";
 import { read } from "./listing.js";
 
-/** @import { Access, Entry, Listing, Pane, Row, Scene } from "../types.js" */
+/** @import { Access, Entry, Listing, Offers, Pane, Row, Scene } from "../types.js" */
+
+export const PANELS = { ask: "Ask", style: "Style", details: "Details", download: "Download" };
+
+/**
+ * The questions and the analyses that can run on what is shown.
+ * @param {Scene} scene @returns {Promise<Offers>}
+ */
+export const offersFor = (scene) =>
+  read(scene, "offers", { network: scene.chosen?.name, beside: scene.beside?.name });
 
 /**
  * The network that a course opens on, or without a course the dataset's.
@@ -30,8 +39,10 @@ export function firstOf(entries, course) {
 /** @param {Listing} listing @param {Access} access @returns {Promise<Scene>} */
 export async function fetchScene(listing, access) {
   const wanted = address();
+  const usualPanel = access.role === "write" ? "ask" : "details";
+  const panel = Object.keys(PANELS).find((name) => name === wanted.panel) ?? usualPanel;
   /** @type {Scene} */
-  const scene = { ...listing, access, tab: "network", tabs: {}, weeks: [], alerts: [], panes: [] };
+  const scene = { ...listing, access, panel, tab: "network", tabs: {}, weeks: [], alerts: [], panes: [] };
   if (!listing.dataset) return scene;
   if (!listing.datasets.includes(listing.dataset)) {
     return { ...scene, missing: `There is no dataset named “${listing.dataset}”.` };
@@ -46,10 +57,11 @@ export async function fetchScene(listing, access) {
   if (chosen?.kind === "Network" && wanted.beside !== chosen.name)
     scene.beside = named.get(wanted.beside ?? "");
   scene.comparison = listing.entries.find((entry) => compares(entry, chosen, scene.beside));
-  [scene.alerts, scene.weeks, scene.answer] = await Promise.all([
+  [scene.alerts, scene.weeks, scene.answer, scene.offers] = await Promise.all([
     read(listing, "alerts", { course: chosen?.course ?? undefined }),
     access.app && chosen?.kind === "Network" ? read(listing, "weeks", { network: chosen.name }) : [],
     wanted.answer && access.role === "write" ? fetchAnswer(listing, wanted.answer) : undefined,
+    panel === "ask" && access.role === "write" ? offersFor(scene) : undefined,
   ]);
   scene.tabs = tabsOf(scene, wanted.tab);
   scene.tab = Object.keys(scene.tabs).find((tab) => tab === wanted.tab) ?? Object.keys(scene.tabs)[0];
@@ -89,7 +101,7 @@ function tabsOf({ chosen, alerts, answer }, wanted) {
     ...(chosen && { findings: "Findings" }),
     ...(isShown && (isDrawn || wanted === "figure") && { figure: "Figure" }),
     ...((alerts.length > 0 || chosen?.course || wanted === "alerts") && { alerts: "Alerts" }),
-    ...((answer || wanted === "answer") && { answer: "Answer" }),
+    ...((answer || (wanted === "answer" && address().answer)) && { answer: "Answer" }),
   };
 }
 

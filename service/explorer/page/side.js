@@ -7,21 +7,18 @@ import { details } from "../network/details.js";
 import { lookOf } from "../network/look.js";
 import { figureControls } from "../results/figure.js";
 import { downloads } from "../saving/downloads.js";
-import { address, adjust } from "./address.js";
+import { adjust } from "./address.js";
+import { PANELS } from "./scene.js";
 import { shownCanvas } from "./stage.js";
 
 /** @import { Scene } from "../types.js" */
-
-const PANELS = { ask: "Ask", style: "Style", details: "Details", download: "Download" };
 
 const drawSwitch = region(byId("panels"));
 const drawPanel = region(byId("panel"));
 
 /** @param {Scene} scene */
 export function drawSide(scene) {
-  const { access, dataset, version, chosen, beside, week, tab, panes, answer, figure, missing } = scene;
-  const usual = access.role === "write" ? "ask" : "details";
-  const current = Object.keys(PANELS).find((name) => name === address().panel) ?? usual;
+  const { panel: current, dataset, version, chosen, beside, week, tab, panes, answer, figure } = scene;
   drawSwitch(current, () =>
     Object.entries(PANELS).map(([panel, text]) =>
       button(text, () => adjust({ panel }), {
@@ -33,10 +30,13 @@ export function drawSide(scene) {
   );
   byId("jobs").hidden = current !== "ask";
 
-  const subject = [current, dataset, version, chosen?.name, beside?.name, week?.week, missing];
+  const subject = [current, dataset, version, chosen?.name, beside?.name, week?.week, scene.missing];
   const canvas = shownCanvas();
   if (current === "ask") {
-    drawPanel(subject, () => askPanel(scene));
+    // It does not depend on the version, so what the user has unfolded stays so when a job ends.
+    drawPanel([current, dataset, chosen?.name, beside?.name, Boolean(week), scene.offers], () =>
+      askPanel(scene),
+    );
   } else if (current === "download") {
     drawPanel([subject, tab, answer?.id, figure?.request], () => downloads(scene, shownCanvas));
   } else if (current === "style" && figure) {

@@ -11,9 +11,6 @@ import { remembered } from "../page/listing.js";
 
 /** @import { Field, Figure, Pane, Row, Scene } from "../types.js" */
 
-/** A figure's text is sized for paper, and would be small on a screen. */
-const ENLARGED = 1.4;
-
 /** @returns {Row} The plot options that the address holds. */
 const style = () => ({ ...structured("style") });
 
@@ -75,9 +72,10 @@ export async function fetchFigure(scene) {
  */
 export function imageOf(svg, alt) {
   const image = html("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt });
-  image.addEventListener("load", () =>
-    image.style.setProperty("--width", `${ENLARGED * image.naturalWidth}px`),
-  );
+  image.addEventListener("load", () => {
+    image.style.setProperty("--natural", `${image.naturalWidth}px`);
+    image.style.setProperty("--aspect", String(image.naturalWidth / image.naturalHeight));
+  });
   return image;
 }
 

@@ -50,7 +50,10 @@ function picture({ dataset, figure, panes }, shownCanvas) {
   const fromPage = buttons((format) =>
     attempt(async () => {
       const canvas = shownCanvas();
-      const name = [dataset, ...panes.map((pane) => pane.title)].join(" ");
+      const name = [dataset, ...panes.map((pane) => pane.title)]
+        .join(" ")
+        .replace(/[^\p{L}\p{N}]+/gu, "-")
+        .slice(0, 60);
       if (canvas) save(await FORMATS[format](sheetOf(canvas)), `${name}.${format}`);
     }),
   );
