@@ -93,8 +93,3 @@ def tallied(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
     keys = keys[offsets[:-1]]
     row_offsets = offsets_of(np.bincount(keys >> bits, minlength=shape[0]))
     return Sparse((np.diff(offsets).astype(np.float64), keys & ((1 << bits) - 1), row_offsets), shape=shape)
-
-
-def rows_having(counts: Sparse) -> Ints:
-    """For each column of a tally, how many rows have it."""
-    return np.bincount(counts.indices, minlength=counts.shape[1])

@@ -116,7 +116,7 @@ CLAIMS = [
             design.sides == "apart"
             and design.learners >= 100
             and design.share_a <= 0.5
-            and design.log != "coding"
+            and design.log not in ("coding", "moodle")  # too few learners for so many classes
         ),
         {"Edges": NULL_CELLS, "Findings": NULL_STUDIES},
         power=lambda study: {"Power": is_found(classes_of(study), study.design)},

@@ -169,6 +169,12 @@ export interface Table {
   total?: number;
 }
 
+/** What a report says first of a result, and how far to trust it. */
+export interface Finding {
+  text: string;
+  trust: string;
+}
+
 export interface Answer {
   id: string;
   job: string;
@@ -176,6 +182,7 @@ export interface Answer {
   network: string | null;
   networks: string[];
   sentence: string | null;
+  findings: Finding[];
   notes: string[];
   figure: object | null;
   tables: Table[];

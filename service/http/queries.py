@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from fastapi import HTTPException
 from starlette.datastructures import QueryParams
@@ -38,8 +39,8 @@ def served_queries(grant: Grant) -> dict[str, Query]:
     }
 
 
-def answer_query(gated: GatedDataset, name: str, given: QueryParams) -> Row:
-    """The gated answer to a named query. `given` holds its parameters as text."""
+def answer_query(gated: GatedDataset, name: str, given: Mapping[str, Any]) -> Row:
+    """The gated answer to a named query. `given` holds its parameters, as in an address."""
     name = name.replace("_", "-")
     served = served_queries(gated.grant)
     course = gated.grant.course
@@ -48,7 +49,7 @@ def answer_query(gated: GatedDataset, name: str, given: QueryParams) -> Row:
     if name not in served:
         raise HTTPException(403, f"{name} could identify people, so it is not served. Use `pathloom query`.")
     query = queries()[name]
-    values = query.values(_parameters(query, given)) | {"dataset": gated.dataset}
+    values = query.values(_parameters(query, QueryParams(given))) | {"dataset": gated.dataset}
     if name == "alerts":
         gated.require_dataset()
         return answer_of_alerts(gated.database, gated.dataset, gated.min_actors, course)

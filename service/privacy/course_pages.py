@@ -49,7 +49,7 @@ class ShownCourse:
     """The last day of the events behind `activities`."""
     activities: list[Activity] = field(default_factory=list)
     held_back: bool = False
-    """Whether its network is withheld. Any `activities` are then those that were last shown."""
+    """Whether its shares could give a few students away. Any `activities` are then as last shown."""
     of_week: list[tuple[str, Share]] = field(default_factory=list)
     """The states of its last complete week."""
     series: dict[Edge, dict[date, Share]] = field(default_factory=dict)
@@ -170,17 +170,18 @@ def _add_shares(
     edges: Mapping[str, Collection[Edge]],
     memory: Mapping[str, Row],
 ) -> None:
-    """Add what the students do. A course whose network is withheld repeats what was last shown of it."""
+    """Add what the students do. A course that is held back repeats what was last shown of it."""
+    for course in courses:
+        course.held_back = _is_held_back(course, views[course.id], memory[course.id])
     wanted = [
         _wanted(course, views[course.id], edges.get(course.id, ()), memory[course.id])
         for course in courses
-        if not views[course.id].withheld
+        if not course.held_back
     ]
     found = read_course_networks(writer.database, wanted)
     for course in courses:
         view = views[course.id]
         remembered = memory[course.id]
-        course.held_back = view.withheld
         row = found.get(view.stored_network.handle)
         shares = CourseShares(view.ruling, view.min_actors)
         if row and row["footprint"]:
@@ -188,7 +189,8 @@ def _add_shares(
             course.activities = shares.activities(states, Footprint.from_bytes(row["footprint"]))
             remembered |= {
                 "stamp": view["stamp"],
-                "last_day": str(view["last_day"]),
+                "week": _last_taught(course),
+                "last_day": str(view.stored_network.properties["last_day"]),
                 "activities": [asdict(activity) for activity in course.activities],
             }
         else:
@@ -202,6 +204,22 @@ def _add_shares(
                 for edge in row["series"]
             }
             course.standings = shares.standings(row["unusual"]) if row["compared"] else None
+
+
+def _is_held_back(course: ShownCourse, view: View, remembered: Row) -> bool:
+    """A course whose counts are withheld to cover for a tiny one still has its rounded shares shown.
+
+    The gate then keeps no edition of it, so they change only with a further week of enough students.
+    """
+    if view.ruling.reason != "subtraction":
+        return view.withheld
+    is_rebuilt = remembered.get("stamp", view["stamp"]) != view["stamp"]
+    return is_rebuilt and _last_taught(course) <= remembered.get("week", "")
+
+
+def _last_taught(course: ShownCourse) -> str:
+    """The Monday of the last complete week in which enough students were active."""
+    return str(max((week.monday for week in course.weeks if week.fewest), default=date.min))
 
 
 def _wanted(course: ShownCourse, view: View, edges: Collection[Edge], remembered: Row) -> Row:

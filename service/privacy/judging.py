@@ -271,7 +271,7 @@ class _Gatekeeper:
             if not self.rulings[case.stored_network.name].reason and (
                 other := self._near_copies_shown(table)
             ):
-                self.rulings[case.stored_network.name] = Ruling(_reason(table, other))
+                self._withhold(case, _reason(table, other))
         passed = [case for case in filled if not self.rulings[case.stored_network.name].reason]
         verdict = self.reader.offer(
             [tables[case] for case in passed],
@@ -283,12 +283,17 @@ class _Gatekeeper:
         for case in passed:
             table = tables[case]
             if table in verdict.withheld:
-                self.rulings[case.stored_network.name] = Ruling(_reason(table, verdict.withheld[table]))
+                self._withhold(case, _reason(table, verdict.withheld[table]))
             else:
                 ruling = self._with_statuses(case, [table])
                 self.rulings[case.stored_network.name] = replace(
                     ruling, overlapping=table in verdict.overlapping
                 )
+
+    def _withhold(self, case: _StoredResult, reason: Reason) -> None:
+        """The ruling keeps the states that name a person, as a course's page may yet show rounded shares."""
+        name = case.stored_network.name
+        self.rulings[name] = replace(self.rulings[name], reason=reason)
 
     def _rule_on_periods(self, case: _StoredResult) -> None:
         """Rule on a comparison that stores both of its sides itself. Neither is shown without the other."""

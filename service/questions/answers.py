@@ -15,10 +15,15 @@ from pathloom.cypher.recipes import read_recipes
 from pathloom.cypher.values import records
 from pathloom.errors import InputError, PathloomError
 from pathloom.service.engine.job import Job
+from pathloom.service.privacy.gate import owners_views
 from pathloom.service.questions.wording import analysis_title, words
+from pathloom.service.report.findings import Rank
+from pathloom.service.report.section import sections_of
 
 KEPT = 20
 _ROWS_SHOWN = 200
+_FINDINGS_SHOWN = 2
+_COMPARING = ("compare", "changes")
 
 
 @dataclass(slots=True, eq=False)
@@ -33,6 +38,8 @@ class Answer:
     """Kept for the owner alone, as it has not passed the privacy gate."""
     networks: list[str] = field(default_factory=list)
     """The names of the networks, comparisons and models that the job stored."""
+    findings: list[Row] = field(default_factory=list)
+    """For the owner: what a report would say first of this result, in plain words."""
     lineage: str | None = None
     """That of the dataset when the job ran. A `forget`, `trim` or `drop` changes it."""
 
@@ -48,12 +55,34 @@ class Answer:
             recipe for recipe in read_recipes(database, self.dataset)[0] if recipe.job == self.job.name
         ]
         self.networks = max(recipes, key=lambda recipe: recipe.position).graphs if recipes else []
-        self.result = result if keep_result else None
+        if keep_result:
+            self.result = result
+            self.findings = self._findings(database)
         self.lineage = lineage
+
+    def _findings(self, database: Database) -> list[Row]:
+        """Those of the one network or comparison that the job is about. Many groups have only a headline."""
+        views = {view.stored_network.name: view for view in owners_views(database, self.dataset)}
+        made = [views[name] for name in self.networks if name in views]
+        comparisons = [view for view in made if view.stored_network.kind == "Comparison"]
+        if self.job.name in _COMPARING:
+            about = comparisons
+        elif self.job.takes == "network" and not dict(self.options).get("by"):
+            about = [views[self.network]] if self.network in views else []
+        else:
+            about = made
+        if len(about) != 1:
+            return []
+        sections = [section for section in sections_of(about[0]) if self.job.name in section.jobs]
+        offered = [finding for section in sections for finding in section.findings]
+        # A job that makes networks also has their description, which does not answer its question.
+        found = [one for one in offered if one.rank < Rank.DESCRIPTION or len(sections) == 1]
+        return [{"text": finding.text, "trust": finding.trust} for finding in found[:_FINDINGS_SHOWN]]
 
     def shown(self) -> Row:
         """The answer as the API gives it, without the names of networks."""
-        about = {"dataset": self.dataset, "job": self.job.name, "title": analysis_title(self.job.name)}
+        about: Row = {"dataset": self.dataset, "job": self.job.name, "title": analysis_title(self.job.name)}
+        about |= {"findings": self.findings}
         if (result := self.result) is None:
             return about | {"sentence": None, "notes": [], "options": {}, "figure": None, "tables": []}
         return about | {
@@ -121,4 +150,5 @@ class Answers:
                 if answer.lineage != now[answer.dataset]:
                     answer.result = None
                     answer.networks = []
+                    answer.findings = []
                     answer.lineage = None

@@ -20,6 +20,18 @@ _PARTS = {"assess": ("bootstrap", "reliability", "casedrop", "stability", "marko
 """The analyses whose results a job stores besides its own."""
 
 
+def with_earlier_seed(screen: Screen, job: Job, options: Options) -> Options:
+    """A question that is asked again, with no seed, keeps its seed. So it has the same answer."""
+    if "seed" in options.model_fields_set:
+        return options
+    for recipe in sorted(read_recipes(screen.database, screen.name)[0], key=lambda one: -one.position):
+        if recipe.job == job.name and recipe.seed is not None:
+            seeded = options.model_copy(update={"seed": recipe.seed})
+            if _is_rerun(recipe, job, seeded):
+                return seeded
+    return options
+
+
 def replaced_by(screen: Screen, job: Job, options: Options, network: str) -> list[str]:
     """A sentence for each result that would give way to another. A rerun that changes nothing has none."""
     if not job.stores:

@@ -223,7 +223,8 @@ def title_of(view: View) -> str:
     if view["job"] == "changes":
         return _name(view)
     if view["group_by"] and (view["course_name"] or view["course"]):
-        return str(view["course_name"] or f"Course {view['course']}")
+        name = str(view["course_name"] or view["course"])
+        return f"Course {name}" if name.isdecimal() else name
     if view["job"] in _CLUSTERING and view["group_by"]:
         return f"{view['group_by']} {view['group']}"
     name = _name(view)

@@ -53,13 +53,6 @@ def set_up(page, analysis):
     return page.get_by_role("dialog", name=analysis)
 
 
-def downloaded(page, control):
-    """The path of the file that a button saves."""
-    with page.expect_download() as download:
-        control.click()
-    return download.value.path()
-
-
 def drawn(page, within=".panes", kind=".edge"):
     script = "all => all.map(edge => [edge.dataset.source, edge.dataset.target])"
     return set(map(tuple, page.locator(f"{within} {kind}").evaluate_all(script)))

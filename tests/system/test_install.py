@@ -15,7 +15,10 @@ ROOT = Path(__file__).resolve().parents[2]
 IMPORT_EVERYTHING = """
 import importlib, pkgutil, pathloom
 for found in pkgutil.walk_packages(pathloom.__path__, "pathloom."):
-    importlib.import_module(found.name)
+    try:
+        importlib.import_module(found.name)
+    except ModuleNotFoundError as error:  # only a source may need a driver, which is an extra
+        assert ".loaders.sources." in found.name and error.name in ("sqlalchemy", "httpx"), found.name
 """
 USERS_SCRIPT = """
 from typing import assert_type

@@ -5,7 +5,7 @@ import { go, OFF_THE_NETWORK, OFF_THE_TAB } from "../page/address.js";
 import { groupsOf } from "../page/scene.js";
 import { counted } from "../wording.js";
 import { figureImage } from "./figure.js";
-import { findingsOf } from "./findings.js";
+import { findingsOf, inPlainWords } from "./findings.js";
 import { resultTable } from "./tables.js";
 
 /** @import { Answer, Child, Entry, Scene } from "../types.js" */
@@ -35,8 +35,11 @@ function inMemory({ dataset, figure, entries }, answer, made) {
   const comparisons = made.filter((entry) => entry.kind === "Comparison");
   const groups = comparisons.length === 1 ? groupsOf(comparisons[0], entries) : undefined;
   return [
-    html("p", { class: "sentence" }, answer.sentence),
+    answer.findings.length
+      ? answer.findings.map(inPlainWords)
+      : html("p", { class: "sentence" }, answer.sentence),
     figure && figureImage(figure, `${answer.title}. ${answer.sentence}`),
+    answer.findings.length > 0 && html("p", { class: "headline" }, answer.sentence),
     answer.notes.map((text) => note(prose(text))),
     answer.tables.map((table) => resultTable(table, dataset, { answer: answer.id }, groups)),
   ];

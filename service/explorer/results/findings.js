@@ -8,7 +8,10 @@ import { capitalised } from "../wording.js";
 import { imageOf } from "./figure.js";
 import { resultTable } from "./tables.js";
 
-/** @import { Child, Entry, Row, Scene } from "../types.js" */
+/** @import { Child, Entry, Finding, Row, Scene } from "../types.js" */
+
+/** @param {Finding} finding */
+export const inPlainWords = ({ text, trust }) => [html("p", { class: "sentence" }, text), hint(trust)];
 
 /** @param {Scene} scene @param {Entry} entry */
 export const findingsPage = (scene, entry) => html("article", { id: "findings" }, findingsOf(scene, entry));
@@ -27,7 +30,7 @@ export function findingsOf(scene, entry, job) {
 }
 
 /** @param {Scene} scene @param {Entry} entry @param {Row} content @param {number} section @returns {Child} */
-function sectionOf({ dataset, entries }, entry, { title, parts, notes, method }, section) {
+function sectionOf({ dataset, entries }, entry, { title, findings, parts, notes, method }, section) {
   const groups = entry.kind === "Comparison" ? groupsOf(entry, entries) : undefined;
   /** @param {Row} content @param {number} part */
   const partOf = ({ text, caption, svg, table: name, title, rows }, part) => {
@@ -48,6 +51,7 @@ function sectionOf({ dataset, entries }, entry, { title, parts, notes, method },
     "section",
     {},
     html("h2", {}, title),
+    findings.map(inPlainWords),
     parts.map(partOf),
     notes.map((/** @type {string} */ text) => note(prose(text))),
     method && hint(method),

@@ -17,7 +17,7 @@ from pathloom.service.http.results import GatedDataset
 from pathloom.service.http.service import RequestedDataset, RunningService, Service, require_write_token
 from pathloom.service.questions.answers import KEPT, Answer
 from pathloom.service.questions.offers import offers
-from pathloom.service.questions.replacing import replaced_by
+from pathloom.service.questions.replacing import replaced_by, with_earlier_seed
 from pathloom.service.questions.screen import Screen
 
 router = APIRouter(prefix="/api", tags=["Questions"], dependencies=[Depends(require_write_token)])
@@ -48,7 +48,7 @@ def _planned(gated: GatedDataset, asked: _Asked) -> tuple[Screen, Answer]:
         raise InputError(f"{job.name} stores nothing that could be read here. Use `pathloom {job.name}`.")
     screen = _screen(gated, asked.network, asked.beside)
     options, network = job.check_options(screen.tied(job, refuse_paths(asked.options)))
-    return screen, Answer(gated.dataset, job, options, network)
+    return screen, Answer(gated.dataset, job, with_earlier_seed(screen, job, options), network)
 
 
 @router.get("/offers")

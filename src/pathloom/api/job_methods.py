@@ -2948,7 +2948,7 @@ class DatasetJobs:
         measures: str | Iterable[str] | None = (),
         period: Literal["export", "day", "week", "month"] = "export",
         network: str = "default",
-    ) -> Permutation | NoComparison:
+    ) -> Permutation | Grouped[Permutation] | NoComparison:
         """Test whether learners changed between the last two periods.
 
         This runs the same job as `pathloom changes`, and stores its result in the graph.
@@ -2980,14 +2980,18 @@ class DatasetJobs:
             Centralities whose differences are tested too.
         period
             What a period is. export compares the events that the newest export added with those that the
-            one before added. day, week and month compare the last two such periods with events.
+            one before added, or takes weeks if the exports do not follow one another in time. day, week and
+            month compare the last two complete periods with events.
         network
-            The network whose options the two periods are built with.
+            The network whose options the two periods are built with. Name a split, as in 'courses/*' or
+            'default/*', to compare each of its groups with itself.
 
         Returns
         -------
         Permutation
             K × K matrices over the states of either network, where row = from.
+        Grouped[Permutation]
+            One result for each group: a mapping by the group's name, which is also a result itself.
         NoComparison
             What `changes` gives where there are no two periods to compare, and why.
 

@@ -34,7 +34,10 @@ def odd(db):
 def test_every_query_declares_its_parameters_and_is_tested():
     tests = "".join(
         (HERE / name).read_text()
-        for name in ("test_stored.py", "test_sequences.py", "test_courses.py", "test_editions.py")
+        for name in (
+            *("test_stored.py", "test_sequences.py", "test_courses.py", "test_editions.py"),
+            "../../service/features/test_alerts.py",
+        )
     )
     for name, query in queries().items():
         body = re.sub("//.*", "", query.text)

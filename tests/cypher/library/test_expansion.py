@@ -14,6 +14,7 @@ from pathloom.errors import InputError
 from pathloom.loaders.events.ingest.packing import batches
 from pathloom.service.features.expansion import expand as expansion
 from pathloom.service.features.network import build as building
+from pathloom.service.jobfile.memo import Memo
 from support.oracle import Counted
 from support.servers import cypher
 
@@ -102,6 +103,7 @@ def test_an_interrupted_expansion_is_none_and_a_job_file_takes_it_up(
     (job := tmp_path / "job.toml").write_text(f'dataset = "{course.name}"\n{step}\n')
     with monkeypatch.context() as patch:
         patch.setattr(expansion, "packed", dying)
+        patch.setattr(Memo, "save", lambda *_: None)  # a killed run writes none, and so sweeps nothing
         with pytest.raises(Killed):
             db.run(job)
     assert held(database, course.name)["sequences"]

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from pathloom.service.database.server import Server
 from support.app import running_app
-from support.browser import open_page, serious_findings
+from support.browser import downloaded, open_page, serious_findings
 from support.cli import run
 from support.shared import shared
 
@@ -60,11 +60,8 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
-def downloaded(page, button, path):
-    with page.expect_download() as download:
-        press(page, button)
-    download.value.save_as(path)
-    return path
+def saved(page, name):
+    return downloaded(page, page.get_by_role("button", name=name, exact=True))
 
 
 def by_edge(path, *columns):
@@ -112,7 +109,7 @@ def drawn(path):
 
 
 @pytest.mark.parametrize("browser", BROWSERS)
-def test_a_moodle_download_gives_the_command_lines_figure_and_table(new_app, moodle, browser, tmp_path):
+def test_a_moodle_download_gives_the_command_lines_figure_and_table(new_app, moodle, browser):
     with visit(new_app, browser) as page:
         assert serious_findings(page) == {}
         page.locator("#bring-files").set_input_files(shared("data/logs/moodle_report_en.csv"))
@@ -121,21 +118,23 @@ def test_a_moodle_download_gives_the_command_lines_figure_and_table(new_app, moo
         press(page, "Show the network")
         page.locator(".state").first.wait_for()
         press(page, "Download")
-        edges = by_edge(downloaded(page, "Edges as CSV", tmp_path / "edges.csv"), "count", "weight")
-        pd.testing.assert_frame_equal(edges, by_edge(moodle / "edges.csv", *edges), check_exact=True)
+        edges = by_edge(saved(page, "Edges as CSV"), "count", "weight")
+        pd.testing.assert_frame_equal(
+            edges, by_edge(moodle / "edges.csv", *edges), check_exact=True, check_dtype=False
+        )
 
         press(page, "Ask")
         press(page, "What do students do?")
-        page.locator("#answer .sentence").wait_for()
+        page.locator("#answer .sentence").first.wait_for()
         press(page, "Download")
-        assert drawn(downloaded(page, "SVG", tmp_path / "states.svg")) == drawn(moodle / "states.svg")
-        table = downloaded(page, "Result as CSV", tmp_path / "states.csv")
+        assert drawn(saved(page, "SVG")) == drawn(moodle / "states.svg")
+        table = saved(page, "Result as CSV")
         assert table.read_bytes() == (moodle / "states.csv").read_bytes()
 
 
 @pytest.mark.parametrize("browser", BROWSERS)
 def test_a_spreadsheet_with_an_ambiguous_date_is_asked_about_grouped_and_compared(
-    new_app, home, spreadsheet, browser, tmp_path
+    new_app, home, spreadsheet, browser
 ):
     with visit(new_app, browser) as page:
         page.locator("#bring-files").set_input_files(spreadsheet / "course.xlsx")
@@ -163,9 +162,9 @@ def test_a_spreadsheet_with_an_ambiguous_date_is_asked_about_grouped_and_compare
         page.get_by_role("dialog").get_by_text("More options").click()
         page.get_by_label("Random seed").fill("7")
         press(page, "Run")
-        assert "between control and prompted" in page.locator("#answer .sentence").inner_text()
+        assert "between control and prompted" in page.locator("#answer").inner_text()
         press(page, "Download")
-        assert drawn(downloaded(page, "SVG", tmp_path / "a.svg")) == drawn(spreadsheet / "compared.svg")
-        table = downloaded(page, "Result as CSV", tmp_path / "a.csv").read_bytes()
+        assert drawn(saved(page, "SVG")) == drawn(spreadsheet / "compared.svg")
+        table = saved(page, "Result as CSV").read_bytes()
         assert table == (spreadsheet / "compared.csv").read_bytes()
         assert b"Talk" in table

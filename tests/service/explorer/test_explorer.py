@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from pathloom.analyses.simulation import simulate_course
 from pathloom.service.http.tokens import Grant, TokenStore
-from support.browser import serious_findings
+from support.browser import downloaded, serious_findings
 from support.explorer import (
     FORMULA,
     MARKUP,
@@ -17,7 +17,6 @@ from support.explorer import (
     button,
     checked,
     discs,
-    downloaded,
     drawn,
     explorer_page,
     label_size,
@@ -55,7 +54,7 @@ def small(db, dataset):
     """A dataset that a test may change, with a network of three states beside the default one."""
     log = simulate_course(students=60, weeks=3).astype({"activity": "str"})
     small = db.load(log, dataset=dataset, attr="group")
-    small.network(name="few", where=["activity=Quiz", "activity=Video", "activity=Reading"])
+    small.network(name="few", where=["action=Quiz", "action=Video", "action=Reading"])
     small.network()
     return small
 
@@ -306,7 +305,7 @@ def test_a_running_job_stays_listed_and_cancel_keeps_the_focus(page, service, co
 
 
 def test_a_survey_is_offered_only_what_can_run_on_it(page, service, db, dataset):
-    db.load_survey(planted_survey(), dataset=dataset)
+    db.dataset(dataset).load_survey(planted_survey())
     visit(page, service, "write", dataset=dataset)
     expect(page.get_by_label("Any analysis").locator("option")).to_have_text(["Network of a survey"])
     button(page, "What do students do?").click()

@@ -19,8 +19,8 @@ from playwright.sync_api import expect
 from pathloom import PathloomWarning
 from pathloom.analyses.simulation import simulate_course
 from support.app import running_app
-from support.browser import serious_findings
-from support.explorer import MARKUP, button, checked, discs, downloaded, drawn, explorer_page, pairs, visit
+from support.browser import downloaded, serious_findings
+from support.explorer import MARKUP, button, checked, discs, drawn, explorer_page, pairs, visit
 
 NEW_WEEK = "2026-10-12"
 
@@ -77,11 +77,11 @@ def texts_in(path):
     ("question", "has_form", "words"),
     [
         ("What do students do?", False, "The commonest is"),
-        ("How do two groups differ?", True, "between"),
+        ("How do two groups differ?", True, "against 34% in “control”"),
         ("What goes with the grade?", True, "grade"),
         ("What changed?", False, "12 October"),
-        ("Which kinds are there?", False, "clusters"),
-        ("How far can I trust it?", False, "edge"),
+        ("Which kinds are there?", False, "No distinct kinds"),
+        ("How far can I trust it?", False, "is reliable"),
     ],
 )
 def test_each_question_leads_to_a_sentence_and_a_figure(page, app, stored, question, has_form, words):
@@ -89,7 +89,7 @@ def test_each_question_leads_to_a_sentence_and_a_figure(page, app, stored, quest
     button(page, question).press("Enter")
     if has_form:
         button(page, "Run").press("Enter")
-    expect(page.locator("#answer .sentence, #problem p")).to_contain_text(words)
+    expect(page.locator("#answer .sentence, #problem p").first).to_contain_text(words)
     expect(page.locator("#answer img")).to_be_in_viewport()
     assert page.locator("#answer img").evaluate("image => image.decode().then(() => image.naturalWidth)")
 

@@ -98,7 +98,7 @@ def test_the_mixture_command_and_a_report_that_leaves_out_the_few(db, dataset, t
         "1 of the 3 clusters",
         "Split test",
         "team=red",
-        "Share of those still going",
+        "Share of the sequences",
         "n = 20 actors",
     ):
         assert shown in page

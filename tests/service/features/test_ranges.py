@@ -17,7 +17,7 @@ def test_ranges_phases_and_comparisons_of_numbers(db, dataset):
     course = db.dataset(dataset)
     course.load(log, actor="student", action="activity", time="time")
     course.load_actors(pd.DataFrame({"student": ids, "grade": [f"{4 * k},5" for k in range(30)]}))
-    assert course.compare(by="grade:2", seed=1).names == ("grade below 60.5", "grade 60.5 or more")
+    assert course.compare(by="grade:2", seed=1).names == ("grade below 60", "grade 60 or more")
     assert course.compare(phases=2, seed=1).names == ("phase 1", "phase 2")
     assert "grade 100 or more" in run("compare", dataset, "--by", "grade", "--cuts", "100").stdout
 

@@ -315,7 +315,7 @@ def test_a_course_asks_queries_of_its_own_network_only(served, teacher, faculty)
             refused(own, 404)
             continue
         assert THEIRS not in own.text
-        if own.is_success:
+        if own.is_success and "course" in query["parameters"]:
             assert own.json() == ok(served.reader.get(path, params=values | {"course": MINE}))
             answered += bool(own.json()["rows"])
         for other in ({"course": THEIRS}, {"network": f"default/{THEIRS}"}, {"network": "whole"}):

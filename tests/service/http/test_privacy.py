@@ -88,7 +88,7 @@ def test_no_query_names_a_person_or_a_rare_event(service, database, analysed):
     for name in (query["name"] for query in service.get("queries")):
         if "model" in queries()[name].parameters:  # an event log has no ties
             continue
-        if name in course_queries.RULES:  # tests/cypher/library/test_courses.py has a faculty for these
+        if name in (*course_queries.RULES, "alerts"):  # other tests have a faculty for these
             continue
         found = service.get(f"queries/{name}", **parameters(name, analysed))
         assert found["rows"] or name == "stale", name
@@ -105,7 +105,8 @@ def test_no_query_names_a_person_or_a_rare_event(service, database, analysed):
 
 def test_every_query_that_names_nobody_is_served(service):
     served = {query["name"] for query in service.get("queries")}
-    assert served == {name for name, query in queries().items() if not query.names_actors}
+    of_history = {"editions", "report-said"}  # an edition may have been written with a lower min_actors
+    assert served == {name for name, query in queries().items() if not query.names_actors} - of_history
 
 
 def test_a_misspelt_parameter_does_not_mean_the_default_network(service, analysed):

@@ -35,7 +35,18 @@ OPTIONS = {
     "compare-models": {"models": ["hlsm", "p2"]},
     "draws": {"model": "hlsm"},
 }
-DATA = {"Dataset", "Actor", "Session", "Response", "TieNetwork", "Load", "Course", "Period", "Tombstone"}
+DATA = {
+    "Dataset",
+    "Actor",
+    "Session",
+    "Survey",
+    "Response",
+    "TieNetwork",
+    "Load",
+    "Course",
+    "Period",
+    "Tombstone",
+}
 """The labels of what was loaded."""
 BOOKKEEPING = {"Recipe", "PathloomReceipt", "PathloomFence", "PathloomLock", "PathloomMemo"}
 EMPTIED = {"Network", "Comparison", "Model", "Edition", "Finding"}

@@ -60,7 +60,9 @@ def test_a_bare_log_gives_pages_from_which_no_few_can_be_read(db, dataset, tmp_p
     assert all(
         markup not in page.path.read_text("utf-8") for page in report.pages for markup in ("<b>F", "<i>A")
     )
+    assert report.withheld == {}  # although the counts of one course are withheld, to cover for the two
     assert "<b>Forum</b>" in first["17"]
+    assert "<b>Forum</b>" in first[ODD]
     assert "Course 17" in first[None]
     assert "Without a table of enrolments" in first[None]
     assert "1 course is left out" in first[None]
