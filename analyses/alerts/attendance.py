@@ -249,7 +249,7 @@ def _in_hindsight(alert: Alert, attendance: Attendance) -> Alert:
     week = attendance.number_of(alert.week)
     later = attendance.active[:, week:]
     is_new = ~attendance.active[:, :week].any(axis=1)
-    own = np.isin(np.array(attendance.ids, dtype=object), alert.courses or [alert.course])
+    own = np.array([id_ in (alert.courses or [alert.course]) for id_ in attendance.ids])
     came_back = later[own, 1:].sum(axis=0) >= (alert.before or 0) / 2
     replaced = later[is_new].sum(axis=0) > np.maximum(later[~is_new].sum(axis=0), _FEWEST_DAYS - 1)
     return replace(alert, resolved=True, ended=True) if replaced.any() and not came_back.any() else alert

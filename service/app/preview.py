@@ -97,7 +97,7 @@ class Reading:
 
     def _roles(self, columns: Sequence[str], fields: Mapping[str, Field]) -> list[str]:
         """The role for which each column was taken, or an empty text."""
-        titles = {}
+        titles: dict[str, str] = {}
         for name in (*self.kind.other_columns, *self.kind.roles):
             taken = self.chosen.get(name) or ()
             titles |= dict.fromkeys([taken] if isinstance(taken, str) else taken, fields[name].title)

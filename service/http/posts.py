@@ -134,7 +134,7 @@ def _without_row_order(facts: Any) -> Row:
     return {name: value for name, value in facts.items() if name not in ("newest_first", "event_id")}
 
 
-def _table(records: list[Record]) -> RecordTable:
+def _table(records: Sequence[Record]) -> RecordTable:
     return RecordTable("the post", lambda: enumerate(records, 1), "item")
 
 

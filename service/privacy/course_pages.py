@@ -127,7 +127,7 @@ def _first_shown_now(
     news = set()
     for alert in alerts:
         for course in alert.courses or [alert.course]:
-            if course in memory:
+            if course is not None and course in memory:
                 first = memory[course]["alerts"] = {alert.id: now} | memory[course].get("alerts", {})
                 if first[alert.id] >= now:
                     news.add(alert.id)
@@ -213,8 +213,8 @@ def _is_held_back(course: ShownCourse, view: View, remembered: Row) -> bool:
     """
     if view.ruling.reason != "subtraction":
         return view.withheld
-    is_rebuilt = remembered.get("stamp", view["stamp"]) != view["stamp"]
-    return is_rebuilt and _last_taught(course) <= remembered.get("week", "")
+    is_rebuilt: bool = remembered.get("stamp", view["stamp"]) != view["stamp"]
+    return is_rebuilt and _last_taught(course) <= str(remembered.get("week", ""))
 
 
 def _last_taught(course: ShownCourse) -> str:

@@ -58,7 +58,7 @@ def run(revision: Revision, options: WatchOptions) -> Outcome[Alerts]:
     like = recipe_like(snapshot, options.network)[1].model_dump(include=_BORROWED)
     with revision.holding_results():  # two runs at once would both take an alert for new
         known = read_alerts(revision.database, revision.name)
-        unchanged = Alerts(revision.name, complete and complete.isoformat(), tuple(known))
+        unchanged = Alerts(revision.name, complete.isoformat() if complete else None, tuple(known))
         if complete is None:
             return Outcome(unchanged)
         last = _LastLook.read(revision)

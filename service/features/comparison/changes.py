@@ -76,7 +76,7 @@ def run(
     tests: dict[str, Permutation] = {}
     titles: dict[str, str] = {}
     reasons: dict[str, str] = {}
-    new = []
+    new: list[New] = []
     for group, sides in sorted(_sides_by_group(periods, cut, since).items()):
         own = stored.get(group, {})
         titles[group] = own.get("course_name") or group

@@ -83,7 +83,7 @@ def _group_rows(result: PatternComparison) -> pd.DataFrame:
     rows = rows.assign(
         **{f"unlisted_{name}": own[group, rows.index] for name, own in unlisted.items()},
         other_actors=_most_of_the_others(rows["actors"].to_numpy(np.int64).reshape(-1, len(sizes))).ravel(),
-        other_groups_actors=_most_of_the_others(sizes[None])[0, group],
+        other_groups_actors=_most_of_the_others(sizes[None].astype(np.int64))[0, group],
     )
     if "changed" in result.table:
         change = result.table[["change", "change_p_adjusted", "changed"]]

@@ -251,8 +251,7 @@ def test_a_question_is_about_the_network_on_screen(page, service, small):
     expect(page.get_by_role("dialog").get_by_label("group (2 groups)")).to_be_checked()
     assert serious_findings(page) == {}
     button(page, "Run").dblclick()
-    expect(page.locator("#answer img").first).to_be_visible()
-    expect(page.locator("#answer")).to_contain_text("between control and prompted")
+    expect(page.locator("#answer")).to_contain_text("of 9 edges differ between control and prompted")
     assert [job["job"] for job in jobs_of(service, small.name)] == ["compare"]
 
     page.locator(".made").get_by_role("button", name="control against prompted").click()

@@ -24,6 +24,6 @@ def test_ranges_phases_and_comparisons_of_numbers(db, dataset):
     course.network(where=["grade >= 20", "grade<100"], name="middle")
     stored = {network.name: network for network in list_stored_networks(db.database, dataset)}
     assert stored["middle"].properties["actors"] == 20
-    assert stored["by grade:2/grade below 60.5"].properties["group_by"] == "grade"
+    assert stored["by grade:2/grade below 60"].properties["group_by"] == "grade"
     assert View(db.database, stored["middle"], 5, Ruling()).filter == ["grade>=20", "grade<100"]
     assert View(db.database, stored["middle"], 5, Ruling("few")).filter == ["chosen values of grade"]

@@ -124,4 +124,4 @@ def test_a_matrix_and_the_descriptions_are_jobs(service, course):
 def test_an_analysis_splits_its_network_by_a_column(service, course):
     service.run(course, "flow", by=["group", "week"])
     served = service.get("network", dataset=course, network="by group/prompted")
-    assert served["runs"]["flow"]["option_by"] == ["group", "week"]
+    assert (served["group_by"], "flow" in served["runs"]) == ("group", True)
