@@ -252,7 +252,9 @@ if __name__ == "__main__":
     parser.add_argument("--events", type=int, default=10_000_000)
     parser.add_argument("--courses", type=int, default=200)
     parser.add_argument(
-        "--report", default="[report]", help="The job file's last table, with \\n for a line end."
+        "--report",
+        default='[report]\\nby = "course"',
+        help="The job file's last table, with \\n for a line end.",
     )
     parser.add_argument("--here", action="store_true", help="Use the usual database, and not a new server.")
     chosen = parser.parse_args()

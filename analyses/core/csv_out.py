@@ -72,7 +72,10 @@ def csv_text(frame: pd.DataFrame) -> str:
 def _safe(frame: pd.DataFrame) -> pd.DataFrame:
     safe = frame.copy(deep=False)
     for place, kind in enumerate(frame.dtypes):
+        column = frame.iloc[:, place]
+        if isinstance(kind, pd.StringDtype):  # a long table has few distinct texts
+            column = column.astype("category")
         if kind.kind == "O":
-            safe.isetitem(place, frame.iloc[:, place].map(_guarded).array)
+            safe.isetitem(place, column.map(_guarded).array)
     safe.columns = pd.Index([_guarded(name) for name in frame.columns])
     return safe

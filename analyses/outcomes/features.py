@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.clusters.habits import LEAST_KAPPA, MOST_KAPPA
 from pathloom.analyses.comparison.scores import Sparse
-from pathloom.analyses.core.arrays import Floats, Ints, divide, run_numbers
+from pathloom.analyses.core.arrays import Floats, Ints
 from pathloom.analyses.network.model import cell_frame
 from pathloom.analyses.outcomes.learners import Learners
 from pathloom.analyses.outcomes.options import OutcomeOptions
@@ -27,7 +26,9 @@ class Features:
     hits: Sparse
     trials: Sparse
     family: Ints
-    icc: Floats
+    icc: Floats | None = None
+    """Only edges have it. A long session has other states than a short one, so with weights a learner's
+    share of a state or a pattern would depend on how many sessions they had."""
 
 
 def count_features(learners: Learners, options: OutcomeOptions) -> Features:
@@ -51,7 +52,7 @@ def _states(learners: Learners) -> Features:
     row = learners.row[sequences.sequence_of_event]
     hits = tallied(row[present], action.codes[present], (len(learners), len(action.labels)))
     family = np.zeros(hits.shape[1], dtype=np.int64)
-    return _by_icc(pd.DataFrame({"state": action.names}), hits, summed_by_family(hits, family, 1), family)
+    return Features(pd.DataFrame({"state": action.names}), hits, summed_by_family(hits, family, 1), family)
 
 
 def _patterns(learners: Learners, choice: PatternChoice) -> Features:
@@ -63,24 +64,4 @@ def _patterns(learners: Learners, choice: PatternChoice) -> Features:
         )
     rows = (learners.row, len(learners))
     names = pd.DataFrame({"pattern": pd.Series(found.patterns, dtype=object)})
-    return _by_icc(names, found.hits(*rows), found.trials(*rows), found.family)
-
-
-def _by_icc(names: pd.DataFrame, hits: Sparse, trials: Sparse, family: Ints) -> Features:
-    """Features that share their trials, but each have their own correlation within a learner.
-
-    That comes from Pearson's statistic of "this feature or another", whose expectation is Σ 1 + (n - 1)·icc.
-    It is rounded to a power of two, and the features of one level make one family. A family for each would
-    take learners × features, and the correlation only weighs learners: the test holds for any.
-    """
-    by_row = trials.toarray()
-    total = by_row.sum(axis=0)[family]
-    rows = np.count_nonzero(by_row, axis=0)[family]
-    share = np.bincount(hits.indices, hits.data, len(family)) / total
-    own_trials = by_row[run_numbers(hits.indptr), family[hits.indices]]
-    squares = np.bincount(hits.indices, hits.data**2 / own_trials, len(family)) - total * share**2
-    pearson = divide(squares, share * (1 - share), empty=0.0)
-    icc = divide(pearson - (rows - 1), total - rows, empty=0.0)
-    level = np.rint(-np.log2(np.clip(icc, 1 / (1 + MOST_KAPPA), 1 / (1 + LEAST_KAPPA)))).astype(np.int64)
-    pairs, new_family = np.unique(np.column_stack([family, level]), axis=0, return_inverse=True)
-    return Features(names, hits, Sparse(by_row[:, pairs[:, 0]]), new_family.ravel(), 0.5 ** pairs[:, 1])
+    return Features(names, found.hits(*rows), found.trials(*rows), found.family)

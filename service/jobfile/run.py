@@ -249,16 +249,21 @@ def _report_by_course(
     if log.steps[-1].ran:  # an edition holds both
         memo.report = ""
     general = replace(plan, report=plan.report.model_copy(update={"by": None, "start_over": False}))
-    return pages, _report(revision, general, out / ANALYSES, memo, log, quiet=False)
+    return pages, _report(revision, general, out / ANALYSES, memo, log, quiet=False, split=split)
 
 
 def _report(
-    revision: Revision, plan: Plan, out: Path, memo: Memo, log: StepLog, *, quiet: bool
+    revision: Revision, plan: Plan, out: Path, memo: Memo, log: StepLog, *, quiet: bool, split: str = ""
 ) -> "Report | None":
-    """Write the report, unless the last one shows the same and its files are as they were left."""
+    """Write the report, unless the last one shows the same and its files are as they were left.
+
+    `split` names the courses, if they have pages of their own.
+    """
     book = current_book(revision)
     own = [_recipe_id(step.as_of(plan.as_of)) for step in plan.steps if step.job.takes != "files"]
     scope = scope_of(book, own)
+    if scope and split:
+        scope = scope.beside_pages(split)
     shown = _shown(book), scope, revision.dataset["stamp"], len(revision.loads), plan.report
     alerts = [replace(alert, sent=False) for alert in read_alerts(revision.database, plan.dataset)]
 

@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from pathloom.analyses.core.arrays import Floats, Ints, narrow, run_starts, to_offsets
+from pathloom.analyses.core.arrays import Floats, Ints, narrow, run_starts, stable_order, to_offsets
 from pathloom.service.privacy.footprints import Keys
 
 NIL = 1e-9
@@ -51,10 +52,13 @@ class Counts:
     @classmethod
     def of(cls, actors: Keys, cells: Keys, values: NDArray[Any]) -> Self:
         """Entries may come in any order. Those of one actor and cell are added up."""
-        _, first, place = np.unique(actors * _FOR_ENTRIES + cells, return_index=True, return_inverse=True)
-        sums = np.bincount(place, values, len(first))
+        entries = actors * _FOR_ENTRIES + cells
+        order = np.argsort(entries)
+        opens = run_starts(entries[order])
+        sums = np.bincount(np.cumsum(opens) - 1, values[order])
         kept = np.abs(sums) > NIL
-        return cls(actors[first[kept]], cells[first[kept]], sums[kept].astype(np.float64))
+        chosen = order[opens][kept]
+        return cls(actors[chosen], cells[chosen], sums[kept].astype(np.float64))
 
     @classmethod
     def sum(cls, added: Sequence["Counts"], subtracted: Sequence["Counts"] = ()) -> Self:
@@ -77,12 +81,12 @@ class Counts:
 
     @cached_property
     def people(self) -> frozenset[int]:
-        return frozenset(np.unique(self.actors).tolist())
+        return frozenset(pd.unique(self.actors).tolist())
 
     @cached_property
     def by_cell(self) -> Cells:
-        keys, place = np.unique(self.cells, return_inverse=True)
-        order = np.argsort(place, kind="stable")
+        place, keys = pd.factorize(self.cells, sort=True)
+        order = stable_order(place)
         offsets = to_offsets(run_starts(place[order]))
         totals = np.bincount(place, np.abs(self.values), len(keys)).astype(np.float64)
         return Cells(keys, totals, offsets, self.actors[order])
@@ -106,7 +110,7 @@ class Counts:
         """The arrays that `from_arrays` reads. Each key is written once, to save space."""
         stored = {f"{prefix}_values": narrow(self.values)}
         for name, keys in (("actors", self.actors), ("cells", self.cells)):
-            distinct, place = np.unique(keys, return_inverse=True)
+            place, distinct = pd.factorize(keys)
             stored |= {f"{prefix}_{name}": distinct, f"{prefix}_{name}_at": narrow(place)}
         return stored
 

@@ -3,12 +3,14 @@
 One edition less the one before would otherwise give the steps of whoever alone took an edge in that week.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pathloom.analyses.core.arrays import Floats
 from pathloom.cypher.database import Row
 from pathloom.cypher.views import read_weekly_counts
 from pathloom.service.privacy.course_pages import ShownCourse
@@ -27,7 +29,6 @@ _OWN_COLUMNS = {
     "distance",
     "initial",
 }
-_DIGITS = 2
 
 
 def about(counts: "pd.Series[float]", min_actors: int) -> "pd.Series[Any]":
@@ -37,11 +38,13 @@ def about(counts: "pd.Series[float]", min_actors: int) -> "pd.Series[Any]":
     return rounded.astype("Int64") if (rounded.dropna() % 1 == 0).all() else rounded
 
 
-def _stacked(frames: Mapping[str, pd.DataFrame], columns: Sequence[str]) -> pd.DataFrame:
-    """Some columns of many networks' frames, one below the other, with the column `network`."""
+def _stacked(frames: Mapping[str, pd.DataFrame], columns: Sequence[str] = ()) -> pd.DataFrame:
+    """Some or all columns of many networks' frames, one below the other, with the column `network`."""
     if not frames:
         return pd.DataFrame(columns=["network", *columns])
-    stacked = pd.concat(frames.values(), ignore_index=True).reindex(columns=list(columns))
+    stacked = pd.concat(frames.values(), ignore_index=True)
+    if columns:
+        stacked = stacked.reindex(columns=list(columns))
     return stacked.assign(network=np.repeat(list(frames), [len(frame) for frame in frames.values()]))
 
 
@@ -76,28 +79,37 @@ def states_and_edges(views: Sequence[View], min_actors: int) -> tuple[pd.DataFra
 
 def measures(views: Sequence[View], min_actors: int) -> pd.DataFrame:
     """Every further number that is shown of a state or an edge. A state is a `source` without a `target`."""
-    parts = [part for view in views for part in _measures(view, min_actors)]
+    alike = defaultdict(list)
+    for view in views:
+        alike[view.stored_network.kind, view["method"]].append(view)
+    parts = [part for some in alike.values() for part in _measures(some, min_actors)]
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=["network"])
 
 
-def _measures(view: View, min_actors: int) -> Iterator[pd.DataFrame]:
-    repeats_count = view.stored_network.kind == "Network" and view["method"] in ("relative", "frequency")
-    for frame in (view.states.rename(columns={"state": "source"}), view.edges):
+def _measures(views: Sequence[View], min_actors: int) -> Iterator[pd.DataFrame]:
+    """Those of some results of one kind and method, a measure at a time."""
+    method = views[0]["method"]
+    repeats_count = views[0].stored_network.kind == "Network" and method in ("relative", "frequency")
+    states = _stacked({view["name"]: view.states for view in views}).rename(columns={"state": "source"})
+    for frame in (states, _stacked({view["name"]: view.edges for view in views})):
+        ends = frame.reindex(columns=["network", "source", "target"]).astype("str")
         numbers = frame.drop(columns=[*_OWN_COLUMNS, *["weight"] * repeats_count], errors="ignore")
         numbers = numbers.convert_dtypes().select_dtypes(["number", "boolean"]).astype(float)
-        if not len(numbers.columns):
-            continue
-        for name in numbers.columns if min_actors > 1 else ():
-            is_count = name.startswith(_COUNTED) or (
-                name.startswith("weight") and view["method"] == "frequency"
-            )
-            if is_count:
-                numbers[name] = about(numbers[name], min_actors).astype(float)
-            elif name != "community":
-                numbers[name] = [float(f"{value:.{_DIGITS}g}") for value in numbers[name]]
-        ends = frame.reindex(columns=["source", "target"]).astype(object)
-        rows = ends.join(numbers[sorted(numbers.columns)]).melt(["source", "target"], var_name="measure")
-        yield rows.dropna(subset="value").assign(network=view["name"])
+        for name in sorted(numbers.columns):
+            values = numbers[name].dropna()
+            if name.startswith(_COUNTED) or (name.startswith("weight") and method == "frequency"):
+                values = about(values, min_actors).astype(float)
+            elif name != "community" and min_actors > 1:
+                values[:] = _to_two_digits(values.to_numpy())
+            yield ends.loc[values.index].assign(measure=name, value=values)
+
+
+def _to_two_digits(values: Floats) -> Floats:
+    """Each value to two significant digits, as near as a float comes to that decimal."""
+    sizable = np.isfinite(values) & (np.abs(values) > 1e-300)
+    decimals = 1 - np.floor(np.log10(np.abs(values), out=np.zeros(len(values)), where=sizable))
+    up, down = 10 ** np.maximum(decimals, 0), 10 ** np.maximum(-decimals, 0)
+    return np.asarray(np.rint(values * up / down) * down / up)
 
 
 def weekly_shares(

@@ -146,11 +146,15 @@ class _Search:
                 for term in idle.tolist():
                     self.set(term, KNOWN)
                 self.pair_up(np.unique(self.by_term[:, idle].indices))
+            else:
+                decisive = self.decisive(matrix)
             for at in secrets:
                 # The combination of sums that isolates the secret also holds shown terms. Without one of
                 # those it fails, unless one that was withheld a moment ago has spoilt it already.
                 weights = _solve(matrix.T, np.eye(1, len(unknown), at).ravel())
                 used = np.abs(self.system.sums.T @ weights) > _NIL
+                if (used & decisive & (self.statuses == OPEN)).any():
+                    used &= decisive
                 if np.count_nonzero(used & (self.statuses >= COVER)) > 1:
                     continue
                 if len(open_ := np.flatnonzero(used & (self.statuses == OPEN))):
@@ -159,6 +163,16 @@ class _Search:
                     self.pair_up(self.sums_of(term))
                 else:
                     hopeless.add(int(unknown[at]))
+
+    def decisive(self, matrix: sparse.csc_array) -> Bools:
+        """The terms that weigh the same in all combinations of sums that isolate a secret.
+
+        Two such combinations differ by one in which the unknowns cancel, so a random one of those is enough
+        to tell. Withholding any other term would leave the secret to follow from the next combination.
+        """
+        probe = np.random.default_rng(0).uniform(1, 2, matrix.shape[0])
+        cancelling = probe - _solve(matrix.T, matrix.T @ probe)
+        return np.asarray(np.abs(self.system.sums.T @ cancelling) < _NIL)
 
 
 def _solve(matrix: sparse.csr_array | sparse.csc_array, wanted: Floats) -> Floats:

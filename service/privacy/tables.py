@@ -155,9 +155,11 @@ def _edges(
     """The counts, and the two ends of each of their cells."""
     cells = edge_keys(sources, targets, directed=directed)
     steps = Counts.of(actors, cells, values)
-    distinct, first = np.unique(cells, return_index=True)
-    first = first[np.searchsorted(distinct, steps.by_cell.keys)]
-    return steps, sources[first], targets[first]
+    place, distinct = pd.factorize(cells, sort=True)
+    entry = np.empty(len(distinct), dtype=np.int64)
+    entry[place] = np.arange(len(cells))  # any entry of a cell has its ends
+    entry = entry[np.searchsorted(distinct, steps.by_cell.keys)]
+    return steps, sources[entry], targets[entry]
 
 
 def _same_people(frame: pd.DataFrame, min_actors: int) -> tuple[Keys, np.ndarray, np.ndarray]:

@@ -12,7 +12,7 @@ from pathloom.service.privacy.explanations import what_is_left_out
 from pathloom.service.privacy.view import View
 from pathloom.service.report.files import slug
 from pathloom.service.report.findings import Rank
-from pathloom.service.report.scope import Scope
+from pathloom.service.report.scope import MOST_GROUPS_DRAWN, Scope
 from pathloom.service.report.section import Figure, Part, Section, Table, jobs_of, sections_of
 from pathloom.service.report.settings import settings_sentence
 from pathloom.service.report.wording import capitalised
@@ -115,14 +115,20 @@ def chapters_of(views: Sequence[View], scope: Scope | None = None) -> list[Chapt
 
 
 def _shorten_many_groups(chapters: Sequence[Chapter]) -> None:
-    """In a split of many groups, a table is only linked, unless its section has found something clear."""
+    """In a split of many groups, a table is only linked, unless its section has found something clear.
+
+    In one of very many, only such a section has figures.
+    """
     sizes = Counter(chapter.split for chapter in chapters if chapter.part_of_data and chapter.split)
     for chapter in chapters:
-        chapter.brief = sizes[chapter.split or ""] > _MOST_GROUPS_IN_FULL
+        size = sizes[chapter.split or ""]
+        chapter.brief = size > _MOST_GROUPS_IN_FULL
         for position, section in enumerate(chapter.sections):
             if chapter.brief and all(found.rank >= Rank.NOTHING_CLEAR for found in section.findings):
                 parts = [
-                    replace(part, shown=0) if isinstance(part, Table) else part for part in section.parts
+                    replace(part, shown=0) if isinstance(part, Table) else part
+                    for part in section.parts
+                    if size <= MOST_GROUPS_DRAWN or not isinstance(part, Figure)
                 ]
                 chapter.sections[position] = replace(section, parts=parts)
 

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from pathloom.service.engine.job import root_of
 from pathloom.service.engine.recipes import RecipeBook
 
+MOST_GROUPS_DRAWN = 24
+_IN_LONG_TABLES = {"network", "among", "centrality", "bootstrap"}
+"""The analyses of which the pages by course and the long tables show all that a chapter would."""
+
 
 @dataclass(frozen=True, slots=True)
 class Scope:
@@ -15,6 +19,17 @@ class Scope:
     """By the name of each network, comparison or model, the analyses that the steps ran on it."""
     alerts: bool
     """Whether one of the steps looks for alerts."""
+    elsewhere: int = 0
+    """How many courses it leaves to their own pages and the long tables."""
+
+    def beside_pages(self, split: str) -> "Scope":
+        """The scope of the report beside the pages of these courses. Of many, it has only further results."""
+        courses = {name: own for name, own in self.analyses.items() if name.startswith(f"{split}/")}
+        if len(courses) <= MOST_GROUPS_DRAWN:
+            return self
+        plain = {name for name, own in courses.items() if _IN_LONG_TABLES.issuperset(own)}
+        kept = {name: own for name, own in self.analyses.items() if name not in plain}
+        return Scope(kept, self.alerts, len(plain))
 
 
 def scope_of(book: RecipeBook, steps: Collection[tuple[str, str]]) -> Scope | None:

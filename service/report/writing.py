@@ -130,6 +130,7 @@ def write_report(
             health=state,
             chapters=chapters,
             unnamed=unnamed_results(filled),
+            elsewhere=scope.elsewhere if scope else 0,
             min_actors=options.min_actors,
             files=files,
             folder=TABLES,
