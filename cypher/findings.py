@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any, Literal
@@ -12,7 +12,7 @@ import pandas as pd
 
 from pathloom.cypher.database import Row, Transaction
 from pathloom.cypher.datasets import prefixed
-from pathloom.cypher.networks import StoredNetwork, discard_nodes
+from pathloom.cypher.networks import EDGES_AT_ONCE, StoredNetwork, discard_nodes
 from pathloom.cypher.sessions import epoch
 from pathloom.cypher.values import properties, records
 from pathloom.errors import DatabaseError
@@ -117,10 +117,32 @@ def store_all_findings(
         _all_written(
             tx.run("findings/states", networks=on_states), sum(len(one["rows"]) for one in on_states)
         )
-    if on_edges:
-        sent = sum(len(by_target) for one in on_edges for by_target in one["rows"].values())
-        _all_written(tx.run("findings/edges", networks=on_edges), sent)
+    for networks, sent in _in_statements(on_edges):
+        _all_written(tx.run("findings/edges", networks=networks), sent)
     tx.run("findings/run", runs=runs)
+
+
+def _in_statements(on_edges: Sequence[Row]) -> Iterator[tuple[list[Row], int]]:
+    """The `$networks` of each `findings/edges`, with its number of edges.
+
+    A statement's parameters take more of the server's heap than the changes that they make.
+    """
+    networks: list[Row] = []
+    sent = 0
+    for network in on_edges:
+        rows = network["rows"]
+        part = network | {"rows": {}, "elsewhere": dict.fromkeys(rows, True)}
+        networks.append(part)
+        for source, by_target in rows.items():
+            if sent >= EDGES_AT_ONCE:
+                yield networks, sent
+                part = network | {"rows": {}, "elsewhere": dict.fromkeys(rows, True)}
+                networks, sent = [part], 0
+            part["rows"][source] = by_target
+            del part["elsewhere"][source]
+            sent += len(by_target)
+    if networks:
+        yield networks, sent
 
 
 def _by_state(states: pd.DataFrame | None) -> tuple[list[str], Row]:

@@ -21,7 +21,7 @@ Kind = Literal["Network", "Comparison", "Model"]
 
 MAX_EDGES = 500_000
 """Results are written onto a network's edges in one transaction, which must fit the managed server's heap."""
-_EDGES_AT_ONCE = 25_000
+EDGES_AT_ONCE = 25_000
 WEEKLY_LISTS = ["weekly_count", "weekly_count_out", "weekly_actors"]
 """Properties of states and edges for Cypher alone. Pathloom never reads them, and so never shows them."""
 _UNREAD = ("weeks", "digest")
@@ -188,13 +188,13 @@ def stage_edges(writer: Writer, graphs: Sequence[Graph]) -> dict[Graph, list[str
 
     Returns each graph's staged nodes, for `store_graphs`.
     """
-    if sum(len(graph.edges) for graph in graphs) <= _EDGES_AT_ONCE:
+    if sum(len(graph.edges) for graph in graphs) <= EDGES_AT_ONCE:
         return {}
     count = sum(len(graph.states) for graph in graphs)
     blanks = iter(writer.run("networks/stage_states", dataset=writer.dataset, count=count)[0]["states"])
     staged = {graph: list(islice(blanks, len(graph.states))) for graph in graphs}
     parts: list[Row] = []
-    room = _EDGES_AT_ONCE
+    room = EDGES_AT_ONCE
     for graph, nodes in staged.items():
         start = 0
         while start < len(graph.edges):
@@ -205,7 +205,7 @@ def stage_edges(writer: Writer, graphs: Sequence[Graph]) -> dict[Graph, list[str
             if not room:
                 writer.run("networks/stage_edges", parts=parts)
                 parts = []
-                room = _EDGES_AT_ONCE
+                room = EDGES_AT_ONCE
     if parts:
         writer.run("networks/stage_edges", parts=parts)
     return staged
@@ -311,14 +311,14 @@ def _delete(tx: Transaction, handles: list[str]) -> None:
 def discard_nodes(tx: Transaction, runs: Sequence[tuple[str, str | None]]) -> None:
     """Delete the nodes that were made for some networks, each given by its handle, by one analysis or any."""
     if runs:
-        tx.run("findings/discard", runs=list(runs), most=_EDGES_AT_ONCE // 5)
+        tx.run("findings/discard", runs=list(runs), most=EDGES_AT_ONCE // 5)
 
 
 def _clear(tx: Transaction, handles: list[str]) -> list[str]:
     """Empty networks and return their handles. A large one gets a new node, and the writer sweeps the old."""
     if not handles:
         return []
-    successors = tx.run("networks/hand_over", handles=handles, most=_EDGES_AT_ONCE)
+    successors = tx.run("networks/hand_over", handles=handles, most=EDGES_AT_ONCE)
     moved = {row["old"]: row["handle"] for row in successors}
     handles = [moved.get(handle, handle) for handle in handles]
     discard_nodes(tx, [(handle, None) for handle in handles])

@@ -29,7 +29,7 @@ def names(course):
 @pytest.mark.parametrize("at_once", [25_000, 40], ids=["small", "left to the sweep"])
 @pytest.mark.notes("This sorts sequences", "lay equally near to the centres of several clusters")
 def test_clusters_are_stored_replaced_and_refreshed(db, dataset, monkeypatch, at_once):
-    monkeypatch.setattr("pathloom.cypher.networks._EDGES_AT_ONCE", at_once)
+    monkeypatch.setattr("pathloom.cypher.networks.EDGES_AT_ONCE", at_once)
     log = log_of_kinds(actors=30, sessions=3)
     course = db.load(log, dataset=dataset, **ROLES)
     stored = course.cluster(dissimilarity="cosine", seed=1)

@@ -400,7 +400,8 @@ STAGED = "MATCH (n:PathloomStaged {dataset: $d}) RETURN count(n)"
 @pytest.fixture
 def small_batches(monkeypatch):
     def begin():
-        monkeypatch.setattr("pathloom.cypher.networks._EDGES_AT_ONCE", 50)
+        monkeypatch.setattr("pathloom.cypher.networks.EDGES_AT_ONCE", 50)
+        monkeypatch.setattr("pathloom.cypher.findings.EDGES_AT_ONCE", 20)
         monkeypatch.setattr("pathloom.cypher.writer._SWEEP_BATCH", 100)
 
     return begin
@@ -409,6 +410,7 @@ def small_batches(monkeypatch):
 def test_edges_written_in_batches_are_stored_and_replaced_like_any(db, course, small_batches):
     def stored():
         course.network(expand=False)
+        course.bootstrap(iterations=20, seed=1)
         course.hon(max_order=1)
         course.compare(by="group", iterations=10, seed=1)
         return db.rows(HELD, {"d": course.name})[1]
@@ -442,4 +444,5 @@ def test_a_network_past_the_limit_of_edges_is_refused(db, dataset, monkeypatch):
     course.network()
     monkeypatch.setattr("pathloom.cypher.networks.MAX_EDGES", 2)
     with pytest.raises(InputError, match="has 3 edges, and at most 2 are stored"):
+        course.bootstrap(iterations=20, seed=1)
         course.hon(max_order=1)
