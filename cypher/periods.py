@@ -41,6 +41,10 @@ def read_activity(source: Database | Transaction, dataset: Row, ids: Sequence[st
 def add(tx: Transaction, name: str, change: Activity) -> None:
     """Add events to a dataset's periods, or with negative numbers take them away. Call `publish` first."""
     _update(tx, _dataset(tx, name), change, ())
+
+
+def prune(tx: Transaction, name: str, change: Activity) -> None:
+    """Remove the courses that a change has left empty, once it is made in both periods and sessions."""
     if min(change.values(), default=0) < 0:
         tx.run("courses/prune", dataset=name)
 

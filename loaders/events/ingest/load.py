@@ -285,9 +285,11 @@ class _EventLoader(Loader[Events]):
             if receipts:
                 swap_receipts(tx, writer.dataset, receipts)
             sessions.reveal_actors(tx, writer.dataset, new)
-            sessions.swap_sessions(tx, writer.dataset, changing, changes.dropped, changes.renumbered)
             if self.activity:
                 periods.add(tx, writer.dataset, self.activity)
+            # This comes late, as so many changes slow every further statement of the transaction.
+            sessions.swap_sessions(tx, writer.dataset, changing, changes.dropped, changes.renumbered)
+            periods.prune(tx, writer.dataset, self.activity)
 
         return finish
 

@@ -444,5 +444,4 @@ def test_a_network_past_the_limit_of_edges_is_refused(db, dataset, monkeypatch):
     course.network()
     monkeypatch.setattr("pathloom.cypher.networks.MAX_EDGES", 2)
     with pytest.raises(InputError, match="has 3 edges, and at most 2 are stored"):
-        course.bootstrap(iterations=20, seed=1)
         course.hon(max_order=1)
