@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any, Literal
@@ -15,8 +15,12 @@ from pathloom.cypher.datasets import prefixed
 from pathloom.cypher.networks import EDGES_AT_ONCE, StoredNetwork, discard_nodes
 from pathloom.cypher.sessions import epoch
 from pathloom.cypher.values import properties, records
+from pathloom.cypher.writer import Writer
 from pathloom.errors import DatabaseError
 from pathloom.notes import stored_notes
+
+_MOST_EDGES = 50_000
+"""An edge that has weekly lists takes about 15 kB of a transaction's memory when it gets further values."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -68,8 +72,38 @@ def store_findings(
     store_all_findings(tx, [(stored_network, findings)], request, revision)
 
 
+def are_too_many(found: Iterable[Findings]) -> bool:
+    """Whether these have values for more edges than one transaction can hold in the usual heap."""
+    return sum(len(findings.edges) for findings in found if findings.edges is not None) > _MOST_EDGES
+
+
+def write_edges_ahead(writer: Writer, found: Sequence[tuple[StoredNetwork, Findings]]) -> None:
+    """Remove these analyses' earlier results, and write the edges' new values in many transactions.
+
+    They are swept away again unless `store_all_findings` follows, with `edges_written`.
+    """
+    by_edge = [_by_edge(findings.edges) for _, findings in found]
+
+    def begin(tx: Transaction) -> list[Row]:
+        marks = []
+        on_edges = []
+        for (network, _), earlier, (names, rows) in zip(found, _retire(tx, found), by_edge, strict=True):
+            marks.append({"handle": network.handle, **earlier, "edges": [*earlier["edges"], *names]})
+            on_edges.append({"handle": network.handle, "rows": rows, "cleared": earlier["edges"]})
+        tx.run("findings/begin", dataset=writer.dataset, networks=marks)
+        return on_edges
+
+    for networks, sent in _in_statements(writer.write(begin)):
+        _all_written(writer.run("findings/edges", networks=networks), sent)
+
+
 def store_all_findings(
-    tx: Transaction, found: Sequence[tuple[StoredNetwork, Findings]], request: str, revision: int
+    tx: Transaction,
+    found: Sequence[tuple[StoredNetwork, Findings]],
+    request: str,
+    revision: int,
+    *,
+    edges_written: bool = False,
 ) -> None:
     """Store findings on many networks together, each in place of the same analysis's earlier ones.
 
@@ -78,14 +112,9 @@ def store_all_findings(
     """
     if not found:
         return
-    analyses = [(stored_network.handle, findings.analysis) for stored_network, findings in found]
-    cleared: list[defaultdict[str, Row]] = [defaultdict(dict) for _ in found]
-    retired = tx.run("findings/retire", runs=analyses)
-    for run in retired:
-        for part in ("own", "states", "edges"):
-            cleared[run["i"]][part] |= dict.fromkeys(run[part])
-    discard_nodes(tx, [*{analyses[run["i"]] for run in retired}])
-
+    if edges_written:
+        tx.run("findings/finish", dataset=found[0][0].properties["dataset"])
+    cleared = _retire(tx, found)
     shared = {"request": request, "revision": revision, "version": version("pathloom")}
     on_states: list[Row] = []
     on_edges: list[Row] = []
@@ -95,11 +124,13 @@ def store_all_findings(
         state_names, by_state = _by_state(findings.states)
         if by_state or earlier["states"]:
             on_states.append(on_network | {"rows": by_state, "cleared": earlier["states"]})
-        edge_names, by_edge = _by_edge(findings.edges)
+        edges = findings.edges
+        edge_names, by_edge = _by_edge(edges[:0] if edges_written and edges is not None else edges)
         if by_edge or earlier["edges"]:
             on_edges.append(on_network | {"rows": by_edge, "cleared": earlier["edges"]})
         for nodes in findings.nodes:
-            _store_nodes(tx, stored_network, findings.analysis, nodes)
+            if len(nodes.rows):
+                _store_nodes(tx, stored_network, findings.analysis, nodes)
         run = {
             **properties(findings.details),
             **prefixed("option_", option_properties(findings.options)),
@@ -120,6 +151,18 @@ def store_all_findings(
     for networks, sent in _in_statements(on_edges):
         _all_written(tx.run("findings/edges", networks=networks), sent)
     tx.run("findings/run", runs=runs)
+
+
+def _retire(tx: Transaction, found: Sequence[tuple[StoredNetwork, Findings]]) -> list[dict[str, Row]]:
+    """End these analyses' Runs, and delete their nodes. For each, it gives the properties to set to null."""
+    analyses = [(stored_network.handle, findings.analysis) for stored_network, findings in found]
+    cleared: list[dict[str, Row]] = [{"own": {}, "states": {}, "edges": {}} for _ in found]
+    retired = tx.run("findings/retire", runs=analyses)
+    for run in retired:
+        for part, names in cleared[run["i"]].items():
+            names.update(dict.fromkeys(run[part]))
+    discard_nodes(tx, [*{analyses[run["i"]] for run in retired}])
+    return cleared
 
 
 def _in_statements(on_edges: Sequence[Row]) -> Iterator[tuple[list[Row], int]]:

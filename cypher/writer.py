@@ -85,10 +85,9 @@ class Writer:
         if not self.database.read("writer/leftovers", dataset=self.dataset)[0]["found"]:
             return
         batch = {"dataset": self.dataset, "part_types": PART_TYPES, "batch": _SWEEP_BATCH}
-        while self.run("expansion/sweep", **batch)[0]["deleted"]:
-            pass
-        while self.run("writer/sweep", **batch)[0]["deleted"]:
-            pass
+        for statement in ("findings/sweep", "expansion/sweep", "writer/sweep"):
+            while self.run(statement, **batch)[0]["deleted"]:
+                pass
 
 
 def try_writing(database: Database) -> None:

@@ -1,6 +1,7 @@
 """What became of every row of a load."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -11,6 +12,8 @@ from pathloom.analyses.core.result import Result
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.events import Origin
 from pathloom.cypher.database import Row
+
+_MOST_FILES_NAMED = 3
 
 
 def all_set_aside(origin: Origin, more: Mapping[str, Ints]) -> pd.DataFrame:
@@ -132,12 +135,27 @@ class LoadReport(Result):
 
 def joined(reports: Sequence[LoadReport]) -> LoadReport:
     """One report of several loads into a dataset, in their order."""
+    files = tuple(file for report in reports for file in report.files)
     return LoadReport(
         reports[0].dataset,
-        tuple(file for report in reports for file in report.files),
+        files,
         any(report.changed for report in reports),
         {name: total for report in reports for name, total in report.totals.items()},
-        remarks=tuple(dict.fromkeys(remark for report in reports for remark in report.remarks)),
+        remarks=reports[-1].remarks,
         held_back={name: time for report in reversed(reports) for name, time in report.held_back.items()},
-        notes=tuple(dict.fromkeys(note for report in reports for note in report.notes)),
+        notes=without_repeats((note for report in reports for note in report.notes), files),
     )
+
+
+def without_repeats(notes: Iterable[str], files: Sequence[FileAccount]) -> tuple[str, ...]:
+    """Each note once. One that many files have, after their names, is given for them together."""
+    names = {account.file for account in files}
+    alike = defaultdict(list)
+    for note in dict.fromkeys(notes):
+        name, _, text = note.partition(": ")
+        alike[text if name in names else note].append(note)
+    kept = []
+    for text, own in alike.items():
+        first = own[0].partition(": ")[0]
+        kept += own if len(own) <= _MOST_FILES_NAMED else [f"{first} and {len(own) - 1:,} more files: {text}"]
+    return tuple(kept)

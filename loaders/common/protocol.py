@@ -8,7 +8,6 @@ only after those checks, and the writer only once there is room, so it has no wa
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
@@ -24,7 +23,7 @@ from pathloom.cypher import datasets, people, room
 from pathloom.cypher.database import Database, Row, Transaction
 from pathloom.cypher.sources import Bookmark
 from pathloom.cypher.writer import Writer
-from pathloom.loaders.common.account import FileAccount, LoadReport
+from pathloom.loaders.common.account import FileAccount, LoadReport, without_repeats
 from pathloom.loaders.common.people import People, PeopleCheck, Target
 from pathloom.loaders.common.pseudonyms import KeySource
 
@@ -33,8 +32,6 @@ Progress = Callable[[str, float], AbstractContextManager[Callable[[float], None]
 Finish = Callable[[Transaction], None]
 """A loader's part of the transaction that publishes the load. The Dataset node exists by then."""
 
-_MOST_FILES_NAMED = 3
-"""A note that more files share is given once."""
 MAX_REPLACED = 250_000
 """The stored sessions, responses or pairs that one transaction may change within the managed heap."""
 
@@ -150,7 +147,7 @@ def run_load(
             writer.write(bookmark.store)
         listed = next((row for row in datasets.list_datasets(database) if row["dataset"] == name), {})
     totals = {count: value for count, value in loader.totals(listed).items() if value is not None}
-    notes = tuple(dict.fromkeys(target.notes))
+    notes = without_repeats(target.notes, accounts)
     return LoadReport(
         name, tuple(accounts), plan.change is not None, totals, remarks=tuple(loader.remarks()), notes=notes
     )
@@ -163,7 +160,6 @@ def _check_files(
     target = loader.target
     accounts: list[FileAccount] = []
     fresh: dict[int, File] = {}
-    files_of_note: defaultdict[str, list[str]] = defaultdict(list)
     while files:
         file = files.pop(0)
         digest = loader.digest(file)
@@ -180,9 +176,7 @@ def _check_files(
         screened = loader.screen(file, check.check_file(named, already_loaded=already_loaded))
         # A file's notes were given when it was loaded.
         own_notes = [] if already_loaded else target.notes[earlier_notes:]
-        for note in dict.fromkeys(own_notes):
-            files_of_note[note].append(check.file_name(origin))
-        del target.notes[earlier_notes:]
+        target.notes[earlier_notes:] = [_about(check.file_name(origin), note) for note in own_notes]
         if not already_loaded:
             fresh[len(accounts)] = screened.file
         accounts.append(
@@ -197,11 +191,6 @@ def _check_files(
                 span=screened.span,
             )
         )
-    for note, names in files_of_note.items():
-        if len(names) > _MOST_FILES_NAMED:
-            target.notes.append(f"{names[0]} and {len(names) - 1:,} more files: {note}")
-        else:
-            target.notes += [_about(name, note) for name in names]
     return accounts, fresh
 
 

@@ -8,7 +8,13 @@ from dataclasses import dataclass, replace
 from pathloom.analyses.core.result import Result
 from pathloom.cypher.database import Transaction
 from pathloom.cypher.expansion import expand
-from pathloom.cypher.findings import MisplacedError, store_all_findings
+from pathloom.cypher.findings import (
+    Findings,
+    MisplacedError,
+    are_too_many,
+    store_all_findings,
+    write_edges_ahead,
+)
 from pathloom.cypher.forget import leave_recipes
 from pathloom.cypher.groups import describe_groups
 from pathloom.cypher.networks import (
@@ -51,6 +57,15 @@ class Computed:
     @property
     def graphs(self) -> list[Graph]:
         return [new.graph for _, outcome in self.outcomes for new in outcome.new]
+
+    def found_on(self, stored: Mapping[str, StoredNetwork]) -> list[tuple[StoredNetwork, Findings]]:
+        """The findings on the networks that the job was given."""
+        return [(stored[str(name)], one) for name, outcome in self.outcomes for one in outcome.findings]
+
+    @property
+    def is_large(self) -> bool:
+        """Whether those findings need more than one transaction."""
+        return are_too_many(one for _, outcome in self.outcomes for one in outcome.findings)
 
     @property
     def dropped(self) -> set[str]:
@@ -125,7 +140,10 @@ def store(
         outdated = [graph.name for graph in computed.graphs if graph.name in later]
         require_same(revision, stored, [*relied_on, *drafted, *outdated])
         try:
-            _write(writer, revision, [*built_first, computed], stale=data_changed)
+            if computed.is_large:
+                _write_in_parts(writer, revision, built_first, computed, stale=data_changed)
+            else:
+                _write(writer, revision, [*built_first, computed], stale=data_changed)
         except MisplacedError as error:
             if not data_changed:
                 raise
@@ -205,7 +223,21 @@ def _is_stored(built: Computed, stored: Iterable[StoredNetwork], revision: int) 
     return all((graph.name, graph.values["options"], revision) in recipes for graph in built.graphs)
 
 
-def _write(writer: Writer, revision: Revision, jobs: Sequence[Computed], *, stale: bool) -> None:
+def _write_in_parts(
+    writer: Writer, revision: Revision, built_first: Sequence[Computed], computed: Computed, *, stale: bool
+) -> None:
+    """If this is interrupted, the networks stay, with neither the analysis's old results nor its new ones."""
+    if built_first:
+        _write(writer, revision, built_first, stale=stale)
+    stored = list_stored_networks(writer.database, revision.name)
+    book = RecipeBook(writer.database, revision.name, revision.number, stored)
+    write_edges_ahead(writer, _record(book, computed).found_on(book.stored))
+    _write(writer, revision, [computed], stale=stale, edges_written=True)
+
+
+def _write(
+    writer: Writer, revision: Revision, jobs: Sequence[Computed], *, stale: bool, edges_written: bool = False
+) -> None:
     timezone = revision.dataset.get("timezone", "UTC")
     graphs = [graph for job in jobs for graph in job.graphs]
     names = Counter(graph.name for graph in graphs)
@@ -219,8 +251,9 @@ def _write(writer: Writer, revision: Revision, jobs: Sequence[Computed], *, stal
         }
         refuse_taken_names(stored, job.graphs)
         delete_stored_networks(tx, [stored[name] for name in job.dropped if name in stored])
-        found = [(stored[str(name)], one) for name, outcome in job.outcomes for one in outcome.findings]
-        store_all_findings(tx, found, job.request, revision.number)
+        store_all_findings(
+            tx, job.found_on(stored), job.request, revision.number, edges_written=edges_written
+        )
         new = [one for _, outcome in job.outcomes for one in outcome.new]
         made = store_graphs(
             tx,

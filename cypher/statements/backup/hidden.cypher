@@ -1,7 +1,7 @@
 // The ids of the nodes that a sweep would delete: what is dropped, forgotten, replaced or not yet published.
-// The node that marks a half expanded network holds no data. It stays, so that a later sweep can clean up.
+// The node that marks a half written network holds no data. It stays, so that a later sweep can clean up.
 // $part_types: the relationship types that lead to parts.
-MATCH (staged:PathloomStaged) WHERE NOT EXISTS { (staged)-[:EXPANDS]->() }
+MATCH (staged:PathloomStaged) WHERE NOT EXISTS { (staged)-[:EXPANDS|FILLS]->() }
 CALL (staged) {
   RETURN staged AS node
   UNION ALL

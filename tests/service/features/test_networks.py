@@ -15,6 +15,8 @@ import pytest
 
 import pathloom
 from pathloom import InputError
+from pathloom.cypher import findings
+from pathloom.cypher.writer import Writer
 from pathloom.service.features.network import build as building
 from support.graph import by_edge, by_state, one
 from support.networks import log_of, table_of
@@ -402,6 +404,7 @@ def small_batches(monkeypatch):
     def begin():
         monkeypatch.setattr("pathloom.cypher.networks.EDGES_AT_ONCE", 50)
         monkeypatch.setattr("pathloom.cypher.findings.EDGES_AT_ONCE", 20)
+        monkeypatch.setattr("pathloom.cypher.findings._MOST_EDGES", 20)
         monkeypatch.setattr("pathloom.cypher.writer._SWEEP_BATCH", 100)
 
     return begin
@@ -422,6 +425,31 @@ def test_edges_written_in_batches_are_stored_and_replaced_like_any(db, course, s
     course.compare(by="group", iterations=10)
     assert stored() == at_once
     assert one(db, STAGED, d=course.name) == 0
+
+
+def test_results_that_are_cut_off_between_batches_are_swept_and_refreshed(
+    db, course, small_batches, monkeypatch
+):
+    intervals = "MATCH (:State {dataset: $d})-[edge]->() RETURN count(edge.ci_lower)"
+    small_batches()
+    course.bootstrap(iterations=20, seed=1)
+    whole = db.rows(HELD, {"d": course.name})[1]
+    edges = one(db, intervals, d=course.name)
+    in_statements = findings._in_statements
+
+    def cut_off(on_edges):
+        yield next(in_statements(on_edges))
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(findings, "_in_statements", cut_off)
+        with pytest.raises(KeyboardInterrupt):
+            course.bootstrap(iterations=20, seed=2)
+    with Writer(db.database, course.name):
+        assert (one(db, intervals, d=course.name), one(db, STAGED, d=course.name)) == (0, 0)
+    course.refresh()
+    assert edges > 20
+    assert db.rows(HELD, {"d": course.name})[1] == whole
 
 
 def test_a_job_that_is_overtaken_stages_nothing(db, course, small_batches, monkeypatch):
