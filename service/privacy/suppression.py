@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import lsqr
 
 from pathloom.analyses.core.arrays import Bools, Floats, Ints
@@ -57,7 +58,10 @@ def suppress(system: System, statuses: Statuses) -> Statuses:
     search = _Search(system, statuses.copy())
     search.pair_up(np.flatnonzero(abs(system.sums) @ (statuses >= PARTNER)))
     search.release_needless(np.flatnonzero((statuses == OPEN) & (search.statuses == PARTNER)))
-    search.close_chains()
+    if 0 < system.pooled.sum() < len(system.pooled):
+        # The other sums are each table's own. They give most secrets away, and are far quicker to solve.
+        search.close_chains(system.sums[np.flatnonzero(~system.pooled)])
+    search.close_chains(system.sums)
     return search.statuses
 
 
@@ -127,52 +131,65 @@ class _Search:
             if any(map(self.gives_away, self.sums_of(term).tolist())):
                 self.set(term, PARTNER)
 
-    def close_chains(self) -> None:
-        """Protect the secrets that follow only from several sums together, such as a bridge between
-        cycles.
-        """
-        hopeless: set[int] = set()
+    def close_chains(self, sums: sparse.csr_array) -> None:
+        """Protect the secrets that follow from several of these sums, as a bridge between cycles does."""
+        by_term = sums.tocsc()
+        block = _blocks(sums)
+        hopeless = np.zeros(len(self.statuses), dtype=bool)
         while True:
             unknown = np.flatnonzero(self.statuses >= COVER)
-            matrix = self.by_term[:, unknown]
-            solved = _determined(matrix)
-            secrets = [at for at in solved if self.statuses[unknown[at]] == SECRET]
-            secrets = [at for at in secrets if unknown[at] not in hopeless]
-            if not secrets:
+            matrix = by_term[:, unknown]
+            solved = unknown[_determined(matrix)]
+            secrets = solved[(self.statuses[solved] == SECRET) & ~hopeless[solved]]
+            if not len(secrets):
                 # A partner that follows protects nothing, so its sums are judged again without it.
-                idle = unknown[solved][self.statuses[unknown[solved]] == PARTNER]
+                idle = solved[self.statuses[solved] == PARTNER]
                 if not len(idle):
                     return
                 for term in idle.tolist():
                     self.set(term, KNOWN)
                 self.pair_up(np.unique(self.by_term[:, idle].indices))
-            else:
-                decisive = self.decisive(matrix)
-            for at in secrets:
-                # The combination of sums that isolates the secret also holds shown terms. Without one of
-                # those it fails, unless one that was withheld a moment ago has spoilt it already.
-                weights = _solve(matrix.T, np.eye(1, len(unknown), at).ravel())
-                used = np.abs(self.system.sums.T @ weights) > _NIL
-                if (used & decisive & (self.statuses == OPEN)).any():
-                    used &= decisive
-                if np.count_nonzero(used & (self.statuses >= COVER)) > 1:
-                    continue
-                if len(open_ := np.flatnonzero(used & (self.statuses == OPEN))):
-                    term = self.cheapest(open_)
-                    self.set(term, PARTNER)
-                    self.pair_up(self.sums_of(term))
-                else:
-                    hopeless.add(int(unknown[at]))
+                continue
+            decisive = _decisive(sums, matrix)
+            while len(secrets):
+                # Blocks share no sum, so one solution isolates a secret of each.
+                first = np.unique(block[secrets], return_index=True)[1]
+                weights = _solve(matrix.T, np.isin(unknown, secrets[first]).astype(np.float64))
+                used = np.flatnonzero(np.abs(sums.T @ weights) > _NIL)
+                block_of_used = block[used]
+                for secret in secrets[first].tolist():
+                    hopeless[secret] = not self.spoil(used[block_of_used == block[secret]], decisive)
+                secrets = np.delete(secrets, first)
 
-    def decisive(self, matrix: sparse.csc_array) -> Bools:
-        """The terms that weigh the same in all combinations of sums that isolate a secret.
+    def spoil(self, used: Ints, decisive: Bools) -> bool:
+        """Withhold a shown term of a combination of sums that isolates a secret. False if it has none."""
+        if (decisive[used] & (self.statuses[used] == OPEN)).any():
+            used = used[decisive[used]]
+        if np.count_nonzero(self.statuses[used] >= COVER) > 1:  # one was withheld a moment ago
+            return True
+        if not len(open_ := used[self.statuses[used] == OPEN]):
+            return False
+        term = self.cheapest(open_)
+        self.set(term, PARTNER)
+        self.pair_up(self.sums_of(term))
+        return True
 
-        Two such combinations differ by one in which the unknowns cancel, so a random one of those is enough
-        to tell. Withholding any other term would leave the secret to follow from the next combination.
-        """
-        probe = np.random.default_rng(0).uniform(1, 2, matrix.shape[0])
-        cancelling = probe - _solve(matrix.T, matrix.T @ probe)
-        return np.asarray(np.abs(self.system.sums.T @ cancelling) < _NIL)
+
+def _blocks(sums: sparse.csr_array) -> Ints:
+    """A number for each term, which those share that some chain of sums joins."""
+    links = sparse.block_array([[None, sums.T], [sums, None]])
+    return np.asarray(connected_components(links, directed=False)[1][: sums.shape[1]])
+
+
+def _decisive(sums: sparse.csr_array, unknowns: sparse.csc_array) -> Bools:
+    """The terms that weigh the same in all combinations of sums that isolate a secret.
+
+    Two such combinations differ by one in which the unknowns cancel, so a random one of those is enough to
+    tell. Withholding any other term would leave the secret to follow from the next combination.
+    """
+    probe = np.random.default_rng(0).uniform(1, 2, unknowns.shape[0])
+    cancelling = probe - _solve(unknowns.T, unknowns.T @ probe)
+    return np.asarray(np.abs(sums.T @ cancelling) < _NIL)
 
 
 def _solve(matrix: sparse.csr_array | sparse.csc_array, wanted: Floats) -> Floats:
