@@ -35,8 +35,10 @@ def size_of(value: object) -> int:
     if isinstance(value, Mapping):
         return sum(map(size_of, value.values()))
     if isinstance(value, Sequence) and value:
-        sample = value[:: -(-len(value) // _SAMPLE)]
-        return sum(map(size_of, sample)) * len(value) // len(sample)
+        sizes = [size_of(item) for item in value[:: -(-len(value) // _SAMPLE)]]
+        if len(sizes) < len(value) and max(sizes) > MEGABYTE:  # such an item need not be like the others
+            return sum(map(size_of, value))
+        return sum(sizes) * len(value) // len(sizes)
     return int(getattr(value, "nbytes", 8))
 
 
