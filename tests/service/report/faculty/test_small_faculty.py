@@ -103,6 +103,23 @@ def test_further_analyses_get_a_report_of_their_own(db, dataset, tmp_path):
     db.dataset(dataset).drop()
 
 
+def test_of_many_courses_the_analysts_page_has_only_the_whole(db, dataset, tmp_path):
+    log = pd.concat(visits(f"c{n}", range(6 * n, 6 * n + 6), [0]) for n in range(25))
+    log.to_csv(tmp_path / "log.csv", index=False)
+    (job := tmp_path / "job.toml").write_text(
+        f'dataset = "{dataset}"\n[load]\nfiles = "log.csv"\n[network]\nname = "courses"\nby = "course"\n'
+        '[centrality]\n[report]\nby = "course"\n'
+    )
+    db.run(job)
+    general = db.dataset(dataset).report(tmp_path / "general", network="courses/*", min_actors=1)
+    db.dataset(dataset).drop()
+    page = (tmp_path / "report/analyses/report.html").read_text("utf-8")
+    assert "25 courses have no chapter here" in page
+    assert pd.read_csv(tmp_path / "report/tables/measures.csv")["course"].nunique() == 25
+    assert "<figure" not in general.report.read_text("utf-8")
+    assert len([table for table in general.tables if table.name.endswith("-edges.csv")]) == 25
+
+
 def test_a_log_without_courses_is_refused(db, dataset, tmp_path):
     stored = db.load(visits("", range(6), [0]).drop(columns="course"), dataset=dataset)
     with pytest.raises(InputError, match="no column of courses"):
