@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from typing import Any
 
+from pathloom.analyses.core.naming import short_name
 from pathloom.analyses.core.result import Grouped, Result
 from pathloom.service.jobfile.steps import Said
 
@@ -14,8 +15,8 @@ _EXAMPLES = 3
 def said_of(result: Result) -> Said:
     """A result's headline and notes. Of many groups only the first are told, and a shared note once."""
     if not isinstance(result, Grouped) or len(result) <= _MOST_GROUPS:
-        return result.headline(), result.notes
-    lines = result.headline().splitlines()
+        return short_name(result.headline()), result.notes
+    lines = short_name(result.headline()).splitlines()
     if len(lines) > _MOST_GROUPS:
         lines = [*lines[:_EXAMPLES], f"And so on, for {len(result):,} groups in all."]
     return "\n".join(lines), _merged_notes(result)

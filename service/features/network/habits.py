@@ -53,8 +53,7 @@ def _commonest_step(view: View) -> list[Candidate]:
     )
     trust = only_counted(students(view["actors"]))
     if "ci_lower" in top and 0 <= top["ci_lower"] <= top["ci_upper"] <= 1:
-        trust = (
-            f"Among other students like these {view['actors']:,}, the share is likely to be between "
-            f"{top['ci_lower']:.0%} and {top['ci_upper']:.0%}."
-        )
+        lower, upper = f"{top['ci_lower']:.0%}", f"{top['ci_upper']:.0%}"
+        span = f"close to {lower}" if lower == upper else f"between {lower} and {upper}"
+        trust = f"Among other students like these {view['actors']:,}, the share is likely to be {span}."
     return [Candidate(Rank.DESCRIPTION, "network", text, trust, states_of(top))]
