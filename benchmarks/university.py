@@ -1,7 +1,7 @@
 """A university's term, in many courses, beside DuckDB's count of the same transitions, which is called T.
 
 Name `memory`, `weekly` or `bootstrap` to run only that part. The targets are those for the default size, and
-for `bootstrap --events 30000000`.
+for `bootstrap --events 30000000`, which needs PATHLOOM_HEAP=4g. 100 million events need 8g.
 """
 
 import argparse

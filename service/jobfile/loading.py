@@ -25,8 +25,8 @@ from pathloom.service.jobfile.plan import Plan, Step
 from pathloom.service.jobfile.steps import Said, StepLog
 
 _FIRST_LOAD_BYTES = 500_000_000
-_LOAD_BYTES = 80_000_000
-"""About two million events in a plain CSV file."""
+_LOAD_BYTES = 50_000_000
+"""Over a million events in a plain CSV file, whose sessions one load can add within the usual heap."""
 
 
 def load_all(context: Context, plan: Plan, memo: Memo, log: StepLog) -> bool:

@@ -51,8 +51,6 @@ from pathloom.loaders.events.ingest.window import ALL_TIME, Window
 from pathloom.loaders.tables.options import option
 
 OnStored = Callable[[Writer, Row, Changes], None]
-_ADDED_FOR_EACH_REPLACED = 1.1
-"""An added session takes over 4 kB of the transaction's memory, which is nearly as much as a replaced one."""
 _USUAL_HEAP = 1.9e9
 """The bytes that a Java heap of 2 GB can hold, which is the managed server's unless it is told otherwise."""
 
@@ -301,16 +299,15 @@ class _EventLoader(Loader[Events]):
 
 def _require_fitting_heap(database: Database, attached: int, replaced: int) -> None:
     """Refuse a load whose last transaction, which gives stored actors their new sessions, is too large."""
-    needed = max(replaced, attached / _ADDED_FOR_EACH_REPLACED)
+    needed = max(attached, replaced)
     if needed <= MAX_REPLACED:
         return
     most = MAX_REPLACED * max(1, round(database.read("server/heap")[0]["bytes"] / _USUAL_HEAP))
     if needed > most:
         raise InputError(
-            f"This load adds or replaces {max(attached, replaced):,} sessions of actors who are already "
-            f"stored, and one load adds at most {_ADDED_FOR_EACH_REPLACED * most:,.0f} or replaces {most:,}. "
-            "Split it by date and load the parts, or give Neo4j a larger heap: for the managed server, run "
-            "`pathloom db stop` and set "
+            f"This load adds or replaces {needed:,} sessions of actors who are already stored, and the most "
+            f"in one load is {most:,}. Split it by date and load the parts, or give Neo4j a larger heap: for "
+            "the managed server, run `pathloom db stop` and set "
             f"PATHLOOM_HEAP={2 * math.ceil(needed / MAX_REPLACED)}g."
         )
 
