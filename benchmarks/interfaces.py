@@ -16,7 +16,7 @@ from pathlib import Path
 import httpx
 from harness import PATHLOOM, SCRATCH, command, has_r, own_server, seconds
 from untuned import segments, untuned
-from workloads import ANALYSES, LOADS, ON_LARGE, OPENINGS, R_PACKAGES
+from workloads import ANALYSES, LOADS, ONLY_SMALL, OPENINGS, R_PACKAGES
 
 import pathloom
 from pathloom.service.database.instance import free_port
@@ -166,8 +166,9 @@ def analyses(size, chosen, post, peers):
         growth = wall / load(kind, "tenth")[0] if size == "large" else ""
         line(f"`{LOADS[kind][0]}`", "", wall, "", "", f"{peak:.2f}", growth, "")
     for job, kind, options, call, tnapy, r in chosen:
-        asked = ON_LARGE.get(job, (options, call)) if size == "large" else (options, call)
-        cells = analysis(size, post, job, kind, *asked)
+        if size == "large" and job in ONLY_SMALL:
+            continue
+        cells = analysis(size, post, job, kind, options, call)
         line(f"`{job}`", *cells, fastest_peer(job, kind, size, tnapy, r) if peers else "")
 
 

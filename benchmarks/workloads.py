@@ -28,8 +28,8 @@ R_PACKAGES = {"log": "Nestimate", "survey": "qgraph", "contacts": "expSBM", "tie
 HALVES = "sides <- lapply(split(rows, rows$cohort), build); permutation(sides[[1]], sides[[2]])"
 TERMS = {"covariates": "x"}
 
-ON_LARGE = {"change-points": ({}, "change_points(net)")}
-"""Other options and another call for the large log, whose 586 days are more periods than are searched."""
+ONLY_SMALL = {"change-points"}
+"""The large log has too many days to search, and too few actors who are seen in two weeks."""
 
 # The job, its input and options, the Python call, and the same work by tnapy and by an R package.
 ANALYSES = [
