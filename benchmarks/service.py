@@ -1,6 +1,6 @@
 """The main job through the database, each part on a new managed server.
 
-Name `million`, `scale`, `workers` or `demo` to run only that part.
+Name `million`, `scale`, `workers`, `edges` or `demo` to run only that part.
 """
 
 import statistics
@@ -191,6 +191,19 @@ def workers():
     )
 
 
+def edges():
+    """A random log of 700 states has nearly all the edges that a network may store."""
+    actions = np.random.default_rng(0).integers(700, size=2_500_000)
+    log = pd.DataFrame({"actor": np.arange(len(actions)) // 2_500, "action": np.char.mod("s%03d", actions)})
+    log.to_csv(path := SCRATCH / "edges.csv", index=False)
+    with own_server(), pathloom.connect() as db:
+        command(PATHLOOM, "load", path, "--dataset", "edges")
+        command(PATHLOOM, "network", "edges")
+        wall, peak = command(PATHLOOM, "bootstrap", "edges", "--iterations", 100)
+        [[stored]] = db.rows("MATCH (:State)-[edge]->() RETURN count(edge.ci_lower)", {})[1]
+    print(f"\nA bootstrap stores the intervals of {stored:,} edges in {wall:.0f} s and {peak:.2f} GB.")
+
+
 def demo():
     bare, whole = [], []
     for _ in range(3):
@@ -211,6 +224,6 @@ def demo():
 
 
 if __name__ == "__main__":
-    for part in (million, scale, workers, demo):
+    for part in (million, scale, workers, edges, demo):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()
