@@ -3,7 +3,6 @@
 The examples in this module need a Neo4j server, so they are not doctests.
 """
 
-import dataclasses
 import os
 from collections.abc import Iterable
 from dataclasses import replace
@@ -349,7 +348,7 @@ class Dataset(DatasetJobs):
         result = run_job(self.context, wanted, checked, network=network, sources=sources)
         if isinstance(result, Grouped):
             split = network if wanted.takes == "network" else dict(checked).get("name")
-            result = dataclasses.replace(result, titles=course_names(self._stored_networks(), str(split)))
+            result = replace(result, titles=course_names(self._stored_networks(), str(split)))
         if wanted.together and isinstance(result, Grouped):
             result = wanted.together()(result)
         if wanted.takes == "files":

@@ -1,5 +1,6 @@
 """The overloads of the functions that build networks take exactly the keywords of their options."""
 
+import inspect
 from typing import get_args, get_overloads, get_type_hints
 
 import pandas as pd
@@ -46,3 +47,43 @@ def test_a_survey_given_to_a_method_for_events_is_refused_with_the_methods_for_s
 def test_an_empty_course_is_refused_in_words(option):
     with pytest.raises(pathloom.InputError, match=f"{option} is 0"):
         pathloom.simulate_course(**{option: 0})
+
+
+CHAT = pd.DataFrame(
+    {
+        "session_id": [1, 1, 1],
+        "order_in_session": [3, 2, 1],
+        "code": ["ask", "answer", "answer"],
+        "actor_type": ["human", "AI", "AI"],
+    }
+)
+
+
+@pytest.mark.notes("Nothing ever follows", "All events belong to one actor")
+def test_a_default_that_is_written_out_changes_nothing():
+    defaults = {name: one.default for name, one in inspect.signature(pathloom.build_htna).parameters.items()}
+    del defaults["data"]
+    for name, value in [*defaults.items(), ("time", None)]:
+        edges = pathloom.build_htna(CHAT, **{name: value}).to_frame()
+        assert set(zip(edges["source"], edges["target"], strict=True)) == {
+            ("answer", "answer"),
+            ("answer", "ask"),
+        }, name
+
+
+@pytest.mark.parametrize(("columns", "names"), [("year", ["0", "1"]), (["year", "school"], ["0,N", "1,N"])])
+def test_groups_from_pandas_are_named_and_tested_like_those_of_by(columns, names):
+    log = pathloom.simulate_course(students=40, weeks=3)
+    log = log.assign(year=log.groupby("student").ngroup() % 2, school="N")
+    roles = {"actor": "student", "action": "activity", "time": "time"}
+    groups = {key: pathloom.build_network(part, **roles) for key, part in log.groupby(columns)}
+    test = pathloom.permutation(groups, seed=1)
+    expected = pathloom.permutation(pathloom.build_network(log, **roles, by=columns), seed=1)
+    assert list(test.names) == list(pathloom.transition_entropy(groups)) == names
+    assert str(test) == str(expected)
+
+
+def test_two_groups_whose_names_read_alike_are_refused():
+    network = pathloom.build_network([list("ABA"), list("BAB")])
+    with pytest.raises(pathloom.InputError, match="the name '1' twice"):
+        pathloom.transition_entropy({1: network, "1": network})

@@ -4,6 +4,7 @@ A function takes them as `**options: Unpack[EventKeywords]`, which editors and t
 `with_keywords` expands them for `help` too. A test holds them to the options classes.
 """
 
+import functools
 import inspect
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -84,7 +85,7 @@ class EventKeywords(CommonKeywords, total=False):
     enrolments: Source | None
 
     # Choosing the events and their states
-    gap: Gap | Literal["auto"]
+    gap: Gap
     since: str | date | None
     until: str | date | None
     states: Mapping[str, str] | Sequence[str] | str | os.PathLike[str]
@@ -136,7 +137,8 @@ def with_keywords(
 ) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """As `public`, for a function of `**options`. Its signature then lists the keys of these TypedDicts.
 
-    Where several options classes declare a keyword, the last one gives its default and its help.
+    Where several options classes declare a keyword, the last one gives its default and its help. Where
+    that default is None, passing None is the same as leaving the keyword out.
     """
     types = {name: kind for table in keywords for name, kind in get_type_hints(table).items()}
     defaults = {name: default_of(options, name) for options in declared for name in options.model_fields}
@@ -150,7 +152,16 @@ def with_keywords(
             )
             for name, kind in types.items()
         ]
-        vars(function)["__signature__"] = signature.replace(parameters=[*named, *listed])
-        return public(*declared)(function)
+        unset_by_none = {one.name for one in listed if one.default is None}
+
+        @functools.wraps(function)
+        def call(*args: P.args, **kwargs: P.kwargs) -> T:
+            for name in unset_by_none & kwargs.keys():
+                if kwargs[name] is None:
+                    del kwargs[name]
+            return function(*args, **kwargs)
+
+        vars(call)["__signature__"] = signature.replace(parameters=[*named, *listed])
+        return public(*declared)(call)
 
     return decorate

@@ -384,7 +384,7 @@ def build_htna(
     unused: list[str] = []
     if "node_types" in options:
         unused += ["actor_type"]
-    if "time" in options:
+    if str(options.get("time")).casefold() != "none":  # None and "none" both mean no times
         unused += ["order"]
     if isinstance(data, Events):
         unused += ["actor", "action", "order", "time"]

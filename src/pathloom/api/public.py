@@ -7,6 +7,7 @@ help texts belong to an options class, which the commands share, and a test hold
 import functools
 import inspect
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeAlias, TypeVar, cast, overload
 
@@ -74,12 +75,27 @@ def require(function: str, value: object, kind: type[T], wanted: str) -> T:
 
 
 def networks_in(function: str, value: object) -> BaseNetwork | Mapping[str, BaseNetwork]:
-    """The value, if it is a network or a mapping from the names of groups to their networks."""
+    """The value, if it is a network or a mapping from the names of groups to their networks.
+
+    Names that are not text become text, as they do under `by`.
+    """
     members = list(value.values()) if isinstance(value, Mapping) and value else [value]
     for member in members:
         if not isinstance(member, BaseNetwork):
             raise wrong_input(function, A_NETWORK, member)
-    return cast("BaseNetwork | Mapping[str, BaseNetwork]", value)
+    if isinstance(value, Mapping):
+        return named_by_text(function, value)
+    return cast(BaseNetwork, value)
+
+
+def named_by_text(function: str, members: Mapping[Any, T]) -> Mapping[str, T]:
+    """The mapping with text for its keys, which are numbers or tuples if they come from pandas' `groupby`."""
+    if all(isinstance(name, str) for name in members):
+        return members
+    names = [",".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in members]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"{function} was given the name {repeated[0]!r} twice. Give each its own name.")
+    return dict(zip(names, members.values(), strict=True))
 
 
 def groups_in(function: str, value: object, options: Options) -> BaseNetwork | Mapping[str, BaseNetwork]:

@@ -23,8 +23,9 @@ from pathloom.analyses.ties.options import (
     SrmOptions,
 )
 from pathloom.analyses.ties.simulation import Simulation, simulate
-from pathloom.api.public import chosen, given, public, require, wrong_input
-from pathloom.errors import InputError, listing, unknown
+from pathloom.api.checks import refuse_reading_again
+from pathloom.api.public import chosen, given, named_by_text, public, require, wrong_input
+from pathloom.errors import InputError, unknown
 from pathloom.loaders.tables.sources import Source
 from pathloom.loaders.ties.combine import combined
 from pathloom.loaders.ties.options import TieOptions
@@ -585,7 +586,8 @@ def compare_models(
         raise wrong_input("compare_models", wanted, fits)
     for fit in fits.values() if isinstance(fits, Mapping) else fits:
         require("compare_models", fit, MultilevelFit, wanted)
-    return warned(compare(fits if isinstance(fits, Mapping) else labelled(list(fits)), criterion))
+    named = named_by_text("compare_models", fits) if isinstance(fits, Mapping) else labelled(list(fits))
+    return warned(compare(named, criterion))
 
 
 def _read(arguments: Mapping[str, Any]) -> Ties:
@@ -610,6 +612,5 @@ def _fit(declared: type[ModelOptions], arguments: Mapping[str, Any]) -> Multilev
     if not isinstance(arguments["data"], Ties):
         return warned(fit_model(_read(arguments), options))
     tables = [name for name in ("nodes", "networks", "pairs") if arguments[name] is not None]
-    if too_late := [*given(arguments, TieOptions), *tables]:
-        raise InputError(f"These ties are already read, so give {listing(too_late)} to read_ties instead.")
+    refuse_reading_again([*given(arguments, TieOptions), *tables], "read_ties")
     return warned(fit_model(arguments["data"], options))
