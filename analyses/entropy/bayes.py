@@ -22,12 +22,14 @@ from pathloom.analyses.entropy.posterior import (
     weightings,
 )
 from pathloom.analyses.entropy.units import UnitCounts
+from pathloom.analyses.network.clustered import ClusterNetwork
 from pathloom.analyses.network.model import Network, of_transitions
 from pathloom.errors import InputError
 from pathloom.notes import Note
 
 MAX_DRAWN_CELLS = 250_000_000
 _USUAL_PRIOR = 0.5
+_CLUSTERS = Note("Clusters are made to differ, so a difference between their entropies is no evidence.")
 
 
 def _require_counts(network: Network, units: UnitCounts | None, options: BayesOptions) -> None:
@@ -167,4 +169,7 @@ def estimate_entropies(groups: Mapping[str, Network], options: BayesOptions) -> 
     named = {name: replace(of_transitions(network), group=str(name)) for name, network in groups.items()}
     estimate, paired = _estimator_for(list(named.values()), options)
     found = for_each(named, estimate)
-    return EntropyPosteriors(found.members, paired, notes=found.notes)
+    notes = found.notes
+    if len(found) > 1 and any(isinstance(network, ClusterNetwork) for network in groups.values()):
+        notes = (_CLUSTERS, *notes)
+    return EntropyPosteriors(found.members, paired, notes=notes)

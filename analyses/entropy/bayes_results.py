@@ -41,7 +41,7 @@ class EntropyPosterior(Result):
     network: Network
     """The network that was analysed."""
     options: BayesOptions
-    """The options that were used, with the seed if there is one."""
+    """The options that were used, with the seed."""
     n_units: int
     """How many independent units the intervals rest on."""
     draws: pd.DataFrame
@@ -139,7 +139,7 @@ class EntropyPosterior(Result):
 
 
 def describe_estimate(rate: Estimate, ci: float, base: float, prior: float | None) -> str:
-    """The sentence on an estimated rate. It says so if the rate was corrected to above the sample's."""
+    """The sentence on an estimated rate. Without a prior, it says that the rate was corrected for bias."""
     opening = "The entropy rate is" if prior else "Corrected for the size of the sample, the entropy rate is"
     return f"{opening} {rate.mean:.3f} {unit_of(base)} ({_interval(rate, ci, prior)})"
 
@@ -176,7 +176,7 @@ class EntropyPosteriors(Grouped[EntropyPosterior]):
 
     @property
     def options(self) -> BayesOptions:
-        """The options that were used, with the seed if there is one."""
+        """The options that were used, with the seed."""
         return next(iter(self.values())).options
 
     def _jackknife_of_difference(self, a: str, b: str) -> Jackknife | None:

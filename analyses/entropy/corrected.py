@@ -26,7 +26,9 @@ MOST_LONE_SHARE = 0.2
 """Where more of the steps lie on edges that only one unit takes, an entropy is not assessable."""
 _UNSEEN_NATS = 0.6
 _UNSEEN_SD = 0.3
-"""The entropy that the jackknife misses, for each part of the lone share: from 0 to 1 in simulations."""
+"""The nats that the jackknife misses, as a multiple of the lone share, and their standard deviation.
+
+In simulations that multiple lies from 0 to 1."""
 _BATCH_VALUES = 1 << 20
 
 

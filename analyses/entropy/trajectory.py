@@ -28,7 +28,7 @@ class Trajectory(Result):
     """The entropy of the next state over time. Each array, and `to_frame()`, has an entry for each window."""
 
     options: TrajectoryOptions
-    """The options that were used, with the seed if there is one."""
+    """The options that were used."""
     clock: str
     """What the times are: `time` (seconds since 1970 UTC), `row` of the table, or `step` of each actor."""
     timezone: str

@@ -18,18 +18,23 @@ class UnitCounts:
     counts: csr_array
     """Units × the K² cells."""
     labels: Coded
+    table: object | None
+    """Where the labels are only row numbers: the table within which they name the same unit."""
 
     @staticmethod
     def of(network: Network, unit: str) -> "UnitCounts":
         sequences = network.sequences
         labels = sequences.unit_labels(unit)
+        nameless = labels is None or (unit == "actor" and sequences.events.anonymous)
         if labels is None:
             labels = Coded.of(list(map(str, sequences.numbers.tolist())))
         tally = network.estimator.tally(sequences, labels.codes)
         shape = (tally.n_units, tally.size**2)
         active = np.flatnonzero(np.diff(tally.offsets))
         counts = csr_array((tally.values, tally.cells[tally.columns], tally.offsets), shape=shape)
-        return UnitCounts(counts[active], Coded(active, labels.labels))
+        return UnitCounts(
+            counts[active], Coded(active, labels.labels), sequences.family if nameless else None
+        )
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -38,9 +43,13 @@ class UnitCounts:
 def shared_numbers(groups: Sequence[UnitCounts]) -> tuple[list[Ints], int] | None:
     """Each group's units, numbered across all groups, and how many there are. None if none is shared."""
     pooled = Coded.concat([units.labels for units in groups]).compact()
-    if len(pooled.labels) == len(pooled):
+    sizes = [len(units) for units in groups]
+    tables = [units.table for units in groups]
+    table_of_unit = np.repeat([tables.index(table) for table in tables], sizes)
+    distinct, numbers = np.unique(table_of_unit * len(pooled.labels) + pooled.codes, return_inverse=True)
+    if len(distinct) == len(numbers):
         return None
-    return np.split(pooled.codes, np.cumsum([len(units) for units in groups])[:-1]), len(pooled.labels)
+    return np.split(numbers, np.cumsum(sizes)[:-1]), len(distinct)
 
 
 def sum_column_runs(counts: csr_array, width: int) -> csr_array:

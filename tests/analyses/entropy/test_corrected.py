@@ -114,3 +114,20 @@ def test_sides_come_in_the_given_order_whatever_the_order_of_the_rows():
         results.append(pathloom.entropy_bayes({name: sides[name] for name in "ba"}).differences)
     pd.testing.assert_frame_equal(*results)
     assert results[0].loc[0, ["a", "b"]].tolist() == ["b", "a"]
+
+
+@pytest.mark.parametrize("unit", ["actor", "sequence"])
+def test_the_rows_of_two_tables_are_different_people(unit):
+    table = np.random.default_rng(1).choice(list("ABC"), size=(20, 30)).tolist()
+    both = pathloom.entropy_bayes({name: pathloom.build_network(table) for name in "xy"}, unit=unit)
+    scatter = both["x"].jackknife.scatter[0]
+    slack = both["x"].jackknife.slack[0]
+    assert not both.paired
+    assert both.difference("x", "y")["sd"][0] == pytest.approx(np.sqrt(2 * scatter + slack**2 / 2))
+
+
+@pytest.mark.notes("Clusters are made to differ")
+def test_a_difference_between_clusters_comes_with_a_doubt():
+    table = np.random.default_rng(1).choice(list("ABC"), size=(30, 30)).tolist()
+    clusters = pathloom.build_clusters(pathloom.build_network(table), k=2, dissimilarity="cosine")
+    assert "is no evidence" in pathloom.entropy_bayes(clusters.networks).notes[0]
