@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import betainc, expit, ndtri
 
+from pathloom.analyses.comparison.groups import pairs_with_a_cluster
 from pathloom.analyses.comparison.options import AmongOptions
 from pathloom.analyses.comparison.random_effects import RandomEffects
 from pathloom.analyses.comparison.shares import GroupShares
@@ -96,7 +97,8 @@ def compare_among(groups: Mapping[str, BaseNetwork], options: AmongOptions) -> A
             "groups with permutation (the command compare)."
         )
     networks = [of_transitions(network) for network in groups.values()]
-    refuse_circular(networks[0], networks[1])
+    for x, y in pairs_with_a_cluster(groups):
+        refuse_circular(x, y)
     sides = Sides.of(networks, options.unit)
     if sides.cells.trials != "departures" or sides.cells.scaled or not sides.events:
         raise InputError("Groups are compared by their probabilities. Build them with the method relative.")

@@ -35,11 +35,11 @@ class ManyGroups(Grouped[Permutation]):
     """One test of all the groups, and the test of each pair under the name "A vs B"."""
 
     options: PermutationOptions
-    """The options that were used, with the seed if there is one."""
+    """The options that were used, with the seed."""
     groups: tuple[str, ...]
     """The names of the groups."""
     p: float
-    """Of the hypothesis that all the groups have one network."""
+    """The p-value of the hypothesis that all the groups have one network."""
     g: float | None = None
     """The likelihood ratio statistic. Where it is absent, `p` is the pairs' least, by Bonferroni's method."""
     by_state: pd.DataFrame | None = None

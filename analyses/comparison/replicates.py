@@ -21,8 +21,9 @@ _TIE = 1e-9
 _MARGIN = 10
 """At most this many times the replicates that a lone finding needs are drawn, so a few may reach it."""
 _MOST_WORK = 2e11
-"""In the units of `Source.cost`: about a minute on one core."""
+"""The most work for further replicates, in the units of `Source.cost`: about a minute on one core."""
 _LITTLE_WORK = 2e8
+"""The same where no verdict can change, and further replicates only sharpen a p-value."""
 _FOR_INTERVALS = 100
 """Intervals rest on the first 100 / alpha replicates, which bounds their memory."""
 _MOST_HELD = 1 << 22

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,6 @@ from pathloom.analyses.core.result import Kinds, Result
 from pathloom.analyses.core.wording import units_of
 from pathloom.analyses.network.model import cell_frame
 from pathloom.analyses.validation.agreement import correlate
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -66,7 +63,7 @@ class Permutation(Result):
     """
 
     options: PermutationOptions
-    """The options that were used, with the seed if there is one."""
+    """The options that were used, with the seed."""
     names: tuple[str, str]
     """The names of side a and side b."""
     states: tuple[str, ...]
@@ -95,9 +92,9 @@ class Permutation(Result):
     ci_upper: Floats
     """The upper end of each difference's interval."""
     p_values: Floats
-    """Before any adjustment."""
+    """The p-value of each edge, before any adjustment."""
     p_adjusted: Floats
-    """After adjusting for the number of edges that were tested."""
+    """The p-values, adjusted for the number of edges that were tested."""
     effect_size: Floats
     """The difference, in standard deviations of its replicates."""
     support: tuple[Support, Support]
@@ -109,7 +106,7 @@ class Permutation(Result):
     centralities: Mapping[str, Difference]
     """The differences of the centralities that `measures` names."""
     replicates: int
-    """The most that were drawn for any edge."""
+    """The most replicates that were drawn for any edge."""
     changed: "Permutation | None" = None
     """Where `scheme` is "both": whether those on both sides changed."""
 

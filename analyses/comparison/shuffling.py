@@ -42,7 +42,7 @@ class Shuffles:
 
     @property
     def cost(self) -> float:
-        """That of fitting two survey networks, since only their shuffles go on beyond `iterations`."""
+        """The cost of fitting two survey networks, since only their shuffles go beyond `iterations`."""
         sample = self.pooled.sample
         return 500 * sample.size**3 + 20 * sample.size * len(sample.tally.cells)
 

@@ -29,6 +29,7 @@ class Cells:
     mirror: Ints
     """For each tallied cell, the position among `tested` that stands for it."""
     as_shares: bool = False
+    """Whether the network's scaling is left out, so that the weights are the shares themselves."""
 
     @staticmethod
     def of(tally: Tally, estimator: Estimator) -> "Cells":

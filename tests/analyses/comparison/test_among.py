@@ -59,3 +59,12 @@ def test_few_groups_are_sent_to_the_test_for_them():
     log = pd.DataFrame({"who": [1, 1, 2, 2], "what": list("abab")})
     with pytest.raises(pathloom.InputError, match=r"at least 5 of them.*permutation"):
         pathloom.among_groups(pathloom.build_network(log, actor="who", action="what", by="actor", end=True))
+
+
+def test_clusters_are_refused_wherever_they_stand_among_the_groups():
+    log = pathloom.simulate_course(students=40, weeks=3)
+    network = pathloom.build_network(log, actor="student", action="activity", time="time")
+    clusters = pathloom.build_clusters(network, k=2, unit="actor")
+    others = dict.fromkeys("abc", network)
+    with pytest.raises(pathloom.InputError, match="Clusters are made to differ"):
+        pathloom.among_groups({**others, **clusters.networks})
