@@ -57,7 +57,7 @@ class ClusterComparison(Grouped[Permutation]):
     """
 
     options: ClusterTestOptions
-    """The options that were used, with the seed if there is one."""
+    """The options that were used, with the seed."""
     networks: Mapping[str, Network]
     """The networks whose weights the tests show: those of the whole clusters."""
     agreement: float | None = None

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,9 +20,6 @@ from pathloom.analyses.data.numerals import label_numbers, with_values
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.errors import InputError, listing
 from pathloom.notes import Note
-
-if TYPE_CHECKING:
-    pass
 
 MAX_LEVELS = 50
 _RANDOM_TABLES = 4_999

@@ -23,10 +23,10 @@ Metric = Callable[[Ints, Ints], Floats]
 """The distances from some strings (rows) to others (columns), both given by number."""
 
 MAX_STEPS = 3e11
-"""Some minutes of one core."""
+"""The most steps that edit distances may take in all, which is some minutes of one core."""
 _EDITS = {"lv": Levenshtein, "osa": OSA, "dl": DamerauLevenshtein, "lcs": Indel}
 _CELLS_A_STEP = {"dl": 1, "om": 4}
-"""Of the table that aligns two strings. The other edit distances are bit-parallel, and fill 64."""
+"""How many cells of an alignment table one step fills. The other edit distances are bit-parallel: 64."""
 _BATCH_ROWS = 128
 _BATCH_VALUES = 1 << 18
 

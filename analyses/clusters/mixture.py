@@ -42,7 +42,7 @@ class Mixture(Partition):
     """
 
     options: MixtureOptions
-    """The options that were used, with the seed if there is one."""
+    """The options that were used, with the seed."""
     mixing: Floats
     """Each component's share of the population."""
     initial: Floats
@@ -64,7 +64,7 @@ class Mixture(Partition):
     bic: float
     """The Bayesian information criterion. Smaller is better."""
     icl: float
-    """The BIC with a penalty for uncertain assignments. As for the AIC and the BIC, lower is better."""
+    """The BIC with a penalty for uncertain assignments. Smaller is better."""
     avepp: float
     """The mean probability of the assigned component."""
     entropy: float

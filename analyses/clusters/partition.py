@@ -59,7 +59,7 @@ class Partition(Result):
 
     @property
     def verdict(self) -> Verdict:
-        """Whether the units are of several "kinds", form a "continuum", or are all "alike"."""
+        """What the gaps between the units show: "kinds", "continuum", "alike" or "not assessable"."""
         return self.kinds.verdict
 
     @property

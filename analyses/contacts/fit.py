@@ -100,9 +100,15 @@ def start_labels(contacts: Contacts, labels: Any, k: int) -> Ints:
     if isinstance(labels, Mapping | pd.Series):
         by_actor = {str(actor): label for actor, label in labels.items()}
         labels = [by_actor.get(actor) for actor in actors]
+    if np.ndim(labels) != 1:
+        raise InputError(
+            "labels takes one label for each actor: a list, a mapping, or one column of a table."
+        )
     codes, names = pd.factorize(pd.Series(labels), sort=True)
     if len(codes) != len(actors):
-        raise InputError(f"There are {len(codes):,} labels for {len(actors):,} actors. Give one for each.")
+        raise InputError(
+            f"labels has {counted(len(codes), 'label')} for {len(actors):,} actors. Give one for each."
+        )
     if (codes < 0).any():
         lacking = listing(actors[i] for i in np.flatnonzero(codes < 0))
         raise InputError(f"labels has none for {lacking}. A mapping or a Series must be indexed by actor.")

@@ -29,7 +29,7 @@ class BlockModel(Result):
     """
 
     options: SearchOptions
-    """The options that were used, with the seed if there is one."""
+    """The options that were used, with the seed."""
     actors: tuple[str, ...]
     """The actors' ids, in the order of the rows."""
     dyads: Dyads
@@ -79,7 +79,7 @@ class BlockModel(Result):
 
     @property
     def icl(self) -> float:
-        """The integrated completed likelihood. Larger is better."""
+        """The integrated classification likelihood (ICL) of this fit. Higher is better."""
         return self.icl_by_k[self.k]
 
     @property

@@ -132,7 +132,7 @@ def search(
 
 
 def icl(dyads: Dyads, rows: Rows, fit: Fit, dispersion: float = 1.0) -> float:
-    """The integrated completed likelihood, with each actor in their likeliest block.
+    """The integrated classification likelihood, with each actor in their likeliest block.
 
     The contacts' likelihood is divided by the `dispersion`, as in a quasi-likelihood criterion.
     """

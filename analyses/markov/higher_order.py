@@ -25,7 +25,7 @@ class HigherOrder(PathNetwork):
     """A network in which a state has a node for each past that changes what follows it."""
 
     options: HonOptions
-    """The options that were used, with the seed if there is one."""
+    """The options that were used, with the seed."""
     max_order: int
     """The most states that a node was allowed to hold."""
     order_test: OrderTest | None

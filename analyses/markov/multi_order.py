@@ -29,7 +29,7 @@ class MultiOrder(PathNetwork):
     """The fit of each Markov order, and the network whose nodes are all the paths of `order` states."""
 
     options: MogenOptions
-    """The options that were used, with the seed if there is one."""
+    """The options that were used."""
     fit: Fit
     """The log-likelihood, AIC and BIC of each order."""
     classic: ClassicFit

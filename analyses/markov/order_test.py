@@ -42,7 +42,7 @@ class OrderTest(Result):
     """
 
     options: OrderOptions
-    """The options that were used, with the seed if there is one."""
+    """The options that were used, with the seed."""
     g2: Floats
     """The likelihood-ratio statistic G² of the pooled paths."""
     df: Ints

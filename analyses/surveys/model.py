@@ -47,7 +47,7 @@ class AssociationNetwork(BaseNetwork):
     node: ClassVar[str] = "variable"
 
     options: AssociationEstimatorOptions
-    """The options that were used, with the seed if there is one."""
+    """The options that were used."""
     n: int
     """The number of complete responses."""
     n_cases: int
@@ -74,7 +74,7 @@ class AssociationNetwork(BaseNetwork):
 
     @property
     def method(self) -> str:
-        """How the weights were estimated, such as "relative" or "glasso"."""
+        """How the weights were estimated, which is "glasso", "pcor" or "cor"."""
         return self.options.method
 
     @property

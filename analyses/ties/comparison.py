@@ -52,7 +52,7 @@ class ModelComparison(Result):
         return (
             f"{warning}By {'WAIC' if self.criterion == 'waic' else 'PSIS-LOO'}, {best['model']!r} predicts "
             f"{verdict} {second['model']!r}: their expected log predictive densities differ by "
-            f"{-second['difference']:,.1f}, with a standard error of {second['difference_se']:,.1f}."
+            f"{-second['difference']:z,.1f}, with a standard error of {second['difference_se']:,.1f}."
         )
 
     def to_frame(self) -> pd.DataFrame:

@@ -44,7 +44,7 @@ def outcome(grid: Grid, family: str, options: ModelOptions, notes: list[str]) ->
             allowed = "0 or 1" if family == "binary" else "a whole number from 0 up"
             raise InputError(
                 f"The tie from {grid.name(first)} is {y[first]:g}, but must be {allowed}. Recode it, leave "
-                "it empty if it is missing, or fit another family: ordinal, count or continuous."
+                "it empty if it is missing, or fit an HLSM of another family: ordinal, count or continuous."
             )
     unlisted = np.isinf(grid.listed(grid.ties.value, "The tie", np.inf)[grid.modelled]).sum()
     if unlisted and options.absent is None and family in ("continuous", "ordinal"):

@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.arrays import Floats
+from pathloom.analyses.core.options import RandomOptions
 from pathloom.analyses.core.parallel import generator
 from pathloom.analyses.core.plot_options import PlotKeywords
 from pathloom.analyses.core.result import Kinds, Result
+from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.ties import Ties
 from pathloom.analyses.ties.chains import Sample, sample
 from pathloom.analyses.ties.design import noted
@@ -39,7 +41,7 @@ class MultilevelFit(Result):
     model: Model[Any]
     """The model that was fitted, with its ties and priors."""
     options: ModelOptions
-    """The options that were used, with the seed if there is one."""
+    """The options that were used, with the seed."""
     sample: Sample
     """The draws of the chains. `posterior()` gives them by name."""
     table: pd.DataFrame
@@ -87,7 +89,7 @@ class MultilevelFit(Result):
             "random intercepts" if self.model.effects == "intercept" else f"{self.model.effects} effects"
         )
         return (
-            f"{self.model.title} of {len(ties.networks):,} networks with {len(ties.ids):,} actors "
+            f"{self.model.title} of {counted(len(ties.networks), 'network')} with {len(ties.ids):,} actors "
             f"({self.model.family} ties, {effects}). {'Converged' if self.converged else UNCONVERGED} in "
             f"{options.chains} chains of {self.n_iter:,} iterations (seed {options.seed}): R-hat is at most "
             f"{mixing.largest_rhat:.3f}, and the effective sample size at least {mixing.lowest_ess:,.0f}."
@@ -159,7 +161,7 @@ class MultilevelFit(Result):
 
     def simulate(self, seed: int | None = None) -> Ties:
         """New ties among the same actors, from one draw of the posterior."""
-        rng = np.random.default_rng(seed)
+        rng = np.random.default_rng(None if seed is None else RandomOptions(seed=seed).seed)
         states = [state for of_chain in self.sample.states for state in of_chain]
         replicate = self.model.predict(states[rng.integers(len(states))], rng).replicate
         return with_values(self.model.grid, replicate)
@@ -177,7 +179,7 @@ class MultilevelFit(Result):
         }
 
     def plot_forest(self, *others: "MultilevelFit", **options: Unpack[PlotKeywords]) -> "Figure":
-        """Each network's effects against the pooled ones, from this fit and others (a separate one)."""
+        """Each network's effects against the pooled ones, from this fit and any others of the ties."""
         return self._forest(*others).plot(**options)
 
     def plot_spaces(self, *networks: str, **options: Unpack[PlotKeywords]) -> "Figure":
@@ -195,6 +197,8 @@ class MultilevelFit(Result):
     def _forest(self, *others: "MultilevelFit") -> "Drawing":
         from pathloom.analyses.ties.plots import draw_forest
 
+        if not all(isinstance(other, MultilevelFit) for other in others):
+            raise InputError("plot_forest takes other fits, each as an argument: plot_forest(first, second).")
         return draw_forest({name: fit.coefficients() for name, fit in labelled([self, *others]).items()})
 
     def _spaces(self, *networks: str) -> "Drawing":
@@ -205,8 +209,9 @@ class MultilevelFit(Result):
         names = [str(name) for name in networks]
         if "z1" not in actors:
             raise InputError("This model has no latent space. Fit an HLSM with 1 or more dimensions.")
-        for name in set(names) - set(ties.networks):
-            raise unknown("network", name, ties.networks)
+        for name in names:
+            if name not in ties.networks:
+                raise unknown("network", name, ties.networks)
         pairs = self.pairs()
         chosen = actors[actors["network"].isin(names or ties.networks)]
         return draw_spaces(chosen, pairs[pairs["tie"] > self.model.cut])
@@ -214,8 +219,9 @@ class MultilevelFit(Result):
     def _traces(self, *names: str) -> "Drawing":
         from pathloom.analyses.ties.plots import draw_traces
 
-        for name in set(names) - set(self.table.index):
-            raise unknown("parameter", name, self.table.index)
+        for name in names:
+            if str(name) not in self.table.index:
+                raise unknown("parameter", name, self.table.index)
         frame = self.coefficients().assign(draws=list(self.sample.draws.transpose(2, 0, 1)))
         return draw_traces(frame, names)
 

@@ -89,7 +89,8 @@ def _check(name: str, value: float) -> None:
         low = -1 if term.endswith("_correlation") else 0
         high = 1
     if not isinstance(value, int | float | np.number) or not low < value < high:
-        raise InputError(f"{name} must be a number between {low:g} and {high:g}, but is {value!r}.")
+        wanted = "a finite number" if low == -np.inf else f"a number between {low:g} and {high:g}"
+        raise InputError(f"{name} must be {wanted}, but is {value!r}.")
 
 
 def simulate(

@@ -35,7 +35,7 @@ Moves = tuple[Floats, Floats, Floats, Floats, Floats]
 and try, uniforms for each axis and an exponential.
 """
 POSITION_TRIES = 6
-"""Of each actor in a sweep. Positions are what mixes slowest. A try after these is of another label."""
+"""The new positions that each actor tries in a sweep, as positions mix slowest. A new label comes last."""
 
 
 @subroutine

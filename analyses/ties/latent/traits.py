@@ -29,7 +29,7 @@ class TraitMoves:
         self.information = np.zeros((len(model.network_of), size, size))
         """The curvature of the likelihood in each actor's traits."""
         self.with_prior = self.information
-        """With a part each of the curvature that the prior of the covariance has in a linear map."""
+        """`information`, plus each actor's share of the curvature that the prior gives `_map`."""
 
     def learn(self, model: LatentModel, state: LatentState, passes: Passes, rng: Rng, memory: float) -> None:
         """Nudge all actors at once. With random signs, what one's nudge does to the others averages out."""

@@ -39,7 +39,7 @@ from pathloom.analyses.ties.model import Rng, Walk
 _JUMPS = 2
 """Proposals from the prior for each actor in an iteration."""
 _LENGTH = 6.0
-"""Of a trajectory, where the curvature is 1: about what it takes to run along the ridge."""
+"""The length of a trajectory where the curvature is 1: about what it takes to run along the ridge."""
 _MOST_LEAPS = 64
 _TRIAL = 30
 """Iterations of the warm-up that each start is given."""

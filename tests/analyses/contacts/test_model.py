@@ -218,6 +218,8 @@ def test_plots(planted):
         ({"k": 2, "window": ["0/10", "5/20"]}, "overlap"),
         ({"k": 2, "duration": 5}, "for segment lists"),
         ({"k": 2, "labels": [1, 2]}, "2 labels for 31 actors"),
+        ({"k": 2, "labels": pd.DataFrame({"class": [1] * 31})}, "one column of a table"),
+        ({"k": 2, "labels": {1, 2}}, "one label for each actor"),
         ({"k": 2, "starts": "best"}, "spectral"),
         ({}, "k is required"),
     ],

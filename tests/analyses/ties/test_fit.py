@@ -211,3 +211,19 @@ def test_what_only_the_prior_can_fit_is_noted(dyads, change, message):
     fit = pathloom.fit_hlsm(change(dyads), covariates="x", **SHORT)
     assert any(message in note for note in fit.notes)
     assert np.isfinite(fit.to_frame()["mean"]).all()
+
+
+def test_a_fit_refuses_wrong_arguments_in_words(fit):
+    with pytest.raises(pathloom.InputError, match="seed"):
+        fit.simulate(seed=-1)
+    with pytest.raises(pathloom.InputError, match="each as an argument"):
+        fit.plot_forest([fit])
+    with pytest.raises(pathloom.InputError, match="Did you mean 'loglik'"):
+        fit.plot_traces(["loglik"])
+
+
+@pytest.mark.notes("has not converged, so do not rely on its place", "The criterion is rough")
+def test_fits_that_are_named_by_numbers_are_compared_under_those(fit):
+    headline = pathloom.compare_models({1: fit, 2: fit}).headline()
+    assert "'1' predicts about as well as '2'" in headline
+    assert "differ by 0.0," in headline
