@@ -1,6 +1,7 @@
 """The FastAPI application: its routes, the explorer's files, and the guards that every request passes."""
 
 import mimetypes
+import sqlite3
 import time
 from functools import cache, partial
 from importlib.metadata import version
@@ -36,6 +37,7 @@ from pathloom.service.http.service import Service
 
 EXPLORER = Path(__file__).parents[1] / "explorer"
 LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
+_REFUSED = (PathloomError, RequestValidationError, ClientDisconnect, sqlite3.Error)
 _MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; "
@@ -62,7 +64,7 @@ def create_app(service: Service) -> FastAPI:
         max_body_size=options.max_body * 2**20,
         dependencies=[Depends(guard)],
         lifespan=lambda _: service.running(),
-        exception_handlers=dict.fromkeys((PathloomError, RequestValidationError, ClientDisconnect), _refuse),
+        exception_handlers=dict.fromkeys(_REFUSED, _refuse),
     )
     app.state.service = service
     vars(app)["openapi"] = cache(partial(documented, app, app.openapi))
@@ -91,11 +93,14 @@ async def _refuse(request: Request, error: Exception) -> Response:
         return json_response({"detail": f"The parameter {problem['loc'][-1]}{fault}."}, 400)
     if isinstance(error, InputError | ClientDisconnect):
         return json_response({"detail": str(error)}, 400)
-    return await http_exception_handler(request, busy(str(error)))
+    message = str(error)
+    if isinstance(error, sqlite3.Error):  # as on a full disk
+        message = f"The service's record of jobs cannot be written: {error}. Try again later."
+    return await http_exception_handler(request, busy(message))
 
 
 class _HeadersAndTiming:
-    """Gives every answer the headers that restrain a browser, and times it."""
+    """Adds the security headers to every response, and times it."""
 
     def __init__(self, app: ASGIApp, metrics: Metrics) -> None:
         self._app = app

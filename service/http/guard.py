@@ -13,7 +13,7 @@ Audience = Literal["everything", "dataset", "course", "anyone"]
 
 
 def open_to(audience: Audience) -> Callable[[Endpoint], Endpoint]:
-    """Declare that a route keeps to a limited token's limits, or with "anyone", that it needs no such token.
+    """Open a route to limited tokens, whose limits it must then enforce, or with "anyone" to all requests.
 
     A route for "anyone" holds no data, or checks a credential of its own.
     """

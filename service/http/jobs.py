@@ -8,14 +8,16 @@ from dataclasses import asdict, dataclass, field
 from uuid import uuid4
 from weakref import WeakValueDictionary
 
+from fastapi import Response
+
 from pathloom.cypher.database import Database, Row
-from pathloom.cypher.datasets import find_dataset
 from pathloom.errors import PathloomError
 from pathloom.service.engine.progress import Cancelled, Watch, watched
 from pathloom.service.http.journal import KEPT_JOBS, Entry, Journal, Status, now
 from pathloom.service.http.metrics import Metrics
 from pathloom.service.http.options import ServeOptions
-from pathloom.service.http.responses import busy
+from pathloom.service.http.responses import busy, json_response
+from pathloom.service.questions.answers import lineage_of
 
 _ERASED = "The reason is no longer kept, as data of this dataset have been erased since."
 _log = logging.getLogger(__name__)
@@ -29,7 +31,7 @@ class Ticket:
     watch: Watch = field(default_factory=Watch)
     error: str | None = None
     lineage: str | None = None
-    """The dataset's lineage when the job failed. A `forget` or `drop` changes it, which erases the error."""
+    """The dataset's lineage when the job failed. The error is erased when that changes."""
     ended: asyncio.Event = field(default_factory=asyncio.Event)
 
     def shown(self, *, with_error: bool) -> Row:
@@ -40,6 +42,12 @@ class Ticket:
             "cancelling": self.watch.cancelled and self.entry.status == "running",
             "error": self.error if with_error else None,
         }
+
+    def accepted(self) -> Response:
+        """The answer to the request that submitted the job."""
+        response = json_response(self.shown(with_error=True), 202)
+        response.headers["Location"] = f"/api/jobs/{self.entry.id}"
+        return response
 
 
 class JobQueue:
@@ -94,14 +102,11 @@ class JobQueue:
         await asyncio.gather(*self._open.values())
 
     async def drop_erased_errors(self, tickets: Iterable[Ticket]) -> None:
-        """Erase the errors of jobs whose dataset has had a `forget` or `drop` since, as they may name
-        someone.
-        """
+        """Erase each error whose dataset has had data erased since, as it may name someone."""
         failed = [ticket for ticket in tickets if ticket.error not in (None, _ERASED)]
         with suppress(PathloomError):
             for dataset in {ticket.entry.dataset for ticket in failed}:
-                found = await asyncio.to_thread(find_dataset, self._database, dataset)
-                lineage = found.get("lineage", "first") if found else "none"
+                lineage = await asyncio.to_thread(lineage_of, self._database, dataset)
                 for ticket in failed:
                     if ticket.entry.dataset == dataset:
                         ticket.lineage = ticket.lineage or lineage

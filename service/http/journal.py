@@ -9,8 +9,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
+from pathloom.errors import PathloomError
+
 Status = Literal["queued", "running", "done", "failed", "cancelled", "interrupted"]
 KEPT_JOBS = 1_000
+_OPENING = """
+CREATE TABLE IF NOT EXISTS jobs (id PRIMARY KEY, job, dataset, schedule, status, submitted, started, ended);
+CREATE TABLE IF NOT EXISTS schedules (path PRIMARY KEY, served_until, succeeded);
+UPDATE jobs SET status = 'interrupted' WHERE status IN ('queued', 'running');
+"""
 
 
 def now() -> str:
@@ -40,15 +47,14 @@ class Journal:
 
     def __init__(self, path: Path | None) -> None:
         """Without a path, nothing outlasts the process."""
-        self._file = sqlite3.connect(path or ":memory:", isolation_level=None)
-        self._file.executescript(
-            """
-            CREATE TABLE IF NOT EXISTS jobs
-                (id PRIMARY KEY, job, dataset, schedule, status, submitted, started, ended);
-            CREATE TABLE IF NOT EXISTS schedules (path PRIMARY KEY, served_until, succeeded);
-            UPDATE jobs SET status = 'interrupted' WHERE status IN ('queued', 'running');
-            """
-        )
+        try:
+            self._file = sqlite3.connect(path or ":memory:", isolation_level=None)
+            self._file.executescript(_OPENING)
+        except sqlite3.Error as error:
+            raise PathloomError(
+                f"{path} cannot be opened: {error}. If it is damaged, delete it. "
+                "It holds only the list of past jobs and the time of each schedule's last run."
+            ) from None
 
     def close(self) -> None:
         self._file.close()

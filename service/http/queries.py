@@ -72,7 +72,7 @@ def answer_query(gated: GatedDataset, name: str, given: Mapping[str, Any]) -> Ro
 
 
 def _parameters(query: Query, given: QueryParams) -> Row:
-    """A list may also be given by repeating its parameter. Any other would lose all values but the last."""
+    """The parameters as text. A list of states may be given by repeating its parameter, and no other may."""
     values: Row = dict(given)
     for name, parameter in query.parameters.items():
         if len(items := given.getlist(name)) > 1:

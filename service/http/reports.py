@@ -2,6 +2,7 @@
 
 import logging
 import re
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,7 +66,7 @@ class ServedReport:
 
 
 def served_reports(plans: Mapping[str, Plan], min_actors: int) -> dict[str, ServedReport]:
-    """The reports of these job files, but for any that could show more than the service may."""
+    """The reports of these job files, except any that could show more than the service may."""
     folders = {name: plan.out.resolve() for name, plan in plans.items() if plan.out}
     served = {}
     for name, folder in folders.items():
@@ -78,3 +79,23 @@ def served_reports(plans: Mapping[str, Plan], min_actors: int) -> dict[str, Serv
         else:
             served[name] = ServedReport(name, plan.dataset, folder, plan.report.by == "course")
     return served
+
+
+class ServedReports:
+    """The served reports, kept in step with their job files, which are read again for each run."""
+
+    def __init__(self, plans: Mapping[str, Plan], min_actors: int) -> None:
+        self._plans = dict(plans)
+        self._min_actors = min_actors
+        self._lock = threading.Lock()
+        self.by_job = served_reports(plans, min_actors)
+
+    def follow(self, plan: Plan) -> None:
+        """Apply a job file as it now reads, before it runs.
+
+        A report that was not served stays so until a restart, as its folder still holds the earlier pages.
+        """
+        with self._lock:
+            self._plans[plan.path.stem] = plan
+            allowed = served_reports(self._plans, self._min_actors)
+            self.by_job = {job: report for job, report in allowed.items() if job in self.by_job}

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 _ATTEMPTS = 5
 _UNLIMITED = Grant("read")
-# Options are not here: a filter may name someone, and a state map lists rare events.
+# The text properties that are served. Options are not: a filter may name someone, and a map a rare event.
 _TEXTS = {
     *("name", "job", "method", "edge_type", "derived_from", "at", "first_day", "last_day"),
     *("split", "group", "group_by", "group_a", "group_b", "community_method", "course", "course_name"),

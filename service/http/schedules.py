@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -22,7 +22,7 @@ from pathloom.service.jobfile.plan import Plan, read_job_file
 
 _RETRY_SECONDS = 60.0
 FIRST_WAIT = timedelta(minutes=10)
-"""From a run whose mail or webhook could not be reached to the next. Each further wait is twice as long."""
+"""The wait before a run is repeated because its mail or webhook did not get through. It doubles each time."""
 _LONGEST_WAIT = timedelta(hours=6)
 _log = logging.getLogger(__name__)
 
@@ -50,8 +50,16 @@ class Schedule:
     """One job file and its runs. One run makes up for any number of missed or interrupted runs."""
 
     def __init__(
-        self, plan: Plan, connection: Connection, queue: JobQueue, journal: Journal, metrics: Metrics
+        self,
+        plan: Plan,
+        connection: Connection,
+        queue: JobQueue,
+        journal: Journal,
+        metrics: Metrics,
+        before_run: Callable[[Plan], None] = lambda _: None,
     ) -> None:
+        """`before_run` is given the job file each time that it has been read again, in the job's thread."""
+        self._before_run = before_run
         self.dataset = plan.dataset
         self._plan = plan
         self._connection = connection
@@ -116,6 +124,7 @@ class Schedule:
             if plan.dataset != self._plan.dataset:
                 raise InputError(f"{plan.path.name} now names another dataset. Start the service again.")
         self._plan = replace(self._plan, delivery=plan.delivery)
+        self._before_run(plan)
         try:
             self._connection.run(plan)
         except DeliveryError as error:

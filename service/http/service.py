@@ -19,7 +19,7 @@ from pathloom.service.http.jobs import JobQueue
 from pathloom.service.http.journal import Journal
 from pathloom.service.http.metrics import Metrics
 from pathloom.service.http.options import ServeOptions
-from pathloom.service.http.reports import served_reports
+from pathloom.service.http.reports import ServedReports
 from pathloom.service.http.responses import not_found
 from pathloom.service.http.results import GatedDataset
 from pathloom.service.http.schedules import Schedule
@@ -29,7 +29,7 @@ from pathloom.service.questions.answers import Answers
 
 _CHECK_EVERY = 1.0
 _THREADS = 1_024
-"""Made only as needed. Each dataset's posts may be waiting in one, and asyncio's own few would run out."""
+"""The most worker threads. Each dataset's posts may block one, so asyncio's default pool is too small."""
 
 
 class Service:
@@ -59,9 +59,9 @@ class Service:
         self.intake = Intake(connection.database, self.metrics, options)
         self.queue = JobQueue(connection.database, journal, self.metrics, options)
         self.answers = Answers(connection.database)
-        self.reports = served_reports(plans, options.min_actors)
+        self.reports = ServedReports(plans, options.min_actors)
         self.schedules = {
-            name: Schedule(plan, connection, self.queue, journal, self.metrics)
+            name: Schedule(plan, connection, self.queue, journal, self.metrics, self.reports.follow)
             for name, plan in plans.items()
         }
 
@@ -126,7 +126,7 @@ async def require_write_token(role: CallerRole) -> None:
 
 
 def only_parameters(*names: str, hint: str = "") -> params.Depends:
-    """A dependency that refuses any other parameter, lest a misspelt `network` mean the default one."""
+    """A dependency that refuses other parameters. A misspelt `network` would otherwise mean the default."""
 
     async def check(request: Request) -> None:
         for name in request.query_params:

@@ -1,7 +1,7 @@
 """Tokens that are limited to a dataset or a course, and that expire or are revoked.
 
 Each is a small file, named by the token's SHA-256 digest, which the service reads for every request. So a
-revocation holds at once, and nothing that is stored opens anything.
+revocation holds at once, and the files cannot be used as tokens.
 """
 
 import hashlib
@@ -28,7 +28,11 @@ def digest_of(token: str) -> str:
 
 def service_address(url: str, option: str) -> str:
     """The address at which people reach the service, without its last slash."""
-    if not url.startswith(("http://", "https://")) or not urlsplit(url).netloc or re.search(r"[?#\s]", url):
+    try:
+        host = urlsplit(url).netloc
+    except ValueError:  # such as an unclosed bracket
+        host = ""
+    if not host or not url.startswith(("http://", "https://")) or re.search(r"[?#\s]", url):
         raise InputError(f"{option} is the service's address, such as https://logs.example.edu; got {url!r}.")
     return url.rstrip("/")
 
@@ -55,7 +59,7 @@ class Grant:
 
     @property
     def id(self) -> str:
-        """What names the token in a list. It opens nothing."""
+        """What names the token in a list. It cannot be used as a token."""
         return self.digest[:_ID_LENGTH]
 
     @property

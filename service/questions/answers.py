@@ -3,8 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-import pandas as pd
-
 from pathloom.analyses.core.naming import short_name
 from pathloom.analyses.core.options import Options
 from pathloom.analyses.core.result import Result
@@ -16,6 +14,7 @@ from pathloom.cypher.values import records
 from pathloom.errors import InputError, PathloomError
 from pathloom.service.engine.job import Job
 from pathloom.service.privacy.gate import owners_views
+from pathloom.service.questions.replacing import is_rerun
 from pathloom.service.questions.wording import analysis_title, words
 from pathloom.service.report.findings import Rank
 from pathloom.service.report.section import sections_of
@@ -41,7 +40,7 @@ class Answer:
     findings: list[Row] = field(default_factory=list)
     """For the owner: what a report would say first of this result, in plain words."""
     lineage: str | None = None
-    """That of the dataset when the job ran. A `forget`, `trim` or `drop` changes it."""
+    """The dataset's lineage when the job ran. None until it has run, and once data have been erased."""
 
     def compute(self, dataset: Dataset, *, keep_result: bool) -> None:
         database = dataset.connection.database
@@ -51,17 +50,20 @@ class Answer:
         if self.job.takes == "network":
             given["network"] = self.network
         result = dataset.run(self.job.name, **given)
-        recipes = [
-            recipe for recipe in read_recipes(database, self.dataset)[0] if recipe.job == self.job.name
-        ]
-        self.networks = max(recipes, key=lambda recipe: recipe.position).graphs if recipes else []
+        self.networks = self._stored_names(database)
         if keep_result:
             self.result = result
             self.findings = self._findings(database)
         self.lineage = lineage
 
+    def _stored_names(self, database: Database) -> list[str]:
+        """What the job's recipe lists. That is not the latest recipe if a network was up to date already."""
+        recipes = [one for one in read_recipes(database, self.dataset)[0] if one.job == self.job.name]
+        recipes.sort(key=lambda one: (is_rerun(one, self.job, self.options), one.position))
+        return recipes[-1].graphs if recipes else []
+
     def _findings(self, database: Database) -> list[Row]:
-        """Those of the one network or comparison that the job is about. Many groups have only a headline."""
+        """The findings on the network or comparison that the job is about. None if it is about several."""
         views = {view.stored_network.name: view for view in owners_views(database, self.dataset)}
         made = [views[name] for name in self.networks if name in views]
         comparisons = [view for view in made if view.stored_network.kind == "Comparison"]
@@ -95,6 +97,7 @@ class Answer:
 
 
 def lineage_of(database: Database, dataset: str) -> str:
+    """A text that changes whenever data of the dataset are erased, as by `forget`, `trim` or `drop`."""
     found = find_dataset(database, dataset)
     return str(found.get("lineage", "first")) if found else "none"
 
@@ -112,18 +115,16 @@ def _tables(result: Result) -> list[Row]:
     if frame.empty:
         return []
     ranked = result.preview()
+    shown = (ranked if len(ranked) == len(frame) else frame).head(_ROWS_SHOWN)
     return [
         {
             "name": "result",
             "title": "The result",
-            **table_of((ranked if len(ranked) == len(frame) else frame).head(_ROWS_SHOWN)),
+            "columns": list(map(str, shown.columns)),
+            "rows": [list(row.values()) for row in records(shown)],
             "total": len(frame),
         }
     ]
-
-
-def table_of(frame: pd.DataFrame) -> Row:
-    return {"columns": list(map(str, frame.columns)), "rows": [list(row.values()) for row in records(frame)]}
 
 
 class Answers:

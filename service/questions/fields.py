@@ -51,7 +51,7 @@ class Field:
 
 @cache
 def fields_of(options: type[Options], job: str = "") -> Mapping[str, Field]:
-    """A field for each option that a form can hold, which a table of numbers is not."""
+    """A field for each option, except those that hold a matrix."""
     schema = options.model_json_schema()
     fields = {}
     for name, own in schema.get("properties", {}).items():

@@ -20,20 +20,25 @@ _PARTS = {"assess": ("bootstrap", "reliability", "casedrop", "stability", "marko
 """The analyses whose results a job stores besides its own."""
 
 
-def with_earlier_seed(screen: Screen, job: Job, options: Options) -> Options:
-    """A question that is asked again, with no seed, keeps its seed. So it has the same answer."""
+def with_earlier_seed(screen: Screen, job: Job, options: Options, network: str) -> Options:
+    """The options with the seed of an earlier run, so that a question asked again has the same answer.
+
+    A seed that is given stays. Otherwise the latest run on this network counts, and then that on any other.
+    """
     if "seed" in options.model_fields_set:
         return options
-    for recipe in sorted(read_recipes(screen.database, screen.name)[0], key=lambda one: -one.position):
+    recipes, _ = read_recipes(screen.database, screen.name)
+    recipes.sort(key=lambda one: (network not in (one.base, one.network, *one.products), -one.position))
+    for recipe in recipes:
         if recipe.job == job.name and recipe.seed is not None:
             seeded = options.model_copy(update={"seed": recipe.seed})
-            if _is_rerun(recipe, job, seeded):
+            if is_rerun(recipe, job, seeded):
                 return seeded
     return options
 
 
 def replaced_by(screen: Screen, job: Job, options: Options, network: str) -> list[str]:
-    """A sentence for each result that would give way to another. A rerun that changes nothing has none."""
+    """A sentence for each result that would be replaced. A rerun that changes nothing has none."""
     if not job.stores:
         return []
     if job.builds:
@@ -41,7 +46,7 @@ def replaced_by(screen: Screen, job: Job, options: Options, network: str) -> lis
     recipes = [
         recipe for recipe in read_recipes(screen.database, screen.name)[0] if any(recipe.products.values())
     ]
-    others = [recipe for recipe in recipes if not _is_rerun(recipe, job, options)]
+    others = [recipe for recipe in recipes if not is_rerun(recipe, job, options)]
     title = analysis_title(job.name)
     if job.takes == "dataset" or (isinstance(options, GroupingOptions) and options.grouping()):
         if any(_same_name(recipe, job, options, network) for recipe in others):
@@ -61,7 +66,8 @@ def replaced_by(screen: Screen, job: Job, options: Options, network: str) -> lis
     ]
 
 
-def _is_rerun(recipe: Recipe, job: Job, options: Options) -> bool:
+def is_rerun(recipe: Recipe, job: Job, options: Options) -> bool:
+    """Whether a recipe is of this job with these options, on whichever network."""
     return recipe.job == job.name and job.options(**json.loads(recipe.options)) == options
 
 

@@ -1,4 +1,4 @@
-"""What is on the explorer's screen: which jobs can run on it, and how each is told to."""
+"""What is on the explorer's screen: which jobs can run on it, and the options that point a job at it."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -38,7 +38,7 @@ _LACKING = {
     "groups": f"This needs the groups of a network, and {MIN_GROUPS} or more of them.",
     "outcome": "This dataset has no grades or other outcomes. Add a table of them first.",
 }
-"""Each thing that a job may need, with what is said where it is lacking."""
+"""Each thing that a job may need, with the message for when it is lacking."""
 
 _SEQUENCES = ("network", "cases", "transitions")
 """What a job on a network needs, unless `_NEEDS` says otherwise."""

@@ -1,4 +1,4 @@
-"""The figure or the table that a download is of: one of a job's answer, or one of a stored result."""
+"""Find the figure or the table that a download asks for, in a job's answer or in a stored result."""
 
 import io
 from collections.abc import Mapping
@@ -51,10 +51,14 @@ def _part(view: View, section: int, part: int) -> Part:
         raise InputError(f"The findings have no part {part} in section {section}. Read them again.") from None
 
 
-def stored_drawing(view: View, subject: Subject) -> "Drawing":
-    """The figure of the findings that is asked for, or else the first that the result's own job draws."""
+def _require_shown(view: View) -> None:
     if view.withheld:
         raise InputError(f"This is withheld. {view.why_withheld}")
+
+
+def stored_drawing(view: View, subject: Subject) -> "Drawing":
+    """The figure of the findings that is asked for, or else the first that the result's own job draws."""
+    _require_shown(view)
     if subject.section is None:
         sections = (make(view) for make in job_named(view["job"]).sections() if view.runs)
         parts = [part for section in sections if section for part in section.parts]
@@ -68,8 +72,7 @@ def stored_drawing(view: View, subject: Subject) -> "Drawing":
 
 def stored_table(view: View, subject: Subject, name: str | None) -> tuple[str, pd.DataFrame]:
     """A table of the findings, or else the result's edges or states, with its name."""
-    if view.withheld:
-        raise InputError(f"This is withheld. {view.why_withheld}")
+    _require_shown(view)
     if subject.section is not None:
         part = _part(view, subject.section, subject.part)
         if not isinstance(part, Table):

@@ -1,4 +1,4 @@
-"""The plain names of analyses, options and their values. One that is not listed is its own name in words."""
+"""The plain names of analyses, options and their values. An unlisted name is shown with spaces."""
 
 _TOPICS = {
     "Networks": {
@@ -156,6 +156,7 @@ _OPTIONS_OF_JOBS = {
     ("network", "start"): "Add a state Start",
     ("network", "end"): "Add a state End",
     ("network", "method"): "Weight of an edge",
+    ("glasso", "where"): "Only responses where",
     ("communities", "resolution"): "Resolution",
     ("mogen", "order"): "Order",
     ("flow", "by"): "Columns of the diagram",

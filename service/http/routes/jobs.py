@@ -49,23 +49,14 @@ def _options(body: bytes) -> Row:
     return refuse_paths(given)
 
 
-def _accepted(ticket: Ticket) -> Response:
-    response = json_response(ticket.shown(with_error=True), 202)
-    response.headers["Location"] = f"/api/jobs/{ticket.entry.id}"
-    return response
-
-
 def _add_route(job: Job) -> None:
     @open_to("dataset")
     async def submit(request: Request, service: RunningService, gated: RequestedDataset) -> Response:
         options, network = job.check_options(_options(await request.body()))
         await asyncio.to_thread(gated.require_dataset)
         context = service.connection.dataset(gated.dataset).context
-        return _accepted(
-            service.queue.submit(
-                job.name, gated.dataset, partial(run_job, context, job, options, network=network)
-            )
-        )
+        work = partial(run_job, context, job, options, network=network)
+        return service.queue.submit(job.name, gated.dataset, work).accepted()
 
     router.post(
         f"/jobs/{job.name}",
@@ -163,7 +154,7 @@ async def run_a_job_file_now(service: RunningService, grant: CallerGrant, name: 
     schedules = _schedules(service, grant)
     if name not in schedules:
         raise not_found("schedule", name, schedules)
-    return _accepted(schedules[name].run())
+    return schedules[name].run().accepted()
 
 
 for _job in _OFFERED.values():

@@ -48,7 +48,7 @@ def _planned(gated: GatedDataset, asked: _Asked) -> tuple[Screen, Answer]:
         raise InputError(f"{job.name} stores nothing that could be read here. Use `pathloom {job.name}`.")
     screen = _screen(gated, asked.network, asked.beside)
     options, network = job.check_options(screen.tied(job, refuse_paths(asked.options)))
-    return screen, Answer(gated.dataset, job, with_earlier_seed(screen, job, options), network)
+    return screen, Answer(gated.dataset, job, with_earlier_seed(screen, job, options, network), network)
 
 
 @router.get("/offers")
@@ -65,7 +65,7 @@ def list_what_can_run(
 @router.post("/plan", openapi_extra=json_body(_Asked.model_json_schema()))
 @open_to("dataset")
 async def check_an_analysis(request: Request, gated: RequestedDataset) -> Response:
-    """Check an analysis's options without running it. `replaces` says which results would give way."""
+    """Check an analysis's options without running it. `replaces` says what it would overwrite."""
     screen, planned = await asyncio.to_thread(_planned, gated, await body_as(_Asked, request))
     replaces = await asyncio.to_thread(replaced_by, screen, planned.job, planned.options, planned.network)
     return json_response({"replaces": replaces})
@@ -79,7 +79,7 @@ async def run_an_analysis(request: Request, service: RunningService, gated: Requ
     work = partial(answer.compute, service.connection.dataset(gated.dataset), keep_result=gated.owner)
     ticket = service.queue.submit(answer.job.name, gated.dataset, work)
     service.answers.keep(ticket.entry.id, answer)
-    return json_response(ticket.shown(with_error=True), 202)
+    return ticket.accepted()
 
 
 def kept_answer(service: Service, gated: GatedDataset, job_id: str) -> Answer:

@@ -49,7 +49,8 @@ async def _reader(request: Request, service: RunningService) -> Grant:
 def list_reports(service: RunningService, grant: CallerGrant) -> Response:
     """The pages of the job files' reports that the token may read, each with its path on this service."""
     database = service.connection.database
-    return json_response([page for one in service.reports.values() for page in one.pages(grant, database)])
+    reports = service.reports.by_job.values()
+    return json_response([page for report in reports for page in report.pages(grant, database)])
 
 
 @router.get("/reports/{job}/{path:path}", response_class=Response)
@@ -58,7 +59,7 @@ def read_a_report(
     service: RunningService, grant: Annotated[Grant, Depends(_reader)], job: str, path: str
 ) -> Response:
     """A page of a report, such as report.html or courses/ID/report.html, or one of its tables."""
-    report = service.reports.get(job)
+    report = service.reports.by_job.get(job)
     if report and (file := report.file(grant, path)):
         with suppress(FileNotFoundError):  # a run is replacing it just now
             media_type = "text/html" if file.suffix == ".html" else "text/csv"
@@ -71,8 +72,8 @@ def read_a_report(
 def sign_in_to_a_report(
     request: Request, service: RunningService, grant: CallerGrant, job: str, path: str
 ) -> Response:
-    """Set the cookie with which a browser reads this page. With no path, it holds for the page's folder."""
-    report = service.reports.get(job)
+    """Set the cookie with which a browser reads this page. The browser limits it to the page's folder."""
+    report = service.reports.by_job.get(job)
     if report is None or report.file(grant, path) is None:
         raise _no_such_report()
     response = Response(status_code=204)

@@ -344,6 +344,23 @@ def test_a_report_that_could_show_too_much_is_not_served(tmp_path):
     assert list(served_reports(plans, min_actors=5)) == ["own"]
 
 
+def test_a_report_follows_its_job_file_and_is_withdrawn_when_that_allows_less(course, tmp_path):
+    def page_after_a_run(table):
+        job_file.write_text(f'dataset = "{course}"\n[network]\n[report]\n{table}')
+        assert service.ended(ok(service.writer.post("/api/schedules/weekly")))["status"] == "done"
+        return service.reader.get("/reports/weekly/report.html")
+
+    job_file = tmp_path / "weekly.toml"
+    job_file.write_text(f'dataset = "{course}"\n[network]\n[report]\n')
+    with serving(tmp_path, job_file) as service:
+        moved = page_after_a_run('out = "moved"')
+        opened = page_after_a_run("min_actors = 1")
+    assert (moved.status_code, opened.status_code) == (200, 404)
+    assert "Rare appeal" not in moved.text
+    assert "Rare appeal" in (tmp_path / "report/report.html").read_text(encoding="utf-8")
+    assert "The report of weekly is not served" in service.log.read_text()
+
+
 def test_a_link_opens_its_report_until_it_is_revoked(served, holder, faculty):
     made = holder("--dataset", faculty, "--course", MINE).made
     with open_page() as page:
@@ -401,6 +418,7 @@ def test_tokens_expire_are_revoked_and_are_stored_as_digests(served, holder, fac
         (["--expires", "soon"], "such as 12h"),
         (["--expires", "2020-01-01"], "in the future"),
         (["--url", "logs.example.edu"], "such as https"),
+        (["--url", "https://[logs"], "such as https"),
     ],
 )
 def test_a_token_that_would_not_work_is_not_made(faculty, tmp_path, flags, cause):

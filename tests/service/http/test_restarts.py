@@ -1,5 +1,6 @@
 """The service is killed, stopped and started again."""
 
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -11,9 +12,10 @@ from pathloom.cypher.views import read_loads
 from pathloom.service.http.journal import Entry, Journal
 from pathloom.service.http.schedules import next_run
 from pathloom.service.jobfile.plan import read_job_file
+from support.cli import run
 from support.crowd import Crowd, stored_counts
 from support.servers import wait_until
-from support.service import ok, serving
+from support.service import ok, refused, serving
 
 
 @pytest.fixture
@@ -69,6 +71,18 @@ def test_a_kill_loses_nothing_and_a_missed_run_is_made_up(database, course, data
             ("interrupted", True)
         ] * 2
         assert journal.schedule(job_file.resolve())[0] == datetime.fromisoformat(made_up["started"])
+
+
+def test_a_damaged_journal_is_named(tmp_path):
+    (tmp_path / "journal.sqlite").write_text("This is no database, and is longer than the header of one." * 9)
+    assert "journal.sqlite cannot be opened" in run("serve", "--port", 0, "--state", tmp_path, code=1).stderr
+
+
+def test_a_job_that_the_journal_cannot_take_is_to_be_sent_again(service, course):
+    with closing(sqlite3.connect(service.log.with_name("state") / "journal.sqlite")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert "record of jobs cannot be written" in refused(service.submit(course, "summary"), 503)
+    service.run(course, "summary")
 
 
 @pytest.mark.parametrize(
