@@ -27,12 +27,11 @@ class OwnerAccess(Access):
         self._token = secrets.token_hex(32)
         self._announce = announce
         self.key = secrets.token_urlsafe(24)
-        self.tokens = {"write": self._token}
 
     def sign_in(self, key: str) -> str:
         """The token, in return for the current key, which then works no more."""
         if not _same(key, self.key):
-            raise HTTPException(401, f"This address has been used, or is of an earlier run. {HELP}")
+            raise HTTPException(401, f"This address has been used, or is from an earlier run. {HELP}")
         self.key = secrets.token_urlsafe(24)
         self._announce(self.key)
         return self._token
@@ -54,7 +53,7 @@ def _same(sent: str, known: str) -> bool:
 
 
 class SameOriginOnly:
-    """Refuses what a browser sends for a page of another origin, be it only another port of this computer."""
+    """Refuses what a browser sends for a page of another origin, even from another port of this computer."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

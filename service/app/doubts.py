@@ -34,7 +34,7 @@ _QUESTIONS = {
     "conflicts": "What shall become of rows that differ from the stored ones?",
     "pseudonymise": "Shall names be replaced by pseudonyms?",
 }
-"""By the first option that a message names."""
+"""The question that is asked, by the first option that a message names."""
 _SETTING = re.compile(r"""(\w+)=(True|False|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")? \(--""")
 
 
@@ -50,7 +50,7 @@ class Mention(NamedTuple):
 
 
 def mentions(message: str) -> list[Mention]:
-    """The options that `option` has spelled in a message."""
+    """The options that a message names, in the spelling of the function `option`."""
     found = []
     for name, literal in _SETTING.findall(message):
         with suppress(SyntaxError, ValueError):  # a quoted cell only looks like one
@@ -58,11 +58,14 @@ def mentions(message: str) -> list[Mention]:
     return [mention for mention in found if mention.text in message]
 
 
-def doubt_of(message: str, fields: Mapping[str, Field], candidates: Mapping[str, Sequence[str]]) -> Row:
+def doubt_of(
+    message: str, fields: Mapping[str, Field], candidates: Mapping[str, Sequence[str]], given: Row
+) -> Row:
     """The message in the words of the form, the answers that it proposes, and the fields for any other.
 
-    `candidates` are the values of an option that the reader thinks likely. An answer is a label with the
-    options that it sets. A message that names no option has neither answers nor fields.
+    `candidates` are the values of an option that the reader thinks likely. `given` are the options that were
+    set, whose values are not proposed again. An answer is a label with the options that it sets. A message
+    that names no option has neither answers nor fields.
     """
     named = [mention for mention in mentions(message) if mention.name in fields]
     proposed: list[tuple[str, str | bool]] = []
@@ -71,7 +74,7 @@ def doubt_of(message: str, fields: Mapping[str, Field], candidates: Mapping[str,
         values = (
             candidates.get(mention.name, ())[:_MOST_ANSWERS] if mention.value is None else [mention.value]
         )
-        proposed += [(mention.name, value) for value in values]
+        proposed += [(mention.name, value) for value in values if value != given.get(mention.name)]
     answered = {name for name, _ in proposed}
     return {
         "question": _QUESTIONS.get(named[0].name, "How is this to be read?") if named else None,

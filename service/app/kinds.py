@@ -73,7 +73,7 @@ KINDS = (
     ),
     Kind("load-matrix", "A matrix of transitions", [], [], ["name"]),
 )
-"""In the order in which they are loaded, as a table of facts needs the people that it is about."""
+"""In the order of the page's list, whose default is the first."""
 
 
 def kind_named(name: str) -> Kind:

@@ -46,10 +46,10 @@ class Reading:
     paths: Sequence[Path]
     options: Options
     stamp: str | None
-    """That of the dataset, whose earlier loads settle what a file leaves open."""
+    """The dataset's stamp when the files were read. Its earlier loads settle what a file leaves open."""
     columns: Sequence[str] = ()
     head: Row | None = None
-    """The first rows of the file that was opened last, which is the one in doubt if any is."""
+    """The first rows of one file: of logs, the last that was opened, and otherwise the first."""
     likely: dict[str, list[str]] = field(default_factory=dict)
     """The columns that may have each role."""
     chosen: Row = field(default_factory=dict)
@@ -71,7 +71,8 @@ class Reading:
 
     def doubt(self, message: str | InputError) -> Row:
         candidates = {**self.likely, "sheet": message.sheets if isinstance(message, SeveralSheets) else ()}
-        return doubt_of(str(message), self.kind.fields(self.columns), candidates)
+        given = self.options.model_dump(exclude_unset=True)
+        return doubt_of(str(message), self.kind.fields(self.columns), candidates, given)
 
     def shown(self, context: Context) -> Row:
         fields = {
@@ -198,10 +199,7 @@ _READERS: dict[str, Callable[[Context, Sequence[Path], Any], Sequence[Any]]] = {
 def _read_others(reading: Reading, context: Context) -> None:
     for file in _READERS[reading.kind.name](context, reading.paths, reading.options):
         variables = {"columns": file.variables} if hasattr(file, "variables") else {}
-        reading.chosen = {
-            **file.origin.facts,
-            **variables,
-            **reading.chosen,
-        }  # the first file is the one shown
+        # The first file is the one that is shown, so its columns win.
+        reading.chosen = {**file.origin.facts, **variables, **reading.chosen}
         reading.facts.append(f"{file.origin.name}: {counted(file.origin.rows, 'row')}.")
         reading.notes += file.origin.notes

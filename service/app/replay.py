@@ -57,7 +57,7 @@ class Replay:
         return Replay(name, _loads(database, dataset), [_analysis(one) for one in _in_order(recipes)])
 
     def _preamble(self, command: str) -> list[str]:
-        """Comments. They hold no text of the user's, which could end a comment and become code."""
+        """The opening comments. They hold no text of the user's, which could end one and become code."""
         lines = [
             f"Gives the same results again, with Pathloom {version('pathloom')}. Run it with: {command}",
             *(_WITH_FILES if self.loads else _WITHOUT_FILES),
@@ -121,7 +121,7 @@ def _call(function: str, arguments: Sequence[str], command: Command) -> list[str
 
 
 def _loads(database: Database, dataset: Row) -> list[Command]:
-    """Empty unless the files alone would give the dataset as it is."""
+    """The dataset's loads, or none if loading their files would not give the dataset as it is."""
     loads = read_loads(database, dataset["name"])
     erased = dataset.get("taken_back") or tombstones(database, dataset["name"], "actor")
     if erased or not all("job" in load and not load.get("trimmed") for load in loads):
@@ -149,7 +149,7 @@ def _numbered(file: str, uses: Counter[str]) -> str:
 
 
 def _analysis(recipe: Recipe) -> Command:
-    """With the options that differ from their defaults, the seed, and the network."""
+    """A recipe as a command, with its network, its seed and the options that differ from their defaults."""
     job = job_named(recipe.job)
     options = job.options(**json.loads(recipe.options))
     given: dict[str, Any] = options.model_dump(mode="json", exclude_defaults=True)
@@ -161,7 +161,7 @@ def _analysis(recipe: Recipe) -> Command:
 
 
 def _in_order(recipes: Sequence[Recipe]) -> list[Recipe]:
-    """As they were asked for, but each after those that make what it reads, which may have run since."""
+    """The recipes in the order of asking, except that each follows those that make the networks it reads."""
     ordered: dict[tuple[str, str], Recipe] = {}
 
     def add(recipe: Recipe, waiting: Sequence[Recipe]) -> None:

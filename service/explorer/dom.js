@@ -139,7 +139,7 @@ export function keepingFocus(draw) {
 
 /**
  * A function that fills an element again only when what it depends on has changed. So a list that is open,
- * or a text that is half typed, outlasts the service's news.
+ * or a text that is half typed, survives a poll of the service.
  * @param {Element} element
  */
 export function region(element) {

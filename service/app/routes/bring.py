@@ -54,7 +54,7 @@ class _Files(Options):
     options: dict[str, Any] = Field(default={})
 
     def checked(self) -> tuple[Kind, Options]:
-        """Only the options of the form are taken, which name no file and no address."""
+        """The kind and its options. Only those of the form are accepted, as none names a file or a server."""
         kind = kind_named(self.kind)
         known = kind.fields(())
         for name in self.options.keys() - known.keys():

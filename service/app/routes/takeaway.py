@@ -23,7 +23,7 @@ def save_the_report(service: RunningService, gated: RequestedDataset, network: s
 
 @router.get("/script")
 def save_the_script(gated: RequestedDataset) -> Response:
-    """Its name begins with a word of ours, lest a dataset named pathloom or pandas hide that package."""
+    """The file's name has a prefix, as a script named pathloom.py or pandas.py would hide that package."""
     gated.require_dataset()
     script = Replay.of(gated.database, gated.dataset).script()
     return file_response(script.encode(), "text/x-python", f"analyse {gated.dataset}", "py")

@@ -28,7 +28,7 @@ export const askedFor = (job) => asked.get(job.id);
 
 /**
  * @param {Omit<Asked, "ended">} request
- * @param {() => Promise<Job | undefined>} send Gives no job if the user thinks better of it.
+ * @param {() => Promise<Job | undefined>} send Gives no job if the user declines.
  */
 async function submit(request, send) {
   const isWaiting = [...asked.values()].some((other) => !other.ended && other.key === request.key);

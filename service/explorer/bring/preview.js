@@ -1,18 +1,7 @@
 // What uploaded files hold and how they will be read, with the means to change that before they are loaded.
 
 import { call } from "../api.js";
-import {
-  button,
-  fill,
-  hint,
-  html,
-  keepingFocus,
-  messageOf,
-  prose,
-  scrolling,
-  select,
-  table,
-} from "../dom.js";
+import { button, fill, hint, html, keepingFocus, messageOf, scrolling, select, table } from "../dom.js";
 import { counted } from "../wording.js";
 import { dropArea } from "./choosing.js";
 import { question, remark } from "./doubts.js";
@@ -179,11 +168,7 @@ function gradesArea(choices) {
   };
   keep(choices.grades);
   return [
-    hint(
-      prose(
-        "It needs a column that names the learners as the log does. Groups and cohorts come the same way.",
-      ),
-    ),
+    hint("It needs a column that names the learners as the log does. Groups and cohorts come the same way."),
     dropArea("bring-grades", [html("strong", {}, "Choose the table"), " or drop it here"], keep),
     chosen,
   ];

@@ -2,7 +2,7 @@
 
 /** @import { Address } from "../types.js" */
 
-/** What belongs to one tab of one network, and is left behind with it. */
+/** Clears the settings of one tab. Spread it into a view that leaves the tab. */
 export const OFF_THE_TAB = {
   tab: undefined,
   part: undefined,
@@ -11,7 +11,7 @@ export const OFF_THE_TAB = {
   picked: undefined,
 };
 
-/** What belongs to one network. The way of drawing stays, so that networks can be compared in turn. */
+/** Clears the settings of one network. The way of drawing stays, so that networks can be compared in turn. */
 export const OFF_THE_NETWORK = { part: undefined, style: undefined, week: undefined, answer: undefined };
 
 /** @returns {Address} */

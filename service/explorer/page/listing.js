@@ -27,7 +27,7 @@ export function remembered(key, ask) {
 }
 
 /**
- * What a route says about the listing's dataset.
+ * What a route says about the listing's dataset. It is cached until the listing's version changes.
  * @param {Pick<Listing, "dataset" | "version">} listing @param {string} path @param {Row} parameters
  */
 export const read = ({ dataset, version }, path, parameters = {}) =>

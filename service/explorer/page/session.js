@@ -17,7 +17,7 @@ export async function acceptInvitation() {
   try {
     keepToken((await call("app/session", {}, "POST", { key })).token, localStorage);
   } catch (error) {
-    // A key that was used is no fault in the browser that used it.
+    // A browser that is signed in already may open its used address again.
     if (!(hasToken() && isRefusal(error, 401))) throw error;
   }
 }

@@ -127,6 +127,11 @@ def test_each_doubt_is_a_question_whose_answers_get_the_file_read(
     assert "doubtful.csv" not in [path.name for path in uploaded_files(app, pathloom_home)]
 
 
+def test_a_value_that_was_refused_is_not_offered_as_the_answer(app, dataset, files):
+    doubt = preview(app, dataset, app.upload(files / "log [1].csv"), time_format="%Q")["doubt"]
+    assert (doubt["answers"], [field["name"] for field in doubt["fields"]]) == ([], ["time_format"])
+
+
 def test_a_workbook_asks_for_its_sheet_and_a_picture_is_refused(app, dataset, simulated, tmp_path):
     with pd.ExcelWriter(tmp_path / "two.xlsx") as book:
         for sheet in ("spring", "autumn"):
@@ -233,6 +238,18 @@ def test_a_replacement_is_announced_and_a_first_result_is_not(app, course):
     assert "reads no files" in refused(
         app.send("plan", course, job="network", options={"states": "a.csv"}), 400
     )
+
+
+def test_an_answer_leads_to_its_own_network_and_a_question_keeps_its_own_seed(app, dataset, files):
+    app.bring(dataset, files / "log [1].csv")
+    for name, seed in (("first", 5), ("second", 7)):
+        app.ask(dataset, "network", None, name=name, min_length=seed)
+        app.ask(dataset, "bootstrap", name, iterations=200, seed=seed)
+    assert app.ask(dataset, "network", "first")["networks"] == ["first"]  # which was up to date
+    assert app.ask(dataset, "bootstrap", "first", iterations=200)["options"]["seed"] == 5
+
+    started = app.send("run", dataset, job="summary", network="first")
+    assert started.headers["Location"] == f"/api/jobs/{app.ended(ok(started))['id']}"
 
 
 def test_a_figure_takes_pythons_options_in_each_format(app, course):
