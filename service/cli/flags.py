@@ -46,7 +46,7 @@ def _flag(name: str, field: FieldInfo) -> Callable[[Function], Function]:
     kind = _bare(field.annotation)
     text = field.description or ""
     default = None if field.default_factory or field.is_required() else field.default
-    if default not in (None, False, (), {}) and "default" not in text.lower():
+    if default is not False and default not in (None, (), {}) and "default" not in text.lower():
         text += f"  [default: {' '.join(map(str, default)) if isinstance(default, tuple) else default}]"
     if kind is bool:
         return click.option(

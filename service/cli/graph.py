@@ -11,7 +11,7 @@ from pathloom.loaders.events.options import ReadOptions
 from pathloom.loaders.events.trimming.options import TrimOptions
 from pathloom.service.cli.connecting import connected
 from pathloom.service.cli.flags import DataFile, flags, given
-from pathloom.service.cli.output import json_option, say, show, show_frame, show_result
+from pathloom.service.cli.output import check_csv_file, json_option, say, show, show_frame, show_result
 from pathloom.service.engine.spellings import spelled_out
 
 
@@ -91,6 +91,8 @@ def states(dataset: str, out: Path | None, as_json: bool) -> None:
     """Suggest a map from raw events to states."""
     if out and out.exists():
         raise InputError(f"{out} exists already, and may hold your edits. Choose another name.")
+    if out:
+        check_csv_file(out)
     with connected() as connection:
         frame = connection.dataset(dataset).states()
     if out:

@@ -8,10 +8,9 @@ from typing import Any
 import click
 
 from pathloom.analyses.core.plot_options import PREFIX, PlotOptions, check_plot_file, take_plot_options
-from pathloom.errors import InputError
 from pathloom.service.cli.connecting import cluster_options, connected
 from pathloom.service.cli.flags import DataFile, flags, given
-from pathloom.service.cli.output import json_option, say, show_result
+from pathloom.service.cli.output import check_csv_file, json_option, say, show_result
 from pathloom.service.engine.announcing import announcing
 from pathloom.service.engine.job import DEFAULT_NETWORK, Job
 from pathloom.service.engine.spellings import spelled_out
@@ -35,11 +34,7 @@ def job_command(job: Job) -> click.Command:
         if plot:
             check_plot_file(plot)
         if csv:
-            from pathloom.analyses.core.csv_out import check_table_file
-
-            check_table_file(csv)
-        if csv and not csv.parent.is_dir():
-            raise InputError(f"There is no folder {csv.parent} to save the table in.")
+            check_csv_file(csv)
         with connected(scheduler, workers) as connection, announcing(partial(say, err=True)):
             result = connection.dataset(dataset).run(job.name, *files, **options)
         show_result(result, as_json)

@@ -15,9 +15,8 @@ from pathloom.cypher import library
 from pathloom.cypher.library.guessing import guessed
 from pathloom.errors import InputError
 from pathloom.service.cli.connecting import database_alone
-from pathloom.service.cli.output import json_option, say, show
+from pathloom.service.cli.output import ROWS_SHOWN, check_csv_file, json_option, say, show
 
-_ROWS_SHOWN = 200
 _param_option = click.option(
     "--param",
     "parameters",
@@ -67,6 +66,8 @@ def query(
     """Run a query of the library, or read-only Cypher."""
     if csv_file and as_json:
         raise InputError("Give --csv or --json, not both.")
+    if csv_file:
+        check_csv_file(csv_file)
     as_text, exact = _parameters(parameters)
     with database_alone() as database:
         from pathloom.cypher.adhoc import read_only
@@ -117,7 +118,7 @@ def _table(columns: list[str], rows: list[list[Any]], shown_as: Callable[[str], 
     if not rows:
         return "No rows."
     shown = pd.DataFrame(
-        [[shown_as(_cell(value)) for value in row] for row in rows[:_ROWS_SHOWN]], columns=columns
+        [[shown_as(_cell(value)) for value in row] for row in rows[:ROWS_SHOWN]], columns=columns
     )
     rest = len(rows) - len(shown)
     table = shown.to_string(index=False)

@@ -1,9 +1,12 @@
 """What a command prints: a short text for people, or JSON."""
 
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+
+from pathloom.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -13,7 +16,17 @@ if TYPE_CHECKING:
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
 
+ROWS_SHOWN = 200
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def check_csv_file(file: Path) -> None:
+    """Refuse a file in which a table cannot be saved, before the work for it is done."""
+    from pathloom.analyses.core.csv_out import check_table_file
+
+    check_table_file(file)
+    if not file.parent.is_dir():
+        raise InputError(f"There is no folder {file.parent} to save the table in.")
 
 
 def say(text: str, *, err: bool = False) -> None:
@@ -39,7 +52,7 @@ def show_result(result: "Result", as_json: bool) -> None:
     show("" if as_json else result.summary(), result, as_json)
 
 
-def show_frame(frame: "pd.DataFrame", empty: str, as_json: bool, rows: int = 200) -> None:
+def show_frame(frame: "pd.DataFrame", empty: str, as_json: bool) -> None:
     from pathloom.analyses.core.result import text_table
 
-    show("" if as_json else text_table(frame, rows) or empty, frame, as_json)
+    show("" if as_json else text_table(frame, ROWS_SHOWN) or empty, frame, as_json)

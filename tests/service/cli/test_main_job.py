@@ -84,6 +84,9 @@ def test_a_bad_file_names_its_cause_and_stores_nothing(db, dataset, tmp_path, co
         (["network", "d", "--gap", "-3"], "positive time"),
         (["network", "no such dataset"], "no such dataset"),
         (["query", "CREATE (:Nothing)"], "read-only"),
+        (["query", "RETURN 1", "--csv", "rows.xlsx"], "End rows.xlsx in .csv"),
+        (["states", "d", "--out", "map.xlsx"], "End map.xlsx in .csv"),
+        (["centrality", "d", "--csv", "no such folder/a.csv"], "no folder no such folder"),
     ],
 )
 def test_a_mistake_exits_with_two(server, arguments, message):

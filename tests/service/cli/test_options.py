@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from pathloom import InputError
+from pathloom.service.cli.jobs import job_command
 from pathloom.service.features.catalog import job_named, jobs
 
 ODD = [5, -1.5, True, None, "", 10**20, date(2026, 9, 1), [5], [None], [[5]], [{}], {"a": 5}, {"a": [{}]}]
@@ -44,3 +45,11 @@ def test_two_lists_of_states_are_refused_and_neither_is_dropped():
     assert job_named("network").check_options({"states": ["A", "B"]})[0].state_list == ("A", "B")
     with pytest.raises(InputError, match="Give one of them"):
         job_named("network").check_options({"states": ["A", "B"], "state_list": ["B", "C"]})
+
+
+def test_the_help_gives_a_default_of_zero():
+    helps = {
+        parameter.name: getattr(parameter, "help", "")
+        for parameter in job_command(jobs()["communities"]).params
+    }
+    assert helps["seed"].endswith("[default: 0]")
