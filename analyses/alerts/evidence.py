@@ -14,7 +14,7 @@ from scipy.special import ndtr
 
 from pathloom.analyses.alerts.alert import Move
 from pathloom.analyses.comparison.scores import Sparse
-from pathloom.analyses.core.arrays import Floats, Ints, divide, positions_in_runs
+from pathloom.analyses.core.arrays import Floats, Ints, divide, offsets_of, positions_in_runs
 from pathloom.analyses.network.weeks import WeeklyCounts
 from pathloom.analyses.trends.change_points import before_and_after
 from pathloom.analyses.trends.counts import PeriodCounts
@@ -72,7 +72,7 @@ class Stretch:
         """These edges' probabilities before a cut and from it on."""
         states = self.counts.states
         sources, targets = self.counts.edges
-        offsets = np.append(0, np.cumsum(self._lengths))
+        offsets = offsets_of(self._lengths)
         counts = PeriodCounts(
             states,
             Periods("week", tuple(map(str, range(self.n_periods))), np.arange(float(self.n_periods))),
@@ -96,7 +96,6 @@ class Stretch:
 class Evidence:
     """The arrays are cuts × the edges that may have moved. A cut lies just before a week."""
 
-    first_cut: int
     edges: Ints
     tested: int
     """How many edges were tried, with those that the screen let go."""
@@ -158,7 +157,7 @@ def evidence_of(stretch: Stretch, first_cut: int, min_move: float) -> Evidence:
     spread = rate * (1 - rate) * own[0] / np.maximum(own[0] - 1, 1)
     variance = (own_information[:, :, source_of_edge[edges]] * spread).sum(axis=1)
     z = divide(score[:, edges], np.sqrt(variance), empty=0.0)
-    return Evidence(first_cut, edges, int(tested.sum()), move[:, edges], z, hits[1:] - own[1:] * rate)
+    return Evidence(edges, int(tested.sum()), move[:, edges], z, hits[1:] - own[1:] * rate)
 
 
 def tail_of_signs(scores: Floats) -> Floats:

@@ -136,10 +136,26 @@ def is_constant(values: Floats) -> Bools:
 
 
 def count_distinct(values: Ints, bins: Ints, n_bins: int) -> Ints:
-    """How many different values each bin holds, such as the actors behind each cell. None is negative."""
+    """How many different values each bin holds, such as the actors behind each cell. All are 0 or more."""
     pairs = values.astype(np.int64) * n_bins + bins
     pairs.sort()
     return np.bincount(pairs[run_starts(pairs)] % max(n_bins, 1), minlength=n_bins)
+
+
+def commonest_in(bins: Ints, values: Ints, n_values: int) -> tuple[Ints, Ints]:
+    """The bins that occur, and the commonest value in each. Of values that tie, it is the lowest."""
+    keys, counts = np.unique(bins.astype(np.int64, copy=False) * n_values + values, return_counts=True)
+    if counts.max(initial=0) > 1:  # by bin, and there by falling count
+        keys = keys[np.lexsort((-counts, keys // n_values))]
+    return np.divmod(keys[run_starts(keys // n_values)], n_values)
+
+
+def opens_pair(marked: Bools, offsets: Ints) -> Bools:
+    """True at each marked position whose successor in its run is marked too, as where a transition begins."""
+    opens = np.zeros(len(marked), dtype=bool)
+    np.logical_and(marked[:-1], marked[1:], out=opens[:-1])
+    opens[offsets[1:] - 1] = False
+    return opens
 
 
 def narrow(values: NDArray[Any]) -> NDArray[Any]:

@@ -11,9 +11,10 @@ from scipy.special import entr
 from pathloom.analyses.core.arrays import (
     Floats,
     Ints,
+    commonest_in,
+    count_distinct,
     divide,
     offsets_of,
-    run_starts,
     stable_order,
 )
 from pathloom.analyses.core.result import Result
@@ -85,15 +86,14 @@ class Placed:
         count = totals[cells]
         running = np.bincount(column, count)[column]
         entropy = np.bincount(column, entr(count / running))[column]
-        actor = self.sequences.events.actor
-        pairs = np.sort(cell * len(actor.labels) + actor.codes[events])
+        actors = count_distinct(self.sequences.events.actor.codes[events], cell, len(totals))
         return pd.DataFrame(
             {
                 "position": column + 1,
                 "state": pd.Index(self.sequences.states).take(state),
                 "count": count,
                 "share": count / running,
-                "actors": np.bincount(pairs[run_starts(pairs)] // len(actor.labels))[cells],
+                "actors": actors[cells],
                 "running": running.astype(np.int64),
                 "entropy_norm": divide(entropy, float(np.log(size)), empty=0.0),
             }
@@ -105,12 +105,9 @@ class Placed:
         column = self.lengths[self.row] - 1 - self.column if from_end else self.column
         shown = column < width
         place = self.row[shown].astype(np.int64) * width + column[shown]
-        keys, counts = np.unique(place * size + self.sequences.codes[self.events[shown]], return_counts=True)
-        if counts.max(initial=0) > 1:  # by place, and there by falling count
-            keys = keys[np.lexsort((-counts, keys // size))]
-        keys = keys[run_starts(keys // size)]
+        places, states = commonest_in(place, self.sequences.codes[self.events[shown]], size)
         grid = np.full(len(self.lengths) * width, -1, dtype=np.int16)
-        grid[keys // size] = keys % size
+        grid[places] = states
         return grid.reshape(-1, width)
 
     def sorted_grid(self, width: int, sort: str) -> Ints:

@@ -69,7 +69,7 @@ def draw_frequencies(style: Style, frame: pd.DataFrame, sizes: Mapping[str, str]
     width = style.width(5.0)
     rows = row_labels(states, 0.4 * width, pitch=0.09 + 0.1 * len(groups))
     of_state = style.state_colors(frame["state"])
-    marked = found.fillna(False).astype(bool)
+    marked = found.eq(True).fillna(False).astype(bool)
 
     def fill(axes: Axes) -> None:
         thickness = 0.78 / len(groups)
@@ -124,7 +124,7 @@ def draw_mosaic(style: Style, frame: pd.DataFrame) -> Drawing:
     key = [swatch(color, label) for color, label in _SHADES.values()]
     note = "The shading is by the χ² residual, and is no test."
     if "significant" in frame:
-        found = _by_group(frame, "significant", states)[groups].fillna(False).to_numpy(bool)
+        found = _by_group(frame, "significant", states)[groups].eq(True).to_numpy(bool, na_value=False)
         colors[~found] = _NOT_SIGNIFICANT
         key.append(swatch(_NOT_SIGNIFICANT, "Not significant by learner", edgecolor=MUTED, linewidth=0.3))
         note = ""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.core.arrays import Floats, Ints
+from pathloom.analyses.core.arrays import Floats, Ints, opens_pair
 from pathloom.analyses.core.csv_out import save_table
 from pathloom.analyses.core.result import Result
 from pathloom.analyses.core.wording import counted
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 ALL = "All"
 SPREAD = ("mean", "sd", "median", "q1", "q3", "min", "max")
 MOST_LEVELS = 30
+_OF_TIMES = ("active days per actor", "minutes per sequence")
+"""The measures that a log without times lacks."""
 
 Statistics = dict[tuple[str, str], float]
 """Values by their measure and statistic."""
@@ -130,12 +132,10 @@ def describe_groups(groups: Groups, options: DescribeOptions) -> Description:
 def _part(sequences: Sequences, numbers: Ints, actors: Ints, facts: Sequence[str], *, timed: bool) -> _Part:
     filled, first, last = ends_of(sequences)
     present = sequences.codes >= 0
-    joined = np.append(present[:-1] & present[1:], False)
-    joined[sequences.offsets[1:] - 1] = False
     columns = {
         "actor": actors[filled],
         "events": sequences.count(present)[filled],
-        "transitions": sequences.count(joined)[filled],
+        "transitions": sequences.count(opens_pair(present, sequences.offsets))[filled],
     }
     days = np.zeros(0, dtype=np.int64)
     if timed and (times := sequences.events.time_us) is not None:
@@ -183,9 +183,10 @@ def _statistics(parts: Sequence[_Part], levels: Mapping[str, Coded]) -> Statisti
         statistics |= _spread(name, values)
     for name, whole in levels.items():
         fact = Coded.concat([part.facts[name].on(whole.labels) for part in parts]).on(whole.labels)
-        statistics |= dict(
-            _fact(name, fact, pieces["actor"].to_numpy(), lacking=bool((whole.codes < 0).any()))
-        )
+        found = _fact(name, fact, pieces["actor"].to_numpy(), lacking=bool((whole.codes < 0).any()))
+        # A fact must not take the place of a measure of the log, which reports show.
+        prefix = "fact " if name in counts or name in _OF_TIMES or name in spreads else ""
+        statistics |= {(prefix + measure, statistic): value for (measure, statistic), value in found}
     return statistics
 
 

@@ -10,9 +10,8 @@ from pathloom.analyses.core.ranges import draw_ranges
 
 def draw_spreads(table: pd.DataFrame) -> Drawing:
     """The quartiles of each `measure`, from a row for each `statistic` and a column for each group."""
-    spreads = table[table["statistic"].isin(("median", "q1", "q3"))].melt(
-        ["measure", "statistic"], var_name="row"
-    )
+    quartiles = table[table["statistic"].isin(("median", "q1", "q3"))].set_index(["measure", "statistic"])
+    spreads = pd.DataFrame({"value": quartiles.rename_axis(columns="row").stack()}).reset_index()
     ranges = spreads.pivot_table("value", ["measure", "row"], "statistic", sort=False).reset_index()
     ranges = ranges.rename(columns={"median": "value", "q1": "low", "q3": "high"})
     key = [dot(BLUE, "Median"), line(BLUE, "The middle half")]

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.core.arrays import Floats, Ints, count_distinct, run_starts, stable_order, to_offsets
+from pathloom.analyses.core.arrays import (
+    Floats,
+    Ints,
+    count_distinct,
+    opens_pair,
+    run_starts,
+    stable_order,
+    to_offsets,
+)
 from pathloom.analyses.core.result import Result
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.columns import times_of
@@ -71,7 +79,7 @@ def time_edges(network: BaseNetwork) -> EdgeTimes:
     sequences = plain_sequences(network)
     times = times_of(sequences.events, "The time on an edge")
     codes = sequences.codes
-    at = np.flatnonzero((codes[:-1] >= 0) & (codes[1:] >= 0) & ~run_starts(sequences.sequence_of_event)[1:])
+    at = np.flatnonzero(opens_pair(codes >= 0, sequences.offsets))
     if not len(at):
         raise InputError("The network has no transitions, so there are no times between events.")
     seconds = (times[at + 1] - times[at]) / 1e6

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pathloom.analyses.core.arrays import Bools, Floats, Ints, tuple_codes
+from pathloom.analyses.core.arrays import Bools, Floats, Ints, opens_pair, tuple_codes
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.coded import MISSING
 from pathloom.analyses.data.columns import event_column, instant, times_of
@@ -70,9 +70,10 @@ def choose_learners(sequences: Sequences, options: OutcomeOptions) -> Learners:
     reasons[f"no {options.within}"] = group[first] < 0
     if options.until:
         sequences, reasons[f"no event after {options.until}"] = _before(sequences, last_time, options.until)
-    transitions = np.bincount(row, sequences.count(_joined(sequences))).astype(np.float64)
+    present = sequences.codes >= 0
+    transitions = np.bincount(row, sequences.count(opens_pair(present, sequences.offsets))).astype(np.float64)
     if options.features == "states":
-        reasons["no events to count"] = np.bincount(row, sequences.count(sequences.codes >= 0)) == 0
+        reasons["no events to count"] = np.bincount(row, sequences.count(present)) == 0
     else:
         reasons["no transitions to count"] = transitions == 0
     kept, left_out = _kept(reasons, noun)
@@ -103,14 +104,6 @@ def choose_learners(sequences: Sequences, options: OutcomeOptions) -> Learners:
         transitions=transitions[kept],
         notes=notes,
     )
-
-
-def _joined(sequences: Sequences) -> Bools:
-    """True at each event that a transition leaves."""
-    present = sequences.codes >= 0
-    joined = present & np.roll(present, -1)
-    joined[sequences.offsets[1:] - 1] = False
-    return joined
 
 
 def _require_until(outcome: Fact, options: OutcomeOptions, *, timed: bool) -> None:

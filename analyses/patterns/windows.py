@@ -41,10 +41,6 @@ class Windows:
             actor=Coded.concat([sequences.actor for sequences in groups]).compact().codes,
         )
 
-    @property
-    def n_sequences(self) -> int:
-        return len(self.offsets) - 1
-
     @cached_property
     def sequence(self) -> Ints:
         """Of each event."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pathloom.analyses.core.arrays import Floats
+from pathloom.analyses.core.arrays import Floats, opens_pair
 from pathloom.analyses.core.wording import counted, units_of
 from pathloom.analyses.network.model import BaseNetwork, Network, of_transitions
 from pathloom.analyses.resampling.engine import Sample
@@ -51,8 +51,7 @@ def tied_transitions(network: Network) -> tuple[int, int]:
     events = sequences.events
     options = network.estimator.options
     is_action = (sequences.codes >= options.start) & (sequences.codes < len(sequences.states) - options.end)
-    is_transition = is_action[:-1] & is_action[1:]
-    is_transition[sequences.offsets[1:-1] - 1] = False
+    is_transition = opens_pair(is_action, sequences.offsets)[:-1]
     clocks = [clock for clock in (events.time_us, events.order) if clock is not None]
     if events.indicators or not clocks:
         return 0, int(is_transition.sum())

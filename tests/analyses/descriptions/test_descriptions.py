@@ -55,6 +55,26 @@ def test_a_fact_that_is_a_number_gets_its_spread():
     assert (values["grade", "mean"], values["grade: (no value)", "count"]) == (2.5, 1)
 
 
+@pytest.mark.parametrize("name", ["events", "events per actor", "minutes per sequence"])
+def test_a_fact_does_not_take_the_place_of_a_measure(name):
+    log = log_of("AB", "BA", "AA", **{name: [10, 20, 60]})
+    net = pathloom.build_network(log, actor="actor", action="action")
+    plain = pathloom.describe(net).whole
+    values = pathloom.describe(net, facts=name).whole
+    assert {key: value for key, value in values.items() if key[0] != f"fact {name}"} == plain
+    assert values[f"fact {name}", "mean"] == 30
+
+
+@pytest.mark.filterwarnings("error::DeprecationWarning")
+def test_groups_of_any_name_and_untested_states_are_drawn():
+    log = log_of("AB", "BA", "AABB", "BBAA", group=["row", "row", "value", "value"])
+    net = pathloom.build_network(log, actor="actor", action="action")
+    panels = pathloom.describe(net, by="group").plot().axes
+    assert [label.get_text() for label in panels[0].get_yticklabels()] == ["All", "row", "value"]
+    assert panels[1].lines[0].get_xdata().tolist() == [3, 2, 4]
+    assert [bar.get_width() for bar in pathloom.state_frequencies(net).plot().axes[0].patches] == [0.5, 0.5]
+
+
 @pytest.mark.notes("The state is missing")
 def test_start_end_and_missing_states_take_no_part():
     frame = pathloom.state_frequencies(network("AA-B", "B", start=True, end=True)).to_frame()
