@@ -3,7 +3,7 @@
 import math
 import re
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -76,6 +76,20 @@ def _meaning(options: type[Options], name: str) -> str:
     return (options.model_fields[name].description if name in options.model_fields else None) or ""
 
 
+def refuse_unused(options: Options, chooser: str, owners: Mapping[str, str]) -> None:
+    """Refuse an option that was changed, although the choice that reads it was not made.
+
+    `owners` gives, for each such option, the value that the option `chooser` must have.
+    """
+    chosen = getattr(options, chooser)
+    for name, owner in owners.items():
+        if chosen != owner and getattr(options, name) != type(options).model_fields[name].default:
+            raise ValueError(
+                f"{name} belongs to the {chooser} {owner}, not {chosen}. Set {chooser} to {owner}, or leave "
+                f"{name} out."
+            )
+
+
 def several(value: Any) -> Iterable[Any]:
     """The items of an option that may be given as nothing, as one value or as many."""
     if value is None:
@@ -108,8 +122,8 @@ def positive_seconds(value: Any, name: str) -> float | None:
     text = str(value).strip().lower()
     if text in ("none", "inf", "false"):
         return None
-    match = re.fullmatch(r"([\d.]+(?:e[-+]?\d+)?)\s*([a-z]*)", text)
-    seconds = float(match[1]) * _SECONDS.get(match[2], 0) if match and match[1].count(".") < 2 else 0
+    match = re.fullmatch(r"((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-z]*)", text)
+    seconds = float(match[1]) * _SECONDS.get(match[2], 0) if match else 0
     if not 0 < seconds < math.inf:
         raise ValueError(f"{name} must be a positive time, such as 900, 15m or 2h, or none; got {value!r}.")
     return min(seconds, 1e12)

@@ -66,7 +66,7 @@ def _with_short_names(frame: pd.DataFrame) -> pd.DataFrame:
 def short_number(value: float) -> str:
     """Three decimals, unless the number is whole, large or tiny."""
     if abs(value) < 1e9 and (value == round(value) or abs(value) >= 1000):
-        return f"{value:,.0f}"
+        return f"{value:z,.0f}"
     return f"{value:.3f}" if 0.001 <= abs(value) < 1000 else f"{value:.2g}"
 
 

@@ -10,6 +10,11 @@ def counted(count: SupportsInt, noun: str, several: str = "") -> Plain:
     return Plain(f"{int(count):,} {noun if int(count) == 1 else several or noun + 's'}")
 
 
+def confidence(alpha: float) -> str:
+    """The level of an interval at this error rate, such as "95%" or "99.9%"."""
+    return f"{100 * (1 - alpha):g}%"
+
+
 def units_of(count: int, unit: str) -> Plain:
     """A number of resampling units. A unit that a column names has no plural."""
     if unit in ("actor", "sequence", "row", "transition"):

@@ -11,6 +11,7 @@ from pathloom.analyses.core.drawing import Drawing, Style, adjustable, first_of,
 from pathloom.analyses.core.labels import number_label, row_labels
 from pathloom.analyses.core.legend import dot, line
 from pathloom.analyses.core.palette import BLUE, INK, MUTED, hue
+from pathloom.analyses.core.wording import confidence
 from pathloom.analyses.network.plots import draw_network
 from pathloom.analyses.outcomes.sentences import feature_states, strongest_first
 
@@ -59,7 +60,7 @@ def draw_effects(style: Style, table: pd.DataFrame, meaning: str, alpha: float) 
     key = [line(colour, name, marker=marker, markersize=4.5) for _, colour, marker, _, name in versions]
     key.append(dot(MUTED, "Not significant after adjustment", markerfacecolor="white"))
     note = sentences(
-        f"The change {meaning}, with its {100 * (1 - alpha):g}% interval.",
+        f"The change {meaning}, with its {confidence(alpha)} interval.",
         "An interval that reaches the frame goes on beyond it." * is_cut,
         first_of(len(shown), len(tested), "slopes", "strongest"),
     )

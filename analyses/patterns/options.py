@@ -15,6 +15,8 @@ from pathloom.analyses.core.options import (
     Unit,
     comma_separated,
     in_turn,
+    refuse_unused,
+    several,
 )
 from pathloom.analyses.network.grouping_options import GroupingOptions
 
@@ -35,7 +37,8 @@ class PatternChoice(Options):
     kind: Literal["runs", "gapped", "template"] = Field(
         default="runs",
         description="What a pattern is: neighbouring states (runs), two states with any others between them "
-        "(gapped), or each way of filling a template. Giving gaps or a template chooses that kind.",
+        "(gapped), or each way of filling a template. A template chooses its kind, and so do gaps other than "
+        "the default.",
     )
     lengths: Annotated[tuple[Annotated[int, Field(ge=2, le=LONGEST)], ...], _Commas, _Ascending] = Field(
         default=_LENGTHS, description="For runs: how many states they have."
@@ -60,19 +63,18 @@ class PatternChoice(Options):
     @model_validator(mode="before")
     @classmethod
     def _implied_kind(cls, given: dict[str, Any]) -> dict[str, Any]:
-        if "kind" not in given and given.get("template"):
+        if "kind" in given:
+            return given
+        given = given | {name: tuple(several(given[name])) for name in ("template", "gaps") if name in given}
+        if any(given.get("template", ())):
             return {**given, "kind": "template"}
-        if "kind" not in given and "gaps" in given and given["gaps"] not in (_GAPS, list(_GAPS)):
+        if given.get("gaps", _GAPS) != _GAPS:
             return {**given, "kind": "gapped"}
         return given
 
     @model_validator(mode="after")
     def _options_suit_the_kind(self) -> Self:
-        for name, default, kind in (("lengths", _LENGTHS, "runs"), ("gaps", _GAPS, "gapped")):
-            if getattr(self, name) != default and self.kind != kind:
-                raise ValueError(f"{name} belongs to the kind {kind}, not {self.kind}.")
-        if self.template and self.kind != "template":
-            raise ValueError(f"template belongs to the kind template, not {self.kind}.")
+        refuse_unused(self, "kind", {"lengths": "runs", "gaps": "gapped", "template": "template"})
         if self.kind == "template" and not 2 <= len(self.template) <= LONGEST:
             raise ValueError(
                 f"A template has 2 to {LONGEST} states or wildcards, as in 'Quiz -> * -> Quiz'; "

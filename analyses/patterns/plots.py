@@ -12,6 +12,7 @@ from pathloom.analyses.core.heatmap import draw_heatmap
 from pathloom.analyses.core.labels import RowLabels, row_labels, wrapped
 from pathloom.analyses.core.legend import dot, line, swatch
 from pathloom.analyses.core.palette import BLUE, INK, MUTED, hue
+from pathloom.analyses.core.wording import confidence
 from pathloom.analyses.patterns.counting import pattern_text
 from pathloom.analyses.patterns.options import WILDCARD
 
@@ -77,7 +78,7 @@ def draw_ratios(style: Style, frame: pd.DataFrame, alpha: float) -> Drawing:
         axes.set_xlabel("Times / expected")
 
     key = [
-        dot(BLUE, f"ratio, with its {1 - alpha:.0%} interval", linestyle="-", linewidth=1),
+        dot(BLUE, f"ratio, with its {confidence(alpha)} interval", linestyle="-", linewidth=1),
         line(MUTED, "what the edges alone would give", linestyle="--", linewidth=0.8),
     ]
     note = f"The {len(shown)} of {len(frame):,} runs with the highest lower ends are shown."

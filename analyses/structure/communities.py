@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.arrays import Floats, Ints, number_by_first_member
+from pathloom.analyses.core.naming import short_name
 from pathloom.analyses.core.parallel import generator
 from pathloom.analyses.core.result import ROWS_SHOWN, Result
 from pathloom.analyses.core.wording import counted
@@ -53,7 +54,8 @@ class Communities(Result):
 
     def summary(self) -> str:
         """A line for each community, since a table would cut its list of states short."""
-        listed = self.to_frame().groupby("community")["state"].agg(lambda states: listing(states, most=30))
+        names = self.to_frame()["state"].map(short_name)
+        listed = names.groupby(self.membership).agg(lambda states: listing(states, most=30))
         lines = [f"{number}: {states}" for number, states in listed.head(ROWS_SHOWN).items()]
         if len(listed) > ROWS_SHOWN:
             lines.append(f"… and {len(listed) - ROWS_SHOWN:,} more")

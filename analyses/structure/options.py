@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from pathloom.analyses.core.options import Options, RandomOptions, Share, comma_separated
+from pathloom.analyses.core.options import Options, RandomOptions, Share, comma_separated, refuse_unused
 from pathloom.errors import unknown
 
 Measure = Literal[
@@ -28,13 +28,10 @@ EDGE_BETWEENNESS = "edge_betweenness"
 
 def _measures(value: Any) -> tuple[str, ...]:
     """Accepts the R packages' spelling (InStrength), names joined by commas, and "all"."""
-    by_letters = {name.replace("_", ""): name for name in (*MEASURES, *SIGNED_MEASURES)}
+    by_letters = {name.replace("_", ""): name for name in (*MEASURES, *SIGNED_MEASURES, EDGE_BETWEENNESS)}
     chosen: list[str] = []
     for name in filter(None, comma_separated(value)):
         letters = name.strip().lower().replace("_", "").replace("-", "")
-        if letters == EDGE_BETWEENNESS.replace("_", ""):
-            chosen.append(EDGE_BETWEENNESS)
-            continue
         if letters != "all" and letters not in by_letters:
             raise unknown("centrality", name, by_letters.values())
         chosen += MEASURES if letters == "all" else [by_letters[letters]]
@@ -144,6 +141,11 @@ class PruneOptions(Options):
     connected: bool = Field(
         default=True, description="Keep any edge whose removal would split the network into separate parts."
     )
+
+    @model_validator(mode="after")
+    def _options_suit_the_method(self) -> Self:
+        refuse_unused(self, "method", {"threshold": "threshold", "lowest": "lowest", "alpha": "disparity"})
+        return self
 
 
 class SummaryOptions(Options):

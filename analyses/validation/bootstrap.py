@@ -12,13 +12,11 @@ from pathloom.analyses.validation.basis import sample_of, too_few_units
 from pathloom.analyses.validation.intervals import Bootstrap, SignedBootstrap, tail_share, two_sided_p
 from pathloom.analyses.validation.limits import exact_limits
 from pathloom.analyses.validation.options import BootstrapOptions
-from pathloom.analyses.validation.summary import Summary
+from pathloom.analyses.validation.summary import MOST_DRAWS, Summary
 from pathloom.errors import InputError
 from pathloom.notes import Note
 
 FEW_UNITS = 50
-MOST_DRAWS = 50_000_000
-"""The most weights (replicates × pairs) that a signed bootstrap keeps to test differences: 400 MB."""
 _UNSIGNED_OPTIONS = ("inference", "consistency_range", "edge_threshold")
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pathloom.analyses.core.arrays import Floats, divide
 from pathloom.analyses.core.result import Result
-from pathloom.analyses.core.wording import counted, units_of
+from pathloom.analyses.core.wording import confidence, counted, units_of
 from pathloom.analyses.network.model import BaseNetwork, Network
 from pathloom.analyses.resampling.engine import Batch, Sample
 from pathloom.analyses.structure.centrality import measures_of_replicates
@@ -17,16 +17,14 @@ from pathloom.analyses.structure.measures import Measurer
 from pathloom.analyses.structure.options import PathOptions
 from pathloom.analyses.validation.basis import active_units, too_few_units
 from pathloom.analyses.validation.intervals import tail_share
-from pathloom.analyses.validation.options import BootstrapOptions, CentralityIntervalOptions
+from pathloom.analyses.validation.options import DEFAULT_MEASURES, BootstrapOptions, CentralityIntervalOptions
+from pathloom.analyses.validation.summary import MOST_DRAWS
 from pathloom.errors import InputError
 from pathloom.notes import Note, Plain
 
 if TYPE_CHECKING:
     from pathloom.analyses.core.drawing import Drawing
 
-DEFAULT_MEASURES = ("in_strength", "out_strength", "betweenness")
-MOST_DRAWS = 50_000_000
-"""The most values (resamples × measures × states) that are kept: 400 MB."""
 _MOST_LONE = 0.02
 """Of the links between units and edges, the share on edges that one unit made, past which paths are luck."""
 
@@ -51,7 +49,7 @@ class CentralityIntervals(Result):
     def headline(self) -> str:
         options = self.options
         return (
-            f"{100 * (1 - options.alpha):g}% intervals for the centralities of "
+            f"{confidence(options.alpha)} intervals for the centralities of "
             f"{counted(len(self.network.states), 'state')}, from {options.iterations:,} resamples of "
             f"{units_of(self.n_units, options.unit)} (seed {options.seed})."
         )

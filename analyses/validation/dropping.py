@@ -17,16 +17,20 @@ from pathloom.analyses.structure.centrality import measures_of_replicates
 from pathloom.analyses.structure.measures import Measurer
 from pathloom.analyses.validation.agreement import METRICS, agreement, compared_cells, correlate, mean_and_sd
 from pathloom.analyses.validation.basis import same_weights, sample_of, too_few_units
-from pathloom.analyses.validation.options import CasedropOptions, DropOptions, StabilityOptions
+from pathloom.analyses.validation.options import (
+    DEFAULT_MEASURES,
+    SIGNED_DEFAULT_MEASURES,
+    CasedropOptions,
+    DropOptions,
+    StabilityOptions,
+)
 from pathloom.analyses.validation.summary import MAX_VALUES
-from pathloom.errors import InputError
+from pathloom.errors import InputError, unknown
 from pathloom.notes import Note, Plain
 
 if TYPE_CHECKING:
     from pathloom.analyses.core.drawing import Drawing
 
-DEFAULT_MEASURES = ("in_strength", "out_strength", "betweenness")
-SIGNED_DEFAULT_MEASURES = ("strength", "expected_influence")
 EDGES = "edges"
 
 
@@ -156,6 +160,8 @@ class CentralityStability(Dropping):
     """
 
     def __getitem__(self, measure: str) -> Stability:
+        if measure not in self.curves:
+            raise KeyError(str(unknown("centrality", measure, self.curves)))
         return self.curves[measure]
 
     @property

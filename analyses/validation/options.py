@@ -4,12 +4,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pathloom.analyses.core.options import Several, Share
+from pathloom.analyses.core.options import Several, Share, refuse_unused
 from pathloom.analyses.resampling.options import ResamplingOptions
 from pathloom.analyses.structure.options import Measures, PathOptions
 
 Correlation = Literal["pearson", "spearman", "kendall"]
 
+DEFAULT_MEASURES = ("in_strength", "out_strength", "betweenness")
+SIGNED_DEFAULT_MEASURES = ("strength", "expected_influence")
 _MEASURES_HELP = (
     "The centralities to check, or all. Default: in_strength, betweenness, and out_strength unless each "
     "state's outgoing weights sum to 1. For a survey's network: strength and expected_influence."
@@ -57,7 +59,8 @@ class BootstrapOptions(CheckOptions):
     )
 
     @model_validator(mode="after")
-    def _range_holds_the_weight(self) -> Self:
+    def _options_suit_the_inference(self) -> Self:
+        refuse_unused(self, "inference", {"consistency_range": "stability", "edge_threshold": "threshold"})
         if not 0 <= self.consistency_range[0] < 1 < self.consistency_range[1]:
             raise ValueError(f"consistency_range must lie either side of 1; got {self.consistency_range}.")
         return self

@@ -11,6 +11,8 @@ from pathloom.errors import InputError
 
 MAX_VALUES = 1 << 28
 """How many replicate values may be held at once: 2 GiB."""
+MOST_DRAWS = 50_000_000
+"""The same for a bootstrap that keeps every replicate, as of a survey or of centralities: 400 MB."""
 _SORT_VALUES = 1 << 22
 
 

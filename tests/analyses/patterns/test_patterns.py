@@ -146,9 +146,24 @@ def test_too_few_actors_give_an_empty_table_and_say_why():
         ({"template": "A"}, "A template has 2 to 20"),
         ({"lengths": 1}, "greater than or equal to 2"),
         ({"gaps": 1, "lengths": 3}, "lengths belongs to the kind runs"),
+        ({"kind": "gapped", "template": "A -> *"}, "template belongs to the kind template"),
         ({"kind": "gapped", "rank": "ratio"}, "no ratio"),
     ],
 )
 def test_wrong_options_say_what_would_work(options, message):
     with pytest.raises(pathloom.InputError, match=message):
         pathloom.discover_patterns(network("ABA", "BAB"), **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [({"gaps": np.array([1, 2])}, ("A", "*", "A")), ({"template": np.array(["A", "*"])}, ("A", "B"))],
+)
+def test_an_array_chooses_its_kind_as_a_list_does(options, expected):
+    found = pathloom.discover_patterns(network("ABA", "ABA"), min_actors=1, **options)
+    assert found.to_frame()["pattern"].tolist() == [expected]
+
+
+def test_a_plot_names_the_level_of_its_intervals_exactly():
+    found = pathloom.discover_patterns(network("ABA", "ABAB"), min_actors=1, alpha=0.001, seed=1)
+    assert "with its 99.9% interval" in found.plot("ratio").legends[0].get_texts()[0].get_text()

@@ -135,15 +135,41 @@ def test_too_many_cliques_are_refused():
         pathloom.cliques(from_counts(np.ones((40, 40), dtype=int)), size=8)
 
 
-@given(counts, st.sampled_from(["threshold", "lowest", "disparity"]))
-def test_pruning_splits_nothing_and_changes_no_weight(matrix, method):
+@given(
+    counts,
+    st.sampled_from([{"threshold": 0.4}, {"method": "lowest", "lowest": 0.5}, {"method": "disparity"}]),
+)
+def test_pruning_splits_nothing_and_changes_no_weight(matrix, options):
     net = from_counts(matrix)
-    pruned = pathloom.prune(net, method=method, threshold=0.4, lowest=0.5)
+    pruned = pathloom.prune(net, **options)
     assert edges(pruned).items() <= edges(net).items()
     parts = [
         nx.number_connected_components(nx.from_numpy_array(n.weights + n.weights.T)) for n in (net, pruned)
     ]
     assert parts[0] == parts[1]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"lowest": 0.5}, "Set method to lowest"),
+        ({"alpha": 0.2}, "Set method to disparity"),
+        ({"method": "lowest", "threshold": 0.4}, "threshold belongs to the method threshold, not lowest"),
+    ],
+)
+def test_an_option_of_another_method_of_pruning_is_refused(options, message):
+    with pytest.raises(pathloom.InputError, match=message):
+        pathloom.prune(network("ABA", "BAB"), **options)
+
+
+def test_a_misspelt_edge_betweenness_is_not_taken_for_betweenness():
+    with pytest.raises(pathloom.InputError, match="Did you mean 'edge_betweenness'"):
+        pathloom.centralities(network("ABA", "BAB"), measures="edge_betweeness")
+
+
+def test_communities_print_moodles_events_by_their_short_names():
+    net = pathloom.build_network([[r"\core\event\course_viewed", r"\mod_quiz\event\attempt_viewed"] * 2])
+    assert pathloom.communities(net).summary().splitlines()[1] == "1: 'course viewed', 'quiz: attempt viewed'"
 
 
 def test_pruning_rules():

@@ -201,3 +201,15 @@ def test_an_expanded_interval_of_a_sum_holds_students_and_little_more():
 def test_no_groups_are_refused(verb):
     with pytest.raises(InputError, match=r"takes .*network"):
         getattr(pathloom, verb)({})
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"edge_threshold": 0.3}, "Set inference to threshold"),
+        ({"inference": "threshold", "consistency_range": (0.5, 1.5)}, "Set inference to stability"),
+    ],
+)
+def test_an_option_of_the_other_inference_is_refused(options, message):
+    with pytest.raises(InputError, match=message):
+        pathloom.bootstrap_network(network("ABA", "BAB"), **options)
