@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.core.arrays import Bools, Ints, count_distinct, run_starts
-from pathloom.analyses.core.result import Grouped, Result
+from pathloom.analyses.core.arrays import Bools, Ints, commonest_in, count_distinct, run_starts
+from pathloom.analyses.core.result import ROWS_SHOWN, Grouped, Result
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.sequences import Sequences
 from pathloom.analyses.flows.options import END, START, FlowOptions
@@ -67,7 +67,7 @@ class Flow(Result):
         return self.bands.copy()
 
     def preview(self) -> pd.DataFrame:
-        return self.nodes.groupby("offset").head(max(15 // self.nodes["offset"].nunique(), 1))
+        return self.nodes.groupby("offset").head(max(ROWS_SHOWN // self.nodes["offset"].nunique(), 1))
 
     def facts(self) -> dict[str, Any]:
         return super().facts() | {"nodes": self.nodes, "bands": self.bands}
@@ -98,17 +98,21 @@ class Flows(Grouped[Flow]):
         return both.assign(diff=both["share_a"] - both["share_b"]).reset_index(drop=True)
 
     def plot_kinds(self) -> "Kinds":
-        return {**super().plot_kinds(), "difference": self._difference}
+        kinds = super().plot_kinds()
+        if len(self) == 2:
+            kinds["difference"] = self._difference
+        return kinds
 
     def _difference(self) -> "Drawing":
         from pathloom.analyses.flows.plots import draw_difference
 
-        return draw_difference(self.difference(), next(iter(self.values())).options, list(self))
+        titles = [self.title_of(group) for group in self]
+        return draw_difference(self.difference(), next(iter(self.values())).options, titles)
 
 
 def together(groups: Grouped[Flow]) -> Flows:
     """The flows of the groups, of which two have a difference."""
-    return Flows(groups.members, notes=groups.notes)
+    return Flows(groups.members, titles=groups.titles, notes=groups.notes)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -211,12 +215,9 @@ def _by_period(sequences: Sequences, options: FlowOptions, names: list[str]) -> 
     n_units = int(units.max()) + 1
     timed = period >= 0
     spot = (period.astype(np.int64) * n_units + units[sequences.sequence_of_event[present]])[timed]
-    keys, counts = np.unique(spot * len(names) + sequences.codes[present][timed], return_counts=True)
-    spot, state = np.divmod(keys, len(names))
-    order = np.lexsort((-counts, spot))  # of states that tie, the first in the list stays first
-    commonest = order[run_starts(spot[order])]
+    spots, states = commonest_in(spot, sequences.codes[present][timed], len(names))
     labels = np.full(len(periods) * n_units, names.index(INACTIVE), dtype=np.int32)
-    labels[spot[commonest]] = state[commonest]
+    labels[spots] = states
 
     columns = pd.DataFrame({"offset": np.arange(len(periods)), "period": periods.labels})
     case, actor = np.unique([units, sequences.actor.codes], axis=1)

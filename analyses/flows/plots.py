@@ -12,7 +12,7 @@ from pathloom.analyses.core.heatmap import draw_heatmap
 from pathloom.analyses.core.labels import SMALL_SIZE, row_labels, wrapped
 from pathloom.analyses.core.legend import dot, line, swatch
 from pathloom.analyses.core.palette import BLUE, INK, MUTED
-from pathloom.analyses.core.wording import counted
+from pathloom.analyses.core.wording import confidence, counted
 from pathloom.analyses.flows.options import FlowOptions, FunnelOptions
 from pathloom.analyses.flows.wording import NO_STATES, axis_title, column_titles, duration, rules, step_name
 from pathloom.analyses.network.plots import draw_network
@@ -59,7 +59,7 @@ def draw_funnel(style: Style, steps: pd.DataFrame, case: str, options: FunnelOpt
         numbers.spines[:].set_visible(False)
 
     key: list[Artist] = [swatch(_GOING_ON, "reached the step"), swatch(_STOPPED, "stopped before it")]
-    key += [line(INK, f"{1 - options.alpha:.0%} interval", linewidth=0.8)] * bool(with_intervals)
+    key += [line(INK, f"{confidence(options.alpha)} interval", linewidth=0.8)] * bool(with_intervals)
     pending = steps["pending"].iloc[0]
     note = sentences(
         rules(options),

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.arrays import Floats, Ints, divide, stable_order
+from pathloom.analyses.core.options import MAX_ITERATIONS
 from pathloom.analyses.core.result import Kinds, Result
 from pathloom.analyses.core.wording import units_of
 from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.trends.counts import PeriodCounts, count_by_period, series_frame
 from pathloom.analyses.trends.cuts import Cuts
-from pathloom.analyses.trends.options import ChangePointOptions
+from pathloom.analyses.trends.options import REPLICATES_IN_TAIL, ChangePointOptions
 from pathloom.analyses.trends.sentences import changes_sentence
 from pathloom.errors import InputError
 from pathloom.notes import Note
@@ -154,7 +155,8 @@ def _look(counts: PeriodCounts, stretch: range, depth: int, options: ChangePoint
     if not cuts.tested.any():
         return None
     share = 0.5 ** (depth - 1)
-    replicates = max(options.iterations, math.ceil(10 / (options.alpha * share)))
+    needed = math.ceil(REPLICATES_IN_TAIL / (options.alpha * share))
+    replicates = max(options.iterations, min(needed, MAX_ITERATIONS))
     shuffled = cuts.shuffled_p_values(options.seed, replicates)
     flipped = cuts.flipped_p_values(options.seed, replicates)
     p_values = np.minimum(np.max([shuffled, flipped, cuts.lone_p_values], axis=0) / share, 1)

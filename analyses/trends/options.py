@@ -5,9 +5,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from pathloom.analyses.core.edge_names import ARROW, arrowed
-from pathloom.analyses.core.options import Adjustment, ErrorRate, Iterations, Several, several
+from pathloom.analyses.core.options import MAX_ITERATIONS, Adjustment, ErrorRate, Iterations, Several, several
 from pathloom.analyses.network.grouping_options import GroupingOptions
 from pathloom.analyses.resampling.options import ResamplingOptions
+
+REPLICATES_IN_TAIL = 10
+"""The test of a change draws enough replicates to expect this many beyond its error rate."""
 
 
 def _edges(value: Any) -> list[str]:
@@ -83,3 +86,12 @@ class ChangePointOptions(PeriodOptions):
         "both before and after.",
     )
     max_changes: int = Field(default=5, ge=1, le=50, description="At most this many changes are looked for.")
+
+    @model_validator(mode="after")
+    def _alpha_can_be_reached(self) -> Self:
+        if self.alpha < (least := REPLICATES_IN_TAIL / MAX_ITERATIONS):
+            raise ValueError(
+                f"alpha must be at least {least:g}, as a change is tested on at most {MAX_ITERATIONS:,} "
+                f"shuffles; got {self.alpha:g}."
+            )
+        return self

@@ -23,6 +23,7 @@ from pathloom.analyses.core.legend import line, swatch
 from pathloom.analyses.core.page import Canvas
 from pathloom.analyses.core.palette import BLUE, INK, MUTED, RED, hue
 from pathloom.analyses.core.panels import grid_shape
+from pathloom.analyses.core.wording import confidence
 from pathloom.analyses.trends.sentences import cell_name
 
 MOST_CELLS = 6
@@ -142,7 +143,7 @@ def draw_series(
             fill(canvas.add_subplot(rows, columns, number + 1), number)
 
     key: list[Artist] = [line(hue(at), group) for at, group in enumerate(groups) if len(groups) > 1]
-    key.append(swatch(MUTED, f"{100 * (1 - alpha):g}% interval", alpha=_BAND_ALPHA, lw=0))
+    key.append(swatch(MUTED, f"{confidence(alpha)} interval", alpha=_BAND_ALPHA, lw=0))
     if changes:
         key.append(line(RED, "change", linestyle="--", lw=0.9))
     things = "states" if keys == ["state"] else "edges"

@@ -85,7 +85,10 @@ class Trends(Grouped[Trend]):
         if self.differences is None:
             return super().headline()
         period = next(iter(self.values())).options.period
-        return f"{difference_sentence(self.differences, period)}\n{super().headline()}"
+        titled = self.differences.assign(
+            **{side: self.differences[side].map(self.title_of) for side in ("group_a", "group_b")}
+        )
+        return f"{difference_sentence(titled, period)}\n{super().headline()}"
 
     def difference_frame(self) -> pd.DataFrame:
         """A row for each pair of groups and each edge or state. `diff` is `group_a`'s slope less
@@ -101,7 +104,7 @@ class Trends(Grouped[Trend]):
         tests = [trend.slopes for trend in self.values()]
         if self.differences is not None:
             tests.append(self.differences.rename(columns={"diff": "slope"}))
-        series = {group: trend.series for group, trend in self.items()}
+        series = {self.title_of(group): trend.series for group, trend in self.items()}
         cells = clearest_first(pd.concat(tests))
         return draw_series(series, cells, first.options.period, first.options.alpha, first.states)
 
@@ -124,6 +127,7 @@ def find_trends(groups: Mapping[str, BaseNetwork], options: TrendOptions) -> Tre
     starts = np.searchsorted(counts.group, np.arange(len(groups) + 1))
     rows = {name: np.arange(starts[at], starts[at + 1]) for at, name in enumerate(groups)}
     trends = for_each(rows, lambda own: _trend(counts.where(own), options))
+    titles = groups.titles if isinstance(groups, Grouped) else {}
     n_pairs = math.comb(len(trends), 2)
     if any(isinstance(network, ClusterNetwork) for network in networks):
         doubt = Note("Clusters are made to differ, so their trends are not tested against each other.")
@@ -131,8 +135,8 @@ def find_trends(groups: Mapping[str, BaseNetwork], options: TrendOptions) -> Tre
         doubt = Note("Trends are tested against each other for 2 to 10 groups.")
     else:
         differences = _differences(counts, {name: rows[name] for name in trends}, trends, options)
-        return Trends(trends.members, differences=differences, notes=trends.notes)
-    return Trends(trends.members, differences=None, notes=(*trends.notes, doubt))
+        return Trends(trends.members, titles=titles, differences=differences, notes=trends.notes)
+    return Trends(trends.members, titles=titles, differences=None, notes=(*trends.notes, doubt))
 
 
 def _trend(counts: PeriodCounts, options: TrendOptions) -> Trend:

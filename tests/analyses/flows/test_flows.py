@@ -190,6 +190,23 @@ def test_a_flow_by_week_follows_each_actors_commonest_state():
     assert difference.to_dict() == {(0, "B"): 0, (1, "(ended)"): -1, (1, "A"): 1}
 
 
+@pytest.mark.notes("Nothing ever follows")
+def test_flows_go_by_their_courses_names_and_only_two_have_a_difference():
+    log = pd.DataFrame({"actor": list("ppqqrr"), "course": list("112233"), "action": list("ABBAAB")})
+    courses = pd.DataFrame({"id": [1, 2, 3], "name": ["Algebra", "Botany", "Chemistry"]})
+    events = pathloom.read_events(log, actor="actor", action="action", course="course", courses=courses)
+    flows = pathloom.flow(pathloom.build_network(events, by="course"))
+    assert [line.partition(":")[0] for line in flows.headline().splitlines()] == courses["name"].tolist()
+    assert list(flows.plot_kinds()) == ["alluvial", "heatmap"]
+    two = pathloom.flow(pathloom.build_network(events, by="course", where="course!=3"))
+    assert two.plot("difference").get_label() == "Heat map: Share in Algebra less that in Botany"
+
+
+def test_a_funnels_plot_names_the_level_of_its_intervals_exactly():
+    figure = pathloom.funnel(network("ABA", "AA"), "A,B", alpha=0.025).plot()
+    assert figure.legends[0].get_texts()[-1].get_text() == "97.5% interval"
+
+
 def test_times_are_those_of_pandas():
     log = pathloom.simulate_course(students=12, weeks=1).sort_values(["student", "time"])
     net = pathloom.build_network(log, actor="student", action="activity", time="time", gap=200, end=True)
@@ -222,6 +239,7 @@ def test_a_duration_takes_the_unit_that_suits_it():
         (lambda net: pathloom.funnel(net, "A"), "2 to 10 steps"),
         (lambda net: pathloom.funnel(net, "A | Z -> B"), "no state named 'Z'"),
         (lambda net: pathloom.funnel(net, "A,B", within="soon"), "within must be a positive time"),
+        (lambda net: pathloom.funnel(net, "A,B", within="."), "within must be a positive time"),
         (lambda net: pathloom.funnel(net, "A,B", within=5), "within needs times"),
         (pathloom.edge_times, "needs times"),
         (lambda _: pathloom.edge_times(pathloom.build_network(timed([("p", "A", 0)] * 3))), "In 100% of"),

@@ -131,6 +131,31 @@ def test_wrong_options_are_refused_with_what_would_work(options, words):
         pathloom.trend(pathloom.build_network(term(PLAIN, 1)), **options)
 
 
+def test_an_error_rate_that_no_shuffles_can_reach_is_refused():
+    with pytest.raises(pathloom.InputError, match="alpha must be at least 1e-05"):
+        pathloom.change_points(pathloom.build_network(term(PLAIN, 1)), alpha=1e-12)
+
+
+def test_trends_go_by_their_courses_names():
+    log = pathloom.simulate_course(students=40, weeks=3)
+    log["course"] = np.where(log["group"] == "control", 1, 2)
+    courses = pd.DataFrame({"id": [1, 2], "name": ["Algebra", "Botany"]})
+    events = pathloom.read_events(log, actor="student", action="activity", time="time", courses=courses)
+    found = pathloom.trend(pathloom.build_network(events, by="course"), state="Quiz", seed=1)
+    assert "\nAlgebra: Over 3 weeks" in found.headline()
+    assert [text.get_text() for text in found.plot().legends[0].get_texts()][:2] == ["Algebra", "Botany"]
+
+
+@pytest.mark.parametrize("arrow", ["->", "→"])
+def test_an_edge_may_be_named_although_its_state_holds_an_arrow(arrow):
+    log = pathloom.simulate_course(students=20, weeks=3)
+    state = f"Quiz {arrow} retry"
+    log["activity"] = log["activity"].astype(str).replace("Quiz", state)
+    net = pathloom.build_network(log, actor="student", action="activity", time="time")
+    found = pathloom.trend(net, edge=f"{state} -> Feedback", seed=1).to_frame()
+    assert found[["source", "target"]].to_numpy().tolist() == [[state, "Feedback"]]
+
+
 def test_too_few_learners_for_a_change_point_are_refused():
     with pytest.raises(pathloom.InputError, match="Lower min_units"):
         pathloom.change_points(pathloom.build_network(term(Design("Few", learners=6), 1)))
