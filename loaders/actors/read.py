@@ -8,7 +8,7 @@ from pathloom.analyses.data.coded import Coded
 from pathloom.errors import InputError, listing, unknown
 from pathloom.loaders.common.actor_columns import one_each
 from pathloom.loaders.common.facts import fact_values
-from pathloom.loaders.common.personal import identifies
+from pathloom.loaders.common.personal import identifies, left_out_note
 from pathloom.loaders.common.reader import Reader
 from pathloom.loaders.common.roles import obvious
 from pathloom.loaders.tables.options import SourceOptions, option
@@ -53,7 +53,7 @@ def read_actor_table(
         for column in wanted
         if not columns and identifies(column, table.text(column).names, len(ids.labels))
     ]
-    note = f"{listing(personal)} may identify people, and stay out unless {columns_option} names them."
+    note = left_out_note(personal, "may identify people", columns_option)
     if len(personal) == len(wanted):
         raise InputError(f"{table.name} has nothing to store: {note}")
     kept = {

@@ -15,7 +15,7 @@ from pathloom.errors import InputError, listing
 from pathloom.loaders.common.actor_columns import one_each
 from pathloom.loaders.common.facts import fact_values
 from pathloom.loaders.common.lookalikes import spelled_like
-from pathloom.loaders.common.personal import identifies
+from pathloom.loaders.common.personal import identifies, left_out_note
 from pathloom.loaders.common.reader import Reader
 from pathloom.loaders.common.roles import bare, usual
 from pathloom.loaders.courses.options import CourseOptions, EnrolmentOptions
@@ -93,9 +93,7 @@ def read_courses(source: Source, options: CourseOptions, known: Collection[str] 
         long = [column for column in wanted if any(len(text) > MAX_NAME for text in table.text(column).names)]
         wanted = [column for column in wanted if column not in long]
         if long:
-            reader.notes.append(
-                f"{listing(long)} hold long text, and stay out unless {option('columns')} names them."
-            )
+            reader.notes.append(left_out_note(long, "may hold free text", option("columns")))
     cells = {column: _values(reader, column) for column in wanted}
     if name_column:
         cells["name"] = stated(table.text(name_column))
@@ -261,9 +259,7 @@ def _keyed_rows(
 def _impersonal(reader: Reader, columns: Sequence[str], people: int) -> list[str]:
     personal = [column for column in columns if identifies(column, reader.table.text(column).names, people)]
     if personal:
-        reader.notes.append(
-            f"{listing(personal)} may identify people, and stay out unless {option('columns')} names them."
-        )
+        reader.notes.append(left_out_note(personal, "may identify people", option("columns")))
     return [column for column in columns if column not in personal]
 
 

@@ -96,3 +96,12 @@ def test_formulas_stay_text(tmp_path):
     assert frame.iloc[0, 0] == "=1+1"
     with pytest.raises(InputError, match="Cannot write"):
         write_csv(frame, tmp_path / "absent" / "out.csv")
+
+
+@pytest.mark.parametrize("column", ["ID number", "student_no", "User ID", "Matrikelnummer"])
+def test_another_id_of_the_person_stays_out_unless_it_is_named(column):
+    table = pd.DataFrame({"who": ["ann", "bo"], column: [20260011, 20260012], "group number": [1, 2]})
+    _, values, notes = read_actor_table(table, actor="who")
+    assert list(values) == ["group number"]
+    assert notes == [f"{column!r} may identify people, and stays out unless columns= (--columns) names it."]
+    assert list(read_actor_table(table, actor="who", columns=[column])[1]) == [column]
