@@ -1,5 +1,6 @@
 """The checks that the people of every file pass before anything of theirs is merged or stored."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -88,6 +89,7 @@ class PeopleCheck:
             require_same_key(target.name, [target.dataset or {}, *tombstones], fingerprint(secret))
             self._forgotten = Forgotten(tombstones, secret)
         self._has_clear_file = False
+        self._unnamed_files: set[str] = set()
         self._newcomers: list[tuple[People, list[str]]] = []
         self.plain_ids: dict[str, str] = {}
         """The `plain_id` to set on pseudonymous actors: the pseudonym of their name's plain form."""
@@ -111,7 +113,16 @@ class PeopleCheck:
 
     def file_name(self, origin: Origin) -> str:
         """A file's name as it may be recorded."""
-        return UNNAMED if self._forgotten and self._forgotten.mentioned_in(origin.name) else origin.name
+        if self._forgotten and self._forgotten.mentioned_in(origin.name):
+            self._unnamed_files.add(origin.name)
+            return UNNAMED
+        return origin.name
+
+    def without_unnamed_files(self, note: str) -> str:
+        """The note with each file's name as `file_name` has given it."""
+        for name in sorted(self._unnamed_files, key=len, reverse=True):
+            note = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", UNNAMED, note)
+        return note
 
     def _require_same_naming(self, named: People, *, already_loaded: bool) -> None:
         """A dataset's people are all pseudonyms under one key, or none is."""
@@ -168,7 +179,7 @@ class PeopleCheck:
         alike -= target.actors.keys()
         if alike:
             target.notes.append(
-                f"In {self.file_name(named.origin)}, {counted(len(alike), 'id is', 'ids are')} a forgotten "
+                f"In {named.origin.name}, {counted(len(alike), 'id is', 'ids are')} a forgotten "
                 "one in another spelling, and left out too. If that is another person, give them another id."
             )
         return np.array([id_ in certain or id_ in alike for id_ in named.ids], dtype=bool)

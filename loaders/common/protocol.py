@@ -147,7 +147,7 @@ def run_load(
             writer.write(bookmark.store)
         listed = next((row for row in datasets.list_datasets(database) if row["dataset"] == name), {})
     totals = {count: value for count, value in loader.totals(listed).items() if value is not None}
-    notes = without_repeats(target.notes, accounts)
+    notes = without_repeats(map(check.without_unnamed_files, target.notes), accounts)
     return LoadReport(
         name, tuple(accounts), plan.change is not None, totals, remarks=tuple(loader.remarks()), notes=notes
     )
@@ -176,7 +176,7 @@ def _check_files(
         screened = loader.screen(file, check.check_file(named, already_loaded=already_loaded))
         # A file's notes were given when it was loaded.
         own_notes = [] if already_loaded else target.notes[earlier_notes:]
-        target.notes[earlier_notes:] = [_about(check.file_name(origin), note) for note in own_notes]
+        target.notes[earlier_notes:] = [_about(origin.name, note) for note in own_notes]
         if not already_loaded:
             fresh[len(accounts)] = screened.file
         accounts.append(

@@ -226,6 +226,21 @@ def test_someone_else_with_a_like_id_is_not_forgotten(course, kind, hidden):
     assert len(state(course)["actors"]) == 4
 
 
+@pytest.mark.notes("Labels that differ only in letter case", "lacks 1 of the dataset")
+def test_no_note_quotes_a_file_that_is_named_for_someone_forgotten(course, tmp_path):
+    load(course, "events", OTHERS)
+    course.forget(OTHERS[0])
+    tables = {
+        "load": pd.DataFrame({"actor": OTHERS[1:], "action": ["quiz", "Quiz"], "time": "2026-02-02 10:00"}),
+        "load-actors": pd.DataFrame({"actor": OTHERS[1:2], "grade": 4}),
+    }
+    for job, table in tables.items():
+        table.to_csv(file := tmp_path / "from bo lindqvist.csv", index=False)
+        [note] = course.run(job, file).notes
+        assert "(forgotten)" in note
+        assert "lindqvist" not in note
+
+
 def test_a_forgotten_mailbox_stays_out_as_its_sha1(course):
     load(course, "events", CLASS, pseudonymise=True)
     course.forget(ANN)
