@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -73,9 +73,9 @@ def read_survey_table(
     return survey
 
 
-@cache
-def _frame_origin() -> Origin:
-    return Origin("the frame", "survey", facts={"rules": RULES})
+@lru_cache(maxsize=16)
+def _frame_origin(rows: int) -> Origin:
+    return Origin("the frame", "survey", rows, facts={"rules": RULES})
 
 
 def _plain(source: Source, options: SurveyOptions) -> Survey | None:
@@ -94,7 +94,7 @@ def _plain(source: Source, options: SurveyOptions) -> Survey | None:
         return None
     if total_row(values) is not None:
         return None
-    return Survey(names, values, np.arange(len(values)), _frame_origin())
+    return Survey(names, values, np.arange(len(values)), _frame_origin(len(values)))
 
 
 def _read(

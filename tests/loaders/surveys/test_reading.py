@@ -90,3 +90,9 @@ def test_a_code_for_no_answer_is_pointed_out(code):
         InputError, match=f"{code} lies far from the other answers to 'worry'.*--missing={code}"
     ):
         build_network(survey, "pcor")
+
+
+def test_a_frame_of_only_numbers_accounts_for_its_rows():
+    for count in (40, 25):
+        frame = pd.DataFrame(np.random.default_rng(1).normal(size=(count, 3)), columns=["a", "b", "c"])
+        assert pathloom.read_survey(frame).origin.rows == count
