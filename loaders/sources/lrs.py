@@ -108,15 +108,17 @@ class RecordStore(Source):
             statements = result.get("statements") if isinstance(result, dict) else None
             if not isinstance(statements, list) or not all(isinstance(one, dict) for one in statements):
                 raise self._no_store("its answer is not a page of xAPI statements")
+            if not isinstance(more := result.get("more") or "", str):
+                raise self._no_store("its link to the next page is not a URL")
             yield _Page(statements, len(body), _moment(headers.get(_COMPLETE_THROUGH)))
-            if not result.get("more"):
+            if not more:
                 return
             # Some stores keep their place on the server, and give the same link for every page.
-            step = (result["more"], hash(body))
+            step = (more, hash(body))
             if step in seen:
                 raise InputError(f"{self.name} links to a page that it has given, so it would never end.")
             seen.add(step)
-            url = self._on_same_server(url, str(result["more"]), "link to the next page")
+            url = self._on_same_server(url, more, "link to the next page")
 
     def _get(self, client: httpx.Client, url: httpx.URL) -> tuple[bytes, httpx.Headers]:
         for _ in range(_MAX_REDIRECTS):

@@ -39,6 +39,7 @@ def open_source(address: Address, options: AddressOptions, reading: ReadOptions,
 
 
 def refuse_options(options: AddressOptions, names: tuple[str, ...], purpose: str) -> None:
+    """Refuse any of these options that is set. `purpose` completes the sentence "The option is for"."""
     for name in names:
         if getattr(options, name) not in (None, False):
             raise InputError(f"The option {option(name)} is for {purpose}.")

@@ -20,7 +20,8 @@ from pathloom.loaders.tables.cells import Column, to_coded
 from pathloom.loaders.tables.frames import ArrowTable
 from pathloom.loaders.tables.options import option
 
-_TIME_OF_CHANGE = re.compile("updat|modif|chang|edit|version", re.IGNORECASE)
+_TIME_OF_CHANGE = re.compile("updat|modif|(?<!ex)chang|(?<!cr)edit|(?<!con)version", re.IGNORECASE)
+"""The name of a cursor that a row gets anew when it is changed. credit_id and the like are plain ids."""
 _QUOTED_OR_PERCENT = re.compile(r"""'[^']*'|"[^"]*"|--[^\n]*|\$\$.*?\$\$|%""", re.DOTALL)
 """pg8000 wants a percent sign doubled outside quotes in any statement with a parameter, such as a limit."""
 

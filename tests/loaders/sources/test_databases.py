@@ -178,12 +178,12 @@ def test_equal_rows_in_different_loads_are_two_events_unless_the_cursor_is_a_tim
     db, dataset, tmp_path
 ):
     with closing(sqlite3.connect(tmp_path / "log.db", isolation_level=None)) as file:
-        file.execute("CREATE TABLE log (n, updated, student, action, time)")
+        file.execute("CREATE TABLE log (credit_id, updated, student, action, time)")
         for number in (1, 2):
             file.execute(
                 "INSERT INTO log VALUES (?, ?, 'ann', 'Quiz', '2026-09-07 10:00:00')", (number, number)
             )
-            for column, added in (("n", 1), ("updated", 2 - number)):
+            for column, added in (("credit_id", 1), ("updated", 2 - number)):
                 loaded = db.load(
                     f"sqlite:///{tmp_path}/log.db", dataset=dataset + column, query="log", cursor=column
                 )

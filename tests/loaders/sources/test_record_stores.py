@@ -123,6 +123,8 @@ def test_the_login_goes_to_no_other_server(db, dataset):
             "never end": (200, {}, {"statements": [statement(1)], "more": "/xapi/statements"}),
             "without end": (302, {"Location": "/xapi/statements/"}, None),
             "not a page of xAPI": (200, {}, [1]),
+            "is not a URL": (200, {}, {"statements": [], "more": ["/xapi/statements"]}),
+            "Invalid port": (200, {}, {"statements": [], "more": "//127.0.0.1:next/xapi/statements"}),
         }
         for words, answer in answers.items():
             with answering(lambda _, answer=answer: answer) as (port, requests):
