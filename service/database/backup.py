@@ -24,7 +24,7 @@ from pathloom.service.engine.progress import progress
 
 def dump(database: Database, path: str | PathLike[str], *, overwrite: bool = False) -> DumpSummary:
     """Write everything in the graph to a file. Pathloom's writers wait meanwhile; readers do not."""
-    path = Path(path)
+    path = Path(path).expanduser()
     if path.is_dir():
         raise InputError(f"{path} is a folder. Name a file for the dump.")
     if path.exists() and not overwrite:
@@ -47,7 +47,7 @@ def restore(database: Database, path: str | PathLike[str], *, replace: bool = Fa
         summary = replace_managed(server, path)
         _reconnect(database)
         return summary
-    summary = _checked(Path(path))
+    summary = _checked(path)
     found = contents(database)
     if found.unfinished and not replace:
         raise InputError(
@@ -71,7 +71,7 @@ def replace_managed(server: Server, path: str | PathLike[str]) -> DumpSummary:
     """Put a dump in place of the managed store, which need not be able to start."""
     from pathloom.service.privacy.tombstones import remember
 
-    summary = _checked(Path(path))
+    summary = _checked(path)
     dumped_at = _dumped_at(summary)
     # The old store may have tombstones that the home lacks. If it cannot start, the home's must do.
     if server.uri():
@@ -123,9 +123,9 @@ def _reconnect(database: Database) -> None:
         database.driver.verify_connectivity()
 
 
-def _checked(path: Path) -> DumpSummary:
+def _checked(path: str | PathLike[str]) -> DumpSummary:
     with progress("Checking the dump"):
-        return check_dump(path)
+        return check_dump(Path(path).expanduser())
 
 
 def _dumped_at(summary: DumpSummary) -> float:

@@ -31,6 +31,13 @@ def dumped(own_database, tmp_path):
     return tmp_path / "dump", whole_graph(own_database)
 
 
+def test_a_tilde_in_a_dumps_path_is_the_users_folder(outside_database, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    assert dump(outside_database, "~/empty.dump").path == str(tmp_path / "empty.dump")
+    assert restore(outside_database, "~/empty.dump").path == str(tmp_path / "empty.dump")
+
+
 def test_a_killed_restore_shows_no_dataset_and_can_begin_again(dumped, outside_database, tmp_path):
     file, graph = dumped
     with (
