@@ -28,7 +28,7 @@ from pathloom.loaders.tables.options import option
 Id = TypeVar("Id", str, Pair)
 
 _MANY_STRANGERS = 5
-"""If a table has so many people in courses with events, and the log has none of them, its ids are others."""
+"""A table with this many people, of whom none is in the log, is taken to have another kind of id."""
 
 
 def load_course_tables(
@@ -46,7 +46,10 @@ def load_enrolment_tables(
 def _merged(
     stored: Mapping[Id, Facts], tables: Sequence[Mapping[Id, Facts]]
 ) -> tuple[dict[Id, Facts], list[int], list[int]]:
-    """The facts after each table in turn, with how many records each table adds or changes, and changes."""
+    """The facts after each table in turn, and two counts for each table.
+
+    The first is of the records that it adds or changes, and the second of only those that it changes.
+    """
     merged = dict(stored)
     spelling = {name.casefold(): name for facts in stored.values() for name in facts}
     added = []

@@ -41,7 +41,7 @@ _TABLE_SHAREABLE = (
 
 
 def _report_columns(table: Table) -> dict[str, str]:
-    """The download's columns, or none.
+    """The download's columns by their part, such as "actor". Empty if the table is no download.
 
     Every language has them in one order, and never translates the origin: [course,] time, user, affected
     user, context, component, event name, description, origin, address.

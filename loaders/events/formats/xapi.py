@@ -16,6 +16,7 @@ from pathloom.loaders.events.draft import Draft, Request
 from pathloom.loaders.events.formats.json_log import derive, mostly
 from pathloom.loaders.events.formats.long import long_events, name_course
 from pathloom.loaders.tables.cells import among, filled
+from pathloom.loaders.tables.options import lower_case
 from pathloom.loaders.tables.records import Record, at
 from pathloom.loaders.tables.table import Table
 
@@ -38,10 +39,6 @@ _type = at("definition", "type")
 _target = at("object", "id")
 
 
-def _lower(value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
-
-
 def _actor(statement: Record) -> Any:
     """The one identifier of an agent or a group. An anonymous group has none, and a name is not one."""
     actor = statement.get("actor")
@@ -49,7 +46,7 @@ def _actor(statement: Record) -> Any:
         return None
     if isinstance(mailbox := actor.get("mbox"), str) and mailbox:
         return mailbox.strip().lower().removeprefix("mailto:")
-    return _lower(actor.get("mbox_sha1sum")) or actor.get("openid") or _account(statement)
+    return lower_case(actor.get("mbox_sha1sum")) or actor.get("openid") or _account(statement)
 
 
 def _english(statement: Record) -> Any:
@@ -89,8 +86,8 @@ def _voids(statement: Record) -> Any:
     """The id of the statement that this one voids, or its own where the store has marked it as voided."""
     verb = statement.get("verb")
     if isinstance(verb, dict) and verb.get("id") in _VOIDED:
-        return _lower(_target(statement))
-    return (_lower(statement.get("id")) or _UNNAMED) if statement.get("voided") is True else None
+        return lower_case(_target(statement))
+    return (lower_case(statement.get("id")) or _UNNAMED) if statement.get("voided") is True else None
 
 
 _FIELDS = {
@@ -101,7 +98,7 @@ _FIELDS = {
     "time": lambda statement: statement.get("timestamp") or statement.get("stored"),
     "stored": at("stored"),
     "course": _course,
-    "id": lambda statement: _lower(statement.get("id")),
+    "id": lambda statement: lower_case(statement.get("id")),
     "voids": _voids,
 }
 

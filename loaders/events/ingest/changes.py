@@ -12,7 +12,7 @@ from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.sessions import Sessions, cut_sessions
 from pathloom.cypher.database import Row
 from pathloom.cypher.datasets import prefixed
-from pathloom.loaders.events.ingest.merge import FRESH, Known
+from pathloom.loaders.events.ingest.merge import FRESH, Known, ranks_in_runs
 from pathloom.loaders.events.ingest.packing import Pulled, batches
 
 
@@ -71,9 +71,8 @@ def plan_changes(known: Known, pulled: Pulled, existing: dict[str, Row], gap: fl
     untouched = np.array(
         [existing.get(n, {}).get("sessions", 0) - before.get(n, (0, 0))[0] for n in names], dtype=np.int64
     )
-    position = np.arange(len(starts))
     index = np.empty(len(starts), dtype=np.int64)
-    index[by_actor] = position - np.maximum.accumulate(np.where(run_starts(actor[by_actor]), position, 0))
+    index[by_actor] = ranks_in_runs(actor[by_actor])
     index += untouched[actor]
 
     same_as = _unchanged(stored_as, sessions.offsets, old_offsets)

@@ -161,8 +161,8 @@ class _EventLoader(Loader[Events]):
             events = events.with_actors(events.actor.compact())
         if expired := len(rows.get("past retention", ())):
             self.target.notes.append(
-                f"Set aside: {counted(expired, 'row')} past retention. To load such rows again, first run "
-                "the trim that deleted them with reloadable."
+                f"Set aside: {counted(expired, 'row')} past retention. To load them, first repeat the trim "
+                f"that set the end of retention, with {option('reloadable', True)}."
             )
         set_aside = all_set_aside(events.origin, rows)
         return Screened(replace(events, rows=None), len(events), set_aside, _span(events))
@@ -197,14 +197,12 @@ class _EventLoader(Loader[Events]):
             updated[number] = merged.updated
             del merged, new
         changes = plan_changes(known, pulled, target.actors, self.shape.gap)
+        self.cut = changes.sessions.cut
         if self.stored_shape is None:
             changes.sessions.require_fitting_gap()
             target.notes += changes.sessions.notes()
-        self.cut = changes.sessions.cut
-        if self.stored_shape is None:
-            target.settings |= CourseKey.of(
-                self.shape.key_columns, last_reading(target.settings)
-            ).properties()
+            course_key = CourseKey.of(self.shape.key_columns, last_reading(target.settings))
+            target.settings |= course_key.properties()
         if column := CourseKey.stored((target.dataset or {}) | target.settings).column:
             self.activity = activity_of(changes.events, column, self.shape.timezone)
             self.activity.subtract(activity_of(pulled.events, column, self.shape.timezone))

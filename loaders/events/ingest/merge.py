@@ -73,15 +73,19 @@ def merge(known: Known, new: Events, conflicts: str) -> Merged:
     return Merged(merged, len(new) - len(twin), len(updated))
 
 
+def ranks_in_runs(keys: Ints) -> Ints:
+    """For each key, how many equal ones stand right before it: 0, 1, 0 for 5, 5, 7."""
+    position = np.arange(len(keys))
+    return position - np.maximum.accumulate(np.where(run_starts(keys), position, 0))
+
+
 def _pairs(group: Ints, old: Bools, new: Bools) -> tuple[Ints, Ints]:
     """Within each group, pair the r-th old event with the r-th new one."""
     sides = []
     for side in (old, new):
         at = np.flatnonzero(side)
         at = at[np.argsort(group[at], kind="stable")]
-        position = np.arange(len(at))
-        rank = position - np.maximum.accumulate(np.where(run_starts(group[at]), position, 0))
-        sides.append((at, group[at] * len(group) + rank))
+        sides.append((at, group[at] * len(group) + ranks_in_runs(group[at])))
     _, left, right = np.intersect1d(sides[0][1], sides[1][1], assume_unique=True, return_indices=True)
     return sides[0][0][left], sides[1][0][right]
 

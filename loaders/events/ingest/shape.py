@@ -114,5 +114,5 @@ def _renamed(columns: Any, known: tuple[str, ...]) -> dict[str, Any]:
 
 
 def last_reading(dataset: Row | None) -> dict[str, Any]:
-    """The `Origin.facts` of the dataset's last load."""
+    """The `Origin.facts` of the dataset's loads, with later values in place of earlier ones."""
     return dict(json.loads((dataset or {}).get("reading", "{}")))

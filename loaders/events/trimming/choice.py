@@ -9,7 +9,7 @@ from typing import get_args
 
 import numpy as np
 
-from pathloom.analyses.core.arrays import Bools, run_starts
+from pathloom.analyses.core.arrays import Bools
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.columns import instant, microseconds
 from pathloom.analyses.data.events import Events
@@ -19,6 +19,7 @@ from pathloom.cypher.database import Database, Row
 from pathloom.cypher.sessions import moment, stored_labels
 from pathloom.errors import InputError, listing, unknown
 from pathloom.loaders.events.ingest.horizons import ALL_COURSES, horizons_of
+from pathloom.loaders.events.ingest.merge import ranks_in_runs
 from pathloom.loaders.events.ingest.receipts import Marks, Receipt, marks_of, positions_in
 from pathloom.loaders.events.ingest.shape import Shape, last_reading
 from pathloom.loaders.events.options import Format
@@ -196,10 +197,8 @@ class _Surplus:
             at = np.where((moved >= 0) & ~np.isin(moved, at), moved, at)
         found = np.flatnonzero(at >= 0)
         found = found[np.argsort(at[found], kind="stable")]
-        position = np.arange(len(found))
-        rank = position - np.maximum.accumulate(np.where(run_starts(at[found]), position, 0))
         surplus = np.zeros(len(events), dtype=bool)
-        surplus[found] = rank >= self.kept[at[found]]
+        surplus[found] = ranks_in_runs(at[found]) >= self.kept[at[found]]
         return surplus
 
 
