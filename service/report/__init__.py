@@ -1,1 +1,1 @@
-"""One self-contained HTML file, made only from what the graph holds."""
+"""Reports: self-contained HTML pages, made only from what the graph holds."""

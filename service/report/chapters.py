@@ -15,7 +15,8 @@ from pathloom.service.report.findings import Rank
 from pathloom.service.report.scope import MOST_GROUPS_DRAWN, Scope
 from pathloom.service.report.section import Figure, Part, Section, Table, jobs_of, sections_of
 from pathloom.service.report.settings import settings_sentence
-from pathloom.service.report.wording import capitalised
+from pathloom.service.report.titles import side_titles
+from pathloom.service.report.wording import capitalised, reading_order
 
 _WHOLE_LOG = "In the whole log"
 """How a note begins that is about the log, although every network that is built from the log has it."""
@@ -92,7 +93,7 @@ def place(stored_network: StoredNetwork) -> tuple[object, ...]:
         clustered,
         stored_network.kind == "Comparison",
         properties.get("split", ""),
-        [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", course.casefold())],
+        reading_order(course),
         properties.get("position", 0),
     )
 
@@ -234,6 +235,8 @@ def title_of(view: View) -> str:
     if view["job"] in _CLUSTERING and view["group_by"]:
         return f"{view['group_by']} {view['group']}"
     name = _name(view)
+    if view.stored_network.kind == "Comparison" and view["group_a"]:
+        name = " against ".join(side_titles(view))
     if view["group_by"] and name.startswith(view["group_by"]):
         name = capitalised(name)
     if name == view.stored_network.name:

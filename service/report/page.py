@@ -24,21 +24,27 @@ _HEADINGS = {
 _OF_EVENTS = {"state": "activity", "actors": "students"}
 
 
-def template(name: str = "page.html") -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("pathloom.service.report", "."),
+def environment_of(package: str) -> jinja2.Environment:
+    """The templates in a package's folder. They escape every value, and refuse a name that is undefined."""
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader(package, "."),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
-        finalize=_with_short_names,
+        auto_reload=False,
     )
+
+
+def template() -> jinja2.Template:
+    environment = environment_of("pathloom.service.report")
+    environment.finalize = _with_short_names
     environment.filters |= {"cell": _cell, "cells": _cells, "heading": _heading}
     environment.tests |= {
         "figure": lambda part: isinstance(part, Figure),
         "numeric": pd.api.types.is_numeric_dtype,
     }
-    return environment.get_template(name)
+    return environment.get_template("page.html")
 
 
 def _with_short_names(value: Any) -> Any:

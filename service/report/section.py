@@ -11,6 +11,7 @@ from pathloom.service.engine.job import Job
 from pathloom.service.features.catalog import jobs
 from pathloom.service.privacy.view import View
 from pathloom.service.report.findings import Candidate
+from pathloom.service.report.titles import with_titles
 
 if TYPE_CHECKING:
     from pathloom.analyses.core.drawing import Drawing
@@ -29,6 +30,12 @@ class Table:
     """What it lists, which stands above it and names its file."""
     headings: Mapping[str, str] = field(default_factory=dict)
     """What the page calls some of its columns, such as the two sides of a comparison."""
+    group_titles: Mapping[str, str] = field(default_factory=dict)
+    """What the page calls the groups in its columns `group`, `group_a` and `group_b`."""
+
+    def on_page(self) -> pd.DataFrame:
+        """The rows that the page has."""
+        return with_titles(self.frame.head(self.shown), self.group_titles)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

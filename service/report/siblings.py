@@ -2,10 +2,11 @@
 
 from pathloom.cypher.networks import list_stored_networks, named
 from pathloom.service.privacy.view import View
+from pathloom.service.report.titles import group_titles
 
 
 def groups_drawn_together(view: View, analysis: str) -> dict[str, View]:
-    """The views of the groups of this network's split on which an analysis ran with the same options.
+    """By title, the groups of this network's split on which an analysis ran with the same options.
 
     The groups are drawn together once, so the result is empty for all but the first group that is shown.
     """
@@ -19,4 +20,4 @@ def groups_drawn_together(view: View, analysis: str) -> dict[str, View]:
             if not groups and other["group"] != view["group"]:
                 break
             groups[other["group"]] = other
-    return groups
+    return {title: groups[group] for group, title in group_titles(groups).items()}

@@ -1,5 +1,6 @@
 """The plain words that a report's sentences share."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Any, SupportsInt
@@ -41,6 +42,16 @@ def joined(items: Iterable[str]) -> str:
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def reading_order(name: str) -> list[str | int]:
+    """The key that sorts names as a reader would.
+
+    >>> sorted(["Unit 10", "unit 2"], key=reading_order)
+    ['unit 2', 'Unit 10']
+    """
+    parts = re.split(r"([0-9]{1,9})", name.casefold())
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)]
 
 
 def full_date(day: date) -> str:

@@ -180,9 +180,7 @@ def _table_files(chapters: list[Chapter]) -> dict[Table, str]:
 
 
 def _save(draft: Path, out: Path, page: str, files: dict[Table, str]) -> None:
-    """Write the page and its tables. Older tables are removed, as they may show what this report leaves
-    out.
-    """
+    """Write the page and its tables. Older tables go, as they may show what this report leaves out."""
     (draft / PAGE).write_text(page, encoding="utf-8")
     for table, file in files.items():
         write_csv(table.frame, draft / file)

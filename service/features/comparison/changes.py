@@ -180,7 +180,12 @@ def section(view: View) -> Section:
     shown = ["period", "first_day", "last_day", "actors", "sequences", "events", "events_per_day"]
     parts: list[Part] = [
         text,
-        Table("periods", periods[shown]),
-        Table("states", states.sort_values("change_in_points", ascending=False, key=abs), shown=10),
+        Table("periods", periods[shown], title="The two periods"),
+        Table(
+            "states",
+            states.sort_values("change_in_points", ascending=False, key=abs),
+            shown=10,
+            title="Each activity in the two periods",
+        ),
     ]
     return Section("Activity", parts)

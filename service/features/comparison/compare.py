@@ -12,7 +12,12 @@ from pathloom.cypher.views import read_graph
 from pathloom.service.engine.context import New, Outcome, Snapshot, findings_of
 from pathloom.service.engine.sides import chosen_sides, links_to_sides, obsolete_comparisons
 from pathloom.service.features.comparison.options import CompareOptions
-from pathloom.service.features.comparison.stored import comparison_graph, run_details, with_test_of_all
+from pathloom.service.features.comparison.stored import (
+    comparison_graph,
+    run_details,
+    side_courses,
+    with_test_of_all,
+)
 
 
 def run(snapshot: Snapshot, options: CompareOptions) -> Outcome[Permutation | ManyGroups]:
@@ -41,6 +46,7 @@ def run(snapshot: Snapshot, options: CompareOptions) -> Outcome[Permutation | Ma
         if own_name != name:
             values["split"] = name
         targets = [sides[group] for group in test.names]
+        values["side_courses"] = side_courses(target.stored_network.properties for target in targets)
         links = links_to_sides(target.stored_network.name for target in targets)
         stored = [graphs[group] for group in test.names]
         graph = replace(comparison_graph(own_name, test, stored, values), links=links)

@@ -11,6 +11,7 @@ from pathloom.cypher.database import Row
 from pathloom.service.features.network.habits import weights_are_shares
 from pathloom.service.privacy.view import View
 from pathloom.service.report.findings import Candidate, Rank
+from pathloom.service.report.titles import side_titles
 from pathloom.service.report.wording import (
     NOT_PROOF_OF_NONE,
     evidence,
@@ -58,7 +59,7 @@ def _sides(view: View) -> tuple[str, str]:
     """Each side as it follows "in"."""
     a, b = (
         name if view["job"] == "changes" else side_name(name) if side_name(name) != name else f"“{name}”"
-        for name in (view["group_a"], view["group_b"])
+        for name in side_titles(view)
     )
     return a, b
 

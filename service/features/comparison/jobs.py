@@ -2,9 +2,7 @@
 
 from pathloom.analyses.comparison.options import AmongOptions
 from pathloom.service.engine.job import SPLIT_NAMES, DatasetJob, GroupsJob, Job
-from pathloom.service.features import (
-    comparison,
-)
+from pathloom.service.features import comparison
 from pathloom.service.features.comparison.options import ChangeOptions, CompareOptions
 
 JOBS: list[Job] = [

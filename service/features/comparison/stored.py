@@ -3,7 +3,7 @@
 `compare`, `changes` and the comparison of clusters all store their pairs in this way.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +18,7 @@ from pathloom.cypher.networks import Graph
 from pathloom.service.features.comparison.found import differences_found
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.titles import side_titles
 
 _ADJUSTED = {
     "bh": "by Benjamini and Hochberg's method",
@@ -54,12 +55,18 @@ def with_test_of_all(graph: Graph, tests: ManyGroups) -> Graph:
     return replace(graph, values={**graph.values, **values}, states=states)
 
 
+def side_courses(sides: Iterable[Row]) -> list[str] | None:
+    """The ids of two networks' courses, if both are groups of a split by course."""
+    courses = [side["course"] for side in sides if side.get("group") and side.get("course")]
+    return courses if len(courses) == 2 else None
+
+
 def run_details(test: Permutation) -> Row:
     return {"units": test.n_units, "shared_units": test.n_shared, "replicates": test.replicates}
 
 
 def comparison_graph(name: str, test: Permutation, sides: list[Graph], values: Row) -> Graph:
-    """With the actors behind each state on each side, so that reports can leave out the few."""
+    """A test as it is stored, with each state's actors on each side for the privacy gate."""
     states, edges = test.state_frame(), test.to_frame()
     values = values | {
         "method": sides[0].values["method"],
@@ -95,7 +102,7 @@ def section(view: View) -> Section | None:
 
     if view.stored_network.kind != "Comparison" or (run := view.runs.get(view["job"])) is None:
         return None
-    names = view["group_a"], view["group_b"]
+    names = side_titles(view)
     edges = columns(view.edges, *_COLUMNS)
     edges = edges.assign(significant=edges["significant"].fillna(False).astype(bool))
     edges = edges.iloc[np.lexsort((-edges["effect_size"].abs(), edges["p"], ~edges["significant"]))]
@@ -160,7 +167,8 @@ def _weights(view: View, run: Row) -> str:
 
 
 def _findings(view: View, run: Row, edges: pd.DataFrame) -> Iterator[str]:
-    names, within = (view["group_a"], view["group_b"]), _within(view, run)
+    names = side_titles(view)
+    within = _within(view, run)
     found = edges[edges["significant"]]
     tested = view["tested_edges"] if view["tested_edges"] is not None else len(edges) + view.left_out["edges"]
     who = units_of(run["shared_units"], run["option_unit"]) if within else None
@@ -181,7 +189,7 @@ def _findings(view: View, run: Row, edges: pd.DataFrame) -> Iterator[str]:
 def _changes_within(view: View, run: Row) -> list[Part]:
     """Two networks also differ when only the people do, so whether people changed is asked apart."""
     who = units_of(run["shared_units"], run["option_unit"])
-    names = view["group_a"], view["group_b"]
+    names = side_titles(view)
     text = edges_sentence(view["changed_edges"], view["change_tested_edges"], names, who)
     if view["change_tested_edges"]:
         text += " " + whole_sentence(
@@ -203,7 +211,7 @@ def _changes_within(view: View, run: Row) -> list[Part]:
 def _method(view: View, run: Row) -> str:
     units = f"{run['units'][0]:,} and {units_of(run['units'][1], run['option_unit'])}"
     replicates = run.get("replicates", run["option_iterations"])
-    text = f"The networks of {side_name(view['group_a'])} and {side_name(view['group_b'])} were compared "
+    text = f"The networks of {' and '.join(map(side_name, side_titles(view)))} were compared "
     if _shuffled(view, run):
         text += f"in {replicates:,} permutations (seed {run['seed']}) of {units}, {_SCHEMES[view['scheme']]}."
     else:

@@ -52,15 +52,21 @@ def section(view: View) -> Section | None:
 
     if (shown := Shown.of(view, "describe")) is None:
         return None
-    table = side_by_side(
-        {
-            f"{own['group_by'] or 'group'} {name}" if name else ALL: _shown_values(own)
-            for name, own in shown.views.items()
-        }
-    )
+    values = {}
+    headings = {}
+    for name, title in shown.titles.items():
+        own = shown.views[name]
+        column = f"{own['group_by'] or 'group'} {name}" if name else ALL
+        values[column] = _shown_values(own)
+        if title != name:
+            headings[column] = title
+    table = side_by_side(values)
     parts: list[Part] = [
-        Table("description", as_printed(table), title="The size and spread of the data"),
-        Figure(draw_spreads(table), "The median of each measure, and the range of its middle half."),
+        Table("description", as_printed(table), title="The size and spread of the data", headings=headings),
+        Figure(
+            draw_spreads(table.rename(columns=headings)),
+            "The median of each measure, and the range of its middle half.",
+        ),
         Table("description-values", table, shown=0, title="The same values, one in each cell"),
     ]
     if any(own.left_out["states"] for own in shown.views.values()):

@@ -20,6 +20,7 @@ from pathloom.service.features.descriptions.together import Shown, findings_by_g
 from pathloom.service.privacy.view import View
 from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.titles import with_titles
 from pathloom.service.report.wording import evidence, share_text, states_of
 
 _TEST = ["p", "p_adjusted", "significant"]
@@ -62,14 +63,18 @@ def section(view: View) -> Section | None:
     caption = "Each state's share of the events"
     if "mean_share" not in frame:
         caption += " in the states that are shown"
-    sizes = {name: counted(own["actors"], "actor") for name, own in shown.views.items()}
-    parts.append(Figure(plots.draw_frequencies(frame, sizes, 1 - shown.run["option_alpha"]), f"{caption}."))
+    titled = with_titles(frame, shown.titles)
+    parts.append(
+        Figure(plots.draw_frequencies(titled, shown.sizes(), 1 - shown.run["option_alpha"]), f"{caption}.")
+    )
     if "residual" in frame:
         caption = "Blue states are commoner in that group than in the others, and orange ones rarer."
-        parts.append(Figure(plots.draw_mosaic(frame), caption))
-    parts.append(Table("frequencies", frame, title="Each activity's count and share"))
+        parts.append(Figure(plots.draw_mosaic(titled), caption))
+    parts.append(
+        Table("frequencies", frame, title="Each activity's count and share", group_titles=shown.titles)
+    )
     return Section(
-        "How often each state occurs", parts, view.notes("frequencies"), method, _found(shown, frame)
+        "How often each state occurs", parts, view.notes("frequencies"), method, _found(shown, titled)
     )
 
 
@@ -84,7 +89,7 @@ def _found(shown: Shown, frame: pd.DataFrame) -> list[Candidate]:
     if not (excess > 0).any():
         return []
     top = frame.loc[[excess.idxmax()]].iloc[0]
-    others = [name for name in shown.views if name != top["group"]]
+    others = [title for title in shown.titles.values() if title != top["group"]]
     text = (
         f"In “{top['group']}”, {activity_name(top['state'])} makes up {share_text(top['share'])} of what "
         f"students do, against {share_text(top['others'])} in "

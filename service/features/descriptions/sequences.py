@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.arrays import Ints
-from pathloom.analyses.core.wording import counted
 from pathloom.analyses.descriptions.groups import Groups
 from pathloom.analyses.descriptions.options import SequenceTableOptions
 from pathloom.analyses.descriptions.sequence_table import SequenceIndices, clusters_by_group, tabulate
@@ -20,6 +19,7 @@ from pathloom.service.engine.targets import Target, find_targets
 from pathloom.service.features.descriptions.together import Shown, findings_by_group, groups_in
 from pathloom.service.privacy.view import View
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.titles import with_titles
 
 MOST_STORED = 50_000
 """The most sequences that get a relationship each."""
@@ -112,10 +112,12 @@ def section(view: View) -> Section | None:
     parts: list[Part] = [
         _distribution(shown),
         Figure(
-            draw_indices(indices),
+            draw_indices(with_titles(indices, shown.titles)),
             "The indices of the sequences. Most grow with length, and the table says how closely.",
         ),
-        Table("sequence-indices", indices, shown=24, title="The mean of each index"),
+        Table(
+            "sequence-indices", indices, shown=24, title="The mean of each index", group_titles=shown.titles
+        ),
     ]
     return Section("The sequences", parts, view.notes("sequences"), method)
 
@@ -131,7 +133,7 @@ def _shown_indices(view: View) -> pd.DataFrame:
 def _distribution(shown: Shown) -> Figure:
     from pathloom.analyses.descriptions.sequence_plots import Layout, draw_sequences
 
-    counts = {name: shown_counts(view) for name, view in shown.views.items()}
+    counts = {title: shown_counts(shown.views[name]) for name, title in shown.titles.items()}
     steps = pd.concat(counts.values())
     axis = str(steps["axis"].iloc[0]) if len(steps) else "position"
     labels = steps.dropna(subset="period").groupby("position")["period"].first()
@@ -139,11 +141,10 @@ def _distribution(shown: Shown) -> Figure:
         labels.reindex(range(1, int(labels.index.max()) + 1), fill_value="").tolist() if len(labels) else []
     )
     states = sorted({state for view in shown.views.values() for state in view.states["state"]})
-    sizes = {name: counted(view["actors"], "actor") for name, view in shown.views.items()}
     caption = f"The states in each {axis}." if periods else "The states at each position of the sequences."
     if (least := next(iter(shown.views.values())).min_actors) > 1:
         caption += f" What fewer than {least} actors did is left out, and counts are rounded to {least}s."
-    return Figure(draw_sequences(counts, Layout(states, sizes, axis, periods)), caption)
+    return Figure(draw_sequences(counts, Layout(states, shown.sizes(), axis, periods)), caption)
 
 
 def shown_counts(view: View) -> pd.DataFrame:

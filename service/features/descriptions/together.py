@@ -8,12 +8,14 @@ import pandas as pd
 
 from pathloom.analyses.core.options import Options
 from pathloom.analyses.core.result import Result
+from pathloom.analyses.core.wording import counted
 from pathloom.analyses.descriptions.groups import WHOLE, Groups
 from pathloom.cypher.database import Row
 from pathloom.cypher.findings import Findings, Nodes
 from pathloom.service.engine.context import findings_of
 from pathloom.service.engine.targets import Target
 from pathloom.service.privacy.view import View
+from pathloom.service.report.titles import group_titles
 
 _MOST_SHOWN_TOGETHER = 12
 
@@ -63,6 +65,15 @@ class Shown:
         if same[0] is not view:
             return None
         return Shown(run, {str(peer["group"]): peer for peer in same}, complete=len(same) == len(names))
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """What the page calls each group. A network that is shown alone has no title."""
+        return {WHOLE: WHOLE} if WHOLE in self.views else group_titles(self.views)
+
+    def sizes(self) -> dict[str, str]:
+        """By title, each group's number of actors in words."""
+        return {title: counted(self.views[name]["actors"], "actor") for name, title in self.titles.items()}
 
     def stacked(self, frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
         """A frame for each group as one."""

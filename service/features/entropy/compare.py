@@ -17,12 +17,15 @@ from pathloom.errors import InputError
 from pathloom.service.engine.context import New, Outcome, Snapshot, findings_of
 from pathloom.service.engine.sides import chosen_sides, links_to_sides, obsolete_comparisons
 from pathloom.service.engine.targets import Target
+from pathloom.service.features.comparison.stored import side_courses
+from pathloom.service.features.courses.titles import course_titles
 from pathloom.service.features.entropy.bayes import describe_procedure, posterior_nodes, stored_posteriors
 from pathloom.service.features.entropy.estimates import ESTIMATE_PARTS, confidence_level, stored_estimate
 from pathloom.service.features.entropy.options import EntropyCompareOptions
 from pathloom.service.privacy.view import View
 from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table
+from pathloom.service.report.titles import side_titles
 from pathloom.service.report.wording import NOT_PROOF_OF_NONE, students
 
 
@@ -45,6 +48,7 @@ def run(snapshot: Snapshot, options: EntropyCompareOptions) -> Outcome[EntropyPo
         pair_name = f"{name}/{' vs '.join(pair)}" if split else name
         graph = Graph(pair_name, values | {"position": position, "split": split}, kind="Comparison")
         new.append(_comparison_of_pair(graph, result, {group: sides[group] for group in pair}, options))
+    result = replace(result, titles=course_titles(sides))
     return Outcome(result, new=new, dropped=obsolete_comparisons(snapshot, name, new))
 
 
@@ -53,6 +57,7 @@ def _comparison_of_pair(
 ) -> New:
     a, b = sides
     values = dict(graph.values)
+    values["side_courses"] = side_courses(target.stored_network.properties for target in sides.values())
     for side, (group, target) in zip("ab", sides.items(), strict=True):
         values |= {f"group_{side}": group, f"actors_{side}": target.stored_network.properties["actors"]}
     densities = {"a": rate_density(result[a]), "b": rate_density(result[b])}
@@ -76,8 +81,7 @@ def section(view: View) -> Section | None:
         return None
     from pathloom.analyses.entropy import plots
 
-    a = view["group_a"]
-    b = view["group_b"]
+    a, b = side_titles(view)
     difference = stored_estimate(view, "entropy_rate_diff")
     significant = view["entropy_rate_diff_significant"]
     if significant is None:  # only the interval was stored
@@ -120,12 +124,11 @@ def section(view: View) -> Section | None:
 
 
 def _found(view: View, difference: float, *, significant: bool) -> Candidate:
-    steadier, other = view["group_a"], view["group_b"]
-    if difference > 0:
-        steadier, other = other, steadier
+    a, b = side_titles(view)
+    steadier, other = (b, a) if difference > 0 else (a, b)
     basis = f"It rests on {students(view['actors_a'])} on one side and {view['actors_b']:,} on the other."
     if significant:
         text = f"What students do next is easier to foresee in “{steadier}” than in “{other}”."
         return Candidate(Rank.DIFFERENCE, "entropy-compare", text, f"Unlikely to be chance. {basis}")
-    text = f"Neither “{view['group_a']}” nor “{view['group_b']}” is clearly the more predictable."
+    text = f"Neither “{a}” nor “{b}” is clearly the more predictable."
     return Candidate(Rank.NOTHING_CLEAR, "entropy-compare", text, f"{basis} {NOT_PROOF_OF_NONE}")

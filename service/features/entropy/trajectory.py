@@ -44,7 +44,7 @@ def run(target: Target, options: TrajectoryOptions) -> Outcome[Trajectory]:
 
 def together(groups: Grouped[Any]) -> Trajectories:
     """The trajectories of the groups, which one plot draws."""
-    return Trajectories(groups.members, notes=groups.notes)
+    return Trajectories(groups.members, titles=groups.titles, notes=groups.notes)
 
 
 def section(view: View) -> Section | None:
@@ -84,13 +84,8 @@ def section(view: View) -> Section | None:
         parts.append(
             f"Left out as resting on fewer than {view.min_actors} actors: {counted(hidden, 'window')}."
         )
-    groups = {
-        name: frame
-        for name, frame in {
-            name: _windows(other) for name, other in groups_drawn_together(view, "entropy-trajectory").items()
-        }.items()
-        if len(frame)
-    }
+    siblings = groups_drawn_together(view, "entropy-trajectory")
+    groups = {name: frame for name, other in siblings.items() if len(frame := _windows(other))}
     if len(groups) > 1:
         parts.append(
             Figure(

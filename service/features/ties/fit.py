@@ -31,7 +31,7 @@ from pathloom.service.features.ties.options import StorageOptions
 from pathloom.service.privacy.rows import enough_actors
 from pathloom.service.privacy.view import View
 from pathloom.service.report.findings import Candidate, Rank
-from pathloom.service.report.section import Figure, Section, Table, columns
+from pathloom.service.report.section import Figure, Part, Section, Table, columns
 from pathloom.service.report.wording import NOT_PROOF_OF_NONE, NOT_THE_CAUSE, people
 
 MAX_PREDICTIONS = 100_000
@@ -44,7 +44,6 @@ _EFFECTS = {
     "random": "random coefficients for each network",
     "separate": "separate coefficients for each network",
 }
-Parts = list[str | Figure | Table]
 
 
 def _pull(database: Database, dataset: Row) -> Ties:
@@ -201,7 +200,7 @@ def section(view: View) -> Section | None:
     summary = view["summary"]
     if view["auc"]:
         summary += f" Its AUC is {view['auc']:.3f}, on the ties that it was fitted to, which is optimistic."
-    parts: Parts = [summary]
+    parts: list[Part] = [summary]
     if view["effects"] != "separate":
         parts.append(Figure(plots.draw_estimates(coefficients), "Posterior means with 95% intervals."))
     parts += [
@@ -253,7 +252,7 @@ def _found(view: View, coefficients: pd.DataFrame) -> list[Candidate]:
     ]
 
 
-def _forest(view: View, coefficients: pd.DataFrame, peers: list[StoredNetwork]) -> Parts:
+def _forest(view: View, coefficients: pd.DataFrame, peers: list[StoredNetwork]) -> list[Part]:
     """A forest plot of the effects by network, if there are any, beside the other fits of the same model."""
     from pathloom.analyses.ties import plots
 
@@ -277,14 +276,14 @@ def _forest(view: View, coefficients: pd.DataFrame, peers: list[StoredNetwork]) 
     ]
 
 
-def _networks(view: View) -> Parts:
+def _networks(view: View) -> list[Part]:
     """The latent spaces and the predictive checks of the networks that are large enough to show."""
     from pathloom.analyses.ties import plots
 
     positions = view.nodes("Position")
     checks = view.nodes("PredictiveCheck")
     small = positions.groupby("network")["index"].transform("size") < view.min_actors
-    parts: Parts = []
+    parts: list[Part] = []
     if hidden := positions.loc[small, "network"].nunique():
         parts.append(
             f"Networks of fewer than {view.min_actors} actors are in the fit, but not shown ({hidden:,})."
@@ -309,7 +308,7 @@ def _networks(view: View) -> Parts:
     return parts
 
 
-def _comparison(view: View, peers: list[StoredNetwork]) -> Parts:
+def _comparison(view: View, peers: list[StoredNetwork]) -> list[Part]:
     """The ranking by WAIC of all fits of the same ties. It is shown once, with the last of them."""
     if len(peers) < 2 or peers[-1].name != view.stored_network.name or not view["waic"]:
         return []

@@ -1,6 +1,7 @@
 """Store trends as Series nodes, and show them in the report."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -12,10 +13,12 @@ from pathloom.cypher.database import Row
 from pathloom.cypher.findings import Findings, Nodes
 from pathloom.service.engine.context import Outcome, findings_of
 from pathloom.service.engine.targets import Target
+from pathloom.service.features.courses.titles import course_titles
 from pathloom.service.features.trends.series import keys_of, shown_series, with_lists
 from pathloom.service.privacy.view import View
 from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Figure, Part, Section, Table, columns
+from pathloom.service.report.titles import group_titles, with_titles
 from pathloom.service.report.wording import (
     NOT_PROOF_OF_NONE,
     capitalised,
@@ -37,7 +40,7 @@ def run(targets: Mapping[str, Target], options: TrendOptions) -> Outcome[Trend |
     found = {
         group: [_findings(trend, _differences(trends, group, targets))] for group, trend in trends.items()
     }
-    return Outcome(trends, by_group=found)
+    return Outcome(replace(trends, titles=course_titles(targets)), by_group=found)
 
 
 def _findings(trend: Trend, differences: list[Nodes]) -> Findings:
@@ -88,14 +91,15 @@ def section(view: View) -> Section | None:
     differences = view.nodes("TrendDifference")
     if len(differences) and len(nodes):
         tests = columns(differences, "group_a", "group_b", *keys_of(differences), "diff", *_TEST)
-        series = {view["group"]: points}
-        for name in differences["other_network"].unique():
-            if other := view.peer(name):
-                series[other["group"]] = shown_series(other, "trend")[1]
-        cells = clearest_first(tests.rename(columns={"diff": "slope"}))
+        others = [other for name in differences["other_network"].unique() if (other := view.peer(name))]
+        titles = group_titles({own["group"]: own for own in (view, *others)})
+        series = {titles[view["group"]]: points}
+        series |= {titles[other["group"]]: shown_series(other, "trend")[1] for other in others}
+        titled = with_titles(tests, titles)
+        cells = clearest_first(titled.rename(columns={"diff": "slope"}))
         found += _apart(cells, stored_run)
         parts += [
-            difference_sentence(tests, period),
+            difference_sentence(titled, period),
             Figure(
                 draw_series(_with_points(series), cells, period, alpha, states),
                 f"The same shares in each {period}, with the groups together.",
@@ -105,6 +109,7 @@ def section(view: View) -> Section | None:
                 tests.sort_values("p"),
                 shown=10,
                 title="Differences between the groups' trends",
+                group_titles=titles,
             ),
         ]
     who = "within each" if view["trend_scheme"] == "within" else "by"

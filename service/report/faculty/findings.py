@@ -9,8 +9,9 @@ from pathloom.analyses.alerts.phrases import activity_name, day_name, followed_b
 from pathloom.service.privacy.course_shares import Activity, Standing
 from pathloom.service.report.faculty.terms import Term
 from pathloom.service.report.faculty.written import Finding
+from pathloom.service.report.findings import MOST_FINDINGS
+from pathloom.service.report.wording import capitalised, full_date
 
-MOST_FINDINGS = 5
 _URGENCY = ("no-data", "change", "activity", "new-state")
 _WEEKS_TO_COMPARE = 3
 _LEAST_POINTS = 5
@@ -19,7 +20,7 @@ _MANY_ABSENT = 0.1
 
 @dataclass(frozen=True, slots=True)
 class Reported:
-    """When a report is of."""
+    """The week that a report covers, and which alerts are new in it."""
 
     week: date | None
     """The Monday of the last complete week that has data."""
@@ -113,9 +114,8 @@ def _against_last_term(term: Term, anchor: str, *, name_course: bool) -> list[Fi
         f"{opening}{activity_name(now.state)} makes up {now.share} of students’ actions, against "
         f"{then.share} last term."
     )
-    text = text[0].upper() + text[1:]
     trust = "Too large for chance. But these are other students, and last term is counted to its end."
-    return [Finding(term.course.id, text, trust, "last-term", term.start, anchor)]
+    return [Finding(term.course.id, capitalised(text), trust, "last-term", term.start, anchor)]
 
 
 def _absences(term: Term) -> list[Finding]:
@@ -159,7 +159,7 @@ def _quiet_course(term: Term, week: date | None) -> Finding:
         trust = "Either it has not begun, or its export is missing."
         return Finding(id_, "No data have come for this course yet.", trust, "quiet", None, "about")
     if not term.running:
-        text = f"Its last week of teaching was that of {day_name(term.end)} {term.end.year}."
+        text = f"Its last week of teaching was that of {full_date(term.end)}."
         trust = "This is read from the data: hardly anything has come since."
         return Finding(id_, text, trust, "quiet", term.end, "term")
     if term.weeks and term.weeks[-1].missing:

@@ -13,7 +13,6 @@ from pathloom.service.privacy.course_pages import ShownFaculty
 from pathloom.service.privacy.course_shares import Standing
 from pathloom.service.report.faculty import charts, wording
 from pathloom.service.report.faculty.findings import (
-    MOST_FINDINGS,
     Reported,
     alert_anchor,
     differences_from_last_term,
@@ -21,6 +20,9 @@ from pathloom.service.report.faculty.findings import (
 )
 from pathloom.service.report.faculty.terms import Term
 from pathloom.service.report.faculty.written import Finding
+from pathloom.service.report.findings import MOST_FINDINGS
+from pathloom.service.report.page import environment_of
+from pathloom.service.report.wording import full_date
 
 _MANY_COURSES = 40
 """With more, the courses that have news are listed apart, and the earlier ones are folded away."""
@@ -29,19 +31,12 @@ _RARE_PERCENT = 1
 
 @cache
 def _templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("pathloom.service.report.faculty", "."),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        undefined=jinja2.StrictUndefined,
-        auto_reload=False,
-    )
+    environment = environment_of("pathloom.service.report.faculty")
     environment.filters |= {
         "label": wording.label,
         "day": day_name,
         "short_day": wording.short_day,
-        "full_day": wording.full_day,
+        "full_date": full_date,
         "week_span": wording.week_span,
         "trend": wording.trend,
         "active": wording.active,

@@ -11,6 +11,7 @@ from pathloom.analyses.alerts.alert import Alert
 from pathloom.service.privacy.alerts import alerts_of_course
 from pathloom.service.privacy.course_pages import ShownCourse
 from pathloom.service.privacy.course_weeks import BETWEEN_TERMS, Week, run_starts
+from pathloom.service.report.wording import reading_order
 
 WEEK = timedelta(weeks=1)
 LONGEST_SILENCE = 4 * WEEK
@@ -70,18 +71,12 @@ def terms_of(courses: Sequence[ShownCourse], alerts: Sequence[Alert]) -> tuple[d
         if term.running and term.weeks and week:
             term.weeks = _every_week(term.course.weeks, term.weeks[0].monday, week)
         _add_alerts(term, alerts_of_course(alerts, term.course.id, term.course.name))
-    return week, sorted(terms, key=lambda term: (_natural(term.course.name), term.course.id))
+    return week, sorted(terms, key=lambda term: (reading_order(term.course.name), term.course.id))
 
 
 def _readable(course: ShownCourse) -> ShownCourse:
     """Without a table of courses a name is an id, and a bare number would not read as a course."""
     return replace(course, name=f"Course {course.name}") if course.name.isdecimal() else course
-
-
-def _natural(name: str) -> list[str | int]:
-    return [
-        int(part) if at % 2 else part for at, part in enumerate(re.split(r"([0-9]{1,9})", name.casefold()))
-    ]
 
 
 def _every_week(weeks: Sequence[Week], first: date, last: date) -> list[Week]:

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from pathloom.analyses.alerts.phrases import activity_name, day_name
 from pathloom.service.privacy.course_weeks import Week
+from pathloom.service.report.wording import capitalised, full_date
 
 _LEAST_MOVE = 0.1
 
@@ -18,7 +19,7 @@ def label(state: str) -> str:
     ('Quiz review', 'wiki: page viewed', 'pH')
     """
     name = activity_name(state)
-    return name[1:-1] if name.startswith("“") else name[0].upper() + name[1:]
+    return name[1:-1] if name.startswith("“") else capitalised(name)
 
 
 def short_day(day: date) -> str:
@@ -27,17 +28,14 @@ def short_day(day: date) -> str:
     return f"{number}\N{NO-BREAK SPACE}{month[:3]}"
 
 
-def full_day(day: date) -> str:
-    return f"{day_name(day)} {day.year}"
-
-
 def week_span(monday: date) -> str:
-    """
+    """A week's first and last day.
+
     >>> week_span(date(2026, 11, 2)), week_span(date(2026, 10, 26))
     ('2 to 8 November 2026', '26 October to 1 November 2026')
     """
     sunday = monday + timedelta(days=6)
-    return f"{monday.day if monday.month == sunday.month else day_name(monday)} to {full_day(sunday)}"
+    return f"{monday.day if monday.month == sunday.month else day_name(monday)} to {full_date(sunday)}"
 
 
 def trend(weeks: Sequence[Week]) -> str:

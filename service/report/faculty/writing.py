@@ -16,17 +16,17 @@ from pathloom.service.privacy.alerts import shown_alerts
 from pathloom.service.privacy.course_pages import ShownFaculty, shown_courses
 from pathloom.service.privacy.gate import admit
 from pathloom.service.report.faculty.findings import (
-    MOST_FINDINGS,
     Reported,
     course_findings,
     faculty_findings,
 )
 from pathloom.service.report.faculty.pages import course_page, faculty_page
 from pathloom.service.report.faculty.terms import WEEK, Term, terms_of
-from pathloom.service.report.faculty.wording import full_day
 from pathloom.service.report.faculty.written import Finding, Page
 from pathloom.service.report.files import COURSES, PAGE, TABLES, course_pages, drafting, replace_together
+from pathloom.service.report.findings import MOST_FINDINGS
 from pathloom.service.report.options import ReportOptions
+from pathloom.service.report.wording import full_date
 from pathloom.service.report.writing import Report
 
 
@@ -92,7 +92,7 @@ def write_faculty_report(
     findings: Sequence[Finding] = faculty_findings(terms, alerts, reported, rows)
     notes = []
     if week and (as_of or date.today()) - week >= 3 * WEEK:
-        notes.append(f"No complete week of data has come since that of {full_day(week)}.")
+        notes.append(f"No complete week of data has come since that of {full_date(week)}.")
     text = faculty_page(
         faculty,
         terms,
@@ -135,7 +135,7 @@ def _shown(
 
 def _subject(name: str, week: date | None) -> str:
     line = " ".join(name.split())
-    return f"{line}: the week of {full_day(week)}" if week else line
+    return f"{line}: the week of {full_date(week)}" if week else line
 
 
 def _holds(path: Path, content: bytes) -> bool:
