@@ -54,9 +54,23 @@ def load_all(context: Context, plan: Plan, memo: Memo, log: StepLog) -> bool:
     memo.stamp = after.get("stamp", "")
     if before and before.get("lineage") != after.get("lineage"):  # a drop, say, came between two loads
         memo.logs = {}
+    if after.get("timed") and not before.get("timed") and _sets_clock_only_at_top(plan):
+        log.note(
+            "[load]",
+            f"The weeks, and any times without an offset, are in {after['timezone']}: the timezone at the "
+            f'top of the file does not apply to the log. If that is wrong, add timezone = "{plan.timezone}" '
+            "under [load], drop the dataset and run again.",
+        )
     if context.window.since and after:
         log.run("[retention]", partial(_expire, context, context.window.since))
     return before.get("revision") != after.get("revision")
+
+
+def _sets_clock_only_at_top(plan: Plan) -> bool:
+    """Whether the file names a time zone other than UTC, and its logs are read without one."""
+    logs = [step.options for step in plan.steps if step.job.name == "load"]
+    is_named = any("timezone" in options.model_fields_set for options in logs)
+    return plan.timezone not in (None, "", "UTC", "Etc/UTC") and bool(logs) and not is_named
 
 
 def _window(plan: Plan, dataset: Row) -> Window:
@@ -113,9 +127,7 @@ class _Loading:
         fresh = [file for file, key in keys.items() if not self._was_read(key, end)]
         if not fresh and not step.sources:
             return _unchanged(files), ()
-        from pathloom.service.features.events.load import (
-            with_set_aside_file,  # slow, as it brings the readers
-        )
+        from pathloom.service.features.events.load import with_set_aside_file  # imports all the readers
 
         parts = self._in_parts(fresh)
         reports = []

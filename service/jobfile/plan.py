@@ -161,7 +161,7 @@ def read_job_file(path: Path) -> Plan:
     path = path.resolve()
     with errors_located_in(path.name):
         tables = _parse(path)
-        plain = {key: tables.pop(key) for key in list(tables) if not isinstance(tables[key], dict | list)}
+        plain = {key: tables.pop(key) for key in list(tables) if _is_of_header(key, tables[key])}
         _refuse_late_header(tables)
         header = _Header(**plain)
         timezone = header.timezone and ReadOptions(timezone=header.timezone).timezone
@@ -187,6 +187,10 @@ def read_job_file(path: Path) -> Plan:
         header.retention,
         delivery=delivery,
     )
+
+
+def _is_of_header(key: str, value: Any) -> bool:
+    return key in _Header.model_fields or not isinstance(value, dict | list)
 
 
 def _delivery(tables: dict[str, Any], folder: Path, report: ReportOptions | None) -> Delivery:

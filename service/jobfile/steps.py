@@ -58,6 +58,11 @@ class StepLog:
         self.steps[-1] = Done(last.step, True, seconds, f"{last.outcome}\n{outcome}")
         announce(f"    {outcome}")
 
+    def note(self, label: str, note: str) -> None:
+        """Add a note that no single step gave."""
+        self.notes[note] = f"{label} {note}"
+        announce(f"Note: {label} {note}")
+
     def skip(self, label: str) -> None:
         self._add(Done(label, False, 0.0, UP_TO_DATE), ())
 

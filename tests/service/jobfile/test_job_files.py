@@ -65,6 +65,7 @@ def ran(summary):
         ("[describe]\ncsv = 'a.xlsx'", r"\[describe\]: csv is the name of a file that ends in .csv"),
         ("[[trend]]\n[[trend]]\nstate = 'Quiz'", r"number 2 would replace the result of .* or a csv"),
         ("[[trend]]\ncsv = 'a.csv'\n[[trend]]\nstate = 'Quiz'\n[report]", "To keep both"),
+        ("timezone = ['UTC']\n[report]", "timezone should be a valid string"),
         ("[report", "not TOML"),
         ("", "nothing to do"),
     ],
@@ -215,6 +216,23 @@ def test_a_term_is_replayed_and_what_is_past_retention_stays_out(db, job, datase
     assert not db.run(job(LOAD), as_of=today).new_data
     with pytest.raises(InputError, match="cannot be seen as of 2026-09-10"):
         db.run(path, as_of="2026-09-10")
+
+
+@pytest.mark.notes("does not apply to the log")
+@pytest.mark.parametrize(("own", "clock"), [("", "UTC"), ("timezone = 'Asia/Tokyo'\n", "Asia/Tokyo")])
+def test_a_first_load_notes_a_time_zone_that_stands_only_at_the_top(db, job, dataset, own, clock):
+    path = job("timezone = 'Europe/Helsinki'\n" + LOAD + own)
+    notes = db.run(path).notes
+    assert ['add timezone = "Europe/Helsinki" under [load]' in note for note in notes] == (
+        [] if own else [True]
+    )
+    assert one(db, "MATCH (d:Dataset {name: $name}) RETURN d.timezone", name=dataset) == clock
+    assert db.run(path).notes == ()
+
+
+def test_a_table_draws_the_plots_of_groups_that_its_command_does(db, job, tmp_path):
+    db.run(job(LOAD + "[flow]\nby = 'group'\nplot = 'flow.svg'\nplot_kind = 'difference'\n"))
+    assert "control" in (tmp_path / "flow.svg").read_text(encoding="utf-8")
 
 
 def test_a_job_loads_again_what_was_taken_back_but_not_what_was_trimmed(db, job, dataset):
