@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from pathloom.analyses.core.arrays import Bools, Ints, offsets_of
-from pathloom.service.privacy.counts import Cells, Counts
+from pathloom.service.privacy.counts import Counts
 from pathloom.service.privacy.footprints import Keys
 from pathloom.service.privacy.suppression import (
     COVER,
@@ -47,9 +47,9 @@ def judge_cells(family: Sequence[Table], totals: Sequence[Total], min_actors: in
     `named` are the states whose names a reader may learn. A count of any other says nothing of what was done.
     """
     for table in family:
-        cells = table.visits.by_cell
-        statuses = np.where((cells.support < min_actors) | np.isin(cells.keys, table.barred), SECRET, OPEN)
-        table.state_statuses = np.where(np.isin(cells.keys, named), statuses, COVER).astype(np.int8)
+        visits = table.visits
+        statuses = np.where((visits.support < min_actors) | np.isin(visits.cells, table.barred), SECRET, OPEN)
+        table.state_statuses = np.where(np.isin(visits.cells, named), statuses, COVER).astype(np.int8)
     found = _Equations(family, totals, min_actors, of_edges=False).judged()
     for table, statuses in zip(family, found, strict=True):
         table.state_statuses = statuses
@@ -63,15 +63,15 @@ def judge_cells(family: Sequence[Table], totals: Sequence[Total], min_actors: in
 
 def _first_edge_statuses(table: Table, min_actors: int) -> Statuses:
     """The statuses that a table's edges have before any is withheld to protect another."""
-    cells = table.steps.by_cell
-    states = table.visits.by_cell.keys
+    steps = table.steps
+    states = table.visits.cells
 
     def touches(chosen: Bools) -> Bools:
         return np.isin(table.sources, states[chosen]) | np.isin(table.targets, states[chosen])
 
-    statuses = np.full(len(cells.keys), OPEN, dtype=np.int8)
-    statuses[np.isin(cells.keys, table.absent)] = KNOWN  # it protects nothing, as it may follow
-    statuses[(cells.support < min_actors) | np.isin(cells.keys, table.barred)] = SECRET
+    statuses = np.full(len(steps.cells), OPEN, dtype=np.int8)
+    statuses[np.isin(steps.cells, table.absent)] = KNOWN  # it protects nothing, as it may follow
+    statuses[(steps.support < min_actors) | np.isin(steps.cells, table.barred)] = SECRET
     # The edges into a state would add up to its count.
     statuses[touches(table.state_statuses >= PARTNER)] = SECRET
     statuses[touches(table.state_statuses == COVER)] = COVER
@@ -90,7 +90,7 @@ class _Equations:
         self.family = family
         self.min_actors = min_actors
         self.of_edges = of_edges
-        self.cell_sets: list[Cells] = []
+        self.counts_of_terms: list[Counts] = []
         self.statuses: list[Statuses] = []
         self.entries: list[tuple[Ints, Ints, Ints]] = []
         self.pooled: list[bool] = []
@@ -104,9 +104,9 @@ class _Equations:
     def _counts(self, tables: Collection[Table]) -> list[Counts]:
         return [table.steps if self.of_edges else table.visits for table in tables]
 
-    def _add_terms(self, cells: Cells, statuses: Statuses) -> Ints:
+    def _add_terms(self, counts: Counts, statuses: Statuses) -> Ints:
         """Add a term for each cell, and return the terms' numbers."""
-        self.cell_sets.append(cells)
+        self.counts_of_terms.append(counts)
         self.statuses.append(statuses)
         self.size += len(statuses)
         return np.arange(self.size - len(statuses), self.size)
@@ -122,7 +122,7 @@ class _Equations:
         statuses = table.edge_statuses if self.of_edges else table.state_statuses
         if table not in self.family:
             statuses = np.where(statuses == OPEN, KNOWN, statuses).astype(np.int8)
-        terms = self.terms[table] = self._add_terms(self._counts([table])[0].by_cell, statuses)
+        terms = self.terms[table] = self._add_terms(self._counts([table])[0], statuses)
         if not self.of_edges:
             return
         # A row's total is a count over its probability. A column's is the state's count less its starts.
@@ -130,7 +130,7 @@ class _Equations:
         if not table.directed:
             no_loop = table.sources != table.targets
             margins = [(np.append(table.sources, table.targets[no_loop]), np.append(terms, terms[no_loop]))]
-        shown = table.visits.by_cell.keys[table.state_statuses <= OPEN]
+        shown = table.visits.cells[table.state_statuses <= OPEN]
         for states, margin_terms in margins:
             # With one edge alone, no probability is shown, and an arrival does not say where it came from.
             distinct, edges = np.unique(states, return_counts=True)
@@ -143,21 +143,21 @@ class _Equations:
         """Add, for each cell, the sum: parts + rest - whole = 0."""
         if total.rest is None:
             assert total.whole is not None
-            rest = Counts.sum(self._counts([total.whole]), self._counts(total.parts)).by_cell
+            rest = Counts.sum(self._counts([total.whole]), self._counts(total.parts))
         else:
-            rest = Counts.sum(self._counts(total.rest)).by_cell
+            rest = Counts.sum(self._counts(total.rest))
         statuses = np.where(rest.support < self.min_actors, SECRET, COVER).astype(np.int8)
         terms = [*(self.terms[table] for table in total.tables), self._add_terms(rest, statuses)]
-        keys = [*(counts.by_cell.keys for counts in self._counts(total.tables)), rest.keys]
+        keys = [*(counts.cells for counts in self._counts(total.tables)), rest.cells]
         signs = [-1 if table is total.whole else 1 for table in total.tables] + [1]
         if total.whole is None:
-            whole = Counts.sum(self._counts([*total.parts, *(total.rest or ())])).by_cell
+            whole = Counts.sum(self._counts([*total.parts, *(total.rest or ())]))
             terms.append(
                 self._add_terms(
                     whole, np.where(whole.support < self.min_actors, COVER, KNOWN).astype(np.int8)
                 )
             )
-            keys.append(whole.keys)
+            keys.append(whole.cells)
             signs.append(-1)
         sizes = [len(part) for part in terms]
         self._add_sums(np.concatenate(keys), np.concatenate(terms), np.repeat(signs, sizes), pooled=True)
@@ -168,15 +168,18 @@ class _Equations:
         if self.entries:
             numbers, terms, signs = map(np.concatenate, zip(*self.entries, strict=True))
             sums = sparse.csr_array((signs, (numbers, terms)), shape=(len(self.pooled), self.size))
-            costs = np.concatenate([cells.totals for cells in self.cell_sets])
+            costs = np.concatenate([counts.totals for counts in self.counts_of_terms])
             statuses = suppress(System(sums, np.array(self.pooled), costs, self._enough()), statuses)
         return [statuses[self.terms[table]] for table in self.family]
 
     def _enough(self) -> Callable[[Ints], bool]:
         """A test of whether some terms together rest on at least `min_actors` people."""
-        support = np.concatenate([cells.support for cells in self.cell_sets])
-        offsets = offsets_of(support)
-        actors = np.concatenate([cells.actors for cells in self.cell_sets])
+        support = np.concatenate([counts.support for counts in self.counts_of_terms])
+        # Who is behind a term matters only if they are few.
+        offsets = offsets_of(np.where(support < self.min_actors, support, 0))
+        actors = np.concatenate(
+            [one.actors_of(one.support < self.min_actors) for one in self.counts_of_terms]
+        )
 
         def enough(terms: Ints) -> bool:
             if support[terms].max() >= self.min_actors:

@@ -43,7 +43,7 @@ def lies_within(part: Table, whole: Table) -> bool:
 
 def _fit_side_by_side(whole: Table, candidates: Iterable[Table]) -> list[Table]:
     """As many of the candidates, largest first, as fit into the whole side by side."""
-    room = whole.visits.values.copy()
+    room = whole.visits.values.astype(np.float64)
     parts = []
     for candidate in sorted(candidates, key=lambda table: -table.events):
         visits = candidate.visits.within(whole.listed)
@@ -98,7 +98,7 @@ def few_apart(one: Table, other: Table, min_actors: int) -> bool:
     ):
         return False
     shared = one.listed & other.listed
-    return 0 < len(Counts.sum([one.visits], [other.visits]).within(shared).people) < min_actors
+    return 0 < len(Counts.sum([one.visits], [other.visits]).within(shared).actors) < min_actors
 
 
 def _tables_that_expose(table: Table, known: Sequence[Table], min_actors: int) -> list[Table] | None:
@@ -126,12 +126,7 @@ def _together(tables: Sequence[Table]) -> Table:
 
 def _is_known(table: Table, known: Iterable[Table]) -> bool:
     """Whether readers already have a table of exactly these visits."""
-    return any(
-        np.array_equal(table.visits.entries, other.visits.entries)
-        and np.array_equal(table.visits.values, other.visits.values)
-        for other in known
-        if other.events == table.events
-    )
+    return any(table.visits.equals(other.visits) for other in known if other.events == table.events)
 
 
 def _derivable(

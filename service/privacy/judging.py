@@ -351,7 +351,7 @@ class _Gatekeeper:
             if "actors_both" in case.frames[1]:
                 few = case.frames[1]["actors_both"].between(1, self.min_actors - 1).to_numpy()
                 table.barred = np.append(table.barred, case.edge_keys[few])
-            table.absent = np.setdiff1d(table.steps.by_cell.keys, case.edge_keys)
+            table.absent = np.setdiff1d(table.steps.cells, case.edge_keys)
             yield table
 
     def _with_statuses(self, case: _StoredResult, tables: Sequence[Table]) -> Ruling:
@@ -360,10 +360,8 @@ class _Gatekeeper:
         hidden_states = np.zeros(len(states), dtype=bool)
         hidden_edges = np.zeros(len(edges), dtype=bool)
         for table in tables:
-            hidden_states |= np.isin(
-                case.state_keys, table.visits.by_cell.keys[table.state_statuses >= COVER]
-            )
-            hidden_edges |= np.isin(case.edge_keys, table.steps.by_cell.keys[table.edge_statuses >= COVER])
+            hidden_states |= np.isin(case.state_keys, table.visits.cells[table.state_statuses >= COVER])
+            hidden_edges |= np.isin(case.edge_keys, table.steps.cells[table.edge_statuses >= COVER])
         shown: Bools = ~hidden_states & enough_actors(states, self.min_actors)
         further = edges[hidden_edges & enough_actors(edges, self.min_actors)]
         ruling = _also_withholding(

@@ -117,7 +117,7 @@ class Reader:
     def _named(self, family: Sequence[Table]) -> Keys:
         """The states that enough people visit, in the family as a whole or in a table that is known."""
         every = [Counts.sum([table.visits for table in family]), *(table.visits for table in self.known)]
-        return np.concatenate([one.by_cell.keys[one.by_cell.support >= self.min_actors] for one in every])
+        return np.concatenate([one.cells[one.support >= self.min_actors] for one in every])
 
 
 def _adds_up(whole: Table, groups: Sequence[Table]) -> bool:

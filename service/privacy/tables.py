@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.core.arrays import run_numbers
+from pathloom.analyses.core.arrays import narrow
 from pathloom.service.privacy.counts import Counts, edge_keys
 from pathloom.service.privacy.footprints import Footprint, Keys, keys_of, packed, unpacked
 from pathloom.service.privacy.suppression import Statuses
@@ -54,7 +54,7 @@ class Table:
     visits: Counts
     steps: Counts = field(default_factory=lambda: Counts.sum([]))
     sources: Keys = field(default_factory=_no_keys)
-    """The source of each of `steps.by_cell`."""
+    """The source of each of `steps.cells`."""
     targets: Keys = field(default_factory=_no_keys)
     counting: str = ""
     directed: bool = True
@@ -64,20 +64,24 @@ class Table:
     barred: Keys = field(default_factory=_no_keys)
     """States and edges that are secret whatever their actors."""
     state_statuses: Statuses = field(default_factory=_no_statuses)
-    """What a reader knows of each of `visits.by_cell`. It is filled in when the table is judged."""
+    """What a reader knows of each of `visits.cells`. It is filled in when the table is judged."""
     edge_statuses: Statuses = field(default_factory=_no_statuses)
 
     @classmethod
     def of_footprint(cls, label: Label, footprint: Footprint) -> Self:
         states = footprint.states
         directed = bool(footprint.directed)
-        visitors = footprint.actors[run_numbers(footprint.visit_offsets.astype(np.int64))]
-        visits = Counts.of(visitors, states[footprint.visit_states], footprint.visit_counts)
-        walkers = footprint.actors[run_numbers(footprint.step_offsets.astype(np.int64))]
-        rows, columns = np.divmod(footprint.step_cells.astype(np.int64), len(states))
-        steps, sources, targets = _edges(
-            walkers, states[rows], states[columns], footprint.step_counts, directed=directed
+        actors = footprint.actors
+        visits = Counts.of(
+            actors, states, footprint.visit_offsets, footprint.visit_states, footprint.visit_counts
         )
+        used = np.zeros(len(states) ** 2, dtype=bool)
+        used[footprint.step_cells] = True
+        rows, columns = np.divmod(np.flatnonzero(used), len(states))
+        edges = edge_keys(states[rows], states[columns], directed=directed)
+        edge_of_entry = narrow(np.cumsum(used) - used)[footprint.step_cells]
+        steps = Counts.of(actors, edges, footprint.step_offsets, edge_of_entry, footprint.step_counts)
+        sources, targets = _ends(steps, edges, states[rows], states[columns])
         return cls(label, states, visits, steps, sources, targets, str(footprint.counting), directed)
 
     @classmethod
@@ -97,12 +101,12 @@ class Table:
         cells that are withheld together then rest on no more people than the largest of them.
         """
         states, edges = frames
-        people, row, shares = _same_people(states, min_actors)
         listed = keys_of(states["state"])
-        visits = Counts.of(people, listed[row], shares)
-        people, row, shares = _same_people(edges, min_actors)
-        ends = keys_of(edges["source"])[row], keys_of(edges["target"])[row]
-        steps, sources, targets = _edges(people, *ends, shares, directed=directed)
+        visits = _of_same_people(states, listed, min_actors)
+        ends = keys_of(edges["source"]), keys_of(edges["target"])
+        keys = edge_keys(*ends, directed=directed)
+        steps = _of_same_people(edges, keys, min_actors)
+        sources, targets = _ends(steps, keys, *ends)
         return cls(label, listed, visits, steps, sources, targets, counting, directed, guess)
 
     @cached_property
@@ -111,7 +115,7 @@ class Table:
 
     @property
     def actors(self) -> int:
-        return self.guess.actors if self.guess else len(self.visits.people)
+        return self.guess.actors if self.guess else len(self.visits.actors)
 
     @cached_property
     def events(self) -> float:
@@ -149,25 +153,19 @@ class Table:
 _ARRAYS = ("states", "sources", "targets", "state_statuses", "edge_statuses")
 
 
-def _edges(
-    actors: Keys, sources: Keys, targets: Keys, values: np.ndarray, *, directed: bool
-) -> tuple[Counts, Keys, Keys]:
-    """The counts, and the two ends of each of their cells."""
-    cells = edge_keys(sources, targets, directed=directed)
-    steps = Counts.of(actors, cells, values)
-    place, distinct = pd.factorize(cells, sort=True)
-    entry = np.empty(len(distinct), dtype=np.int64)
-    entry[place] = np.arange(len(cells))  # any entry of a cell has its ends
-    entry = entry[np.searchsorted(distinct, steps.by_cell.keys)]
-    return steps, sources[entry], targets[entry]
+def _ends(steps: Counts, edges: Keys, sources: Keys, targets: Keys) -> tuple[Keys, Keys]:
+    """The two ends of each of `steps.cells`, given some edges in any order, with their ends."""
+    order = np.argsort(edges)
+    edge = order[np.searchsorted(edges, steps.cells, sorter=order)]
+    return sources[edge], targets[edge]
 
 
-def _same_people(frame: pd.DataFrame, min_actors: int) -> tuple[Keys, np.ndarray, np.ndarray]:
-    """Entries for the rows of a frame: a person, the row, and that person's even share of its `count`."""
+def _of_same_people(frame: pd.DataFrame, cells: Keys, min_actors: int) -> Counts:
+    """Counts in which each row of a frame is a cell, and the first few people share its `count` evenly."""
     counted = frame.reindex(columns=["actors", "count"])
     actors = counted["actors"].fillna(0).to_numpy(np.int64)
     sizes = np.minimum(actors, min_actors)
     row = np.repeat(np.arange(len(frame)), sizes)
     people = np.arange(len(row)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     totals = counted["count"].fillna(counted["actors"]).to_numpy(np.float64)
-    return people.astype(np.uint64), row, totals[row] / sizes[row]
+    return Counts.of(people.astype(np.uint64), cells, np.arange(len(row) + 1), row, totals[row] / sizes[row])

@@ -43,8 +43,8 @@ def offer(reader, log, name="default", revision=1, **options):
 def shown_cells(table, log):
     states = sorted(set(log["action"]))
     keys = dict(zip(states, keys_of(states), strict=True))
-    open_states = set(table.visits.by_cell.keys[table.state_statuses <= OPEN])
-    open_edges = set(table.steps.by_cell.keys[table.edge_statuses <= OPEN])
+    open_states = set(table.visits.cells[table.state_statuses <= OPEN])
+    open_edges = set(table.steps.cells[table.edge_statuses <= OPEN])
     pairs = [(a, b) for a in states for b in states]
     ends = (np.array([keys[pair[end]] for pair in pairs]) for end in (0, 1))
     edges = {
