@@ -45,8 +45,10 @@ class Coded:
 
     @staticmethod
     def concat(parts: Sequence["Coded"]) -> "Coded":
-        labels = pc.unique(pa.concat_arrays([part.labels for part in parts]))
-        return Coded(np.concatenate([part.on(labels).codes for part in parts]), labels)
+        codes, labels = encode(pa.concat_arrays([part.labels for part in parts]))
+        moves = np.split(codes, np.cumsum([len(part.labels) for part in parts[:-1]], dtype=np.int64))
+        recoded = [part._recoded(own, labels).codes for part, own in zip(parts, moves, strict=True)]
+        return Coded(np.concatenate(recoded), labels)
 
     @staticmethod
     def tuples(parts: Sequence["Coded"]) -> "Coded":
@@ -96,6 +98,10 @@ class Coded:
 
     def compact(self) -> "Coded":
         """The same column, without the labels that no value uses."""
+        if 10 * len(self) < len(self.labels):
+            distinct = np.unique(self.codes[self.codes >= 0])
+            codes = np.where(self.codes >= 0, np.searchsorted(distinct, self.codes), MISSING)
+            return Coded(codes.astype(np.int32), self.labels.take(distinct))
         used = np.zeros(len(self.labels) + 1, dtype=bool)
         start = 0
         while start < len(self) and not used[:-1].all():  # most often the first values use every label

@@ -52,6 +52,11 @@ def look_back(events: Events, reading: Mapping[str, Any]) -> float:
     return float(2 * reading.get("longest_event", 0) + (FARTHEST_CLOCK if may_be_shifted(events) else 0))
 
 
+def farthest_reach(gap: float | None, reading: Mapping[str, Any]) -> float | None:
+    """How many seconds from any export the events lie that it may join or repeat. None sets no limit."""
+    return None if gap is None else min(gap + 2 * reading.get("longest_event", 0) + FARTHEST_CLOCK, 1e10)
+
+
 def reconciled(known: Known, new: Events, conflicts: str) -> tuple[Known, Events]:
     """Both sides, ready to be merged. With `conflicts` "add", the user has said that the events are new."""
     if not len(known.events) or not len(new):

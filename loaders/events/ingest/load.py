@@ -39,9 +39,10 @@ from pathloom.loaders.common.pseudonyms import KeySource
 from pathloom.loaders.courses.activity import activity_of
 from pathloom.loaders.courses.retention import note_expired
 from pathloom.loaders.events.ingest.changes import Changes, plan_changes
-from pathloom.loaders.events.ingest.fitting import admitted, look_back, reconciled
+from pathloom.loaders.events.ingest.fitting import admitted, farthest_reach, look_back, reconciled
+from pathloom.loaders.events.ingest.gathering import merge_in_turn
 from pathloom.loaders.events.ingest.horizons import past_retention
-from pathloom.loaders.events.ingest.merge import Known, merge
+from pathloom.loaders.events.ingest.merge import Known, Merged, merge
 from pathloom.loaders.events.ingest.packing import Pulled, batches, pack, stored_properties, unpack
 from pathloom.loaders.events.ingest.receipts import Receipt, receipts_of, swap_receipts
 from pathloom.loaders.events.ingest.respelling import with_known_labels, with_stored_labels
@@ -181,21 +182,27 @@ class _EventLoader(Loader[Events]):
             return Plan(added, only_voids)
 
         if self.stored_shape:
-            files[:] = [with_stored_labels(target.database, target.name, events) for events in files]
+            files[:] = with_stored_labels(target.database, target.name, files)
         pulled = self._pull(files, self.shape)
         known = Known(pulled.events, np.arange(len(pulled.events), dtype=np.int32))
         known = known.take(~voided(known.events.ids, self.new_voids, len(pulled.events)))
         if withdrawn := len(pulled.events) - len(known.events):
             target.notes.append(f"Voiding statements remove {counted(withdrawn, 'stored event')}.")
-        for number in numbers:
-            known, new = reconciled(known, with_known_labels(files.pop(0), known.events), self.conflicts)
+        waiting = iter(numbers)
+
+        def merge_next(earlier: Known, file: Events) -> Merged:
+            number = next(waiting)
+            earlier, new = reconciled(earlier, file, self.conflicts)
             if new.origin.format != posts.FORMAT:  # each post would leave a node behind
                 self.receipts += receipts_of(new, digests[number], _reading_without_verbs(target.dataset))
-            merged = merge(known, new, self.conflicts)
-            known = merged.known
+            merged = merge(earlier, new, self.conflicts)
             added[number] = merged.added
             updated[number] = merged.updated
-            del merged, new
+            return merged
+
+        files[:] = with_known_labels(files, known.events)
+        reach = farthest_reach(self.shape.gap, last_reading(target.settings))
+        known = merge_in_turn(known, files, merge_next, reach)
         changes = plan_changes(known, pulled, target.actors, self.shape.gap)
         self.cut = changes.sessions.cut
         if self.stored_shape is None:

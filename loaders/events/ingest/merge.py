@@ -35,6 +35,8 @@ class Known:
 @dataclass(frozen=True, slots=True)
 class Merged:
     known: Known
+    kept: Ints
+    """For each of its events, the position among the known events and then the new ones."""
     added: int
     updated: int
     """Events that were there, and gained or changed a kept value."""
@@ -46,7 +48,7 @@ def merge(known: Known, new: Events, conflicts: str) -> Merged:
     `conflicts` settles an event that is known but for a kept value: "error", "update" or "add".
     """
     if not len(known.events):
-        return Merged(Known(new, np.full(len(new), FRESH, dtype=np.int32)), len(new), 0)
+        return Merged(Known(new, np.full(len(new), FRESH, dtype=np.int32)), np.arange(len(new)), len(new), 0)
     both = concat_events([known.events, new])
     n_old = len(known.events)
     require_same_precision(both, n_old, new.origin.name)
@@ -69,8 +71,8 @@ def merge(known: Known, new: Events, conflicts: str) -> Merged:
     placed = near[_placed(moment, is_old, old, twin)]
     elsewhere = np.ones(len(both), dtype=bool)
     elsewhere[near] = False
-    merged = Known(both, stored_as).take(np.concatenate([np.flatnonzero(elsewhere), placed]))
-    return Merged(merged, len(new) - len(twin), len(updated))
+    kept = np.concatenate([np.flatnonzero(elsewhere), placed])
+    return Merged(Known(both, stored_as).take(kept), kept, len(new) - len(twin), len(updated))
 
 
 def ranks_in_runs(keys: Ints) -> Ints:
