@@ -7,6 +7,7 @@ the groups make up the whole. This module knows nothing else about networks.
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -177,7 +178,8 @@ class _Search:
 
 def _blocks(sums: sparse.csr_array) -> Ints:
     """A number for each term, which those share that some chain of sums joins."""
-    links = sparse.block_array([[None, sums.T], [sums, None]])
+    quarters: list[list[Any]] = [[None, sums.T], [sums, None]]
+    links = sparse.block_array(quarters)
     return np.asarray(connected_components(links, directed=False)[1][: sums.shape[1]])
 
 

@@ -73,7 +73,7 @@ class _Pile:
         near = self._by_actor[positions_in_runs(starts, ends - starts)]
         near = near[near < self._merged]
         near = near[self._rank[near] != _DROPPED]
-        return near[np.argsort(self._rank[near])]
+        return np.asarray(near[np.argsort(self._rank[near])])
 
     def numbered(self, positions: Ints) -> Known:
         """Some events with only their own labels. None is `FRESH`, so a merge marks those that it changes."""
