@@ -3346,7 +3346,8 @@ class DatasetJobs:
             gives the groups 'below 50' and '50 or more'.
         kind
             What a pattern is: neighbouring states (runs), two states with any others between them (gapped),
-            or each way of filling a template. Giving gaps or a template chooses that kind.
+            or each way of filling a template. A template chooses its kind, and so do gaps other than the
+            default.
         lengths
             For runs: how many states they have.
         gaps
@@ -3473,7 +3474,8 @@ class DatasetJobs:
             gives the groups 'below 50' and '50 or more'.
         kind
             What a pattern is: neighbouring states (runs), two states with any others between them (gapped),
-            or each way of filling a template. Giving gaps or a template chooses that kind.
+            or each way of filling a template. A template chooses its kind, and so do gaps other than the
+            default.
         lengths
             For runs: how many states they have.
         gaps
