@@ -15,6 +15,7 @@ from pathloom.service.privacy.counts import Counts
 from pathloom.service.privacy.footprints import Keys
 from pathloom.service.privacy.suppression import (
     COVER,
+    EXPOSED,
     KNOWN,
     OPEN,
     PARTNER,
@@ -30,15 +31,14 @@ from pathloom.service.privacy.tables import Table
 class Total:
     """A sum that a reader knows: in every cell, the parts and the rest add up to the whole."""
 
-    whole: Table | None
-    """None where it is only taken to be known."""
+    whole: Table
     parts: Sequence[Table]
     rest: Sequence[Table] | None = None
     """The tables that make up the rest, unless that is the whole less the parts."""
 
     @property
     def tables(self) -> list[Table]:
-        return [*self.parts, self.whole] if self.whole else [*self.parts]
+        return [*self.parts, self.whole]
 
 
 def judge_cells(family: Sequence[Table], totals: Sequence[Total], min_actors: int, named: Keys) -> None:
@@ -46,6 +46,25 @@ def judge_cells(family: Sequence[Table], totals: Sequence[Total], min_actors: in
 
     `named` are the states whose names a reader may learn. A count of any other says nothing of what was done.
     """
+    _judge_once(family, totals, min_actors, named)
+    while sum(_bar_ends_of_exposed(table, min_actors) for table in family):
+        _judge_once(family, totals, min_actors, named)
+
+
+def _bar_ends_of_exposed(table: Table, min_actors: int) -> bool:
+    """Bar an end of each edge of a few that follows from totals alone. Returns whether there was one.
+
+    That happens in sparse tables. A state that is withheld takes the totals of its row and column with it.
+    """
+    exposed = (table.edge_statuses == EXPOSED) & (table.steps.support < min_actors)
+    targets = table.targets[exposed]
+    ends = np.where(np.isin(targets, table.barred), table.sources[exposed], targets)
+    further = np.setdiff1d(ends, table.barred)
+    table.barred = np.append(table.barred, further)
+    return bool(len(further))
+
+
+def _judge_once(family: Sequence[Table], totals: Sequence[Total], min_actors: int, named: Keys) -> None:
     for table in family:
         visits = table.visits
         statuses = np.where((visits.support < min_actors) | np.isin(visits.cells, table.barred), SECRET, OPEN)
@@ -59,6 +78,18 @@ def judge_cells(family: Sequence[Table], totals: Sequence[Total], min_actors: in
         family, _Equations(family, alike, min_actors, of_edges=True).judged(), strict=True
     ):
         table.edge_statuses = statuses
+
+
+def assumed_total(shown: Sequence[Table], hidden: Sequence[Table], min_actors: int, named: Keys) -> Total:
+    """The sum of a split's groups, of which a reader is taken to know what the gate would show of it.
+
+    Were every cell of enough people known, the rare ones would follow from its own rows.
+    """
+    whole = Table.sum([*shown, *hidden])
+    judge_cells([whole], [], min_actors, named)
+    whole.state_statuses = np.minimum(whole.state_statuses, COVER)
+    whole.edge_statuses = np.minimum(whole.edge_statuses, COVER)
+    return Total(whole, shown, hidden)
 
 
 def _first_edge_statuses(table: Table, min_actors: int) -> Statuses:
@@ -87,7 +118,7 @@ class _Equations:
     def __init__(
         self, family: Sequence[Table], totals: Sequence[Total], min_actors: int, *, of_edges: bool
     ) -> None:
-        self.family = family
+        self.family = dict.fromkeys(family)
         self.min_actors = min_actors
         self.of_edges = of_edges
         self.counts_of_terms: list[Counts] = []
@@ -142,7 +173,6 @@ class _Equations:
     def _add_total(self, total: Total) -> None:
         """Add, for each cell, the sum: parts + rest - whole = 0."""
         if total.rest is None:
-            assert total.whole is not None
             rest = Counts.sum(self._counts([total.whole]), self._counts(total.parts))
         else:
             rest = Counts.sum(self._counts(total.rest))
@@ -150,15 +180,6 @@ class _Equations:
         terms = [*(self.terms[table] for table in total.tables), self._add_terms(rest, statuses)]
         keys = [*(counts.cells for counts in self._counts(total.tables)), rest.cells]
         signs = [-1 if table is total.whole else 1 for table in total.tables] + [1]
-        if total.whole is None:
-            whole = Counts.sum(self._counts([*total.parts, *(total.rest or ())]))
-            terms.append(
-                self._add_terms(
-                    whole, np.where(whole.support < self.min_actors, COVER, KNOWN).astype(np.int8)
-                )
-            )
-            keys.append(whole.cells)
-            signs.append(-1)
         sizes = [len(part) for part in terms]
         self._add_sums(np.concatenate(keys), np.concatenate(terms), np.repeat(signs, sizes), pooled=True)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pathloom.service.privacy.cells import Total, judge_cells
+from pathloom.service.privacy.cells import Total, assumed_total, judge_cells
 from pathloom.service.privacy.counts import Counts
 from pathloom.service.privacy.differences import (
     Subtraction,
@@ -69,14 +69,18 @@ class Reader:
             return Verdict(withheld, set())
 
         hidden = [*withheld, *left_out]
-        totals = self._guessed_totals(shown, hidden, known) if guessed else self._totals(shown, hidden, known)
         named = np.setdiff1d(self._named([*family, *left_out]), unnamed)
+        totals = self._guessed_totals(shown, hidden, known) if guessed else self._totals(shown, known)
+        groups = [*shown, *hidden]
+        wholes = (total.whole for total in totals if total.parts == shown)
+        if len(groups) > 1 and not any(guessed or _adds_up(whole, groups) for whole in wholes):
+            totals.append(assumed_total(shown, hidden, self.min_actors, named))
         judge_cells(shown, totals, self.min_actors, named)
         self.known += shown
         overlapping = {table for total in totals if not _is_copy(total) for table in total.tables}
         return Verdict(withheld, overlapping.intersection(shown))
 
-    def _totals(self, shown: list[Table], hidden: list[Table], known: list[Table]) -> list[Total]:
+    def _totals(self, shown: list[Table], known: list[Table]) -> list[Total]:
         """The sums that tie the shown tables, cell by cell, to other tables of the same data.
 
         Earlier editions are left out. Each remainder that a reader could work out is added to `rests`.
@@ -91,10 +95,6 @@ class Reader:
             totals.append(Total(found.whole, found.parts))
             if len(rest.visits):
                 self.rests.append(rest)
-        groups = [*shown, *hidden]
-        wholes = (total.whole for total in totals if total.parts == shown and total.whole)
-        if len(groups) > 1 and not any(_adds_up(whole, groups) for whole in wholes):
-            totals.append(Total(None, shown, hidden))
         return totals
 
     def _guessed_totals(self, shown: list[Table], hidden: list[Table], known: list[Table]) -> list[Total]:
@@ -112,7 +112,7 @@ class Reader:
             and (table.counting, table.guess.filter) == (first.counting, first.guess.filter)
             and table.label.revision == first.label.revision
         ]
-        return [Total(whole, shown, hidden) for whole in wholes] or [Total(None, shown, hidden)]
+        return [Total(whole, shown, hidden) for whole in wholes]
 
     def _named(self, family: Sequence[Table]) -> Keys:
         """The states that enough people visit, in the family as a whole or in a table that is known."""
@@ -126,4 +126,4 @@ def _adds_up(whole: Table, groups: Sequence[Table]) -> bool:
 
 def _is_copy(total: Total) -> bool:
     """Whether a total only says that two tables hold the same events."""
-    return bool(total.whole and len(total.parts) == 1 and _adds_up(total.whole, total.parts))
+    return len(total.parts) == 1 and _adds_up(total.whole, total.parts)

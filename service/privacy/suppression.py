@@ -29,6 +29,8 @@ PARTNER = 3
 """It is withheld to protect another."""
 SECRET = 4
 """It is withheld, and must not follow."""
+EXPOSED = 5
+"""It is secret, and no choice of partners was found that keeps it from following."""
 
 _NIL = 1e-6
 
@@ -50,7 +52,7 @@ class System:
 def suppress(system: System, statuses: Statuses) -> Statuses:
     """Turn OPEN terms into PARTNERs, until no SECRET one follows from any combination of the sums.
 
-    A secret stays unprotected only if it follows from KNOWN terms alone.
+    A secret that follows from KNOWN terms alone becomes EXPOSED.
     """
     if not (statuses >= PARTNER).any():
         return statuses
@@ -62,7 +64,7 @@ def suppress(system: System, statuses: Statuses) -> Statuses:
     if 0 < system.pooled.sum() < len(system.pooled):
         # The other sums are each table's own. They give most secrets away, and are far quicker to solve.
         search.close_chains(system.sums[np.flatnonzero(~system.pooled)])
-    search.close_chains(system.sums)
+    search.statuses[search.close_chains(system.sums)] = EXPOSED
     return search.statuses
 
 
@@ -132,11 +134,17 @@ class _Search:
             if any(map(self.gives_away, self.sums_of(term).tolist())):
                 self.set(term, PARTNER)
 
-    def close_chains(self, sums: sparse.csr_array) -> None:
-        """Protect the secrets that follow from several of these sums, as a bridge between cycles does."""
+    def close_chains(self, sums: sparse.csr_array) -> Ints:
+        """Protect the secrets that follow from several of these sums, as a bridge between cycles does.
+
+        Returns those that it cannot protect.
+        """
         by_term = sums.tocsc()
         block = _blocks(sums)
+        # What follows even if every open term is withheld would otherwise cost them all, for nothing.
         hopeless = np.zeros(len(self.statuses), dtype=bool)
+        withholdable = np.flatnonzero(self.statuses >= OPEN)
+        hopeless[withholdable[_determined(by_term[:, withholdable])]] = True
         while True:
             unknown = np.flatnonzero(self.statuses >= COVER)
             matrix = by_term[:, unknown]
@@ -146,7 +154,7 @@ class _Search:
                 # A partner that follows protects nothing, so its sums are judged again without it.
                 idle = solved[self.statuses[solved] == PARTNER]
                 if not len(idle):
-                    return
+                    return np.asarray(solved[self.statuses[solved] == SECRET])
                 for term in idle.tolist():
                     self.set(term, KNOWN)
                 self.pair_up(np.unique(self.by_term[:, idle].indices))

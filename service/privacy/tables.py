@@ -1,7 +1,8 @@
 """A table of counts as the gate judges it and remembers it: a network, or one side of a comparison."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -108,6 +109,22 @@ class Table:
         steps = _of_same_people(edges, keys, min_actors)
         sources, targets = _ends(steps, keys, *ends)
         return cls(label, listed, visits, steps, sources, targets, counting, directed, guess)
+
+    @classmethod
+    def sum(cls, groups: Sequence["Table"]) -> Self:
+        """The sum of some groups of one split."""
+        first = groups[0]
+        steps = Counts.sum([table.steps for table in groups])
+        edges = zip(*((table.steps.cells, table.sources, table.targets) for table in groups), strict=True)
+        return cls(
+            replace(first.label, name=first.label.split, split=""),
+            np.unique(np.concatenate([table.states for table in groups])),
+            Counts.sum([table.visits for table in groups]),
+            steps,
+            *_ends(steps, *map(np.concatenate, edges)),
+            first.counting,
+            first.directed,
+        )
 
     @cached_property
     def listed(self) -> frozenset[int]:

@@ -99,6 +99,28 @@ def test_no_count_of_a_few_follows_from_rows_columns_and_groups(seed):
                     assert theirs["actor"].nunique() >= LEAST
 
 
+def sparse_groups(seed):
+    rng = np.random.default_rng(seed)
+    return walks({"A": 40, "B": 60}, rng, states=rng.integers(6, 10), length=60, skew=0.2)
+
+
+@pytest.mark.parametrize("whole_first", [True, False])
+def test_sparse_tables_give_nobody_away_and_keep_most_of_their_edges(whole_first):
+    kept = []
+    for seed in (*range(6), 11, 30, 37, 54):  # in the last four, no single edges can protect some rare one
+        log = sparse_groups(seed)
+        reader = Reader(LEAST)
+        turns = [{}, {"name": "by", "by": "group"}]
+        tables = {}
+        for options in turns if whole_first else turns[::-1]:
+            tables |= offer(reader, log, **options)
+        assert what_follows(log, {group: shown_cells(table, log) for group, table in tables.items()}) == []
+        statuses = [tables[group].edge_statuses[tables[group].steps.support >= LEAST] for group in "AB"]
+        kept.append(np.mean(np.concatenate(statuses) <= OPEN))
+    assert np.median(kept) > 0.7
+    assert min(kept) > 0.3
+
+
 def test_the_reader_does_find_what_a_threshold_alone_gives_away():
     log = walks({"A": 30, "B": 30, "C": 9}, np.random.default_rng(0), states=7, skew=0.5)
     steps, shown = steps_of(log), {}
