@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from pathloom.course_key import CourseKey, stored_value
 from pathloom.cypher.database import Row, Transaction
-from pathloom.cypher.networks import StoredNetwork, named
+from pathloom.cypher.networks import StoredNetwork
 
 
 def group_values(properties: Row) -> dict[str, str]:
@@ -23,12 +23,6 @@ def group_values(properties: Row) -> dict[str, str]:
     columns = [re.sub(r":\d+$", "", column) for column in (*by, *further) if column]  # grade:3 makes 3 ranges
     values = [group] if len(columns) == 1 else next(csv.reader([" ".join(group.splitlines())]))
     return dict(zip(columns, values, strict=True)) if len(values) == len(columns) else {}
-
-
-def course_names(stored_networks: Iterable[StoredNetwork], split: str) -> dict[str, str]:
-    """By group, the names of the courses of a split by course."""
-    groups = (network.properties for network in named(stored_networks, f"{split.removesuffix('/*')}/*"))
-    return {group["group"]: group["course_name"] for group in groups if "course_name" in group}
 
 
 def _described(network: StoredNetwork, key: CourseKey) -> Row:

@@ -48,8 +48,7 @@ class Chains:
 
     @cached_property
     def counts(self) -> csr_array:
-        tally = self.tally
-        return csr_array((tally.values, tally.columns, tally.offsets), (tally.n_units, len(tally.cells)))
+        return self.tally.matrix()
 
     @cached_property
     def _rows(self) -> Ints:

@@ -43,7 +43,7 @@ def join_slices(rows: DirichletRows, kappa: Floats, labels: Ints, actors: Ints) 
     clusters, and `actors` gives the actor behind each unit.
     """
     tally = rows.discounted(kappa)
-    counts = csr_array((tally.values, tally.columns, tally.offsets), (tally.n_units, len(tally.cells)))
+    counts = tally.matrix()
     k = int(labels.max()) + 1
     totals = np.asarray(counts.T @ np.eye(k)[labels]).T
 

@@ -112,7 +112,7 @@ class Sides:
             networks, unit, Dealing(list(rows), np.split(np.arange(offsets[-1]), offsets[1:-1]))
         )
         cells = Cells.of(tally, networks[0].estimator)
-        hits = Sparse((tally.values, tally.columns, tally.offsets), shape=(tally.n_units, len(tally.cells)))
+        hits = tally.matrix()
         if len(cells.tested) < len(tally.cells):
             hits = hits[:, cells.tested]
         units = np.unique(np.concatenate(distinct), return_inverse=True)[1]

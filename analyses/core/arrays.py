@@ -58,6 +58,12 @@ def run_numbers(offsets: Ints) -> Ints:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
+def ranks_in_runs(keys: Ints) -> Ints:
+    """For each key, how many equal ones stand right before it: 0, 1, 0 for 5, 5, 7."""
+    position = np.arange(len(keys))
+    return position - np.maximum.accumulate(np.where(run_starts(keys), position, 0))
+
+
 def stable_order(key: Ints) -> Ints:
     """A stable argsort of integers from -1 to 2**31.
 

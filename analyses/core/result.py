@@ -70,6 +70,13 @@ def short_number(value: float) -> str:
     return f"{value:.3f}" if 0.001 <= abs(value) < 1000 else f"{value:.2g}"
 
 
+def _rounded(column: "pd.Series[float]") -> Any:
+    """Whole numbers as integers, and others to three decimals. A tiny one keeps two digits."""
+    if (column.dropna() % 1 == 0).all() and not (column.abs() > 1e15).any():
+        return column.astype("Int64").array
+    return column.map(lambda value: round(value, 3) or float(f"{value:.2g}"), na_action="ignore").array
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result(ABC):
     """The result of an analysis. It prints as a summary, and has `to_frame()`, `plot()` and `notes`."""
@@ -204,9 +211,19 @@ class Result(ABC):
         """Save the plot that a command or a job file asks for."""
         self.drawing_of(options.kind).save(file, **options.but(kind=None).given())
 
-    def to_csv(self, file: str | PathLike[str]) -> None:
-        """Save the table of `to_frame()` as a CSV file, which a spreadsheet opens as it is."""
-        save_table(self.to_frame(), file)
+    def to_csv(self, file: str | PathLike[str], *, printed: bool = False) -> None:
+        """Save the table of `to_frame()` as a CSV file, which a spreadsheet opens as it is.
+
+        With `printed` its cells are as a paper has them: three decimals, and short names of Moodle's events.
+        """
+        save_table(self._printed_table() if printed else self.to_frame(), file)
+
+    def _printed_table(self) -> pd.DataFrame:
+        table = _with_short_names(self.to_frame())
+        for place, kind in enumerate(table.dtypes):
+            if kind.kind == "f":
+                table.isetitem(place, _rounded(table.iloc[:, place]))
+        return table
 
     def preview(self) -> pd.DataFrame:
         """The table of the summary, with what matters most first."""

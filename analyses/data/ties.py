@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pathloom.analyses.core.arrays import Floats, Ints, run_numbers
 from pathloom.analyses.core.options import several
 from pathloom.analyses.core.plot_options import PlotKeywords
+from pathloom.analyses.core.wording import counted
 from pathloom.errors import unknown
 
 if TYPE_CHECKING:
@@ -128,6 +129,6 @@ class Ties:
         missing = np.isnan(self.value)
         return (
             f"{np.count_nonzero(self.value[np.isfinite(self.value)]):,} ties among {len(self.ids):,} actors "
-            f"in {len(self.networks):,} networks; {len(missing):,} pairs are listed, {missing.sum():,} as "
+            f"in {counted(len(self.networks), 'network')}; {len(missing):,} pairs are listed, {missing.sum():,} as "
             "missing."
         )

@@ -3,14 +3,12 @@
 import html
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from os import PathLike
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from pathloom.analyses.core.arrays import Floats, Ints, opens_pair
-from pathloom.analyses.core.csv_out import save_table
 from pathloom.analyses.core.result import Result
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.coded import Coded
@@ -55,9 +53,8 @@ class Description(Result):
         named = {f"group {name}" if name in reserved else name: own for name, own in self.groups.items()}
         return side_by_side({ALL: self.whole, **named})
 
-    def to_csv(self, file: str | PathLike[str], *, printed: bool = False) -> None:
-        """Save each number by itself, or with `printed` the cells as a paper has them: "55.3 (28.3)"."""
-        save_table(self.preview() if printed else self.to_frame(), file)
+    def _printed_table(self) -> pd.DataFrame:
+        return self.preview()
 
     def preview(self) -> pd.DataFrame:
         return as_printed(self.to_frame())

@@ -95,7 +95,15 @@ class OrderTest(Result):
 
     def headline(self) -> str:
         drawn = f"From {self.options.iterations:,} permutations (seed {self.options.seed})."
-        return f"{self.memory.describe()} {drawn}"
+        return f"{self.memory.describe()}{self.close_call(self.options.max_order)} {drawn}"
+
+    def close_call(self, max_order: int) -> str:
+        """A further sentence, if the test within actors of an order up to this one lies near alpha."""
+        alpha = self.options.alpha
+        for order, p in enumerate(self.p_within[:max_order], 1):
+            if alpha / 2 < p < 2 * alpha:
+                return f" Whether order {order} is needed is a close call (p = {p:.2g})."
+        return ""
 
     def to_frame(self) -> pd.DataFrame:
         orders = np.arange(1, len(self.g2) + 1)

@@ -15,6 +15,7 @@ from pathloom.analyses.core.arrays import (
     Ints,
     divide,
     offsets_of,
+    opens_pair,
     ranks,
     run_numbers,
     run_starts,
@@ -62,8 +63,7 @@ class Estimator:
             return _tally_pairs(sequences, units[sequences.offsets[:-1]], self.options, n_units)
         codes = sequences.codes
         size = len(sequences.states)
-        joined = (codes[:-1] >= 0) & (codes[1:] >= 0)
-        joined[sequences.offsets[1:-1] - 1] = False
+        joined = opens_pair(codes >= 0, sequences.offsets)[:-1]
         flat = (codes[:-1] * size + codes[1:])[joined]
         values = None
         if self.options.weighted:

@@ -1,10 +1,14 @@
 """Sufficient statistics: what each unit adds to each cell of the weight matrix."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pathloom.analyses.core.arrays import Floats, Ints, offsets_of, run_numbers
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,6 +55,12 @@ class Tally:
     @property
     def n_units(self) -> int:
         return len(self.offsets) - 1
+
+    def matrix(self) -> "csr_array":
+        """Units × `cells`. It shares this tally's arrays."""
+        from scipy.sparse import csr_array  # SciPy takes a while to import
+
+        return csr_array((self.values, self.columns, self.offsets), (self.n_units, len(self.cells)))
 
     def total(self) -> Floats:
         """The sum over all units, for each of `cells`."""

@@ -65,8 +65,7 @@ class Shrinkage:
     @cached_property
     def counts(self) -> Sparse:
         """Units × cells."""
-        tally = self.tally
-        return Sparse((tally.values, tally.columns, tally.offsets), shape=(tally.n_units, len(tally.cells)))
+        return self.tally.matrix()
 
     @cached_property
     def departures(self) -> Sparse:

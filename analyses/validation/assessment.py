@@ -147,7 +147,7 @@ def assess_network(network: BaseNetwork, options: AssessOptions) -> Assessment:
             "model",
             "order 1",
             lambda: run_order_test(network, OrderOptions(seed=options.seed, max_order=options.max_order)),
-            lambda order: _judge_model(order.memory),
+            _judge_order,
         )
         verdicts.append(model)
     notes = [
@@ -250,6 +250,11 @@ def _judge_node_ranks(stability: CentralityStability, node: str) -> Finding:
     else:
         claim = f"Do not rank {node}s by {bad}: the order depends on who is in the data."
     return min(assessed.values()), not bad, claim
+
+
+def _judge_order(order: OrderTest) -> Finding:
+    value, passed, claim = _judge_model(order.memory)
+    return value, passed, claim + order.close_call(2)
 
 
 def _judge_model(memory: Memory) -> Finding:

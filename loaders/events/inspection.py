@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from pathloom.analyses.core.arrays import opens_pair
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.sessions import cut_sessions
@@ -170,9 +171,7 @@ def inspect_events(events: Events) -> Inspection:
 def _measured(found: Inspection, events: Events) -> Inspection:
     origin = events.origin
     sessions = cut_sessions(events, events.gap)
-    known = sessions.events.action.codes >= 0
-    joined = known[1:] & known[:-1]
-    joined[sessions.offsets[1:-1] - 1] = False
+    joined = opens_pair(sessions.events.action.codes >= 0, sessions.offsets)
     counts = np.bincount(events.action.codes[events.action.codes >= 0], minlength=len(events.action.labels))
     notes = [*origin.notes, *sessions.notes()]
     if len(events) and not joined.any():

@@ -72,15 +72,19 @@ class Reading:
     def doubt(self, message: str | InputError) -> Row:
         candidates = {**self.likely, "sheet": message.sheets if isinstance(message, SeveralSheets) else ()}
         given = self.options.model_dump(exclude_unset=True)
-        return doubt_of(str(message), self.kind.fields(self.columns), candidates, given)
+        return doubt_of(str(message), self._fields(), candidates, given)
 
-    def shown(self, context: Context) -> Row:
-        fields = {
+    def _fields(self) -> dict[str, Field]:
+        """The options' fields, with what the reader chose as their defaults."""
+        return {
             name: replace(field, default=self.chosen[name])
             if name in self.chosen and name not in self.options.model_fields_set
             else field
             for name, field in self.kind.fields(self.columns).items()
         }
+
+    def shown(self, context: Context) -> Row:
+        fields = self._fields()
         main = (*self.kind.roles, *self.kind.settings)
         # Several columns for these are rare, so they are ticked among the further options.
         single = [name for name in ("actor", "session") if name in main and fields[name].type == "list"]

@@ -61,6 +61,7 @@ class Replay:
         lines = [
             f"Gives the same results again, with Pathloom {version('pathloom')}. Run it with: {command}",
             *(_WITH_FILES if self.loads else _WITHOUT_FILES),
+            "If names become pseudonyms, resampled numbers repeat to the last digit only under the same key.",
         ]
         return [f"# {line}" for line in lines]
 

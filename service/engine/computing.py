@@ -6,8 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from pathloom.analyses.core.options import Options
-from pathloom.analyses.core.result import Result, for_each
+from pathloom.analyses.core.result import Grouped, Result, for_each
 from pathloom.analyses.network.grouping_options import GroupingOptions
+from pathloom.course_key import CourseKey
+from pathloom.cypher.courses import read_courses
 from pathloom.cypher.recipes import WHOLE, Product, Recipe
 from pathloom.errors import InputError
 from pathloom.service.engine.context import Outcome, Snapshot
@@ -127,12 +129,23 @@ def _compute(
             waiting = together([target for target in targets if target.stored_network.name not in left])
             has_others = any(products[one] for one in left)
             result, outcomes = _compute_each(function, waiting, options, products, has_others=has_others)
+        if isinstance(result, Grouped):
+            titled = replace(result, titles=result.titles or _course_names(snapshot, targets))
+            result = job.together()(titled) if job.together else titled
         made = {target or WHOLE: _product(job, outcome) for target, outcome in outcomes}
         products |= {target: product for target, product in made.items() if product or target}
     named = job.networks_read(options, recipe.base or recipe.network)
     reads = [*named, *(network.name for network in snapshot.relied_on)]
     recipe = replace(recipe, products=products, reads=sorted(set(map(root_of, reads))), problem="")
     return result, Computed(job, recipe, outcomes, again=earlier is not None)
+
+
+def _course_names(snapshot: Snapshot, targets: Sequence[Target]) -> dict[str, str]:
+    """By group, the names of the courses of a split by course."""
+    by = targets[0].stored_network.properties.get("group_by", "")
+    if not CourseKey.stored(snapshot.dataset).is_named(by):
+        return {}
+    return {course["id"]: course["name"] for course in read_courses(snapshot.database, snapshot.name)}
 
 
 def _compute_together(

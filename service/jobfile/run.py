@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from pathloom.analyses.alerts.alert import Alert
-from pathloom.analyses.core.result import Grouped, Result
-from pathloom.cypher.groups import course_names
+from pathloom.analyses.core.result import Result
 from pathloom.cypher.networks import list_stored_networks
 from pathloom.cypher.recipes import WHOLE, Recipe
 from pathloom.errors import DatabaseError, InputError, unknown
@@ -205,9 +204,6 @@ def _compute_step(revision: Revision, step: Step, recipe: Recipe | None, refresh
         if step.outputs:
             due = [WHOLE] if recipe.network == WHOLE else book.targets(recipe) or due
         result, _ = run_again(revision, step.job, recipe, due)
-    if isinstance(result, Grouped) and step.job.takes == "network":
-        titled = replace(result, titles=result.titles or course_names(revision.stored, step.network))
-        result = step.job.together()(titled) if step.job.together else titled
     if result is not None:
         for output in step.outputs:
             output.save(result)

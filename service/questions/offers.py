@@ -15,6 +15,7 @@ from pathloom.service.questions.fields import Field, fields_of
 from pathloom.service.questions.screen import Screen
 from pathloom.service.questions.wording import analysis_place, analysis_title, topic_of, value_label, words
 
+_WHOLE_GRADE = re.compile("course total|final (grade|mark|score|result)", re.IGNORECASE)
 _GRADE = re.compile("grade|mark|score|result", re.IGNORECASE)
 _OF_COLUMNS = (
     *("facts", "covariates", "within", "actor_type", "block_by", "same", "difference"),
@@ -127,7 +128,8 @@ def _presets(job: str, screen: Screen) -> tuple[Row, list[str]]:
     if job == "outcomes":
         numbers_first = sorted(screen.columns, key=lambda column: not column.numeric)
         outcomes = [column.name for column in numbers_first if column.can_be_outcome]
-        preset = {"outcome": next(filter(_GRADE.search, outcomes), outcomes[0])}
+        likely = [*filter(_WHOLE_GRADE.search, outcomes), *filter(_GRADE.search, outcomes), *outcomes]
+        preset = {"outcome": likely[0]}
         return preset, ["outcome"]
     if job != "compare" or screen.beside:
         return {}, []

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from pathloom.analyses.core.result import Grouped, Result, warn, warned
+from pathloom.analyses.core.result import Result, warn, warned
 from pathloom.analyses.data.events import Events
 from pathloom.api.checks import refuse_reading_again
 from pathloom.api.job_methods import ConnectionJobs, DatasetJobs
@@ -21,7 +21,6 @@ from pathloom.api.public import chosen, public
 from pathloom.cypher import datasets
 from pathloom.cypher.adhoc import read_only
 from pathloom.cypher.database import Database, Login
-from pathloom.cypher.groups import course_names
 from pathloom.cypher.library import TIMEOUT, is_name
 from pathloom.cypher.library.answers import ask
 from pathloom.cypher.networks import StoredNetwork, list_stored_networks
@@ -346,11 +345,6 @@ class Dataset(DatasetJobs):
         if any(isinstance(source, Events) for source in sources):
             refuse_reading_again(checked.model_fields_set - {"conflicts"}, "read_events")
         result = run_job(self.context, wanted, checked, network=network, sources=sources)
-        if isinstance(result, Grouped):
-            split = network if wanted.takes == "network" else dict(checked).get("name")
-            result = replace(result, titles=course_names(self._stored_networks(), str(split)))
-        if wanted.together and isinstance(result, Grouped):
-            result = wanted.together()(result)
         if wanted.takes == "files":
             self.last_load = result
         for events in (source for source in sources if isinstance(source, Events)):

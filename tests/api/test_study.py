@@ -107,6 +107,8 @@ def test_tables_are_saved_as_people_read_them(tmp_path):
     assert "\nQuiz → Feedback," in saved(pathloom.discover_patterns(NET, lengths=2, seed=1))
     assert ",Video | Reading," in saved(pathloom.funnel(NET, "Video | Reading -> Quiz"))
     assert "\nactors,50\n" in saved(pathloom.describe(NET), printed=True)
+    thirds = pathloom.build_network([["a", "a", "a", "b"]])
+    assert saved(thirds, printed=True).splitlines()[1].split(",")[:4] == ["a", "a", "0.667", "2"]
     with pytest.raises(InputError, match=r"End .*table.xlsx in .csv"):
         NET.to_csv(tmp_path / "table.xlsx")
 

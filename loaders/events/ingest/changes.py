@@ -6,13 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from pathloom.analyses.core.arrays import Ints, offsets_of, positions_in_runs, run_numbers, run_starts
+from pathloom.analyses.core.arrays import (
+    Ints,
+    offsets_of,
+    positions_in_runs,
+    ranks_in_runs,
+    run_numbers,
+    run_starts,
+)
 from pathloom.analyses.data.days import local_days, mondays
 from pathloom.analyses.data.events import Events
 from pathloom.analyses.data.sessions import Sessions, cut_sessions
 from pathloom.cypher.database import Row
 from pathloom.cypher.datasets import prefixed
-from pathloom.loaders.events.ingest.merge import FRESH, Known, ranks_in_runs
+from pathloom.loaders.events.ingest.merge import FRESH, Known
 from pathloom.loaders.events.ingest.packing import Pulled, batches
 
 

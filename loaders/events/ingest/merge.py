@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pathloom.analyses.core.arrays import Bools, Ints, run_starts, tuple_codes
+from pathloom.analyses.core.arrays import Bools, Ints, ranks_in_runs, tuple_codes
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.events import Events, concat_events
@@ -73,12 +73,6 @@ def merge(known: Known, new: Events, conflicts: str) -> Merged:
     elsewhere[near] = False
     kept = np.concatenate([np.flatnonzero(elsewhere), placed])
     return Merged(Known(both, stored_as).take(kept), kept, len(new) - len(twin), len(updated))
-
-
-def ranks_in_runs(keys: Ints) -> Ints:
-    """For each key, how many equal ones stand right before it: 0, 1, 0 for 5, 5, 7."""
-    position = np.arange(len(keys))
-    return position - np.maximum.accumulate(np.where(run_starts(keys), position, 0))
 
 
 def _pairs(group: Ints, old: Bools, new: Bools) -> tuple[Ints, Ints]:

@@ -9,7 +9,7 @@ from typing import get_args
 
 import numpy as np
 
-from pathloom.analyses.core.arrays import Bools
+from pathloom.analyses.core.arrays import Bools, ranks_in_runs
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.columns import instant, microseconds
 from pathloom.analyses.data.events import Events
@@ -19,7 +19,6 @@ from pathloom.cypher.database import Database, Row
 from pathloom.cypher.sessions import moment, stored_labels
 from pathloom.errors import InputError, listing, unknown
 from pathloom.loaders.events.ingest.horizons import ALL_COURSES, horizons_of
-from pathloom.loaders.events.ingest.merge import ranks_in_runs
 from pathloom.loaders.events.ingest.receipts import Marks, Receipt, marks_of, positions_in
 from pathloom.loaders.events.ingest.shape import Shape, last_reading
 from pathloom.loaders.events.options import Format

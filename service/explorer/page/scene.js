@@ -36,6 +36,17 @@ export function firstOf(entries, course) {
   );
 }
 
+/**
+ * The network that a dataset opens on. Where all are groups of a split by course, that is a course's.
+ * @param {Entry[]} entries
+ */
+function opening(entries) {
+  const first = firstOf(entries, null);
+  const sibling = (/** @type {Entry} */ entry) =>
+    entry.whole && !entry.withheld && entry.split === first?.split;
+  return (first?.split && !first.course && entries.find(sibling)) || first;
+}
+
 /** @param {Listing} listing @param {Access} access @returns {Promise<Scene>} */
 export async function fetchScene(listing, access) {
   const wanted = address();
@@ -52,7 +63,9 @@ export async function fetchScene(listing, access) {
   if (absent !== undefined)
     return { ...scene, missing: `${listing.dataset} has no network named “${absent}”.` };
 
-  const chosen = named.get(wanted.network ?? "") ?? firstOf(listing.entries, access.course);
+  const chosen =
+    named.get(wanted.network ?? "") ??
+    (access.course ? firstOf(listing.entries, access.course) : opening(listing.entries));
   scene.chosen = chosen;
   if (chosen?.kind === "Network" && wanted.beside !== chosen.name)
     scene.beside = named.get(wanted.beside ?? "");

@@ -42,7 +42,7 @@ def course_findings(term: Term, reported: Reported) -> tuple[Finding, ...]:
     alerts = _in_order(term.alerts, reported)
     findings = [_of_alert(alert, reported, alert_anchor(alert), name_course=False) for alert in alerts]
     findings += _against_last_term(term, "last-term", name_course=False)
-    findings += _absences(term)
+    findings += _absences(term, "stops", name_course=False)
     if not any(finding.new for finding in findings):
         findings.insert(0, _quiet_course(term, reported.week))
     return tuple(findings[:MOST_FINDINGS])
@@ -60,6 +60,7 @@ def faculty_findings(
     for alert in _in_order(list((standing | of_many).values()), reported):
         anchor = alert_anchor(alert) if alert.kind == "change" else rows.get(str(alert.course), "courses")
         findings.append(_of_alert(alert, reported, anchor, name_course=True))
+    findings += _absences_in_faculty(running, rows)
     for term in running:
         findings += _against_last_term(term, f"{rows[term.course.id]}-terms", name_course=True)
     told = {finding.course for finding in findings}
@@ -118,16 +119,42 @@ def _against_last_term(term: Term, anchor: str, *, name_course: bool) -> list[Fi
     return [Finding(term.course.id, capitalised(text), trust, "last-term", term.start, anchor)]
 
 
-def _absences(term: Term) -> list[Finding]:
+def many_absent(term: Term) -> tuple[date, int] | None:
+    """Since when about how many students have been away, if they are a tenth of the class or more."""
     course = term.course
-    if not (term.running and course.absent and course.enrolled):
+    if (
+        term.running
+        and course.absent
+        and course.enrolled
+        and course.absent[1] >= _MANY_ABSENT * course.enrolled
+    ):
+        return course.absent
+    return None
+
+
+def _absences(term: Term, anchor: str, *, name_course: bool) -> list[Finding]:
+    if not (absent := many_absent(term)):
         return []
-    since, students = course.absent
-    if students < _MANY_ABSENT * course.enrolled:
-        return []
-    text = f"About {students:,} students who took part earlier have not been active since {day_name(since)}."
+    since, students = absent
+    opening = f"In {term.course.name}, " if name_course else ""
+    who = f"about {students:,} students who took part earlier"
+    text = f"{opening}{who} have not been active since {day_name(since)}."
     trust = "This is a count, rounded. The log cannot tell whether they have left the course."
-    return [Finding(course.id, text, trust, "absent", since, "stops")]
+    return [Finding(term.course.id, capitalised(text), trust, "absent", since, anchor)]
+
+
+def _absences_in_faculty(running: Sequence[Term], rows: dict[str, str]) -> list[Finding]:
+    """One finding for all the courses. It gives no total, as a student may be away from several."""
+    terms = [term for term in running if many_absent(term)]
+    if len(terms) < 2:
+        return [one for term in terms for one in _absences(term, rows[term.course.id], name_course=True)]
+    since = max(absent[0] for term in terms if (absent := many_absent(term)))
+    text = (
+        f"In {len(terms):,} of {len(running):,} courses, a tenth or more of the students took part earlier "
+        f"but have not been active since {day_name(since)}."
+    )
+    trust = "These are counts, rounded. The log cannot tell whether the students have left."
+    return [Finding(None, text, trust, "absent", since, "courses")]
 
 
 def standing_clause(standing: Standing) -> str:

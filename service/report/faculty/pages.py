@@ -16,6 +16,7 @@ from pathloom.service.report.faculty.findings import (
     Reported,
     alert_anchor,
     differences_from_last_term,
+    many_absent,
     standing_clause,
 )
 from pathloom.service.report.faculty.terms import Term
@@ -48,7 +49,11 @@ def _templates() -> jinja2.Environment:
         "clause": standing_clause,
         "number": "{:,}".format,
     }
-    environment.globals |= {"charts": charts, "differences": differences_from_last_term}
+    environment.globals |= {
+        "charts": charts,
+        "differences": differences_from_last_term,
+        "many_absent": many_absent,
+    }
     environment.globals["version"] = version("pathloom")
     return environment
 

@@ -231,10 +231,10 @@ def test_no_job_stores_anything_before_it_has_its_result(db, course, post, state
 def test_a_write_that_fails_at_its_end_takes_back_the_networks_too(db, course, monkeypatch):
     plain = storing.store_all_findings
 
-    def failing(tx, found, *rest):
+    def failing(tx, found, *rest, **keywords):
         if any(findings.analysis == "compare" for _, findings in found):
             raise InputError("no room")
-        plain(tx, found, *rest)
+        plain(tx, found, *rest, **keywords)
 
     monkeypatch.setattr(storing, "store_all_findings", failing)
     with pytest.raises(InputError, match="no room"):

@@ -84,3 +84,27 @@ def test_a_week_is_corrected_only_by_enough_students(late, shown):
     _, told = shown_weeks([["2026-09-07", True, 30, 0, 300, 0]], 60, {}, 5)
     (week,), _ = shown_weeks([["2026-09-07", True, 30 + late, 0, 900, 0]], 60, told, 5)
     assert (week.fewest, week.most, week.events_each == 10) == (shown, shown, shown == 30)
+
+
+@pytest.mark.parametrize(
+    ("absent", "told"),
+    [
+        ((5, 5), []),
+        ((15, 5), ["In a, about 15 students who took part earlier have not been active since 5 October."]),
+        (
+            (15, 10),
+            [
+                "In 2 of 2 courses, a tenth or more of the students took part earlier but have not been "
+                "active since 5 October."
+            ],
+        ),
+    ],
+)
+def test_the_dean_hears_of_courses_from_which_a_tenth_stay_away(absent, told):
+    courses = [course(id_, weeks(AUTUMN, [80] * 7)) for id_ in "ab"]
+    for one, students in zip(courses, absent, strict=True):
+        one.enrolled = 100
+        one.absent = (date(2026, 10, 5), students)
+    week, terms = terms_of(courses, [])
+    findings = faculty_findings(terms, [], Reported(week, week), {"a": "course-1", "b": "course-2"})
+    assert [finding.text for finding in findings if finding.kind == "absent"] == told
