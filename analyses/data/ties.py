@@ -129,6 +129,6 @@ class Ties:
         missing = np.isnan(self.value)
         return (
             f"{np.count_nonzero(self.value[np.isfinite(self.value)]):,} ties among {len(self.ids):,} actors "
-            f"in {counted(len(self.networks), 'network')}; {len(missing):,} pairs are listed, {missing.sum():,} as "
-            "missing."
+            f"in {counted(len(self.networks), 'network')}; {len(missing):,} pairs are listed, "
+            f"{missing.sum():,} as missing."
         )
