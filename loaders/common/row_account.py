@@ -48,7 +48,8 @@ class RowAccount:
     @property
     def rows(self) -> Ints:
         """The positions of the rows that are kept."""
-        return np.flatnonzero(self.kept) if self._reasons else np.arange(len(self._reason))
+        every = np.arange(len(self._reason), dtype=np.int32)
+        return every[self.kept] if self._reasons else every
 
     def _still_kept(self, rows: Bools | Ints) -> Ints:
         positions = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64)

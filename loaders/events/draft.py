@@ -213,7 +213,7 @@ class Draft(Reader):
             gap=gap,
             gap_assumed=options.gap == "auto" and self.format == "long" and judged,
             timezone=options.timezone,
-            rows=rows.astype(np.int32),
+            rows=rows.astype(np.int32, copy=False),
             other_columns=self._others(columns.get("time_us")),
             **columns,
         )

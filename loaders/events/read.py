@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
+
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.events import Events, Origin
 from pathloom.loaders.common.pseudonyms import KeySource
@@ -41,7 +43,10 @@ def read_source(
     if may_be_empty and table.is_empty():
         return _no_rows(table.name)
     request = Request(options, key, other_columns, vocabulary or {}, previous or {}, typed=True)
-    return READERS[detect_format(table, options)](table, request)
+    events = READERS[detect_format(table, options)](table, request)
+    del table
+    pa.default_memory_pool().release_unused()  # Arrow would keep what the text took, out of NumPy's reach
+    return events
 
 
 def no_events(name: str, *notes: str) -> Events:

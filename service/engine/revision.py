@@ -4,6 +4,7 @@ Data are pulled when they are first needed, with no lock. If a load has landed b
 and pulls all that it has asked for under the writer's lock. From there on, loads make no difference to it.
 """
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -126,6 +127,12 @@ class Revision:
         for pulled in self._pulled.values():
             if isinstance(pulled, KeptCounts):
                 pulled.store(writer)
+
+    def free_counts(self) -> None:
+        """Let go of the counts and the networks built from them, once no further analysis will run."""
+        self.counted.clear()
+        self._pulled = {pull: read for pull, read in self._pulled.items() if not isinstance(read, KeptCounts)}
+        gc.collect()  # a network and the way to its sequences refer to each other
 
     def as_of(self, stored_networks: list[StoredNetwork]) -> list[StoredNetwork]:
         """The same stored results, with those that rest on this revision marked as not stale."""

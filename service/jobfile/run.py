@@ -100,6 +100,7 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
             quiet = not new_data and len(analyses) < len(plan.steps)
             pages = None
             if plan.out:
+                revision.free_counts()
                 pages = _report_and_keep(revision, plan, plan.out, split, memo, log, quiet=quiet)
             return log, new_data, pages_to_mail(revision.database, plan, pages, memo)
 

@@ -127,16 +127,15 @@ def test_an_order_that_cannot_be_tested_is_not_ruled_out(sequences):
     assert "Order 2 cannot be tested" in result.notes[0]
 
 
-@pytest.mark.notes("All events belong to one actor", "The state is missing", "There are no transitions")
 @pytest.mark.parametrize(("p", "is_close"), [(0.002, False), (0.04, True), (0.06, True), (0.4, False)])
 def test_a_p_value_near_alpha_is_called_a_close_call(p, is_close):
-    test = pathloom.markov_order_test(
-        network(np.random.default_rng(0).choice([*"abc"], (9, 40)).tolist()), max_order=2, seed=1
-    )
+    sequences = np.random.default_rng(0).choice([*"abc"], (9, 40)).tolist()
+    test = pathloom.markov_order_test(pathloom.build_network(sequences), max_order=2, seed=1)
     headline = replace(test, p_within=np.array([0.002, p])).headline()
     assert (f"Whether order 2 is needed is a close call (p = {p})." in headline) == is_close
 
 
+@pytest.mark.notes("All events belong to one actor", "The state is missing", "There are no transitions")
 def test_refusals():
     with pytest.raises(pathloom.InputError, match="No state follows another"):
         pathloom.markov_order_test(network("A", "B-A"))
