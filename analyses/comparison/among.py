@@ -15,7 +15,7 @@ from pathloom.analyses.comparison.shares import GroupShares
 from pathloom.analyses.comparison.sides import Sides
 from pathloom.analyses.core.adjustment import adjust
 from pathloom.analyses.core.arrays import Bools, Floats, Ints
-from pathloom.analyses.core.result import Kinds, Result
+from pathloom.analyses.core.result import Grouped, Kinds, Result
 from pathloom.analyses.core.wording import counted, units_of
 from pathloom.analyses.network.clustered import refuse_circular
 from pathloom.analyses.network.model import BaseNetwork, of_transitions
@@ -42,6 +42,8 @@ class AmongGroups(Result):
     """The table that `to_frame` gives."""
     by_edge: pd.DataFrame
     """The table that `edge_frame` gives."""
+    titles: Mapping[str, str]
+    """What a group is shown as, where that is not its name: a course's group is named by its id."""
 
     def headline(self) -> str:
         unusual = self.standings[self.standings["significant"]]
@@ -51,9 +53,10 @@ class AmongGroups(Result):
         if unusual.empty:
             return f"{compared}. None differs from the others by more than groups usually do."
         top = self.preview().iloc[0]
+        group = self.titles.get(top["group"], top["group"])
         return (
             f"{compared}. {counted(unusual['group'].nunique(), 'stands', 'stand')} out, in "
-            f"{counted(len(unusual), 'place')}. The clearest is {top['group']}, where {top['source']} is "
+            f"{counted(len(unusual), 'place')}. The clearest is {group}, where {top['source']} is "
             f"followed by {top['target']} {top['weight']:.0%} of the time, against {top['typical']:.0%} "
             "in a typical group."
         )
@@ -159,6 +162,7 @@ def compare_among(groups: Mapping[str, BaseNetwork], options: AmongOptions) -> A
         n_shared=n_shared,
         standings=pd.DataFrame(standings),
         by_edge=by_edge.iloc[np.flatnonzero(counts.any(axis=0))].reset_index(drop=True),
+        titles=groups.titles if isinstance(groups, Grouped) else {},
         notes=_notes(left_out, n_shared, options),
     )
 

@@ -45,11 +45,11 @@ class Ties:
     value: Floats
     """The value of each listed tie, which is NaN if the tie is missing."""
     pair_columns: Columns = field(default_factory=dict)
-    """The names of the covariates of pairs."""
+    """By name, the covariates of the listed pairs."""
     actor_columns: Columns = field(default_factory=dict)
-    """The names of the covariates of actors."""
+    """By name, the covariates of the actors."""
     network_columns: Columns = field(default_factory=dict)
-    """The names of the covariates of whole networks."""
+    """By name, the covariates of whole networks."""
     notes: tuple[str, ...] = ()
     """Doubts about the data."""
 

@@ -8,8 +8,6 @@ from typing import Any
 from pathloom.analyses.core.options import Options
 from pathloom.analyses.core.result import Grouped, Result, for_each
 from pathloom.analyses.network.grouping_options import GroupingOptions
-from pathloom.course_key import CourseKey
-from pathloom.cypher.courses import read_courses
 from pathloom.cypher.recipes import WHOLE, Product, Recipe
 from pathloom.errors import InputError
 from pathloom.service.engine.context import Outcome, Snapshot
@@ -17,7 +15,14 @@ from pathloom.service.engine.job import DEFAULT_NETWORK, GroupsJob, Job, family_
 from pathloom.service.engine.revision import Revision
 from pathloom.service.engine.sides import groups_of
 from pathloom.service.engine.storing import Computed, analyses_of, require_same, store, with_drafts
-from pathloom.service.engine.targets import RebuildFirst, Target, find_targets, resolve_default, together
+from pathloom.service.engine.targets import (
+    RebuildFirst,
+    Target,
+    course_titles,
+    find_targets,
+    resolve_default,
+    together,
+)
 from pathloom.service.engine.targets import recipe as recipe_of
 
 
@@ -130,7 +135,7 @@ def _compute(
             has_others = any(products[one] for one in left)
             result, outcomes = _compute_each(function, waiting, options, products, has_others=has_others)
         if isinstance(result, Grouped):
-            titled = replace(result, titles=result.titles or _course_names(snapshot, targets))
+            titled = replace(result, titles=result.titles or course_titles(targets[0]))
             result = job.together()(titled) if job.together else titled
         made = {target or WHOLE: _product(job, outcome) for target, outcome in outcomes}
         products |= {target: product for target, product in made.items() if product or target}
@@ -138,14 +143,6 @@ def _compute(
     reads = [*named, *(network.name for network in snapshot.relied_on)]
     recipe = replace(recipe, products=products, reads=sorted(set(map(root_of, reads))), problem="")
     return result, Computed(job, recipe, outcomes, again=earlier is not None)
-
-
-def _course_names(snapshot: Snapshot, targets: Sequence[Target]) -> dict[str, str]:
-    """By group, the names of the courses of a split by course."""
-    by = targets[0].stored_network.properties.get("group_by", "")
-    if not CourseKey.stored(snapshot.dataset).is_named(by):
-        return {}
-    return {course["id"]: course["name"] for course in read_courses(snapshot.database, snapshot.name)}
 
 
 def _compute_together(

@@ -7,11 +7,12 @@ import pandas as pd
 from pathloom.analyses.alerts.phrases import followed_by
 from pathloom.analyses.comparison.among import AmongGroups, compare_among
 from pathloom.analyses.comparison.options import AmongOptions
+from pathloom.analyses.core.result import Grouped
 from pathloom.analyses.core.wording import counted
 from pathloom.cypher.database import Row
 from pathloom.cypher.findings import Nodes
 from pathloom.service.engine.context import Outcome, findings_of
-from pathloom.service.engine.targets import Target
+from pathloom.service.engine.targets import Target, course_titles
 from pathloom.service.privacy.view import View
 from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Part, Section, Table, columns
@@ -36,7 +37,7 @@ _STORED = {
 
 def run(targets: Mapping[str, Target], options: AmongOptions) -> Outcome[AmongGroups]:
     networks = {group: target.counted() for group, target in targets.items()}
-    result = compare_among(networks, options)
+    result = compare_among(Grouped(networks, titles=course_titles(next(iter(targets.values())))), options)
     rows_of = result.standings.groupby("group").indices
     found = {}
     for group, network in networks.items():

@@ -206,6 +206,22 @@ def test_a_matrix_becomes_a_network_and_says_what_it_would_replace(app, dataset,
     assert "replaces the network given" in again["notes"][0]["text"]
 
 
+def test_a_grade_book_shows_what_it_will_store_and_offers_its_total(app, dataset, files, simulated, tmp_path):
+    people = simulated[["student", "grade"]].drop_duplicates()
+    book = people.assign(email=people["student"].astype(str) + "@example.org")
+    book["Course total"] = book["grade"]
+    book.rename(columns={"grade": "Essay grade"}).to_csv(tmp_path / "book.csv", index=False)
+    app.bring(dataset, files / "log [1].csv")
+    [note] = preview(app, dataset, app.upload(tmp_path / "book.csv"), "load-actors")["notes"]
+    assert "'email'" in str(note)
+    assert "['Essay grade', 'Course total']" in str(note)
+
+    app.bring(dataset, tmp_path / "book.csv", kind="load-actors")
+    app.task(app.send("app/first-network", dataset))
+    questions = {one["id"]: one for one in app.get("offers", dataset=dataset, network="default")["questions"]}
+    assert questions["grade"]["options"] == {"outcome": "Course total"}
+
+
 def test_a_question_is_about_the_network_on_screen(app, course):
     assert app.ask(course, "network", name="long", min_length=8)["networks"] == ["long"]
     questions = {one["id"]: one for one in app.get("offers", dataset=course, network="long")["questions"]}

@@ -201,3 +201,14 @@ def test_a_course_then_a_period_then_its_weeks_and_alerts(page, app, stored, log
     page.get_by_role("button", name="Alerts").click()
     expect(page.locator("#alerts h2")).to_have_text("Alerts of Biology")
     expect(page.locator("#alerts")).not_to_contain_text("Podcast")
+
+
+@pytest.mark.notes("Going by the names of the columns", "In the whole log")
+def test_a_split_by_course_opens_on_a_course_and_names_what_is_outside_any(page, app, db, dataset, log):
+    outside = log["student"].astype(str) < "s0011"
+    stored = db.load(log.assign(course=log["course"].mask(outside, "(none)")), dataset=dataset)
+    stored.network(by="course")
+    visit(page, app, "write", dataset=dataset)
+    expect(page.locator(".heading h2")).to_have_text("Biology")
+    page.locator("#course").select_option("All courses")
+    expect(page.locator(".heading h2")).to_have_text("Outside any course")
