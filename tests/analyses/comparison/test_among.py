@@ -1,6 +1,7 @@
 """Each group against the rest: metafor's values, and a planted course."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -40,9 +41,10 @@ DESIGN = Design("Twenty courses", learners=1000, share_a=0.05)
 
 
 def test_the_planted_course_alone_is_unusual():
-    unusual = (
-        pathloom.among_groups(courses_of(study(DESIGN, 1, planted=True).log)).to_frame().query("significant")
-    )
+    courses = replace(courses_of(study(DESIGN, 1, planted=True).log), titles={"planted": "Botany"})
+    found = pathloom.among_groups(courses)
+    unusual = found.to_frame().query("significant")
+    assert "The clearest is Botany," in found.headline()
     assert set(unusual["group"]) == {"planted"}
     assert planted_edge(DESIGN) in set(zip(unusual["source"], unusual["target"], strict=True))
 

@@ -12,15 +12,17 @@ from support.service import ok, refused
 
 
 @pytest.mark.notes("The state map does not name")
-def test_a_job_gives_the_numbers_of_a_notebook(service, course, log):
+def test_a_job_gives_the_numbers_of_a_notebook(service, db, dataset, log):
+    # What the gate shows depends on what it has shown, so no other test shares this dataset.
+    db.load(log, dataset=dataset, actor="student", action="activity", time="time", attr="group")
     states = {"Rare appeal": "", "Read forum": "Forum", "Post": "Forum"}
-    service.run(course, "network", name="mapped", states=states)
-    service.run(course, "bootstrap", network="mapped", seed=3, iterations=200)
+    service.run(dataset, "network", name="mapped", states=states)
+    service.run(dataset, "bootstrap", network="mapped", seed=3, iterations=200)
     network = pathloom.build_network(log, actor="student", action="activity", time="time", states=states)
     expected = (
         pathloom.bootstrap_network(network, seed=3, iterations=200).to_frame().set_index(["source", "target"])
     )
-    served = service.get("network", dataset=course, network="mapped")
+    served = service.get("network", dataset=dataset, network="mapped")
     assert (served["runs"]["bootstrap"]["seed"], len(served["edges"]) > 30) == (3, True)
     for edge in served["edges"]:
         own = expected.loc[edge["source"], edge["target"]]
