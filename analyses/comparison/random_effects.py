@@ -11,6 +11,8 @@ from pathloom.analyses.core.arrays import Floats, Ints, divide
 _GRID = np.append(0.0, np.geomspace(1e-5, 4.0, 24))
 """Where τ² is first looked for, as a multiple of the estimates' squared range."""
 _HALVINGS = 36
+_MOST_REFITS = 50
+"""Of a column's groups, at most this many are left out in turn. A fit takes time for every group."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +121,9 @@ class RandomEffects:
         spread = np.sqrt(np.maximum(variances + self.tau2 - self.standard_error**2, 0))
         z = divide(np.abs(estimates - self.mean), spread, empty=np.nan)
         z[np.isinf(variances)] = np.nan
-        groups, columns = np.nonzero(z > 1.5)
+        # Among so many, one that is less far out than these hardly widens τ².
+        farthest = -np.sort(-np.nan_to_num(z), axis=0)[:_MOST_REFITS][-1]
+        groups, columns = np.nonzero((z > 1.5) & (z >= farthest))
         at_once = max((1 << 20) // len(estimates), 1)
         for start in range(0, len(groups), at_once):
             group, column = groups[start : start + at_once], columns[start : start + at_once]

@@ -10,6 +10,7 @@ from scipy.special import logit, ndtri
 
 import pathloom
 from calibration.designs import Design, planted_edge, study
+from pathloom.analyses.comparison.random_effects import RandomEffects
 from support.shared import assert_matches, shared
 
 
@@ -47,6 +48,18 @@ def test_the_planted_course_alone_is_unusual():
     assert "The clearest is Botany," in found.headline()
     assert set(unusual["group"]) == {"planted"}
     assert planted_edge(DESIGN) in set(zip(unusual["source"], unusual["target"], strict=True))
+
+
+def test_among_many_groups_the_far_ones_get_the_p_values_of_a_fit_without_them(monkeypatch):
+    rng = np.random.default_rng(0)
+    variances = rng.uniform(0.02, 0.3, (1_000, 2))
+    estimates = rng.normal(0, np.sqrt(variances + 0.1))
+    estimates[0] += 4
+    found = RandomEffects(estimates, variances).outlier_p_values()
+    monkeypatch.setattr("pathloom.analyses.comparison.random_effects._MOST_REFITS", 1_000)
+    exact = RandomEffects(estimates, variances).outlier_p_values()
+    assert found[exact < 0.01] == pytest.approx(exact[exact < 0.01], rel=1e-9)
+    assert found == pytest.approx(exact, rel=0.03)
 
 
 def test_a_course_without_an_activity_is_left_out_for_its_edges():
