@@ -2,14 +2,21 @@
 // A head is [id, labels] or [start id, end id, type].
 // The driver decodes times slowly and only for the years 1 to 9999, so times, durations and points leave
 // as {list, items: [[type, part, ...], ...]}. No property can be a map, so nothing else looks like that.
-// Long sessions and sequences leave last, the shortest first: see `sessions/pull.cypher`.
-CALL () {
-  MATCH (n) WHERE $nodes AND NOT coalesce(coalesce(n.length, size(n.offsets_us)) > 100, false)
+// After one large value, every list of numbers is slow to read: see `sessions/pull.cypher`. So long sessions and
+// sequences leave late, the shortest first, and the kinds of node that hold large values last.
+WITH ['PathloomReceipt', 'PathloomCounts', 'PathloomFootprint', 'PathloomShown', 'PathloomMemo', 'PathloomStaged',
+      'ReportFile', 'Recipe', 'Period'] AS bulky
+CALL (bulky) {
+  MATCH (n) WHERE $nodes AND none(label IN labels(n) WHERE label IN bulky)
+    AND NOT coalesce(coalesce(n.length, size(n.offsets_us)) > 100, false)
   RETURN n AS entity, [id(n), labels(n)] AS head
   UNION ALL
-  MATCH (n) WHERE $nodes
+  MATCH (n) WHERE $nodes AND none(label IN labels(n) WHERE label IN bulky)
   WITH n, coalesce(n.length, size(n.offsets_us)) AS length WHERE length > 100
   RETURN n AS entity, [id(n), labels(n)] AS head ORDER BY length
+  UNION ALL
+  MATCH (n) WHERE $nodes AND any(label IN labels(n) WHERE label IN bulky)
+  RETURN n AS entity, [id(n), labels(n)] AS head
   UNION ALL
   MATCH (a)-[r]->(b) WHERE NOT $nodes
   RETURN r AS entity, [id(a), id(b), type(r)] AS head
