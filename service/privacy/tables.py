@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.core.arrays import narrow
+from pathloom.analyses.core.arrays import narrow, ranks_in_runs
 from pathloom.service.privacy.counts import Counts, edge_keys
 from pathloom.service.privacy.footprints import Footprint, Keys, keys_of, packed, unpacked
 from pathloom.service.privacy.suppression import Statuses
@@ -183,6 +183,6 @@ def _of_same_people(frame: pd.DataFrame, cells: Keys, min_actors: int) -> Counts
     actors = counted["actors"].fillna(0).to_numpy(np.int64)
     sizes = np.minimum(actors, min_actors)
     row = np.repeat(np.arange(len(frame)), sizes)
-    people = np.arange(len(row)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    people = ranks_in_runs(row)
     totals = counted["count"].fillna(counted["actors"]).to_numpy(np.float64)
     return Counts.of(people.astype(np.uint64), cells, np.arange(len(row) + 1), row, totals[row] / sizes[row])
