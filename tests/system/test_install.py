@@ -103,21 +103,43 @@ def test_strict_mypy_passes_a_users_script_and_finds_its_mistakes(installed, tmp
     assert set(errors) == expected, done.stdout + done.stderr
 
 
-@pytest.mark.server
-def test_macs_and_windows_need_no_compiler(tmp_path):
-    """What `uv run` would choose today has wheels, for the oldest and the newest Python that we allow."""
+@pytest.fixture(scope="module")
+def chosen(tmp_path_factory):
+    """A lock file of what `uv run` would choose today, which lists each release's wheels."""
     require(shutil.which("uv"), "needs uv on PATH")
+    folder = tmp_path_factory.mktemp("chosen")
     for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, tmp_path)
-    chosen = call(
-        "uv", "export", "--python", sys.executable, "--no-emit-project", "--no-hashes", cwd=tmp_path
+        shutil.copy(ROOT / name, folder)
+    export = ["uv", "export", "--python", sys.executable, "--no-emit-project"]
+    call(*export, "--format", "pylock.toml", "--output-file", "pylock.toml", cwd=folder)
+    return folder / "pylock.toml"
+
+
+def plan_without_compiler(lock, platform, python):
+    """Plans an install from the lock file alone. A mirror that is asked again may list other releases."""
+    install = ["uv", "pip", "install", "--dry-run", "--offline", "--python", sys.executable, "-r", lock]
+    target = ["--target", "empty", "--python-platform", platform, "--python-version", python]
+    only_wheels = ["--only-binary", ":all:", "--no-binary", "odfpy"]  # which is pure Python
+    return subprocess.run(
+        [*install, *target, *only_wheels], cwd=lock.parent, capture_output=True, text=True, check=False
     )
-    (tmp_path / "chosen.txt").write_text(chosen)
+
+
+@pytest.mark.server
+@pytest.mark.parametrize(
+    "platform", ["x86_64-apple-darwin", "aarch64-apple-darwin", "x86_64-pc-windows-msvc"]
+)
+def test_macs_and_windows_need_no_compiler(chosen, platform):
     allowed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["requires-python"]
     oldest, beyond = map(int, re.fullmatch(r">=3\.(\d+),<3\.(\d+)", allowed).groups())
-    only_wheels = ["--only-binary", ":all:", "--no-binary", "odfpy"]  # which is pure Python
-    for platform in ("x86_64-apple-darwin", "aarch64-apple-darwin", "x86_64-pc-windows-msvc"):
-        for minor in (oldest, beyond - 1):
-            target = ["--python-platform", platform, "--python-version", f"3.{minor}"]
-            command = ["uv", "pip", "compile", "chosen.txt", "--no-deps", "--python", sys.executable]
-            assert "numba==" in call(*command, *target, *only_wheels, cwd=tmp_path)
+    for minor in (oldest, beyond - 1):
+        plan = plan_without_compiler(chosen, platform, f"3.{minor}")
+        assert plan.returncode == 0, plan.stderr
+        assert "numba==" in plan.stderr
+
+
+@pytest.mark.server
+def test_a_platform_without_wheels_is_noticed(chosen):
+    plan = plan_without_compiler(chosen, "i686-pc-windows-msvc", "3.11")
+    assert plan.returncode != 0
+    assert "no binary distribution" in plan.stderr
