@@ -102,7 +102,10 @@ def draw_edge_intervals(
     if edges.empty:
         return message("There are no edges to show.")
     width = style.width(5.6)
-    shown = edges.loc[edges[value].abs().nlargest(MOST_EDGES).index]
+    sizes = edges[value].abs()
+    # A large estimate may be mere noise, and must not crowd out a finding.
+    found = edges[passed].eq(True).fillna(False).astype(bool) & (passed == "significant")
+    shown = edges.iloc[np.lexsort((-sizes, ~found))[:MOST_EDGES]]
     labels = row_labels(edge_names(shown), 0.5 * width, pitch=0.15, within=(style.height or 7) - BELOW_ROWS)
     shown = shown.head(len(labels.texts)).sort_values(value, ascending=False, kind="stable")
     labels = row_labels(edge_names(shown), 0.5 * width, pitch=0.15)
@@ -132,6 +135,8 @@ def draw_edge_intervals(
         max(labels.height, 0.6) + BELOW_ROWS,
         fill,
         key=key + [line(MUTED, reference_name, linewidth=0.9, linestyle="--")] * bool(reference),
-        note=first_of(len(shown), len(edges), "edges", "largest"),
+        note=first_of(
+            len(shown), len(edges), "edges", "significant or largest" if found.any() else "largest"
+        ),
         name=f"{title}, by edge",
     )

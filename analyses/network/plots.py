@@ -28,6 +28,9 @@ from pathloom.errors import InputError, listing, unknown
 MOST_STATES = 40
 MOST_LABELS = 60
 MOST_CLIQUES = 6
+MOST_NEAREST = 5
+_HAIRLINE = 0.12
+"""The size of every edge that is not significant. The largest of them is often just the noisiest."""
 _UNDERLAY = "#b08fc7"
 _VARIABLE = "#dbe7f3"
 
@@ -61,7 +64,8 @@ def draw_network(
 
     - `value`, whose sign colours the edge in place of the weight's. `signs` explain the two colours.
     - `label`, a text to write in place of the weight.
-    - `stable` or `significant`. The edge is dashed where that is false.
+    - `stable` or `significant`. The edge is dashed where that is false. One that is not significant is
+      also a hairline, whatever its weight.
     - `scale`, the weight that gets the widest line, if not the heaviest.
     - `underlay`, which is true for co-occurrences that are drawn beneath the transitions.
 
@@ -82,7 +86,8 @@ def draw_network(
     least = next((given for given in (style.minimum, minimum) if given is not None), None)
     if least is None:
         least = _default_minimum(all_edges, len(names), width)
-    heaviest = all_edges["strength"].groupby(all_edges["underlay"]).max()
+    to_scale = all_edges[~all_edges["hairline"]]
+    heaviest = to_scale["strength"].groupby(to_scale["underlay"]).max()
     # Unless the user says otherwise, a significant edge is shown however faint it is.
     visible = partial(_visible, least=least, heaviest=heaviest, spare_significant=style.minimum is None)
     candidates = _among(own.edges, names)
@@ -114,13 +119,14 @@ def draw_network(
         7 if nodes.scale > 110 and len(names) <= 12 else 6.5 if nodes.scale > 70 and len(names) <= 16 else 6
     )
     largest = float(own.edges["scale"].max() if "scale" in own.edges else heaviest.get(False, 0))
+    largest_labelled = max([largest, *all_shown.loc[all_shown["hairline"], "strength"]])
 
     @cache
     def geometry() -> tuple[Arrows, list[str], dict[int, complex]]:
         """The arrows, their texts and the texts' places. They are found only if this is the size drawn."""
         widths = 0.35 + thickest * shown["size"].to_numpy() * np.where(shown["underlay"], 1.8, 1)
         arrows = route(nodes, *_ends(shown, names), shown["directed"].to_numpy(dtype=bool), widths)
-        texts = [] if style.labels == "states" else _edge_texts(shown, style.digits, largest)
+        texts = [] if style.labels == "states" else _edge_texts(shown, style.digits, largest_labelled)
         return arrows, texts, place_labels(nodes, arrows, texts[:MOST_LABELS], text_size)
 
     def fill(axes: Axes) -> None:
@@ -178,15 +184,21 @@ def draw_difference(
     every: bool = False,
     survey: bool = False,
 ) -> Drawing:
-    """The edges whose `diff` is `significant`. With `every`, or if none is, the others too, dashed."""
+    """The edges whose `diff` is `significant`. With `every` the others too, and if none is, the nearest."""
     pooled = edges[["source", "target"]].assign(weight=edges[["weight_a", "weight_b"]].abs().sum(axis=1))
     edges = edges[edges["diff"].fillna(0) != 0]
     found = edges["significant"].fillna(False).astype(bool)
     shown = edges[["source", "target", "directed"]].assign(weight=edges["diff"], significant=found)
     signs = [f"more in {name}" for name in names]
     draw = partial(draw_network, states, meaning="difference", signs=signs, survey=survey, springs=pooled)
-    if every or not found.any():
+    if every:
         return draw(shown)
+    if not found.any():
+        ranks = edges.assign(effect_size=-edges["effect_size"].abs()).sort_values(["p", "effect_size"])
+        nearest = shown.loc[ranks.index[:MOST_NEAREST]]
+        which = f"Shown: the {len(nearest)} of {len(shown):,} with the smallest p-values."
+        note = sentences("No difference is significant.", which * (len(nearest) < len(shown)))
+        return draw(nearest, minimum=0).noting(note)
     hidden = f"Only the significant differences are shown: {found.sum():,} of {len(found):,}."
     return draw(shown[found], minimum=0).noting("" if found.all() else hidden)
 
@@ -212,11 +224,13 @@ def draw_cliques(states: pd.DataFrame, edges: pd.DataFrame, cliques: pd.DataFram
 
 
 def _with_defaults(edges: pd.DataFrame) -> pd.DataFrame:
-    """The edges with `underlay`, and `strength`, which is the absolute weight."""
+    """The edges with `underlay`, `hairline`, and `strength`, which is the absolute weight."""
     underlay = edges["underlay"].to_numpy(dtype=bool) if "underlay" in edges else False
     edges = edges.assign(underlay=underlay, strength=edges["weight"].astype(float).abs()).reset_index(
         drop=True
     )
+    passed = _passed(edges)
+    edges["hairline"] = ~passed if passed is not None and passed.name == "significant" else False
     return edges[edges["strength"].notna() & ~(edges["underlay"] & (edges["source"] == edges["target"]))]
 
 
@@ -261,7 +275,7 @@ def _visible(
 ) -> pd.DataFrame:
     """The edges to draw, heaviest first, each with its `size` up to 1, its `color`, and whether `dashed`."""
     scale = edges["scale"] if "scale" in edges else edges["underlay"].map(heaviest).astype(float)
-    size = (edges["strength"] / scale).fillna(0)
+    size = (edges["strength"] / scale).fillna(0).mask(edges["hairline"], _HAIRLINE)
     passed = _passed(edges)
     negative = edges["value" if "value" in edges else "weight"] < 0
     edges = edges.assign(
@@ -275,7 +289,7 @@ def _visible(
     if spare_significant and passed is not None and passed.name == "significant":
         kept |= passed.to_numpy()
     return edges[kept].sort_values(
-        ["underlay", "dashed", "size"], ascending=[True, True, False], kind="stable"
+        ["underlay", "dashed", "size", "strength"], ascending=[True, True, False, False], kind="stable"
     )
 
 
@@ -399,13 +413,16 @@ def _edge_key(
     key: list[Artist] = [
         line(ink, label, linewidth=0.35 + thickest * sample / (largest or 1), solid_capstyle="butt")
     ]
+    if edges["hairline"].all():  # no width stands for a weight
+        key.clear()
     if signed:
         present = ((BLUE, signs[0], ~negative), (RED, signs[1], negative))
         key += [line(color, sign, linewidth=2) for color, sign, among in present if among.any()]
     if passed is not None:
         word = passed.name
         key += [line(ink, str(word), linewidth=1.2)] * bool(passed.any() and not passed.all())
-        key += [line(ink, f"not {word}", linewidth=1.2, linestyle=DASHES)] * (not passed.all())
+        thickness = 0.35 + thickest * _HAIRLINE if edges["hairline"].any() else 1.2
+        key += [line(ink, f"not {word}", linewidth=thickness, linestyle=DASHES)] * (not passed.all())
     if edges["underlay"].any():
         key.append(line(_UNDERLAY, "co-occurrence", linewidth=3))
     return key
@@ -416,6 +433,9 @@ def _describe(n_states: int, edges: pd.DataFrame, meaning: str, *, survey: bool)
     text = (
         f"Network of {counted(n_states, 'variable' if survey else 'state')} and {counted(len(edges), 'edge')}"
     )
+    if len(edges) and edges["hairline"].all():
+        return f"{text}, none of them significant"
+    edges = edges[~edges["hairline"]]
     strongest = [
         f"{display_name(source)} {'to' if directed else 'with'} {display_name(target)}"
         for source, target, directed in edges[["source", "target", "directed"]].head(3).to_numpy()

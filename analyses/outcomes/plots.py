@@ -80,7 +80,7 @@ def draw_slopes(states: pd.DataFrame, table: pd.DataFrame, outcome: str, levels:
         signs = (f"more where {outcome} is {levels[0]}", f"more where it is {levels[1]}")
     else:
         signs = (f"more with a higher {outcome}", f"more with a lower {outcome}")
-    which = "that are significant" if len(found) else "with the smallest p-values"
+    which = "that are significant" if len(found) else "with the smallest p-values. None is significant"
     drawing = draw_network(states, edges, meaning="slope", signs=signs, minimum=0)
     return drawing.noting(f"The {len(shown):,} of {table['p'].notna().sum():,} edges {which}.")
 

@@ -5,10 +5,10 @@ import { caption, facts, key } from "./captions.js";
 import { drawNetwork } from "./drawing.js";
 import { listenTo } from "./gestures.js";
 import { discsOf, fitted, placesOf } from "./layout.js";
-import { edgesOf, MOST_EDGES, passing, placed, stateName, statesOf } from "./panes.js";
+import { edgesOf, isWithinChance, MOST_EDGES, passing, placed, stateName, statesOf } from "./panes.js";
 import { colours, shares } from "./scales.js";
 
-/** @import { Look, Pane, Point } from "../types.js" */
+/** @import { Look, Pane, Point, Row } from "../types.js" */
 /** @import { KeyEntry } from "./captions.js" */
 /** @import { Frame } from "./layout.js" */
 
@@ -76,9 +76,13 @@ export class Canvas {
     const names = placed(panes, look.states);
     const states = statesOf(panes).filter((state) => names.includes(state.state));
     const size = shares(states, look.size);
+    /** @param {Row} edge */
+    const isHairline = (edge) => look.width === "weight" && isWithinChance(panes[0], edge);
+    const toScale = edgesOf(panes).filter((edge) => !isHairline(edge));
+    const width = shares(toScale, look.width);
     const scales = {
       colour: colours(states, look.colour, panes[0].colors),
-      width: shares(edgesOf(panes), look.width),
+      width: (/** @type {Row} */ edge) => (isHairline(edge) ? 0 : width(edge)),
       pen: Math.min(1, Math.sqrt(12 / names.length)),
     };
     const edges = panes.map((pane) => passing(pane, names, look).slice(0, MOST_EDGES));

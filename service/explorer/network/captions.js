@@ -2,7 +2,7 @@
 
 import { svg } from "../dom.js";
 import { counted, shown, words } from "../wording.js";
-import { DASHES, INKS } from "./drawing.js";
+import { CHANCE_OPACITY, DASHES, INKS } from "./drawing.js";
 import { edgesOf, statesOf } from "./panes.js";
 
 /** @import { Look, Pane } from "../types.js" */
@@ -34,6 +34,7 @@ export function caption(pane, states, edges, { only, least }) {
     states < pane.states.length &&
       `, between the ${states} commonest of ${counted(pane.states.length, "state")}`,
     ".",
+    pane.signs && !pane.edges.some((edge) => edge.significant) && " None differs by more than chance.",
     pane.why_left_out && ` ${pane.why_left_out}`,
   ]
     .filter(Boolean)
@@ -57,7 +58,7 @@ export function key(panes, colour, look) {
     ? [
         line(INKS.plain, signs[0]),
         line(INKS.negative, signs[1]),
-        line(INKS.plain, "within chance", { opacity: 0.25 }),
+        line(INKS.plain, "within chance", { opacity: CHANCE_OPACITY, "stroke-width": 1 }),
       ]
     : [
         line(INKS.plain, isProbability ? "chance of that step next" : words(look.width || "weight", groups)),

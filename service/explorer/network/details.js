@@ -3,7 +3,18 @@
 import { hint, html, link, svg, table } from "../dom.js";
 import { capitalised, counted, shown, words } from "../wording.js";
 import { pick } from "./look.js";
-import { edgeName, endsOf, heaviest, isEdge, MOST_EDGES, passing, placed, stateName } from "./panes.js";
+import {
+  byStrength,
+  edgeName,
+  endsOf,
+  heaviest,
+  isEdge,
+  isWithinChance,
+  MOST_EDGES,
+  passing,
+  placed,
+  stateName,
+} from "./panes.js";
 
 /** @import { Look, Pane, Row } from "../types.js" */
 
@@ -63,22 +74,26 @@ const titles = (panes, alone) => panes.map((pane) => (panes.length > 1 ? pane.ti
 
 /** @param {Pane[]} panes @param {Row[][]} edges Of each pane. */
 function edgeList(panes, edges) {
-  const strongestFirst = edges.flat().sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
+  const strongestFirst = edges.flat().sort(byStrength(panes[0]));
   const distinct = [...new Map(strongestFirst.map((edge) => [endsOf(edge), edge]))];
   const weights = panes.map((pane) => new Map(pane.edges.map((edge) => [endsOf(edge), edge.weight])));
-  const rows = distinct.slice(0, MOST_EDGES * panes.length).map(([ends, { source, target }], place) => {
+  const rows = distinct.slice(0, MOST_EDGES * panes.length).map(([ends, edge], place) => {
     /** @param {Event} event */
     const follow = ({ currentTarget }) => {
       lastEdge = ends;
       if (currentTarget instanceof Element) currentTarget.id = FOCUS;
-      pick([source, target]);
+      pick([edge.source, edge.target]);
     };
     const id = ends === lastEdge ? FOCUS : `edge-${place}`;
-    return [link(edgeName(panes[0], source, target), follow, { id }), ...weights.map((own) => own.get(ends))];
+    const name = link(edgeName(panes[0], edge.source, edge.target), follow, { id });
+    return [name, ...weights.map((own) => own.get(ends))];
   });
   const unlisted = distinct.length - rows.length;
+  const heads = ["Edge", ...titles(panes, panes[0].signs ? "Difference" : "Weight")];
+  const clear = distinct.filter(([, edge]) => !isWithinChance(panes[0], edge)).length;
   return [
-    table(["Edge", ...titles(panes, panes[0].signs ? "Difference" : "Weight")], rows),
+    clear > 0 && table(heads, rows.slice(0, clear)),
+    clear < rows.length && [html("h3", {}, "Within chance"), table(heads, rows.slice(clear))],
     unlisted > 0 && hint(`And ${counted(unlisted, "weaker edge")}. Choose a state to see all of its own.`),
   ];
 }

@@ -5,7 +5,7 @@ import { svg } from "../dom.js";
 import { shown } from "../wording.js";
 import { arrow, clearSpot, extent, listed, route } from "./geometry.js";
 import { FONT, labelled, TEXT_SIZE, widthOf } from "./labels.js";
-import { edgeName, isEdge } from "./panes.js";
+import { edgeName, isEdge, isWithinChance } from "./panes.js";
 
 /** @import { Disc, Look, Pane, Point, Row } from "../types.js" */
 /** @import { Frame } from "./layout.js" */
@@ -27,6 +27,7 @@ export const LETTERING = {
   "stroke-linejoin": "round",
 };
 export const DASHES = "6 4";
+export const CHANCE_OPACITY = 0.25;
 const MOST_NUMBERS = 16;
 
 /**
@@ -56,7 +57,7 @@ export function drawNetwork(pane, edges, discs, frame, scales, look, id) {
     faintestFirst.map(({ edge, points, inFocus }) => drawEdge(pane, edge, points, scales, inFocus, look)),
     look.labels === "all" &&
       numbers(
-        routed.filter((one) => one.inFocus),
+        routed.filter((one) => one.inFocus && (look.picked.length > 0 || !isWithinChance(pane, one.edge))),
         scales,
         look,
       ),
@@ -82,7 +83,7 @@ function drawEdge(pane, edge, points, scales, inFocus, look) {
   const { shaft, head } =
     pane.directed === false ? { shaft: points, head: null } : arrow(points, 6 * scales.pen + 1.6 * width);
   const kind = edge.significant && !pane.signs ? "significant" : edge.weight < 0 ? "negative" : "plain";
-  const usual = pane.signs ? 0.12 + 0.3 * share : 0.1 + 0.9 * share ** 0.7;
+  const usual = pane.signs ? CHANCE_OPACITY : 0.1 + 0.9 * share ** 0.7;
   const opacity = look.picked.length === 2 || edge.significant ? 1 : usual;
   return svg(
     "g",

@@ -94,7 +94,7 @@ export function placed(panes, most) {
 }
 
 /**
- * The edges between these states that pass the filters, strongest first.
+ * The edges between these states that pass the filters, strongest first. Differences within chance come last.
  * @param {Pane} pane @param {string[]} names @param {Pick<Look, "least" | "only">} look
  */
 export function passing(pane, names, { least, only }) {
@@ -102,8 +102,16 @@ export function passing(pane, names, { least, only }) {
   return pane.edges
     .filter((edge) => Math.abs(edge.weight) >= least && (!only || edge[only]))
     .filter((edge) => places.has(edge.source) && places.has(edge.target))
-    .sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight));
+    .sort(byStrength(pane));
 }
+
+/** Such a difference is drawn as a hairline, as the largest is often just the noisiest. @param {Pane} pane @param {Row} edge */
+export const isWithinChance = (pane, edge) => Boolean(pane.signs) && !edge.significant;
+
+/** @param {Pane} pane @returns {(a: Row, b: Row) => number} */
+export const byStrength = (pane) => (a, b) =>
+  Number(isWithinChance(pane, a)) - Number(isWithinChance(pane, b)) ||
+  Math.abs(b.weight) - Math.abs(a.weight);
 
 /** @param {Pane[]} panes */
 export const edgesOf = (panes) => panes.flatMap((pane) => pane.edges);

@@ -16,9 +16,10 @@ from PIL import Image
 import pathloom
 from pathloom.analyses.core.heatmap import draw_heatmap
 from pathloom.analyses.core.labels import plain, wrapped
+from pathloom.analyses.core.marks import draw_edge_intervals
 from pathloom.analyses.core.palette import BLUE, RED, STATE_PALETTE, STRONG
 from pathloom.analyses.core.plot_options import PlotOptions
-from pathloom.analyses.network.plots import draw_network
+from pathloom.analyses.network.plots import draw_difference, draw_network
 
 WORDS = [
     "adapt",
@@ -256,6 +257,37 @@ def test_files_are_fit_for_print_and_an_svg_has_a_name(net, tmp_path):
     svg = ET.fromstring(net.drawing().svg())
     assert svg.get("role") == "img"
     assert svg.get("aria-label").startswith("Network of 4 states")
+
+
+def differences(significant):
+    """Of 36 edges, the later have the larger differences and the larger p-values."""
+    edges = pd.DataFrame(itertools.product("ABCDEF", repeat=2), columns=["source", "target"])
+    sizes = np.linspace(0.1, 0.9, len(edges))
+    edges = edges.assign(weight_a=sizes, weight_b=0, diff=sizes, p=sizes, effect_size=1, directed=True)
+    return edges.assign(ci_lower=0, ci_upper=1, significant=edges.index < significant)
+
+
+def widths_of(figure):
+    [shafts] = [shapes for shapes in figure.axes[0].collections if isinstance(shapes, LineCollection)]
+    return sorted(shafts.get_linewidths(), reverse=True)
+
+
+def test_a_difference_that_may_be_chance_is_a_hairline_however_large():
+    states = pd.DataFrame({"state": list("ABCDEF")})
+    nothing = draw_difference(states, differences(0), "ab").plot()
+    assert len(set(widths_of(nothing))) == 1
+    assert widths_of(nothing)[0] < 1
+    assert "No difference is significant. Shown: the 5 of 36 with the smallest p-values" in words_on(nothing)
+    assert ".10" in words_on(nothing)
+    assert ".90" not in words_on(nothing)
+
+    widest, *others = widths_of(draw_difference(states, differences(1), "ab", every=True).plot())
+    assert widest > 3 * max(others)
+
+
+def test_large_differences_that_may_be_chance_do_not_crowd_out_a_findings_interval():
+    figure = draw_edge_intervals(differences(1), "diff", "Difference", passed="significant").plot()
+    assert "A → A" in [label.get_text() for label in figure.axes[0].get_yticklabels()]
 
 
 def test_a_heat_map_has_sources_in_rows_diverges_and_pales():

@@ -183,6 +183,11 @@ def test_two_groups_stand_side_by_side_with_their_differences_marked(page, servi
     expect(page.locator(".heading h2")).to_have_text(["<i>control</i>", "prompted"])
     button(page, "Difference").click()
     expect(page.locator("#panel h2")).to_have_text("Largest differences")
+    widths = page.locator(".edge polyline").evaluate_all(
+        "all => all.map(e => +e.getAttribute('stroke-width'))"
+    )
+    assert sum(width > min(widths) for width in widths) == len(differing)  # the others are hairlines
+    assert page.locator(".weight").count() <= len(differing)
     button(page, f"{MARKUP} → {FORMULA}").click()
     expect(page.locator("#panel")).to_contain_text("Weight, prompted")
     button(page, "Findings").click()
