@@ -1,7 +1,7 @@
 """The index plot, with a row for each sequence, and the distribution of the states along them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from pathloom.analyses.core.arrays import Ints, rownorm
+from pathloom.analyses.core.bulk import beyond_bulk, bulk_of
 from pathloom.analyses.core.drawing import Drawing, Style, adjustable, message, sentences
 from pathloom.analyses.core.labels import plain
 from pathloom.analyses.core.legend import swatch
@@ -17,6 +18,7 @@ from pathloom.analyses.core.page import Canvas
 from pathloom.analyses.core.palette import NO_STATE, STATE_PALETTE
 from pathloom.analyses.core.panels import MOST_PANELS as MOST_PANELS
 from pathloom.analyses.core.panels import panels
+from pathloom.analyses.data.columns import PERIODS
 
 _HEIGHT = 1.9
 """Of one plot, in inches."""
@@ -51,6 +53,8 @@ def draw_sequences(
     filled = {name: own for name, own in counts.items() if len(own)}
     if not filled:
         return message("There are no states to show.")
+    if layout.periods:
+        filled, layout, grids = _in_bulk(filled, layout, grids or {})
     together = pd.concat(filled.values())
     totals = together.groupby("state")["count"].sum()
     commonest = set(totals.nlargest(len(STATE_PALETTE)).index)
@@ -69,6 +73,22 @@ def draw_sequences(
         )
     sizes = {name: f"n = {size}" for name, size in layout.sizes.items()}
     return panels(drawings, sizes, at_least=2.3).noting(sentences(*layout.left_out))
+
+
+def _in_bulk(
+    counts: Mapping[str, pd.DataFrame], layout: Layout, grids: Mapping[str, Ints]
+) -> tuple[dict[str, pd.DataFrame], Layout, dict[str, Ints]]:
+    """The same without the stray periods at the ends, which would be as wide as any other."""
+    bulk = bulk_of(own.set_index("position")["count"] for own in counts.values())
+    columns = slice(int(bulk[0]) - 1, int(bulk[1]))
+    positions = [number for number, label in enumerate(layout.periods, 1) if label]
+    left_out = beyond_bulk(positions, bulk, layout.axis if layout.axis in PERIODS else "period")
+    moved = {name: own.assign(position=own["position"] - columns.start) for name, own in counts.items()}
+    return (
+        {name: own[counts[name]["position"].between(*bulk)] for name, own in moved.items()},
+        replace(layout, periods=layout.periods[columns], left_out=[*layout.left_out, left_out]),
+        {name: grid[:, columns] for name, grid in grids.items()},
+    )
 
 
 @dataclass(frozen=True, slots=True)

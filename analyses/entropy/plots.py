@@ -13,6 +13,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter, StrMethodFormatter
 
+from pathloom.analyses.core.bulk import beyond_bulk, bulk_of
 from pathloom.analyses.core.drawing import PAGE, Drawing, Style, adjustable, first_of, message, sentences
 from pathloom.analyses.core.heatmap import SHADES, CellGrid, color_bar, put_cell_texts
 from pathloom.analyses.core.labels import row_labels, wrapped
@@ -132,9 +133,23 @@ def draw_edge_shares(edges: pd.DataFrame, least: float) -> Drawing:
     )
 
 
+def _windows_in_bulk(groups: Mapping[str, pd.DataFrame]) -> tuple[dict[str, pd.DataFrame], str]:
+    """Each group's windows without those that stray events have moved far off, and a note on them."""
+    seconds = {
+        name: (windows["time"] - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+        for name, windows in groups.items()
+    }
+    bulk = bulk_of(pd.Series(1.0, index=own) for own in seconds.values())
+    kept = {name: windows[seconds[name].between(*bulk)] for name, windows in groups.items()}
+    return kept, beyond_bulk(pd.concat(seconds.values()), bulk, "window")
+
+
 def draw_trajectories(groups: Mapping[str, pd.DataFrame], clock: str, unit: str) -> Drawing:
     """For each group, the `entropy` of its windows against their `time`, under its `trend` and its band."""
     shown = dict(list(groups.items())[: len(STRONG)])
+    left_out = ""
+    if clock == "time":
+        shown, left_out = _windows_in_bulk(shown)
     most_points = MOST_POINTS // len(shown)
 
     def fill(axes: Axes) -> None:
@@ -168,7 +183,7 @@ def draw_trajectories(groups: Mapping[str, pd.DataFrame], clock: str, unit: str)
     if any("trend_lower" in windows and windows["trend_lower"].notna().any() for windows in shown.values()):
         key.append(swatch(FAINT, "interval of the trend"))
     thinned = "The points are an even sample of the windows." * (max(map(len, shown.values())) > most_points)
-    note = sentences(first_of(len(shown), len(groups), "groups"), thinned)
+    note = sentences(first_of(len(shown), len(groups), "groups"), left_out, thinned)
     return Drawing.on_axes(6.2, 2.8, fill, key=key, note=note, name="The entropy of the next state over time")
 
 

@@ -8,6 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from pathloom.analyses.core.bulk import beyond_bulk, bulk_of
 from pathloom.analyses.core.drawing import (
     COLUMN,
     PAGE,
@@ -24,6 +25,7 @@ from pathloom.analyses.core.page import Canvas
 from pathloom.analyses.core.palette import BLUE, INK, MUTED, RED, hue
 from pathloom.analyses.core.panels import grid_shape
 from pathloom.analyses.core.wording import confidence
+from pathloom.analyses.data.columns import PERIODS
 from pathloom.analyses.trends.sentences import cell_name
 
 MOST_CELLS = 6
@@ -34,6 +36,22 @@ _BAND_ALPHA = 0.3
 
 def _cell_keys(frame: pd.DataFrame) -> list[str]:
     return ["state"] if "state" in frame else ["source", "target"]
+
+
+def _amounts(points: pd.DataFrame) -> "pd.Series[float]":
+    """How much data is behind each point, by position. The privacy gate may have taken the counts."""
+    amounts = points["out_of"].to_numpy(float) if "out_of" in points else 1.0
+    return pd.Series(amounts, index=points["position"])
+
+
+def _in_bulk(
+    periods: pd.DataFrame, amounts: Sequence["pd.Series[float]"], changes: Sequence[str], period: str
+) -> tuple[pd.DataFrame, str]:
+    """The periods to draw, among which is every change, and a note on the others."""
+    positions = periods["position"]
+    bulk = bulk_of(amounts, keep=positions[periods["period"].isin(changes)])
+    noun = period.casefold() if period.casefold() in PERIODS else "period"
+    return periods[positions.between(*bulk)], beyond_bulk(positions, bulk, noun)
 
 
 def _put_periods(axes: Axes, periods: pd.DataFrame, inches: float) -> None:
@@ -108,6 +126,8 @@ def draw_series(
     periods = pd.concat(groups.values()).drop_duplicates("position").sort_values("position")
     if shown.empty or periods.empty:
         return message("There is nothing to follow over time.")
+    amounts = [_amounts(frame) for frame in groups.values() if len(frame)]
+    periods, left_out = _in_bulk(periods, amounts, changes, period)
     rows, columns = grid_shape(style, len(shown), _PANEL_WIDTH, _PANEL_HEIGHT)
     width = style.width(min(max(COLUMN, columns * 2.8), PAGE))
     inches = width / columns - 0.6
@@ -156,6 +176,7 @@ def draw_series(
         note=sentences(
             first_of(len(shown), len(cells), things, "clearest"),
             first_of(len(groups), len(series), "groups"),
+            left_out,
             "Each panel has a scale of its own." * (len(shown) > 1),
         ),
         name=f"{measure} by {period}: {', '.join(cell_name(cell) for _, cell in shown.iterrows())}",
@@ -176,6 +197,8 @@ def with_slopes(slopes: pd.DataFrame, period: str) -> pd.DataFrame:
 def draw_evidence(style: Style, cuts: pd.DataFrame, changes: Sequence[str], period: str) -> Drawing:
     """The largest statistic of any edge, for a change just before each period."""
     width = style.width(COLUMN)
+    has_bar = pd.Series(cuts["z"].to_numpy() > 0, index=cuts["position"], dtype=float)
+    cuts, left_out = _in_bulk(cuts, [has_bar], changes, period)
     found = cuts["period"].isin(changes)
 
     def fill(axes: Axes) -> None:
@@ -185,4 +208,5 @@ def draw_evidence(style: Style, cuts: pd.DataFrame, changes: Sequence[str], peri
         axes.set(xlabel=_axis_label(cuts, period), ylabel="Largest |z| of any edge")
 
     key = [swatch(RED, "a change begins")] * bool(changes) + [swatch(MUTED, "none found to begin")]
-    return Drawing.on_axes(width, 2.2, fill, key=key, name=f"Evidence for a change in each {period}")
+    name = f"Evidence for a change in each {period}"
+    return Drawing.on_axes(width, 2.2, fill, key=key, note=left_out, name=name)
