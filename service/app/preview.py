@@ -10,11 +10,12 @@ from pathloom.analyses.core.options import Options
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.events import Events
 from pathloom.cypher.database import Row
-from pathloom.cypher.datasets import find_dataset
+from pathloom.cypher.datasets import find_dataset, require_dataset
 from pathloom.cypher.networks import list_stored_networks, named
 from pathloom.errors import InputError
 from pathloom.loaders.actors.read import id_columns
 from pathloom.loaders.common.roles import suggest_roles
+from pathloom.loaders.courses.read import EnrolmentTable
 from pathloom.loaders.events.inspection import Inspection, inspect_events
 from pathloom.loaders.matrices.read import read_matrix
 from pathloom.loaders.tables.options import SavedOptions, SourceOptions, TableOptions, option
@@ -23,6 +24,7 @@ from pathloom.loaders.tables.table import NoRows, SeveralSheets, Table
 from pathloom.loaders.ties.read import read_parts
 from pathloom.service.app.doubts import doubt_of
 from pathloom.service.app.kinds import Kind
+from pathloom.service.app.matches import match, stored_ids
 from pathloom.service.app.states import state_rows
 from pathloom.service.database.home import pseudonym_key
 from pathloom.service.engine.context import Context
@@ -131,7 +133,7 @@ def read_files(context: Context, kind: Kind, paths: Sequence[Path], options: Opt
             return reading
         table = reading.look_at(paths[0], options.only(TableOptions).only(SourceOptions))
         if isinstance(options, ActorOptions):
-            _read_actors(reading, table, options)
+            _read_actors(reading, context, table, options)
         elif isinstance(options, LoadMatrixOptions):
             _read_matrix(reading, context, options)
         else:
@@ -174,13 +176,21 @@ def _facts(found: Inspection) -> list[str]:
     return [f"{found.name} ({value_label('format', found.format)}): {sizes}{span}.{pseudonyms}"]
 
 
-def _read_actors(reading: Reading, table: Table, options: ActorOptions) -> None:
-    for found in events.load.read_actors(reading.paths, options):
-        reading.chosen = {"columns": list(found.columns)}
-        reading.facts.append(f"{found.name}: {counted(len(found.actors), 'person', 'people')}.")
-        reading.notes += found.notes
+def _read_actors(reading: Reading, context: Context, table: Table, options: ActorOptions) -> None:
+    tables = events.load.read_actors(reading.paths, options)
     ids = id_columns(table, options.actor, (), SourceOptions(), option("actor"))
-    reading.chosen["actor"] = "+".join(ids)
+    reading.chosen = {"columns": list(tables[0].columns), "actor": "+".join(ids)}
+    require_dataset(context.database, context.dataset)
+    stored = stored_ids(context)
+    for found in tables:
+        reading.notes += found.notes
+        rows = match(stored, Counter(found.actors.to_list("")))
+        if not rows.matched:
+            raise InputError(
+                f"No row of {found.name} matches anyone in the dataset. {stored.mismatch(rows.strangers)} "
+                f"Set {option('actor')} to the column that has the log's ids."
+            )
+        reading.facts.append(rows.sentence(found.name, "will be left out"))
 
 
 def _read_matrix(reading: Reading, context: Context, options: LoadMatrixOptions) -> None:
@@ -205,5 +215,16 @@ def _read_others(reading: Reading, context: Context) -> None:
         variables = {"columns": file.variables} if hasattr(file, "variables") else {}
         # The first file is the one that is shown, so its columns win.
         reading.chosen = {**file.origin.facts, **variables, **reading.chosen}
-        reading.facts.append(f"{file.origin.name}: {counted(file.origin.rows, 'row')}.")
+        size = f"{file.origin.name}: {counted(file.origin.rows, 'row')}."
+        reading.facts.append((isinstance(file, EnrolmentTable) and _enrolled(context, file)) or size)
         reading.notes += file.origin.notes
+
+
+def _enrolled(context: Context, table: EnrolmentTable) -> str | None:
+    """How many rows are of people with events. Enrolments may also come before any log, and then None."""
+    if not (find_dataset(context.database, context.dataset) or {}).get("events"):
+        return None
+    rows_of: Counter[str] = Counter()
+    for (actor, _), rows in table.rows.items():
+        rows_of[actor] += len(rows)
+    return match(stored_ids(context), rows_of, with_events=True).sentence(table.origin.name, "have no events")

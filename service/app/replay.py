@@ -20,6 +20,7 @@ from pathloom.cypher.views import read_loads
 from pathloom.service.engine.job import Job, root_of
 from pathloom.service.engine.recipes import RecipeBook
 from pathloom.service.features.catalog import job_named
+from pathloom.service.questions.watches import watches
 from pathloom.service.report.files import slug
 
 _WITH_FILES = (
@@ -54,7 +55,10 @@ class Replay:
         dataset = require_dataset(database, name)
         book = RecipeBook(database, name, dataset["revision"], list_stored_networks(database, name))
         recipes = [recipe for recipe in book.in_order() if any(recipe.products.values())]
-        return Replay(name, _loads(database, dataset), [_analysis(one) for one in _in_order(recipes)])
+        analyses = [_analysis(one) for one in _in_order(recipes)]
+        networks = {*book.stored, *map(root_of, book.stored), *(f"{root_of(one)}/*" for one in book.stored)}
+        analyses += [Command(job_named("alerts"), options) for options in watches(database, name, networks)]
+        return Replay(name, _loads(database, dataset), analyses)
 
     def _preamble(self, command: str) -> list[str]:
         """The opening comments. They hold no text of the user's, which could end one and become code."""

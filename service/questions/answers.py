@@ -13,8 +13,10 @@ from pathloom.cypher.recipes import read_recipes
 from pathloom.cypher.values import records
 from pathloom.errors import InputError, PathloomError
 from pathloom.service.engine.job import Job
+from pathloom.service.features.alerts.jobs import WatchOptions
 from pathloom.service.privacy.gate import owners_views
 from pathloom.service.questions.replacing import is_rerun
+from pathloom.service.questions.watches import remember_watch
 from pathloom.service.questions.wording import analysis_title, words
 from pathloom.service.report.findings import Rank
 from pathloom.service.report.section import sections_of
@@ -50,6 +52,8 @@ class Answer:
         if self.job.takes == "network":
             given["network"] = self.network
         result = dataset.run(self.job.name, **given)
+        if isinstance(self.options, WatchOptions):
+            remember_watch(database, self.dataset, self.options)
         self.networks = self._stored_names(database)
         if keep_result:
             self.result = result

@@ -10,6 +10,8 @@ import pandas as pd
 import psutil
 import pytest
 
+from pathloom.analyses.simulation import simulate_course
+from pathloom.cypher.datasets import read_actors
 from pathloom.cypher.views import read_loads
 from pathloom.loaders.tables.options import option
 from pathloom.service.app.doubts import Mention, mentions
@@ -195,6 +197,29 @@ def test_the_preview_shows_the_columns_that_a_table_of_facts_is_read_by(app, cou
         assert roles == ["Learner's id", "Facts to store", "Facts to store"]
 
 
+@pytest.mark.parametrize("pseudonymise", [False, True])
+def test_the_preview_counts_the_rows_of_grades_that_the_load_will_match(
+    app, database, dataset, tmp_path, pseudonymise
+):
+    rows = "".join(f"{who},Quiz,2026-03-10 10:0{n}\n" for n in range(2) for who in ("ann", "bo", "cy"))
+    log = written(tmp_path, "log.csv", "student,activity,time\n" + rows)
+    app.bring(dataset, log, pseudonymise=pseudonymise)
+    grades = written(tmp_path, "grades.csv", "student,login,grade\nann,a1,7\nbo,b2,8\nzed,z3,9\n")
+    upload = app.upload(grades)
+    for kind, fate in (("load-actors", "will be left out"), ("load-enrolments", "have no events")):
+        assert preview(app, dataset, upload, kind, actor="student")["facts"] == [
+            f"grades.csv: 2 of 3 rows match someone in the dataset. The rest {fate}: 'zed'. "
+            "1 person has no row."
+        ]
+    doubt = preview(app, dataset, upload, "load-actors", actor="login")["doubt"]
+    assert "No row of grades.csv matches" in doubt["text"]
+    assert [field["name"] for field in doubt["fields"]] == ["actor"]
+
+    asked = {"uploads": [upload], "kind": "load-actors", "options": {"actor": "student"}}
+    app.task(app.send("app/load", dataset, **asked))
+    assert sum("attr_grade" in actor for actor in read_actors(database, dataset)) == 2
+
+
 def test_a_matrix_becomes_a_network_and_says_what_it_would_replace(app, dataset, tmp_path):
     matrix = written(tmp_path, "matrix.csv", ",a,b\na,0.25,0.75\nb,1,0\n")
     assert not app.bring(dataset, matrix, kind="load-matrix", name="given")["notes"]
@@ -303,6 +328,32 @@ def test_the_script_and_the_job_file_give_the_same_numbers_again(app, course, fi
     run("run", written(folder, "again.toml", saved("job-file", f"{course}-job")))
     assert stored(f"{course}-job") == expected
     assert "Forum" in (folder / "report/report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.filterwarnings("ignore::pathloom.errors.PathloomWarning")
+def test_the_script_and_the_job_file_raise_the_same_alerts_again(app, dataset, tmp_path):
+    def raised(name):
+        return [(alert["kind"], alert["week"], alert["target"]) for alert in app.get("alerts", dataset=name)]
+
+    log = simulate_course(students=20, weeks=12)[["student", "time", "activity"]]
+    late = log["time"] > log["time"].min() + pd.Timedelta(weeks=10)
+    few = log["student"].isin(log["student"][late].value_counts().index[:4])
+    log.assign(activity=log["activity"].astype(str).mask(late & few, "Wiki")).to_csv(
+        tmp_path / "log.csv", index=False
+    )
+    app.bring(dataset, tmp_path / "log.csv")
+    app.task(app.send("app/first-network", dataset))
+    app.ask(dataset, "alerts", min_actors=2)  # the default of five would raise none
+    app.ask(dataset, "alerts")
+    assert "Wiki" in [target for _, _, target in raised(dataset)]
+
+    def saved(what):
+        text = app.writer.get(f"/api/app/{what}", params={"dataset": dataset}).text
+        return text.replace(dataset, f"{dataset}-{what}")
+
+    runpy.run_path(written(tmp_path, "again.py", saved("script")))
+    run("run", written(tmp_path, "again.toml", saved("job-file")))
+    assert raised(f"{dataset}-script") == raised(f"{dataset}-job-file") == raised(dataset)
 
 
 def test_the_report_is_a_page_of_its_own(app, course):

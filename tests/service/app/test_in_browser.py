@@ -153,7 +153,7 @@ def test_a_spreadsheet_with_an_ambiguous_date_is_asked_about_grouped_and_compare
         page.locator("#bring-grades").set_input_files(spreadsheet / "grades.csv")
         assert serious_findings(page) == {}
         press(page, "Load")
-        page.get_by_text("grades.csv: 28 people").wait_for()
+        page.get_by_text("grades.csv: 28 of 28 rows match").wait_for()
         press(page, "Load")
         press(page, "Show the network")
         assert not [path for path in Path(home["PATHLOOM_HOME"], "uploads").rglob("*") if path.is_file()]
