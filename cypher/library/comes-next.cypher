@@ -9,4 +9,4 @@ MATCH (s:State {dataset: $dataset, network: $network, name: $state})-[e:TRANSITI
 USING INDEX SEEK s:State(dataset, network, name)
 RETURN t.name AS target, e.count AS count, coalesce(toFloat(e.count) / s.count_out, e.weight) AS probability,
        e.actors AS actors
-ORDER BY count DESC, target LIMIT $limit
+ORDER BY coalesce(count, probability) DESC, target LIMIT $limit

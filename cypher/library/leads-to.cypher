@@ -9,4 +9,4 @@ MATCH (s)-[e:TRANSITION]->(state:State {dataset: $dataset, network: $network, na
 USING INDEX SEEK state:State(dataset, network, name)
 RETURN s.name AS source, e.count AS count, coalesce(toFloat(e.count) / s.count_out, e.weight) AS probability,
        e.actors AS actors
-ORDER BY count DESC, source LIMIT $limit
+ORDER BY coalesce(count, probability) DESC, source LIMIT $limit

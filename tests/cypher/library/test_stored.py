@@ -44,6 +44,15 @@ def test_leads_to_and_comes_next(net):
         )
 
 
+def test_a_matrix_without_counts_gives_its_likeliest_steps_first(db, dataset, tmp_path):
+    matrix = tmp_path / "matrix.csv"
+    matrix.write_text(",a,b\na,0.25,0.75\nb,0.6,0.4\n", encoding="utf-8")
+    db.dataset(dataset).run("load-matrix", matrix, name="given")
+    asked = {"dataset": dataset, "network": "given", "state": "a", "limit": 1}
+    assert db.query("comes-next", **asked)["target"].tolist() == ["b"]
+    assert db.query("leads-to", **asked)["source"].tolist() == ["b"]
+
+
 def assert_are_the_likeliest(rows, paths, truth):
     best = sorted(filter(None, map(truth.chance, paths)), reverse=True)[:10]
     assert [row["probability"] for row in rows] == pytest.approx(best)
