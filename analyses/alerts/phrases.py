@@ -27,7 +27,7 @@ _EVENTS = {
     ("mod_quiz", "attempt_submitted"): "quiz submission",
     ("mod_quiz", "attempt_viewed"): "quiz question view",
 }
-"""Each is a noun whose plural takes an s."""
+"""Each is a noun that takes an article."""
 _MODULES = {
     "assign": "assignment",
     "h5pactivity": "H5P activity",
@@ -67,20 +67,24 @@ def percent(share: float) -> str:
 def followed_by(source: str, target: str, share: float) -> str:
     r"""An edge's probability as a clause.
 
+    It is a share of the steps from the source, and not of the source's events: one that ends a visit has
+    no step. The clause says so, as it is also sent without the page that explains it.
+
     Examples
     --------
     >>> followed_by(r"\mod_quiz\event\attempt_submitted", r"\mod_quiz\event\attempt_reviewed", 0.74)
-    '74% of quiz submissions are followed by a quiz review'
+    '74% of the steps from a quiz submission go to a quiz review'
     >>> followed_by("Quiz", "Review", 0.74)
-    '“Quiz” is followed by “Review” 74% of the time'
+    '74% of the steps from “Quiz” go to “Review”'
     """
-    following = activity_name(target)
-    if _noun(target):
-        article = "an" if following.startswith((*"aeiou", "H5P")) else "a"
-        following = f"{'another' if source == target else article} {following}"
-    if noun := _noun(source):
-        return f"{percent(share)} of {noun}s are followed by {following}"
-    return f"{activity_name(source)} is followed by {following} {percent(share)} of the time"
+    following = f"another {noun}" if source == target and (noun := _noun(target)) else _with_article(target)
+    return f"{percent(share)} of the steps from {_with_article(source)} go to {following}"
+
+
+def _with_article(state: str) -> str:
+    if (noun := _noun(state)) is None:
+        return activity_name(state)
+    return f"{'an' if noun.startswith((*'aeiou', 'H5P')) else 'a'} {noun}"
 
 
 def day_name(day: date) -> str:

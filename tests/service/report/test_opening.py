@@ -79,7 +79,7 @@ def test_it_opens_with_its_subject_and_findings_and_the_checks_come_last(report)
 def test_the_redesign_is_named_with_its_course_its_week_and_its_shares(report):
     [finding] = [finding for finding in report.findings if finding.kind == "change-points"]
     shares = re.fullmatch(
-        r"STAT101 — From 5 October 2026, “Quiz” is followed by “Review” (\d+)% of the time, up from (\d+)%\.",
+        r"STAT101 — From 5 October 2026, (\d+)% of the steps from “Quiz” go to “Review”, up from (\d+)%\.",
         finding.text,
     )
     assert [int(share) for share in shares.groups()] == pytest.approx([80, 33], abs=4)
