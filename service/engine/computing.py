@@ -18,12 +18,12 @@ from pathloom.service.engine.storing import Computed, analyses_of, require_same,
 from pathloom.service.engine.targets import (
     RebuildFirst,
     Target,
-    course_titles,
     find_targets,
     resolve_default,
     together,
 )
 from pathloom.service.engine.targets import recipe as recipe_of
+from pathloom.service.features.courses.titles import as_shown, course_titles
 
 
 def run_on(revision: Revision, job: Job, options: Options, network: str) -> Result:
@@ -135,10 +135,13 @@ def _compute(
             has_others = any(products[one] for one in left)
             result, outcomes = _compute_each(function, waiting, options, products, has_others=has_others)
         if isinstance(result, Grouped):
-            titled = replace(result, titles=result.titles or course_titles(targets[0]))
+            titles = course_titles({target.group: target for target in targets})
+            titled = replace(result, titles={**titles, **result.titles})
             result = job.together()(titled) if job.together else titled
         made = {target or WHOLE: _product(job, outcome) for target, outcome in outcomes}
         products |= {target: product for target, product in made.items() if product or target}
+    if isinstance(result, Grouped):
+        result = as_shown(result, snapshot.dataset, options)
     named = job.networks_read(options, recipe.base or recipe.network)
     reads = [*named, *(network.name for network in snapshot.relied_on)]
     recipe = replace(recipe, products=products, reads=sorted(set(map(root_of, reads))), problem="")

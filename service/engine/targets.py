@@ -15,8 +15,6 @@ from pathloom.analyses.network.matrix import NO_SEQUENCES
 from pathloom.analyses.network.model import NOT_TRANSITIONS, BaseNetwork, Network, of_transitions
 from pathloom.analyses.network.options import EstimatorOptions
 from pathloom.analyses.network.states import MAX_STATES
-from pathloom.course_key import CourseKey
-from pathloom.cypher.courses import read_courses
 from pathloom.cypher.database import Row
 from pathloom.cypher.networks import StoredNetwork, named
 from pathloom.cypher.views import read_weights
@@ -226,14 +224,6 @@ def together(targets: list[Target]) -> list[Target]:
     if targets:
         targets[0].family.targets[:] = targets
     return targets
-
-
-def course_titles(target: Target) -> dict[str, str]:
-    """By group, the names of the courses, if the target is a group of a split by course."""
-    snapshot = target.snapshot
-    if not CourseKey.stored(snapshot.dataset).is_named(target.stored_network.properties.get("group_by", "")):
-        return {}
-    return {course["id"]: course["name"] for course in read_courses(snapshot.database, snapshot.name)}
 
 
 def _read_weights(targets: Sequence[Target]) -> list[Row]:

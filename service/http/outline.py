@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from pathloom.course_key import CourseKey
 from pathloom.cypher.database import Row
-from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.views import read_placings
 from pathloom.service.http.results import GatedDataset
 from pathloom.service.privacy.names import shown_course_names
@@ -17,7 +15,6 @@ def outline_of(gated: GatedDataset) -> list[Row]:
     """For each result that may be named: its title, its course, its label there, and a comparison's sides."""
     views = gated.views()[0]
     placings = read_placings(gated.database, gated.dataset)
-    key = CourseKey.stored(require_dataset(gated.database, gated.dataset))
     if gated.owner:
         course_names = {row["course"]: row["course_name"] for row in placings.values() if row["course"]}
     else:
@@ -34,8 +31,7 @@ def outline_of(gated: GatedDataset) -> list[Row]:
     for name, view in views.items():
         course = course_of(name)
         sides = placings.get(name, {}).get("sides", [])
-        is_outside = key.is_named(view["group_by"] or "") and view["group"] in key.outside
-        title, label = _title_and_label(view, course_names[course] if course else None, is_outside=is_outside)
+        title, label = _title_and_label(view, course_names[course] if course else None)
         rows.append(
             {
                 "name": name,
@@ -50,11 +46,10 @@ def outline_of(gated: GatedDataset) -> list[Row]:
     return _told_apart(rows, views)
 
 
-def _title_and_label(view: View, course_name: str | None, *, is_outside: bool) -> tuple[str, str]:
+def _title_and_label(view: View, course_name: str | None) -> tuple[str, str]:
     """The label leaves out the course, since it is read in a list of that course's results."""
     title = title_of(view)
     if course_name is None:
-        title = "Outside any course" if is_outside else title
         return title, title
     if view["course"]:
         return course_name, "The whole course"

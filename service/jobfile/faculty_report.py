@@ -15,6 +15,7 @@ from pathloom.service.jobfile.memo import Memo, fingerprint
 from pathloom.service.jobfile.plan import Step
 from pathloom.service.jobfile.steps import StepLog
 from pathloom.service.report.files import COURSES, PAGE
+from pathloom.service.report.inventory import INVENTORY
 from pathloom.service.report.options import ReportOptions
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def write_pages(
     shown = results, revision.dataset["stamp"], options, alerts, further, (year, week, weekday == 7)
 
     def state() -> str:
-        files = [out / PAGE, *sorted((out / COURSES).glob(f"*/{PAGE}"))]
+        files = [out / PAGE, out / INVENTORY, *sorted((out / COURSES).glob(f"*/{PAGE}"))]
         return fingerprint(shown, version("pathloom"), files=files)
 
     @cache

@@ -10,6 +10,7 @@ from pathloom.cypher.writer import Writer
 from pathloom.service.engine.refreshing import current_book
 from pathloom.service.engine.revision import Revision
 from pathloom.service.export.options import LONG_TABLES
+from pathloom.service.features.courses.titles import is_outside
 from pathloom.service.jobfile.memo import fingerprint
 from pathloom.service.jobfile.plan import Plan
 from pathloom.service.report.faculty.written import Page
@@ -39,7 +40,9 @@ def keep(
 
     pages = list(by_course.pages if by_course else ())
     networks = {
-        one.name for one in revision.stored_networks() if split and one.properties.get("split") == split
+        one.name
+        for one in revision.stored_networks()
+        if split and one.properties.get("split") == split and not is_outside(revision.dataset, one.properties)
     }
     if general:
         pages.append(Page(None, general.report, "", None, general.findings))

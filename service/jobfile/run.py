@@ -29,10 +29,12 @@ from pathloom.service.engine.refreshing import Refresher, current_book
 from pathloom.service.engine.revision import Revision, on_one_revision
 from pathloom.service.features.alerts.result import Alerts
 from pathloom.service.features.alerts.stored import read_alerts
+from pathloom.service.features.courses.titles import is_outside
 from pathloom.service.jobfile.brevity import said_of
 from pathloom.service.jobfile.by_course import with_implied_steps
 from pathloom.service.jobfile.faculty_report import ANALYSES, Pages, has_further_analyses, write_pages
 from pathloom.service.jobfile.keeping import keep, long_table_files
+from pathloom.service.jobfile.leftovers import recording_files, remove_leftovers
 from pathloom.service.jobfile.loading import load_all
 from pathloom.service.jobfile.mailing import pages_to_mail, send
 from pathloom.service.jobfile.memo import Memo, fingerprint
@@ -40,6 +42,7 @@ from pathloom.service.jobfile.plan import Plan, Step, errors_located_in
 from pathloom.service.jobfile.steps import UP_TO_DATE, Done, Said, StepLog
 from pathloom.service.report.faculty.written import Page
 from pathloom.service.report.files import PAGE, TABLES
+from pathloom.service.report.inventory import INVENTORY
 from pathloom.service.report.options import ReportOptions
 from pathloom.service.report.quiet import note_no_new_data
 from pathloom.service.report.scope import scope_of
@@ -107,8 +110,9 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
         try:
             changed = load_all(context, plan, memo, loaded)
             options = " ".join(step.options.model_dump_json() for step in analyses)
-            with context.on_workers(), hearing_alerts(raised.append):
+            with context.on_workers(), hearing_alerts(raised.append), recording_files(plan):
                 log, new_data, pages = on_one_revision(context, finish, job_file=options)
+            log.run("[earlier files]", partial(remove_leftovers, plan))
             if plan.delivery.labels:
                 send(context.database, plan, pages, memo, log)
             page = str(plan.out / PAGE) if plan.out else None
@@ -264,14 +268,14 @@ def _report(
     own = [_recipe_id(step.as_of(plan.as_of)) for step in plan.steps if step.job.takes != "files"]
     scope = scope_of(book, own)
     if scope and split:
-        scope = scope.beside_pages(split)
+        outside = [name for name, one in book.stored.items() if is_outside(revision.dataset, one.properties)]
+        scope = scope.beside_pages(split, outside)
     shown = _shown(book), scope, revision.dataset["stamp"], len(revision.loads), plan.report
     alerts = [replace(alert, sent=False) for alert in read_alerts(revision.database, plan.dataset)]
 
     def state() -> str:
-        return fingerprint(
-            shown, alerts, version("pathloom"), files=[out / PAGE, *sorted((out / TABLES).glob("*"))]
-        )
+        files = [out / PAGE, out / INVENTORY, *sorted((out / TABLES).glob("*"))]
+        return fingerprint(shown, alerts, version("pathloom"), files=files)
 
     written = None
 

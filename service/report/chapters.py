@@ -15,7 +15,7 @@ from pathloom.service.report.findings import Rank
 from pathloom.service.report.scope import MOST_GROUPS_DRAWN, Scope
 from pathloom.service.report.section import Figure, Part, Section, Table, jobs_of, sections_of
 from pathloom.service.report.settings import settings_sentence
-from pathloom.service.report.titles import side_titles
+from pathloom.service.report.titles import course_title, side_titles
 from pathloom.service.report.wording import capitalised, reading_order
 
 _WHOLE_LOG = "In the whole log"
@@ -229,8 +229,7 @@ def title_of(view: View) -> str:
     """What a reader calls a result."""
     if view["job"] == "changes":
         return _name(view)
-    if view["group_by"] and (view["course_name"] or view["course"]):
-        name = str(view["course_name"] or view["course"])
+    if view["group_by"] and (name := course_title(view) or str(view["course"] or "")):
         return f"Course {name}" if name.isdecimal() else name
     if view["job"] in _CLUSTERING and view["group_by"]:
         return f"{view['group_by']} {view['group']}"

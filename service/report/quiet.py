@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from pathloom.service.report.files import drafting, replace_together
+from pathloom.service.report.files import drafting
+from pathloom.service.report.inventory import listed_files, replace_report
 
 NOTE = "This run found no new data. If there should be some, check that the export arrived."
 _PLACE = b"<!-- notes on the data -->"
@@ -15,4 +16,4 @@ def note_no_new_data(page: Path) -> None:
         with drafting(page.parent) as draft:
             noted = content.replace(_PLACE, f'<p class="note">{NOTE}</p>'.encode(), 1)
             (draft / page.name).write_bytes(noted)
-            replace_together(draft, {draft / page.name: page})
+            replace_report(page.parent, draft, {draft / page.name: page}, listed_files(page.parent))

@@ -22,9 +22,16 @@ class Scope:
     elsewhere: int = 0
     """How many courses it leaves to their own pages and the long tables."""
 
-    def beside_pages(self, split: str) -> "Scope":
-        """The scope of the report beside the pages of these courses. Of many, it has only further results."""
-        courses = {name: own for name, own in self.analyses.items() if name.startswith(f"{split}/")}
+    def beside_pages(self, split: str, outside: Collection[str]) -> "Scope":
+        """The scope of the report beside the pages of these courses. Of many, it has only further results.
+
+        `outside` names the groups that are no course.
+        """
+        courses = {
+            name: own
+            for name, own in self.analyses.items()
+            if name.startswith(f"{split}/") and name not in outside
+        }
         if len(courses) <= MOST_GROUPS_DRAWN:
             return self
         plain = {name for name, own in courses.items() if _IN_LONG_TABLES.issuperset(own)}

@@ -5,13 +5,26 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from pathloom.course_key import CourseKey
+from pathloom.cypher.datasets import require_dataset
+from pathloom.service.features.courses.titles import OUTSIDE, is_outside
 from pathloom.service.privacy.names import shown_course_names
 from pathloom.service.privacy.view import View
 
 
+def course_title(view: View) -> str | None:
+    """The name of a network's course, or the title of the group that is no course. None for any other."""
+    if view["course_name"]:
+        return str(view["course_name"])
+    if view["group"] in CourseKey(moodle=True).outside:  # so that few groups cost a look at the dataset
+        dataset = require_dataset(view.database, view["dataset"])
+        return OUTSIDE if is_outside(dataset, view.stored_network.properties) else None
+    return None
+
+
 def group_titles(views: Mapping[str, View]) -> dict[str, str]:
     """The title of each of these groups, by the group's name."""
-    return _told_apart({group: view["course_name"] or group for group, view in views.items()})
+    return told_apart({group: course_title(view) or group for group, view in views.items()})
 
 
 def side_titles(view: View) -> tuple[str, str]:
@@ -22,7 +35,7 @@ def side_titles(view: View) -> tuple[str, str]:
         return a, b
     # Names are looked up now, since renaming a course makes no result stale.
     names = view.course_names or shown_course_names(view.database, view["dataset"])
-    titles = _told_apart({a: names.get(courses[0], a), b: names.get(courses[1], b)})
+    titles = told_apart({a: names.get(courses[0], a), b: names.get(courses[1], b)})
     return titles[a], titles[b]
 
 
@@ -32,10 +45,10 @@ def with_titles(frame: pd.DataFrame, titles: Mapping[str, str]) -> pd.DataFrame:
     return frame.assign(**{name: frame[name].map(lambda group: titles.get(group, group)) for name in names})
 
 
-def _told_apart(titles: Mapping[str, str]) -> dict[str, str]:
+def told_apart(titles: Mapping[str, str]) -> dict[str, str]:
     """Groups that share a title keep their own names beside it.
 
-    >>> _told_apart({"7": "Logic", "8": "Logic", "9": "Ethics"})
+    >>> told_apart({"7": "Logic", "8": "Logic", "9": "Ethics"})
     {'7': 'Logic (7)', '8': 'Logic (8)', '9': 'Ethics'}
     """
     uses = Counter(titles.values())

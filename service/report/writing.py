@@ -8,13 +8,14 @@ from pathlib import Path
 
 from pathloom.analyses.core.csv_out import write_csv
 from pathloom.analyses.core.wording import counted
-from pathloom.cypher.database import Database
+from pathloom.cypher.database import Database, Row
 from pathloom.cypher.datasets import require_dataset
 from pathloom.cypher.networks import StoredNetwork, list_stored_networks
 from pathloom.cypher.views import read_holdings, read_loads, server_version
 from pathloom.cypher.writer import Writer
 from pathloom.service.engine.progress import progress
 from pathloom.service.engine.revision import Revision
+from pathloom.service.features.courses.titles import is_outside
 from pathloom.service.privacy.alerts import shown_alerts
 from pathloom.service.privacy.explanations import left_out_of, unnamed_results, withholding_notes
 from pathloom.service.privacy.gate import admit
@@ -23,8 +24,9 @@ from pathloom.service.report.alerts import alerts_chapter
 from pathloom.service.report.chapters import Chapter, chapters_of, place
 from pathloom.service.report.faculty.written import Finding
 from pathloom.service.report.figures import figure_html
-from pathloom.service.report.files import PAGE, TABLES, drafting, replace_together, slug
+from pathloom.service.report.files import PAGE, TABLES, drafting, slug
 from pathloom.service.report.health import health, warnings_on
+from pathloom.service.report.inventory import replace_report
 from pathloom.service.report.opening import findings_in
 from pathloom.service.report.options import ReportOptions
 from pathloom.service.report.page import template
@@ -90,7 +92,7 @@ def write_report(
             stored_networks = list_stored_networks(database, name)
             loads = read_loads(database, name)
             holdings = read_holdings(database, name)
-        chosen = _chosen(stored_networks, options.network, scope)
+        chosen = _chosen(dataset, stored_networks, options.network, scope)
         views = admit(writer, chosen, options.min_actors, start_over=options.start_over)
         filled = [view for view in views if not view.emptied]
         named = [view for view in filled if not view.unnamed]
@@ -158,13 +160,18 @@ def write_report(
 
 
 def _chosen(
-    stored: Sequence[StoredNetwork], names: Sequence[str], scope: Scope | None
+    dataset: Row, stored: Sequence[StoredNetwork], names: Sequence[str], scope: Scope | None
 ) -> list[StoredNetwork]:
-    """The results that are named, in that order, or else all those of the scope."""
-    if not names:
-        return sorted((one for one in stored if scope is None or one.name in scope.analyses), key=place)
-    by_name = {one.name: one for name in names for one in sorted(all_named(stored, [name]), key=place)}
-    return list(by_name.values())
+    """The results that are named, in that order, or else all those of the scope.
+
+    In a split by course, the group that is no course is shown only if its own name is given.
+    """
+    if names:
+        by_name = {one.name: one for name in names for one in sorted(all_named(stored, [name]), key=place)}
+        chosen = list(by_name.values())
+    else:
+        chosen = sorted((one for one in stored if scope is None or one.name in scope.analyses), key=place)
+    return [one for one in chosen if one.name in names or not is_outside(dataset, one.properties)]
 
 
 def _table_files(chapters: list[Chapter]) -> dict[Table, str]:
@@ -180,9 +187,8 @@ def _table_files(chapters: list[Chapter]) -> dict[Table, str]:
 
 
 def _save(draft: Path, out: Path, page: str, files: dict[Table, str]) -> None:
-    """Write the page and its tables. Older tables go, as they may show what this report leaves out."""
     (draft / PAGE).write_text(page, encoding="utf-8")
     for table, file in files.items():
         write_csv(table.frame, draft / file)
     moves = {draft / file: out / TABLES / file for file in files.values()} | {draft / PAGE: out / PAGE}
-    replace_together(draft, moves, removed=(out / TABLES).glob("*.csv"))
+    replace_report(out, draft, moves)

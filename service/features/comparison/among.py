@@ -1,6 +1,7 @@
 """Store how each group stands among the others on its own edges, and show that in its chapter."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -12,7 +13,8 @@ from pathloom.analyses.core.wording import counted
 from pathloom.cypher.database import Row
 from pathloom.cypher.findings import Nodes
 from pathloom.service.engine.context import Outcome, findings_of
-from pathloom.service.engine.targets import Target, course_titles
+from pathloom.service.engine.targets import Target
+from pathloom.service.features.courses.titles import OUTSIDE, course_titles, with_titled_lists
 from pathloom.service.privacy.view import View
 from pathloom.service.report.findings import Candidate, Rank
 from pathloom.service.report.section import Part, Section, Table, columns
@@ -37,7 +39,14 @@ _STORED = {
 
 def run(targets: Mapping[str, Target], options: AmongOptions) -> Outcome[AmongGroups]:
     networks = {group: target.counted() for group, target in targets.items()}
-    result = compare_among(Grouped(networks, titles=course_titles(next(iter(targets.values())))), options)
+    titles = course_titles(targets)
+    # Moodle's logins make a group without a step, which is not to be counted as a course that is too small.
+    networks = {
+        group: network
+        for group, network in networks.items()
+        if titles.get(group) != OUTSIDE or network.weights.any()
+    }
+    result = compare_among(Grouped(networks, titles=titles), options)
     rows_of = result.standings.groupby("group").indices
     found = {}
     for group, network in networks.items():
@@ -50,7 +59,8 @@ def run(targets: Mapping[str, Target], options: AmongOptions) -> Outcome[AmongGr
         found[group] = [
             findings_of(NAME, result, options, values=values, edges=stored[is_edge], nodes=[absent])
         ]
-    return Outcome(result, by_group=found)
+    notes = tuple(with_titled_lists(note, titles) for note in result.notes)
+    return Outcome(replace(result, notes=notes), by_group=found)
 
 
 def section(view: View) -> Section | None:
@@ -65,9 +75,9 @@ def section(view: View) -> Section | None:
         parts = [f"{among}, this one is too small to be compared."]
     elif len(unusual):
         places = [
-            f"{edge.source} is followed by {edge.target} {edge.weight:.0%} of the time, against "
-            f"{edge.typical:.0%} in a typical group"
-            for edge in unusual.head(3).itertuples()
+            f"{followed_by(edge['source'], edge['target'], edge['weight'])}, against "
+            f"{edge['typical']:.0%} in a typical group"
+            for _, edge in unusual.head(3).iterrows()
         ]
         parts = [f"{among}, this one stands out in {counted(len(unusual), 'edge')}: {'; '.join(places)}."]
     elif view["unusual_edges"]:

@@ -26,6 +26,7 @@ from pathloom.service.engine.targets import networks_named
 from pathloom.service.features.comparison.last_periods import last_periods
 from pathloom.service.features.comparison.options import ChangeOptions
 from pathloom.service.features.comparison.stored import comparison_graph, run_details
+from pathloom.service.features.courses.titles import OUTSIDE, is_outside
 from pathloom.service.features.network.build import graph_of, split_values
 from pathloom.service.features.network.jobs import BuildOptions
 from pathloom.service.privacy.view import View
@@ -79,11 +80,12 @@ def run(
     new: list[New] = []
     for group, sides in sorted(_sides_by_group(periods, cut, since).items()):
         own = stored.get(group, {})
-        titles[group] = own.get("course_name") or group
+        titles[group] = OUTSIDE if is_outside(snapshot.dataset, own) else own.get("course_name") or group
         try:
             tests[group] = test = _tested(sides, options, unfinished=last.unfinished)
         except InputError as error:
-            reasons[titles[group]] = str(error).rstrip(".").lower()
+            if titles[group] != OUTSIDE:
+                reasons[titles[group]] = str(error).rstrip(".").lower()
             continue
         if each_group:
             values = {key: own.get(key) for key in ("course", "course_name")}

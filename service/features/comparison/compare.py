@@ -1,5 +1,6 @@
 """Compare groups, periods or stored networks, and store a Comparison for each pair."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from pathloom.analyses.comparison.groups import compare_groups
@@ -18,6 +19,8 @@ from pathloom.service.features.comparison.stored import (
     side_courses,
     with_test_of_all,
 )
+from pathloom.service.features.courses.titles import course_titles
+from pathloom.service.report.titles import told_apart
 
 
 def run(snapshot: Snapshot, options: CompareOptions) -> Outcome[Permutation | ManyGroups]:
@@ -53,4 +56,21 @@ def run(snapshot: Snapshot, options: CompareOptions) -> Outcome[Permutation | Ma
         if isinstance(result, ManyGroups):
             graph = with_test_of_all(graph, result)
         new.append(New(graph, [findings_of("compare", test, options, details=run_details(test))]))
-    return Outcome(result, new=new, dropped=obsolete_comparisons(snapshot, name, new))
+    titles = course_titles(sides)
+    titles = told_apart({group: titles.get(group, group) for group in sides})
+    return Outcome(_titled(result, titles), new=new, dropped=obsolete_comparisons(snapshot, name, new))
+
+
+def _titled(result: Permutation | ManyGroups, titles: Mapping[str, str]) -> Permutation | ManyGroups:
+    """The result as it prints and draws. Pairs keep their keys."""
+    if isinstance(result, Permutation):
+        return _with_titled_sides(result, titles)
+    pairs = {pair: _with_titled_sides(test, titles) for pair, test in result.items()}
+    of_pairs = {pair: title for pair, test in pairs.items() if (title := " vs ".join(test.names)) != pair}
+    return replace(result, members=pairs, titles=of_pairs)
+
+
+def _with_titled_sides(test: Permutation, titles: Mapping[str, str]) -> Permutation:
+    a, b = test.names
+    changed = test.changed and _with_titled_sides(test.changed, titles)
+    return replace(test, names=(titles[a], titles[b]), changed=changed)

@@ -23,8 +23,9 @@ from pathloom.service.report.faculty.findings import (
 from pathloom.service.report.faculty.pages import course_page, faculty_page
 from pathloom.service.report.faculty.terms import WEEK, Term, terms_of
 from pathloom.service.report.faculty.written import Finding, Page
-from pathloom.service.report.files import COURSES, PAGE, TABLES, course_pages, drafting, replace_together
+from pathloom.service.report.files import COURSES, PAGE, course_pages, drafting
 from pathloom.service.report.findings import MOST_FINDINGS
+from pathloom.service.report.inventory import listed_files, replace_report
 from pathloom.service.report.options import ReportOptions
 from pathloom.service.report.wording import full_date
 from pathloom.service.report.writing import Report
@@ -145,19 +146,14 @@ def _holds(path: Path, content: bytes) -> bool:
 
 
 def _save(out: Path, texts: Mapping[Path, bytes], *, kept: set[Path]) -> None:
-    """Replace the changed pages together. Older pages and tables go, as they may show what these do not."""
-    old_pages = [path for path in (out / COURSES).glob(f"*/{PAGE}") if path not in kept]
-    removed = [*old_pages, *(out / TABLES).glob("*.csv")]
-    if not texts and not removed:
+    """Replace the changed pages together. `kept` has all the pages."""
+    if not texts and listed_files(out) == kept:
         return
     with drafting(out) as draft:
         moves = {draft / f"{number}.html": path for number, path in enumerate(texts)}
         for source, path in moves.items():
             source.write_bytes(texts[path])
-        replace_together(draft, moves, removed)
-    for folder in {path.parent for path in removed}:
-        with suppress(OSError):  # it holds a file of the user's
-            folder.rmdir()
+        replace_report(out, draft, moves, kept)
 
 
 def _account(faculty: ShownFaculty, pages: Sequence[Page], min_actors: int) -> FacultyReport:

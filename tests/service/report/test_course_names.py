@@ -53,6 +53,20 @@ def test_a_job_file_names_the_courses(faculty):
         assert all(f"{name}: " in faculty[1][step] for name in NAMES.values())
 
 
+def test_a_comparison_is_told_by_the_courses_names(faculty):
+    dataset, said = faculty
+    assert "between Statistics and Biology" in said["[compare]"]
+    dataset.network(name="again", by="course")
+    try:
+        result = dataset.compare(network=["courses/*", "again/90201"], iterations=20, name="three")
+    finally:
+        dataset.drop(network="three/*")
+        dataset.drop(network="again/*")
+    assert "between Statistics (courses/90201) and Biology" in result.headline()
+    assert "between Biology and Statistics (again/90201)" in result.headline()
+    assert "courses/90201 vs courses/90202" in result
+
+
 def test_the_page_has_the_names_and_its_tables_keep_the_ids(faculty, tmp_path):
     report = faculty[0].report(tmp_path, min_actors=1)
     texts = re.findall(r">([^<]+)<", source_of(report))

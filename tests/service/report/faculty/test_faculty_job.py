@@ -223,5 +223,5 @@ def test_the_command_lists_the_pages_and_their_findings(job, tmp_path):
 
 
 def test_the_run_does_not_print_a_line_or_a_note_for_each_course(job):
-    assert "And so on, for 25 groups in all." in job.first.summary()
+    assert "And so on, for 24 groups in all." in job.first.summary()
     assert sum("no enrolment" in note for note in job.first.notes) == 1
