@@ -3,7 +3,9 @@
 import logging
 import re
 import threading
+import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
@@ -21,6 +23,7 @@ _REPORT_FILE = re.compile(
     rf"|{LONG_TABLES_FOLDER}/({'|'.join(LONG_TABLES)})\.csv"
 )
 """A report's folder may hold anything else, such as the logs themselves if it is the job file's own."""
+_KEPT_FILE = re.compile(r"editions/(?P<number>[1-9][0-9]{0,8})/(?P<path>.+)")
 _log = logging.getLogger(__name__)
 
 
@@ -32,12 +35,14 @@ class ServedReport:
     dataset: str
     folder: Path
     by_course: bool
+    min_actors: int
+    """The service's, below which no kept edition is served."""
 
     def file(self, grant: Grant, path: str) -> Path | None:
         """A page or a table, or None if there is none or the token may not read it."""
         if not grant.covers(self.dataset, grant.course) or not _REPORT_FILE.fullmatch(path):
             return None
-        if grant.course is not None and not (self.by_course and path == course_page(grant.course)):
+        if grant.course is not None and not (self.by_course and path in _pages_of(grant.course)):
             return None
         file = self.folder / path
         try:
@@ -51,7 +56,7 @@ class ServedReport:
         if not grant.covers(self.dataset, grant.course):
             return []
         names = shown_course_names(database, self.dataset) if self.by_course else {}
-        pages = [(None, None, PAGE), *((id_, name, course_page(id_)) for id_, name in names.items())]
+        of_courses = [(id_, name, path) for id_, name in names.items() for path in _pages_of(id_)]
         return [
             {
                 "job": self.job,
@@ -60,9 +65,53 @@ class ServedReport:
                 "course_name": name,
                 "path": quote(f"reports/{self.job}/{path}"),
             }
-            for course, name, path in pages
+            for course, name, path in [(None, None, PAGE), *of_courses]
             if self.file(grant, path)
         ]
+
+    def content(self, grant: Grant, database: Database, path: str) -> bytes | None:
+        """A file of the report, or under editions/NUMBER/ of a kept edition, if the token may read it."""
+        if kept := _KEPT_FILE.fullmatch(path):
+            found = self._kept(grant, database, int(kept["number"]), kept["path"])
+            return zlib.decompress(found[0]["data"]) if found else None
+        if file := self.file(grant, path):
+            with suppress(FileNotFoundError):  # a run is replacing it just now
+                return file.read_bytes()
+        return None
+
+    def editions(self, grant: Grant, database: Database) -> list[Row]:
+        """The kept pages that a token may read, the newest first."""
+        return [
+            {
+                "job": self.job,
+                "dataset": self.dataset,
+                "edition": page["edition"],
+                "day": page["day"],
+                "course": page["course"],
+                "path": quote(f"reports/{self.job}/editions/{page['edition']}/{page['path']}"),
+            }
+            for page in self._kept(grant, database)
+        ]
+
+    def _kept(
+        self, grant: Grant, database: Database, number: int | None = None, path: str | None = None
+    ) -> list[Row]:
+        if not grant.covers(self.dataset, grant.course):
+            return []
+        return database.read(
+            "history/served",
+            dataset=self.dataset,
+            job=self.job,
+            min_actors=self.min_actors,
+            course=grant.course,
+            number=number,
+            path=path,
+        )
+
+
+def _pages_of(course: str) -> set[str]:
+    """Where a course's page may be. It has a digest if another course's id differs only in letter case."""
+    return {course_page(course), course_page(course, with_digest=True)}
 
 
 def served_reports(plans: Mapping[str, Plan], min_actors: int) -> dict[str, ServedReport]:
@@ -77,7 +126,7 @@ def served_reports(plans: Mapping[str, Plan], min_actors: int) -> dict[str, Serv
         elif any(other.report.min_actors < min_actors for other in sharing):
             _log.warning("The report of %s is not served, as its min_actors is below the service's.", name)
         else:
-            served[name] = ServedReport(name, plan.dataset, folder, plan.report.by == "course")
+            served[name] = ServedReport(name, plan.dataset, folder, plan.report.by == "course", min_actors)
     return served
 
 

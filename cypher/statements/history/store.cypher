@@ -6,6 +6,9 @@ WITH d, last ORDER BY last.number DESC LIMIT 1
 SET d.editions = coalesce(d.editions, 0) + 1
 CREATE (d)-[:HAS_EDITION]->(edition:Edition {dataset: $dataset, number: d.editions, at: datetime(), cleared: false})
 SET edition += $edition
+// This goes with the gate's other records, so it tells from which edition on the gate remembers what it showed.
+MERGE (d)-[:HAS_SHOWN]->(memory:PathloomShown {kind: 'history'})
+  ON CREATE SET memory.dataset = $dataset, memory.produced_by = 'privacy', memory.first_edition = edition.number
 FOREACH (row IN $findings |
   CREATE (edition)-[:SAID]->(finding:Finding {cleared: false})
   SET finding += row)

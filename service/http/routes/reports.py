@@ -1,6 +1,5 @@
 """The job files' reports, and the page that opens a link to them."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -28,6 +27,14 @@ def _no_such_report() -> HTTPException:
     return HTTPException(404, "There is no such report, or it has not been written yet.")
 
 
+def _content(service: RunningService, grant: Grant, job: str, path: str) -> bytes:
+    report = service.reports.by_job.get(job)
+    content = report.content(grant, service.connection.database, path) if report else None
+    if content is None:
+        raise _no_such_report()
+    return content
+
+
 async def _reader(request: Request, service: RunningService) -> Grant:
     """The grant of the request's token, or else of its cookie, which opens nothing but reports."""
     if token := bearer_token(request):
@@ -53,18 +60,27 @@ def list_reports(service: RunningService, grant: CallerGrant) -> Response:
     return json_response([page for report in reports for page in report.pages(grant, database)])
 
 
+@router.get("/api/editions", dependencies=[Depends(require_token)])
+@open_to("course")
+def list_editions(service: RunningService, grant: CallerGrant) -> Response:
+    """The pages of the kept editions that the token may read, each with its path on this service."""
+    database = service.connection.database
+    reports = service.reports.by_job.values()
+    return json_response([page for report in reports for page in report.editions(grant, database)])
+
+
 @router.get("/reports/{job}/{path:path}", response_class=Response)
 @open_to("anyone")
 def read_a_report(
     service: RunningService, grant: Annotated[Grant, Depends(_reader)], job: str, path: str
 ) -> Response:
-    """A page of a report, such as report.html or courses/ID/report.html, or one of its tables."""
-    report = service.reports.by_job.get(job)
-    if report and (file := report.file(grant, path)):
-        with suppress(FileNotFoundError):  # a run is replacing it just now
-            media_type = "text/html" if file.suffix == ".html" else "text/csv"
-            return Response(file.read_bytes(), 200, {"Content-Security-Policy": _PAGE_POLICY}, media_type)
-    raise _no_such_report()
+    """A page of a report, such as report.html or courses/ID/report.html, or one of its tables.
+
+    Those of a kept edition are under editions/NUMBER/.
+    """
+    media_type = "text/html" if path.endswith(".html") else "text/csv"
+    content = _content(service, grant, job, path)
+    return Response(content, 200, {"Content-Security-Policy": _PAGE_POLICY}, media_type)
 
 
 @router.post("/reports/{job}/{path:path}", status_code=204, include_in_schema=False)
@@ -73,9 +89,7 @@ def sign_in_to_a_report(
     request: Request, service: RunningService, grant: CallerGrant, job: str, path: str
 ) -> Response:
     """Set the cookie with which a browser reads this page. The browser limits it to the page's folder."""
-    report = service.reports.by_job.get(job)
-    if report is None or report.file(grant, path) is None:
-        raise _no_such_report()
+    _content(service, grant, job, path)
     response = Response(status_code=204)
     response.set_cookie(
         _COOKIE,

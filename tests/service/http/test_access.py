@@ -26,10 +26,10 @@ from pathloom.service.http.access import Access
 from pathloom.service.http.app import create_app
 from pathloom.service.http.metrics import Metrics
 from pathloom.service.http.options import ServeOptions
-from pathloom.service.http.reports import served_reports
+from pathloom.service.http.reports import ServedReport, served_reports
 from pathloom.service.http.tokens import Grant, TokenStore
 from pathloom.service.jobfile.plan import read_job_file
-from pathloom.service.report.files import course_page
+from pathloom.service.report.files import course_page, course_pages
 from support.browser import open_page
 from support.service import ok, refused, serving
 
@@ -55,7 +55,7 @@ def command(state, *words):
 
 
 @pytest.fixture(scope="module")
-def faculty(db):
+def faculty(db, tmp_path_factory):
     log = simulate_course(students=120, weeks=4)[["student", "time", "activity"]].astype({"activity": "str"})
     log["course"] = [COURSES[number % 6] for number in pd.factorize(log["student"])[0]]
     log.loc[(log["course"] == THEIRS) & (log["activity"] == "Video"), "activity"] = THEIR_STATE
@@ -70,6 +70,9 @@ def faculty(db):
     alerts.append(Alert(id="all", kind="no-data", courses=COURSES, before=120, **shared))
     with Writer(db.database, dataset.name) as writer:
         writer.write(lambda tx: store_alerts(tx, dataset.name, 1, alerts))
+    job_file = tmp_path_factory.mktemp("kept") / "weekly.toml"
+    job_file.write_text(f'dataset = "{dataset.name}"\n[report]\nnetwork = "whole"\n')
+    db.run(job_file)  # an edition of the job file that is served
     yield dataset.name
     dataset.drop()
 
@@ -177,7 +180,7 @@ def test_every_route_keeps_a_course_and_a_dataset_from_other_tokens(served, hold
                 assert client is teacher or faculty not in answer.text
     assert {"/api/networks", "/api/network", "/api/findings", "/api/alerts", "/api/jobs"} <= {*telling}
     assert {"/api/reports", "/reports/{job}/{path:path}", "/api/schedules", "/api/datasets"} <= {*telling}
-    assert {"/api/outline"} <= {*telling}
+    assert {"/api/outline", "/api/editions"} <= {*telling}
 
 
 def test_the_api_page_is_true_to_the_answers_and_the_guards(served, holder, teacher, faculty):
@@ -334,6 +337,16 @@ def test_reports_are_served_by_token_and_no_other_file_is(served, holder, teache
     for path in ("log.csv", "courses/log.csv", "courses/%2E%2E/report.html", "%2E%2E/weekly.toml", "a%00/b"):
         refused(served.writer.get(f"/reports/weekly/{path}"), 404)
     refused(teacher.get(f"/reports/weekly/courses/{MINE}/%2E%2E/{THEIRS}/report.html"), 404)
+
+
+def test_courses_whose_ids_differ_in_letter_case_each_read_their_own_page(tmp_path):
+    pages = course_pages(["art", "ART"])
+    for course, path in pages.items():
+        (tmp_path / path).parent.mkdir(parents=True)
+        (tmp_path / path).write_text(course)
+    report = ServedReport("weekly", "d", tmp_path, by_course=True, min_actors=5)
+    for course, own in pages.items():
+        assert [path for path in pages.values() if report.file(Grant("read", "d", course), path)] == [own]
 
 
 def test_a_report_that_could_show_too_much_is_not_served(tmp_path):
