@@ -68,17 +68,22 @@ class Projection:
             for first, size in zip(self.first, sizes, strict=True)
         ]
 
-    def _paths(self, statement_name: str) -> Row:
-        return self._database.read(statement_name, name=self.name, parts=sorted({*self.parts} - {_LARGE}))[0]
+    def _paths(self, statement_name: str, type_: str = "EDGE") -> Row:
+        parts = sorted({*self.parts} - {_LARGE})
+        return self._database.read(statement_name, name=self.name, parts=parts, type=type_)[0]
+
+    def add_both_ways(self) -> None:
+        """Prepare for `distances(both_ways=True)`. That is far quicker than a second projection."""
+        self._database.read("gds/both_ways", name=self.name)
 
     def _by_network(self, found: Row) -> list[Floats]:
         scores = np.full(self._sizes.sum(), np.nan)
         scores[found["node"]] = found["score"]
         return np.split(scores, self.first[1:])
 
-    def distances(self) -> list[Floats | None]:
+    def distances(self, *, both_ways: bool = False) -> list[Floats | None]:
         """The lengths of all shortest paths in each network, infinite where there is none."""
-        found = self._paths("gds/distances")
+        found = self._paths("gds/distances", "BOTH_WAYS" if both_ways else "EDGE")
         source, target = np.array([found["source"], found["target"]], dtype=np.int64)
         order = np.argsort(source)
         lengths = np.array(found["distance"])

@@ -1,11 +1,13 @@
 """Store the centralities of a network on its states, and show them in the report."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 
 from pathloom.analyses.core.arrays import Floats
+from pathloom.analyses.core.parallel import cores
 from pathloom.analyses.network.model import BaseNetwork
 from pathloom.analyses.structure.centrality import (
     Centralities,
@@ -100,30 +102,29 @@ def _measure_by_gds(targets: Sequence[Target], options: CentralityOptions) -> li
         wanted &= {"pagerank"}
     if not wanted & {*_FROM_PATHS, "closeness", "pagerank"}:
         return found
-    with gds.algorithms(snapshot.database, snapshot.name) as algorithms:
+    with gds.algorithms(snapshot.database, snapshot.name) as algorithms, ThreadPoolExecutor(cores()) as pool:
         projection = algorithms.project(*stored, loops=options.loops, invert=options.invert)
-        if "pagerank" in wanted:
-            for measures, scores in zip(found, projection.pagerank(DAMPING), strict=True):
-                measures["pagerank"] = scores
-        if wanted & _FROM_PATHS:
-            betweenness = projection.betweenness() if "betweenness" in wanted else None
-            for place, distances in enumerate(projection.distances()):
-                if distances is None:
-                    continue
-                network = networks[place]
-                found[place]["closeness_out"] = closeness(distances, options)
-                found[place]["closeness_in"] = closeness(distances.T, options)
+        if "closeness" in wanted:
+            projection.add_both_ways()
+        # Each algorithm takes one of the server's threads, so they run side by side.
+        pagerank = pool.submit(projection.pagerank, DAMPING) if "pagerank" in wanted else None
+        betweenness = pool.submit(projection.betweenness) if "betweenness" in wanted else None
+        one_way = pool.submit(projection.distances) if wanted & _FROM_PATHS else None
+        both_ways = pool.submit(projection.distances, both_ways=True) if "closeness" in wanted else None
+        for place, (network, measures) in enumerate(zip(networks, found, strict=True)):
+            if pagerank:
+                measures["pagerank"] = pagerank.result()[place]
+            if both_ways and (distances := both_ways.result()[place]) is not None:
+                measures["closeness"] = closeness(distances, options)
+            if one_way and (distances := one_way.result()[place]) is not None:
+                measures["closeness_out"] = closeness(distances, options)
+                measures["closeness_in"] = closeness(distances.T, options)
                 measurer = Measurer(
                     network.weights[None], options, directed=network.directed, signed=network.signed
                 )
                 # GDS compares path lengths bit for bit, so it may miss one of two equally short paths.
                 if betweenness and not has_equal_paths(measurer.lengths[0], distances):
-                    found[place]["betweenness"] = betweenness[place] / (1 if network.directed else 2)
-        if "closeness" in wanted:
-            both_ways = algorithms.project(*stored, loops=False, invert=options.invert, merge=True)
-            for measures, distances in zip(found, both_ways.distances(), strict=True):
-                if distances is not None:
-                    measures["closeness"] = closeness(distances, options)
+                    measures["betweenness"] = betweenness.result()[place] / (1 if network.directed else 2)
     return found
 
 
