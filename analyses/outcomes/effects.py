@@ -32,7 +32,8 @@ class OutcomeEffects(Result):
     """How each edge, state or pattern goes with an outcome. It shows no cause.
 
     `to_frame()` has a row for each, with its `slope`, interval and p-values. The columns that begin with
-    `beyond_` give the same among learners who are equally active.
+    `beyond_` give the same among learners who are equally active, and ask whether a plain slope also holds
+    there.
     """
 
     network: Network
@@ -129,7 +130,7 @@ def relate_to_outcome(network: BaseNetwork, options: OutcomeOptions) -> OutcomeE
     parts = [
         features.names,
         _test_columns(tests[0], options),
-        _test_columns(tests[1], options).add_prefix("beyond_"),
+        _test_columns(_where_plain_agrees(*tests), options).add_prefix("beyond_"),
         pd.DataFrame({"share": counts / features.trials.sum(axis=0)[features.family]}),
         pd.DataFrame({"count": counts.astype(np.int64), **_actor_columns(features.hits, learners)}),
     ]
@@ -161,6 +162,21 @@ def relate_to_outcome(network: BaseNetwork, options: OutcomeOptions) -> OutcomeE
         by_group=by_group,
         options=options,
         notes=tuple(notes),
+    )
+
+
+def _where_plain_agrees(plain: Slopes, beyond: Slopes) -> Slopes:
+    """The test beyond activity, claiming no more than the plain test does in the same direction.
+
+    Where one side's log lacks some sessions, equally active learners are those who really did less. Holding
+    activity constant then makes slopes out of nothing. The interval still leaves out 0 just where p is small.
+    """
+    p_values = np.maximum(plain.p_values, beyond.p_values)
+    return replace(
+        beyond,
+        p_values=np.where((plain.estimate * beyond.estimate < 0) & ~np.isnan(p_values), 1.0, p_values),
+        lower=np.where(plain.lower > 0, beyond.lower, np.minimum(beyond.lower, 0)),
+        upper=np.where(plain.upper < 0, beyond.upper, np.maximum(beyond.upper, 0)),
     )
 
 

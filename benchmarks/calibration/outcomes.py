@@ -18,14 +18,6 @@ BOUNDS = {
 }
 
 
-def versions_of(design):
-    """In a thinned real log, a learner who lost sessions is held against one who really did less.
-
-    Those do differ, so no bound applies to the slopes beyond activity there.
-    """
-    return VERSIONS | {"beyond_": "Beyond thinned activity: "} if design.log and design.kept < 1 else VERSIONS
-
-
 def with_facts(study, courses=0):
     """The whole network, whose learners have a `grade` that rewards effort, or side a if planted.
 
@@ -66,7 +58,7 @@ def claim(name, applies, network, share_of_studies=1.0, **options):
         if (table := test(study)) is None:
             return {"Refused": 1}
         found = {"Refused": 0}
-        for prefix, title in versions_of(study.design).items():
+        for prefix, title in VERSIONS.items():
             found[f"{title}Cells"] = share_below(table[f"{prefix}p"].to_numpy())
             found[f"{title}Findings"] = table[f"{prefix}significant"].any()
         return found
@@ -78,7 +70,7 @@ def claim(name, applies, network, share_of_studies=1.0, **options):
             return {"Power": table["significant"].any()}
         source, target = planted_edge(study.design)
         edge = table[(table["source"] == source) & (table["target"] == target)]
-        found = {"Power": edge["significant"].any()}
+        found = {f"{title}Power": edge[f"{prefix}significant"].any() for prefix, title in VERSIONS.items()}
         if options.get("contrast") and not study.design.log and len(edge):
             truth = true_difference(study.design)
             found["Covered"] = edge["ci_lower"].item() <= truth <= edge["ci_upper"].item()

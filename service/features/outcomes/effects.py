@@ -121,7 +121,7 @@ def _found(table: pd.DataFrame, run: Row) -> list[Candidate]:
     verb = "choose" if len(states) == 1 else "take"
     text = f"Students {who} {verb} {path_name(states)} {'more' if row['slope'] > 0 else 'less'} often."
     beyond = "It also holds among equally active students."
-    if not row["beyond_significant"] or row["beyond_slope"] * row["slope"] < 0:
+    if not row["beyond_significant"]:
         beyond = "It may only reflect how active they are."
     trust = f"{evidence(row['p_adjusted'], basis, run['option_adjust'])} {beyond} {NOT_THE_CAUSE}"
     return [Candidate(Rank.DIFFERENCE, "outcomes", text, trust, (outcome, *states))]
@@ -149,7 +149,8 @@ def _method(run: Row) -> str:
         f"{_SHARES[run['option_features']]} was regressed on {run['option_outcome']} among "
         f"{counted(run['actors'], 'actor')}{adjusted}, with and without the logarithm of their activity. "
         f"Slopes were tested by flipping the signs of each {run['option_unit']}'s score (seed {run['seed']}; "
-        f"adjustment: {run['option_adjust']})."
+        f"adjustment: {run['option_adjust']}). A slope beyond activity took the larger of the two tests' "
+        "p-values, and counted only where both slopes had one sign."
     )
     if within:
         text += f" Each {within}'s own slopes were pooled by a random-effects model (REML)."

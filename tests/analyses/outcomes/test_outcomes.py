@@ -80,6 +80,26 @@ def test_the_planted_edge_is_found_in_each_group_and_effort_goes_with_nothing(ne
     assert not effects(net, "effort").to_frame()["significant"].any()
 
 
+def test_lost_events_make_no_finding_beyond_activity():
+    """Busier students take A → B more. A random half lose most of their events, which changes no habit."""
+    rng = np.random.default_rng(3)
+    effort = np.tile(rng.integers(100, 600, N), 2)
+    odds = np.ones((2 * N, 3, 3))
+    odds[:, 0, 1] = (effort / 300) ** 2
+    thinned = np.arange(2 * N) >= N
+    lengths = np.where(thinned, effort // 3, effort)
+    students = np.arange(2 * N)
+    codes = walk(odds / odds.sum(axis=2, keepdims=True), students, np.zeros_like(students), lengths, rng)
+    log = pd.DataFrame({"student": np.repeat(students, lengths), "state": np.array([*"ABC"])[codes]})
+    people = pd.DataFrame({"student": students, "log": np.where(thinned, "thinned", "whole")})
+    result = effects(pathloom.build_network(log, actor="student", action="state", actors=people), "log")
+    table = result.to_frame()
+    assert edge(result)["beyond_slope"] < -0.3
+    assert not table[["significant", "beyond_significant"]].any(axis=None)
+    leaves_out_zero = (table["beyond_ci_lower"] > 0) | (table["beyond_ci_upper"] < 0)
+    assert leaves_out_zero.equals(table["beyond_p"] < 0.05)
+
+
 def test_states_and_patterns_are_features_too(net):
     states = effects(net, features="states").to_frame().set_index("state")
     assert states["slope"].idxmax() == "B"
