@@ -56,9 +56,9 @@ class AmongGroups(Result):
         group = self.titles.get(top["group"], top["group"])
         return (
             f"{compared}. {counted(unusual['group'].nunique(), 'stands', 'stand')} out, in "
-            f"{counted(len(unusual), 'place')}. The clearest is {group}, where {top['source']} is "
-            f"followed by {top['target']} {top['weight']:.0%} of the time, against {top['typical']:.0%} "
-            "in a typical group."
+            f"{counted(len(unusual), 'place')}. The clearest is {group}, where {top['weight']:.0%} of the "
+            f"steps from {top['source']} go to {top['target']}, against {top['typical']:.0%} in a typical "
+            "group."
         )
 
     def to_frame(self) -> pd.DataFrame:

@@ -1,17 +1,16 @@
 """Send parcels down one channel, so that none is sent twice however the run ends."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from pathloom.errors import InputError
 from pathloom.service.delivery.channel import Channel, NotDeliveredError, Parcel, UnconfirmedError
 from pathloom.service.delivery.ledger import Ledger
 from pathloom.service.delivery.options import Delivery
-from pathloom.service.jobfile.leftovers import recording_files
-from pathloom.service.jobfile.plan import Plan
-from pathloom.service.report.files import DRY_RUN, slug
+from pathloom.service.report.files import slug
 
 WAITS = (2.0, 10.0)
 """The seconds before the second and the third round of a run."""
@@ -108,18 +107,19 @@ def _send(channel: Channel, parcel: Parcel, ledger: Ledger | None) -> None:
 
 
 class DryRun:
-    """Saves a dry run's messages. They are recorded as the job file's, so its next run removes them."""
+    """The folder in which a dry run saves its messages. Each run first removes those of the last."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.folder = (plan.out or plan.path.parent) / DRY_RUN
-        self._plan = plan
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self._saved = 0
+        old = [path for ending in ("eml", "json") for path in folder.glob(f"[0-9][0-9][0-9][0-9]-*.{ending}")]
+        for path in old:
+            path.unlink()
+        if old and not any(folder.iterdir()):
+            folder.rmdir()
 
-    def save(self, parcels: Sequence[Parcel], ending: str) -> None:
-        numbered = enumerate(parcels, self._saved + 1)
-        files = [self.folder / f"{number:04}-{slug(parcel.about)}{ending}" for number, parcel in numbered]
-        self._saved += len(files)
-        with recording_files(self._plan, files):
-            for file, parcel in zip(files, parcels, strict=True):
-                self.folder.mkdir(parents=True, exist_ok=True)
-                file.write_bytes(parcel.content())
+    def save(self, parcels: Iterable[Parcel], ending: str) -> None:
+        for parcel in parcels:
+            self._saved += 1
+            self.folder.mkdir(parents=True, exist_ok=True)
+            (self.folder / f"{self._saved:04}-{slug(parcel.about)}{ending}").write_bytes(parcel.content())

@@ -75,7 +75,7 @@ class _Run:
         self._due = due
         self._ledger = None if plan.delivery.is_trial else ledger
         self._log = log
-        self._dry_run = DryRun(plan)
+        self._dry_run = DryRun((plan.out or plan.path.parent) / "dry-run")
         self.faults: list[str] = []
         self.passing = False
         """Whether some failure may pass by itself."""

@@ -34,15 +34,14 @@ from pathloom.service.jobfile.brevity import said_of
 from pathloom.service.jobfile.by_course import with_implied_steps
 from pathloom.service.jobfile.faculty_report import ANALYSES, Pages, has_further_analyses, write_pages
 from pathloom.service.jobfile.keeping import keep, long_table_files
-from pathloom.service.jobfile.leftovers import recording_files, remove_leftovers
 from pathloom.service.jobfile.loading import load_all
 from pathloom.service.jobfile.mailing import pages_to_mail, send
 from pathloom.service.jobfile.memo import Memo, fingerprint
 from pathloom.service.jobfile.plan import Plan, Step, errors_located_in
 from pathloom.service.jobfile.steps import UP_TO_DATE, Done, Said, StepLog
 from pathloom.service.report.faculty.written import Page
-from pathloom.service.report.files import PAGE, TABLES
-from pathloom.service.report.inventory import INVENTORY
+from pathloom.service.report.files import COURSES, PAGE, TABLES
+from pathloom.service.report.inventory import INVENTORY, listed_files, remove_report
 from pathloom.service.report.options import ReportOptions
 from pathloom.service.report.quiet import note_no_new_data
 from pathloom.service.report.scope import scope_of
@@ -110,9 +109,8 @@ def run_plan(context: Context, plan: Plan) -> RunSummary:
         try:
             changed = load_all(context, plan, memo, loaded)
             options = " ".join(step.options.model_dump_json() for step in analyses)
-            with context.on_workers(), hearing_alerts(raised.append), recording_files(plan):
+            with context.on_workers(), hearing_alerts(raised.append):
                 log, new_data, pages = on_one_revision(context, finish, job_file=options)
-            log.run("[earlier files]", partial(remove_leftovers, plan))
             if plan.delivery.labels:
                 send(context.database, plan, pages, memo, log)
             page = str(plan.out / PAGE) if plan.out else None
@@ -229,10 +227,13 @@ def _report_and_keep(
         memo.pages = memo.report = ""
     first = len(log.steps)
     pages = None
+    was_by_course = any(file.is_relative_to(out / COURSES) for file in listed_files(out))
     if split:
         pages, general = _report_by_course(revision, plan, out, split, memo, log)
     else:
         general = _report(revision, plan, out, memo, log, quiet=quiet)
+    if was_by_course and not (split and has_further_analyses(plan.steps)):
+        remove_report(out / ANALYSES)
     if any(step.ran for step in log.steps[first:]):
         memo.kept = ""
         log.continue_last(lambda: keep(revision, plan, out, split, pages() if pages else None, general))

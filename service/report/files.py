@@ -14,7 +14,6 @@ PAGE = "report.html"
 TABLES = "report-tables"
 LONG_TABLES_FOLDER = "tables"
 COURSES = "courses"
-DRY_RUN = "dry-run"
 
 _SAFE_NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9_.-]{0,78}[A-Za-z0-9])?")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)

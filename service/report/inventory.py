@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from pathloom.service.report.files import drafting, replace_together
+from pathloom.service.report.files import PAGE, TABLES, drafting, replace_together
 
 INVENTORY = ".report-files.json"
 """In a report's folder: the digest of each file that was written, by its path within the folder."""
@@ -23,20 +23,23 @@ def replace_report(out: Path, draft: Path, moves: Mapping[Path, Path], kept: Col
     digests = {path.relative_to(out).as_posix(): _digest(source) for path, source in sources.items()}
     (draft / INVENTORY).write_text(json.dumps(digests, indent=0, sort_keys=True), encoding="utf-8")
     removed = _as_written(out, listed_files(out) - sources.keys())
+    if (out / PAGE).is_file() and not (out / INVENTORY).exists():  # as version 0.1.0 left its reports
+        removed += (out / TABLES).glob("*.csv")
     # The list comes first, so a kill leaves no file that it lacks.
     replace_together(draft, {draft / INVENTORY: out / INVENTORY, **moves}, removed)
     _remove_emptied_folders(out, removed)
 
 
-def remove_report(out: Path) -> list[Path]:
-    """Remove the report in a folder, and the folder if it holds nothing else. Returns the report's files."""
+def remove_report(out: Path) -> None:
+    """Remove the report in a folder, if there is one, and the folder if it holds nothing else."""
+    if not (out / INVENTORY).is_file():
+        return
     removed = _as_written(out, listed_files(out))
     with drafting(out) as draft:
         replace_together(draft, {}, [*removed, out / INVENTORY])
     _remove_emptied_folders(out, removed)
     with suppress(OSError):
         out.rmdir()
-    return removed
 
 
 def listed_files(out: Path) -> set[Path]:

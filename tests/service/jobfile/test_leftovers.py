@@ -1,9 +1,8 @@
-"""A run removes what earlier runs wrote and it no longer writes, and no other file."""
+"""A run removes the parts of its last report that it no longer writes, and no other file."""
 
 import numpy as np
 import pytest
 
-from pathloom import InputError
 from pathloom.service.report.inventory import INVENTORY
 from support.people import walks
 
@@ -16,9 +15,9 @@ def run(db, dataset, tmp_path):
     log = walks({"A": 6, "B": 6}, np.random.default_rng(0), states=2)
     db.load(log.rename(columns={"group": "course"}), dataset=dataset, course="course")
 
-    def with_tables(tables, name="job", **options):
+    def with_tables(tables, name="job"):
         (job := tmp_path / f"{name}.toml").write_text(f'dataset = "{dataset}"\n[network]\n{tables}')
-        with_tables.said = db.run(job, **options).summary()
+        db.run(job)
         files = (file for file in tmp_path.rglob("*") if file.is_file() and file.suffix != ".toml")
         return {file.relative_to(tmp_path).as_posix() for file in files}
 
@@ -38,32 +37,21 @@ def test_pages_go_with_the_keys_that_asked_for_them(run, tmp_path):
     assert {path.name for path in (tmp_path / "report").iterdir()} == {
         *("report.html", "report-tables", "tables", "courses", INVENTORY)
     }
-    assert "that this job file no longer writes" in run.said
-
-    moved = run('[report]\nout = "moved"')
-    assert moved == {path if "notes" in path else path.replace("report/", "moved/") for path in left}
-    assert run("") == {"report/courses/A/notes.txt"}
-    assert not (tmp_path / "moved").exists()
 
 
-def test_a_steps_files_go_unless_someone_has_changed_them(run, tmp_path):
-    tables = '[centrality]\ncsv = "a.csv"\n[frequencies]\ncsv = "b.csv"\n'
-    with pytest.raises(InputError, match="nowhere"):
-        run(f'{tables}[report]\nnetwork = "nowhere"')
-    assert (tmp_path / "a.csv").is_file()
-    (tmp_path / "b.csv").write_text("mine")
-    assert run('[centrality]\ncsv = "c.csv"') == {"b.csv", "c.csv"}
+def test_analyses_go_when_a_report_by_course_has_none(run):
+    assert "report/analyses/report.html" in run('[centrality]\n[report]\nby = "course"')
+    left = run('[report]\nby = "course"')
+    assert "report/courses/A/report.html" in left
+    assert not [path for path in left if "analyses" in path]
 
 
-def test_a_dry_runs_mail_goes_also_when_nothing_is_mailed_any_more(run, tmp_path):
-    mail = '[mail]\nserver = "smtp://127.0.0.1:1"\nfrom = "a@example.edu"\nreport = "b@example.edu"'
-    assert len([path for path in run(f"[report]\n{mail}", dry_run=True) if path.endswith(".eml")]) == 1
-    (tmp_path / "report/dry-run/2026-mine.eml").write_text("mine")
-    assert [path for path in run("[report]") if path.endswith(".eml")] == ["report/dry-run/2026-mine.eml"]
+def test_a_report_in_an_earlier_folder_and_a_steps_earlier_files_stay(run):
+    first = run('[centrality]\ncsv = "a.csv"\n[report]\nout = "week-1"')
+    assert {"a.csv", "week-1/report.html"} <= first
+    assert run('[centrality]\ncsv = "b.csv"\n[report]\nout = "week-2"') > first
 
 
-def test_a_report_stays_if_its_folder_is_spelled_anew_or_is_another_job_files(run):
-    first = run('[report]\nby = "course"')
-    assert run('[report]\nby = "course"\nout = "report/../report"') == first
-    others = run("[report]", name="other")
-    assert run("") == others
+def test_another_report_within_the_folder_stays(run):
+    inner = run('[report]\nout = "report/analyses"', name="inner")
+    assert run("[report]") > inner

@@ -63,3 +63,13 @@ def test_a_report_removes_the_last_ones_files_and_no_other(db, dataset, tmp_path
     (out / INVENTORY).write_text(json.dumps(listed))
     written = course.report(out, network="default")
     assert set(contents(tmp_path)) == {written.report, *written.tables, out / INVENTORY, *own, beside}
+
+
+def test_the_tables_of_a_report_without_a_list_go_too(db, dataset, tmp_path):
+    course = db.load(walks({"A": 6}, np.random.default_rng(0), states=2), dataset=dataset, **ROLES)
+    course.network()
+    course.network(name="gone")
+    course.report(tmp_path)
+    (tmp_path / INVENTORY).unlink()
+    written = course.report(tmp_path, network="default")
+    assert set(contents(tmp_path)) == {written.report, *written.tables, tmp_path / INVENTORY}
