@@ -2,11 +2,12 @@
 
 from functools import partial
 
-from harness import SHARED, heading, peak_memory, r_seconds, row, seconds, synthetic_log
+from harness import SHARED, heading, peak_memory, r_seconds, row, seconds, synthetic_log, wide_in_r
 
 import pathloom
 
 REGULATION = SHARED / "data/group_regulation_long.csv.gz"
+CALLS = 200
 WIDE = f"""
 long <- read.csv("{REGULATION}")
 steps <- split(long$Action, long$Actor)
@@ -25,8 +26,9 @@ def speed():
         WIDE + "s <- suppressMessages(seqdef(wide, right='DEL'))",
         om="seqdist(s, method='OM', sm='TRATE', indel=1)",
     )
-    codyna = r_seconds("codyna", WIDE, indices="sequence_indices(wide)")
-    tna = r_seconds("tna", WIDE, edges="betweenness_network(tna(wide))")
+    codyna = r_seconds("codyna", WIDE, warm="sequence_indices(wide)", indices="sequence_indices(wide)")
+    edges = f"for (i in 1:{CALLS}) betweenness_network(model)"
+    tna = r_seconds("tna", WIDE + "model <- tna(wide)", warm=edges, edges=edges)
 
     heading("Descriptions, on group_regulation_long")
     row(
@@ -41,7 +43,8 @@ def speed():
         "Optimal matching of 2,000", seconds(matching), {"TraMineR": traminer.get("om")}, 5, ("TraMineR", 1.7)
     )
     bridges = partial(pathloom.edge_betweenness, net)
-    row("Edge betweenness", seconds(bridges), {"tna": tna.get("edges")}, 5, ("tna", 0.02))
+    theirs = {"tna": tna["edges"] / CALLS if tna else None}
+    row("Edge betweenness", seconds(bridges, repeat=CALLS), theirs, 5, ("tna", 0.02))
     groups = pathloom.build_network(REGULATION, actor="Actor", action="Action", time="Time", by="Achiever")
     row(
         "Frequencies, tested by learner",
@@ -52,9 +55,13 @@ def speed():
 
     heading("Descriptions, on a million events")
     net = pathloom.build_network(synthetic_log(1_000_000), actor="student", action="action", time="time")
-    # codyna works through the sequences one by one, so its time is taken to grow with their number.
-    scaled = ("codyna by sequences", codyna.get("indices", 0.42) * net.n_sequences / 2000)
-    row("The table of indices", seconds(partial(indices, net), repeat=3), {}, 50, scaled)
+    codyna = r_seconds("codyna", wide_in_r({"all": net}), indices="sequence_indices(wide)")
+    row(
+        "The table of indices",
+        seconds(partial(indices, net), repeat=3),
+        {"codyna": codyna.get("indices")},
+        50,
+    )
     work = {
         "The first table": pathloom.describe,
         "Frequencies": pathloom.state_frequencies,

@@ -18,6 +18,8 @@ from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
+import pandas as pd
+
 import pathloom
 from pathloom.service.database.server import Server
 
@@ -113,20 +115,47 @@ def has_r(package):
     )
 
 
-def r_seconds(package, setup, **timed):
-    """The wall time of each R expression in `timed`, run in turn after `setup`; {} without the package."""
+_TIMED_IN_R = """
+timed <- function(name, work, limit) {
+  if (is.finite(limit)) mem.maxVSize(16000)
+  stopped <- function(error) if (grepl("time limit|memory", conditionMessage(error))) FALSE else stop(error)
+  took <- system.time({
+    setTimeLimit(elapsed = limit)
+    ended <- tryCatch({work; TRUE}, error = stopped)
+    setTimeLimit()
+  })
+  cat("\\nTIMED", name, took[["elapsed"]], ended, "\\n")
+}
+"""
+
+
+class Unfinished(float):
+    """The seconds after which a peer was stopped, or had no more memory."""
+
+
+def r_seconds(package, setup, limit=None, **timed):
+    """The wall time of each R expression in `timed`, run in turn after `setup`; {} without the package.
+
+    With a `limit`, an expression that takes more seconds than that, or more than 16 GB, is `Unfinished`.
+    """
     if not has_r(package):
         return {}
-    lines = [
-        f'cat("\\nTIMED", {json.dumps(name)}, system.time({{{code}}})[["elapsed"]], "\\n")'
-        for name, code in timed.items()
-    ]
-    script = "\n".join([f"suppressMessages(library({package}))", setup, *lines])
+    lines = [f"timed({json.dumps(name)}, {{{code}}}, {limit or 'Inf'})" for name, code in timed.items()]
+    script = "\n".join([f"suppressMessages(library({package}))", _TIMED_IN_R, setup, *lines])
     done = subprocess.run(["Rscript", "-"], input=script, capture_output=True, text=True, check=False)
     if done.returncode:
         raise RuntimeError(f"{package} failed: {done.stderr}")
     found = [line.split() for line in done.stdout.splitlines() if line.startswith("TIMED")]
-    return {name: float(value) for _, name, value in found}
+    return {name: (float if ended == "TRUE" else Unfinished)(value) for _, name, value, ended in found}
+
+
+def wide_in_r(groups):
+    """R code that reads the groups' sequences as `wide`, with a row for each, and their names as `group`."""
+    SCRATCH.mkdir(exist_ok=True)
+    path = SCRATCH / "wide.csv"
+    tables = {name: pd.DataFrame(network.sequences.to_lists()) for name, network in groups.items()}
+    pd.concat(tables, names=["group"]).reset_index(level=0).to_csv(path, index=False)
+    return f'wide <- read.csv("{path}", na.strings = ""); group <- wide$group; wide$group <- NULL'
 
 
 def heading(title):
@@ -149,6 +178,8 @@ def row(work, ours, peers, target, baseline=None):
     else:
         print(f"| {work} | {ours:.3g} s | | | |", flush=True)
         return
+    if isinstance(theirs, Unfinished):
+        name += ", unfinished"
     verdict = "" if target is None else f"{target}×" + ("" if theirs / ours >= target else ", **missed**")
     print(
         f"| {work} | {ours:.3g} s | {theirs:.3g} s ({name}) | {theirs / ours:,.1f}× | {verdict} |", flush=True

@@ -20,7 +20,7 @@ rows <- apply(counts, 3, function(m) m[rowSums(m) > 0, colSums(m) > 0], simplify
 def dirmult(path, **columns):
     """The peer's time to fit every row, from counts that it is given."""
     fit = "for (m in rows) dirmult(m, initscalar=30, trace=FALSE)"
-    return {"dirmult": r_seconds("dirmult", ROWS_IN_R.format(path=path, **columns), fit=fit).get("fit")}
+    return {"dirmult": r_seconds("dirmult", ROWS_IN_R.format(path=path, **columns), 60, fit=fit).get("fit")}
 
 
 def speed():

@@ -3,7 +3,7 @@
 from functools import partial
 
 import pandas as pd
-from harness import SCRATCH, SHARED, heading, peak_memory, r_seconds, row, seconds, synthetic_log
+from harness import SHARED, heading, peak_memory, r_seconds, row, seconds, synthetic_log, wide_in_r
 
 import pathloom
 
@@ -22,15 +22,6 @@ TITLES = {
 }
 
 
-def wide_in_r(groups):
-    """R code that reads the groups' sequences as `wide`, with a row for each, and their names as `group`."""
-    SCRATCH.mkdir(exist_ok=True)
-    path = SCRATCH / "patterns-wide.csv"
-    tables = {name: pd.DataFrame(network.sequences.to_lists()) for name, network in groups.items()}
-    pd.concat(tables, names=["group"]).reset_index(level=0).to_csv(path, index=False)
-    return f'wide <- read.csv("{path}", na.strings = ""); group <- wide$group; wide$group <- NULL'
-
-
 def against_peers(events, by, target, stated):
     net = pathloom.build_network(events)
     groups = pathloom.build_network(events, by=by)
@@ -42,7 +33,7 @@ def against_peers(events, by, target, stated):
     setup = wide_in_r(groups)
     for name, call in work.items():
         package, _ = STATED[name]
-        peer = r_seconds(package, setup, work=CALLS[name]).get("work")
+        peer = r_seconds(package, setup, 60, work=CALLS[name]).get("work")
         row(TITLES[name], seconds(call, repeat=3), {package: peer}, target, STATED[name] if stated else None)
     return net
 
