@@ -15,6 +15,7 @@ PATH_TOLERANCE = 1e-10
 """Path lengths within this relative distance are equal."""
 
 _BLOCK = 1 << 16
+_LONG_SORT = 1 << 20
 
 
 def gather(values: NDArray[Any], index: Ints) -> NDArray[Any]:
@@ -30,8 +31,14 @@ def gather(values: NDArray[Any], index: Ints) -> NDArray[Any]:
         for start in starts:
             gathered[start : start + _BLOCK] = values.take(index[start : start + _BLOCK])
 
-    side_by_side(fill, np.array_split(np.arange(0, len(index), _BLOCK), cores()), len(index))
+    side_by_side(fill, _blocks_by_core(len(index)), len(index))
     return gathered
+
+
+def _blocks_by_core(length: int) -> list[Ints]:
+    """For each core, where the blocks begin that are its part of a long array."""
+    starts = np.arange(0, length, _BLOCK)
+    return np.array_split(starts, cores()) if len(starts) > 1 else [starts]
 
 
 def run_starts(*keys: NDArray[Any]) -> Bools:
@@ -65,14 +72,39 @@ def ranks_in_runs(keys: Ints) -> Ints:
 
 
 def stable_order(key: Ints) -> Ints:
-    """A stable argsort of integers from -1 to 2**31.
-
-    Sorting the key packed with its position uses NumPy's SIMD sort, several times faster than `argsort`.
-    """
-    packed = key.astype(np.int64) << 32
-    packed |= np.arange(len(key), dtype=np.uint32)
-    packed.sort()
+    """A stable argsort of integers from -1 to 2**31."""
+    packed = _sorted_with_positions(key)
     packed &= 0xFFFFFFFF
+    return packed
+
+
+def stable_runs(key: Ints) -> tuple[Ints, Bools]:
+    """The `stable_order` of fewer than 2**31 keys, and where each run of equal keys then starts."""
+    packed = _sorted_with_positions(key)
+    order = packed.astype(np.int32)
+    packed >>= 32
+    return order, run_starts(packed)
+
+
+def _sorted_with_positions(key: Ints) -> Ints:
+    """Each key in the upper 32 bits and its position in the lower, in order.
+
+    That lets NumPy use its SIMD sort, which is several times faster than `argsort`.
+    """
+    packed = np.empty(len(key), dtype=np.int64)
+
+    def fill(starts: Ints) -> None:
+        for start in starts:
+            block = packed[start : start + _BLOCK]
+            np.left_shift(key[start : start + _BLOCK], 32, out=block, dtype=np.int64)
+            block |= np.arange(start, start + len(block))
+
+    side_by_side(fill, _blocks_by_core(len(key)), len(key))
+    halves = [packed]
+    if len(key) >= _LONG_SORT:
+        packed.partition(len(key) // 2)
+        halves = np.split(packed, [len(key) // 2])
+    side_by_side(np.ndarray.sort, halves, len(key))
     return packed
 
 

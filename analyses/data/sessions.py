@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pathloom.analyses.core.arrays import Bools, Floats, Ints, gather, run_starts, to_offsets
+from pathloom.analyses.core.arrays import Bools, Floats, Ints, to_offsets
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.events import Events
@@ -97,8 +97,7 @@ def _by_stream(events: Events) -> tuple[Events, Bools]:
     stream = stream_codes(
         *(key.in_natural_order() for key in (*reversed([*events.keys.values()]), events.actor))
     )
-    order = order_by_stream(stream).astype(np.int32)
-    starts = run_starts(gather(stream, order))
+    order, starts = order_by_stream(stream)
     del stream
     # A stream has one actor and one of each key, so those are looked up only for its first event.
     offsets = to_offsets(starts)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.core.arrays import Bools, Floats, Ints, run_starts, stable_order, tuple_codes
+from pathloom.analyses.core.arrays import Bools, Floats, Ints, gather, run_starts, stable_runs, tuple_codes
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.coded import Coded
 
@@ -55,11 +55,12 @@ def stream_codes(*keys: Coded) -> Ints:
     return codes
 
 
-def order_by_stream(stream: Ints) -> Ints:
-    """The order that brings each stream's events together, and keeps their order within it."""
-    if stream.max(initial=0) < 2**16:
-        return stream.astype(np.uint16).argsort(kind="stable")  # NumPy sorts 16 bits by radix
-    return stable_order(stream)
+def order_by_stream(stream: Ints) -> tuple[Ints, Bools]:
+    """The order that brings each stream's events together and keeps their order, and where each starts."""
+    if stream.max(initial=0) >= 2**16:
+        return stable_runs(stream)
+    order = stream.astype(np.uint16).argsort(kind="stable")  # NumPy sorts 16 bits by radix
+    return order.astype(np.int32), run_starts(gather(stream, order))
 
 
 def falls_and_ties(clocks: Sequence[Ints | Floats], starts: Bools) -> tuple[bool, int]:
@@ -97,8 +98,7 @@ def follows_silence(starts: Bools, time_us: Ints, durations_us: Ints | None, gap
 
 def measure_gap(stream: Ints, time_us: Ints, durations_us: Ints | None, gap: float | None) -> GapCut:
     """How many pairs a gap would cut among events in any order."""
-    order = order_by_stream(stream)
-    starts = run_starts(stream[order])
+    order, starts = order_by_stream(stream)
     pairs = len(stream) - int(np.count_nonzero(starts))
     if gap is None:
         return GapCut(None, 0, pairs)

@@ -234,7 +234,7 @@ class Draft(Reader):
         The text of the times takes more memory than all the rest, so it stays only if it could make groups.
         """
         needless = set(self.keys)
-        if time_us is not None and len(np.unique(time_us[: 10 * MAX_GROUPS])) > MAX_GROUPS:
+        if time_us is not None and run_starts(np.sort(time_us[: 10 * MAX_GROUPS])).sum() > MAX_GROUPS:
             needless.add(str(self.roles.time))
         names = [name for name in self._other_columns if name not in needless]
         return OtherColumns(self.table, names) if names else {}
