@@ -26,7 +26,7 @@ class Lock:
 
     def is_held(self) -> bool:
         try:
-            self._transaction.run("service/alive")
+            self._transaction.run("server/ping")
         except (Neo4jError, DriverError):
             return False
         return True

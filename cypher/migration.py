@@ -37,7 +37,7 @@ def migrate(writer: Writer) -> None:
             activity.update(periods.read_activity(database, dataset, ids[start : start + _ACTORS_AT_ONCE]))
 
     def write(tx: Transaction) -> None:
-        tx.run("migration/settings", dataset=name, settings=settings)
+        tx.run("datasets/settings", dataset=name, settings=settings)
         if key.column:
             periods.add(tx, name, activity)
         describe_groups(tx, name, list_stored_networks(tx, name))

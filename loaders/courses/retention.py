@@ -25,7 +25,7 @@ def note_expired(database: Database, name: str, by_key: Mapping[str, Iterable[st
     with Writer(database, name) as writer:
         dataset = find_dataset(database, name) or {}
         if settings := noting_expired(dataset, by_key.get(dataset.get("course_column", ""), ())):
-            writer.run("trim/settings", dataset=name, settings=settings)
+            writer.run("datasets/settings", dataset=name, settings=settings)
 
 
 def closed_courses(database: Database, dataset: Row | None) -> set[str]:

@@ -156,7 +156,7 @@ class _Expiry:
         name = dataset["name"]
         if any(self.ended.values()):
             self.actors = retention.unenrol(tx, name, self.ended, self.named)
-        tx.run("trim/settings", dataset=name, settings=retention.noting_expired(dataset, self.ended))
+        tx.run("datasets/settings", dataset=name, settings=retention.noting_expired(dataset, self.ended))
         history.expire(tx, name, self.until, self.courses, list(self.ended))
 
 
@@ -236,7 +236,7 @@ def trim_events(
 
 def _move_horizon(tx: Transaction, dataset: Row, choice: Choice, expiry: _Expiry | None) -> None:
     """Finish a trim that finds no event to delete, so that nothing becomes stale."""
-    tx.run("trim/settings", dataset=dataset["name"], settings=choice.settings)
+    tx.run("datasets/settings", dataset=dataset["name"], settings=choice.settings)
     if expiry:
         expiry.apply(tx, dataset)
 
@@ -356,7 +356,7 @@ def _publish(
             tx.run("trim/loads", dataset=name, removed=removed, trimmed=trimmed, formats=formats)
             if choice.taken_back and not settings["events"]:  # so the mended file may be read in another way
                 unset = dict.fromkeys([*shape.properties(), "reading", "course_column"])
-                tx.run("trim/settings", dataset=name, settings=unset)
+                tx.run("datasets/settings", dataset=name, settings=unset)
             tx.completes(f"The events were deleted from {name!r}.")
 
     writer.write(publish)

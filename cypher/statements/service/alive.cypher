@@ -1,1 +1,0 @@
-RETURN true AS alive
