@@ -11,6 +11,8 @@ from pathloom.cypher.writer import Writer
 
 MOST_TABLES = 4
 """How many tables of counts a dataset keeps. A network with another gap, or a kept column, needs its own."""
+_WEEKS_READ_AT_ONCE = 8
+_BYTES_STORED_AT_ONCE = 2_000_000
 
 
 def with_changed_weeks(dataset: Row, weeks: Iterable[int]) -> Row:
@@ -33,9 +35,10 @@ def list_counts(database: Database, dataset: str, grain: str) -> tuple[int | Non
     return listed["revision"], sorted(listed["weeks"])
 
 
-def read_counts(database: Database, dataset: str, grain: str, weeks: Iterable[int]) -> Iterator[bytes]:
-    for week in weeks:
-        for row in database.read("counts/read", dataset=dataset, grain=grain, week=week):
+def read_counts(database: Database, dataset: str, grain: str, weeks: Sequence[int]) -> Iterator[bytes]:
+    for first in range(0, len(weeks), _WEEKS_READ_AT_ONCE):
+        some = list(weeks[first : first + _WEEKS_READ_AT_ONCE])
+        for row in database.read("counts/read", dataset=dataset, grain=grain, weeks=some):
             yield row["data"]
 
 
@@ -49,11 +52,25 @@ def store_counts(
     """Store the weeks that have changed, of a table that now has these `weeks`, unless a later one is stored.
 
     `changed` has each week with its counts and the actions that they hold.
-    Each week is a transaction. If only some land, the table still counts as that of its oldest week.
+    If only some transactions land, the table still counts as that of its oldest week.
     """
     table = {"dataset": writer.dataset, "grain": grain}
     if (list_counts(writer.database, writer.dataset, grain)[0] or 0) > revision:
         return
-    for week, data, actions in changed:
-        writer.run("counts/store", revision=revision, week=week, data=data, actions=actions, **table)
+    for parts in _in_transactions(changed):
+        writer.run("counts/store", revision=revision, parts=parts, **table)
     writer.run("counts/cover", revision=revision, weeks=list(weeks), most=MOST_TABLES, **table)
+
+
+def _in_transactions(changed: Iterable[tuple[int, bytes, list[str]]]) -> Iterator[list[Row]]:
+    """The `$parts` of each `counts/store`."""
+    parts: list[Row] = []
+    size = 0
+    for week, data, actions in changed:
+        parts.append({"week": week, "data": data, "actions": actions})
+        size += len(data)
+        if size >= _BYTES_STORED_AT_ONCE:
+            yield parts
+            parts, size = [], 0
+    if parts:
+        yield parts

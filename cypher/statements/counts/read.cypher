@@ -1,2 +1,2 @@
-MATCH (:Dataset {name: $dataset})-[:HAS_COUNTS]->(part:PathloomCounts {grain: $grain, week: $week})
-RETURN part.data AS data
+MATCH (:Dataset {name: $dataset})-[:HAS_COUNTS]->(part:PathloomCounts {grain: $grain}) WHERE part.week IN $weeks
+RETURN part.data AS data ORDER BY part.week
