@@ -9,7 +9,7 @@ from scipy.special import ndtri
 
 from pathloom.analyses.comparison.scores import Sparse
 from pathloom.analyses.comparison.shares import GroupShares, wilson
-from pathloom.analyses.core.arrays import Bools, Floats, Ints, divide, run_starts, stable_order
+from pathloom.analyses.core.arrays import Bools, Floats, Ints, divide, run_starts, stable_runs
 from pathloom.analyses.core.result import Result
 from pathloom.analyses.core.wording import counted
 from pathloom.analyses.data.columns import times_of
@@ -136,8 +136,7 @@ class _Trail:
         if per == "sequence":
             return _Trail(sequences.sequence_of_event, sequences.codes, events.actor.codes, time)
         learner = learners_in_courses(events)
-        order = stable_order(learner)
-        starts = run_starts(learner[order])
+        order, starts = stable_runs(learner)
         if time is not None and ((np.diff(time[order]) < 0) & ~starts[1:]).any():
             order = np.lexsort((time, learner))  # named sessions may overlap, or be listed out of order
         ordered_time = None if time is None else time[order]

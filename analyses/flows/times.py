@@ -11,8 +11,7 @@ from pathloom.analyses.core.arrays import (
     Ints,
     count_distinct,
     opens_pair,
-    run_starts,
-    stable_order,
+    stable_runs,
     to_offsets,
 )
 from pathloom.analyses.core.result import Result
@@ -109,8 +108,8 @@ def time_edges(network: BaseNetwork) -> EdgeTimes:
 
 def _summaries(keys: Ints, seconds: Floats, actor: Ints) -> tuple[Ints, dict[str, Any]]:
     """The keys that occur, and the columns that describe the seconds of each. `seconds` are ascending."""
-    order = stable_order(keys)
-    offsets = to_offsets(run_starts(keys[order]))
+    order, starts = stable_runs(keys)
+    offsets = to_offsets(starts)
     firsts = offsets[:-1]
     counts = np.diff(offsets)
     distinct = keys[order[firsts]]

@@ -13,7 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from pathloom.analyses.core.arrays import Bools, Ints, offsets_of, rownorm, run_starts, stable_order
+from pathloom.analyses.core.arrays import (
+    Bools,
+    Ints,
+    offsets_of,
+    rownorm,
+    run_starts,
+    stable_order,
+    stable_runs,
+)
 from pathloom.analyses.core.result import Grouped, grouped
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.events import Events
@@ -182,8 +190,8 @@ class CountedLog:
 
     def _rows_by_group(self, actor: Ints, group: Ints) -> Iterator[tuple[int, Coded, Ints]]:
         """Each group's number, the actors of its rows, and those rows, in the natural order of its actors."""
-        by_group = stable_order(group)
-        for rows in np.split(by_group, np.flatnonzero(run_starts(group[by_group]))[1:]):
+        by_group, starts = stable_runs(group)
+        for rows in np.split(by_group, np.flatnonzero(starts)[1:]):
             distinct, codes = np.unique(actor[rows], return_inverse=True)
             labels = Coded(codes, self.counts.rows.actor.labels.take(distinct)).in_natural_order()
             order = stable_order(labels.codes)

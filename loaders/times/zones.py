@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pathloom.analyses.core.arrays import Bools, Ints, run_starts, stable_order
+from pathloom.analyses.core.arrays import Bools, Ints, run_starts, stable_runs
 from pathloom.analyses.core.wording import counted
 from pathloom.loaders.times.reading import DAY, SECOND
 
@@ -46,8 +46,8 @@ def _second_pass(micros: Ints, twice: Bools, streams: Ints) -> tuple[Bools, Bool
     """Which rows come after the clock went back, and for which that is known, if each stream is sorted."""
     second = np.zeros(len(micros), dtype=bool)
     decided = np.zeros(len(micros), dtype=bool)
-    order = stable_order(streams)
-    inside = ~run_starts(streams[order])[1:] & ~(twice[order][1:] & twice[order][:-1])
+    order, starts = stable_runs(streams)
+    inside = ~starts[1:] & ~(twice[order][1:] & twice[order][:-1])
     steps = np.diff(micros[order])[inside]
     if (steps < 0).any():
         if (steps > 0).any():

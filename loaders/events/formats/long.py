@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from pathloom.analyses.core.arrays import Floats, run_starts, stable_order
+from pathloom.analyses.core.arrays import Floats, stable_runs
 from pathloom.analyses.data.coded import Coded
 from pathloom.analyses.data.events import NO_COURSE, Events
 from pathloom.errors import InputError, listing
@@ -67,8 +67,8 @@ def long_events(
     columns: dict[str, Any] = {}
     if roles.event_id:
         ids = draft.keys_in(roles.event_id).take(rows.positions)
-        by_id = stable_order(ids.codes)
-        again = by_id[~run_starts(ids.codes[by_id]) & (ids.codes[by_id] >= 0)]
+        by_id, is_first = stable_runs(ids.codes)
+        again = by_id[~is_first & (ids.codes[by_id] >= 0)]
         row_account.set_aside(rows.positions[again], "repeated event id")
         first = row_account.kept[rows.positions]
         rows = rows.take(first)
