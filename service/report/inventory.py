@@ -22,7 +22,7 @@ def replace_report(out: Path, draft: Path, moves: Mapping[Path, Path], kept: Col
     }
     digests = {path.relative_to(out).as_posix(): _digest(source) for path, source in sources.items()}
     (draft / INVENTORY).write_text(json.dumps(digests, indent=0, sort_keys=True), encoding="utf-8")
-    removed = _as_written(out, listed_files(out) - sources.keys())
+    removed = _as_written(out, but=sources)
     if (out / PAGE).is_file() and not (out / INVENTORY).exists():  # as version 0.1.0 left its reports
         removed += (out / TABLES).glob("*.csv")
     # The list comes first, so a kill leaves no file that it lacks.
@@ -34,7 +34,7 @@ def remove_report(out: Path) -> None:
     """Remove the report in a folder, if there is one, and the folder if it holds nothing else."""
     if not (out / INVENTORY).is_file():
         return
-    removed = _as_written(out, listed_files(out))
+    removed = _as_written(out)
     with drafting(out) as draft:
         replace_together(draft, {}, [*removed, out / INVENTORY])
     _remove_emptied_folders(out, removed)
@@ -59,13 +59,12 @@ def _read(out: Path) -> dict[Path, object]:
     }
 
 
-def _as_written(out: Path, files: Iterable[Path]) -> list[Path]:
-    """Those of the listed files that still hold what was written."""
-    digests = _read(out)
+def _as_written(out: Path, but: Collection[Path] = ()) -> list[Path]:
+    """The listed files, but for some, that still hold what was written."""
     found = []
-    for file in files:
+    for file, digest in _read(out).items():
         with suppress(OSError):
-            if file.is_file() and _digest(file) == digests[file]:
+            if file not in but and file.is_file() and _digest(file) == digest:
                 found.append(file)
     return found
 
