@@ -36,15 +36,15 @@ def speed():
         seconds(partial(indices, net)),
         {"codyna": codyna.get("indices")},
         5,
-        ("codyna", 0.42),
+        ("codyna", 0.16),
     )
     matching = partial(pathloom.dissimilarities, net, dissimilarity="om")
     row(
-        "Optimal matching of 2,000", seconds(matching), {"TraMineR": traminer.get("om")}, 5, ("TraMineR", 1.7)
+        "Optimal matching of 2,000", seconds(matching), {"TraMineR": traminer.get("om")}, 5, ("TraMineR", 1.0)
     )
     bridges = partial(pathloom.edge_betweenness, net)
     theirs = {"tna": tna["edges"] / CALLS if tna else None}
-    row("Edge betweenness", seconds(bridges, repeat=CALLS), theirs, 5, ("tna", 0.02))
+    row("Edge betweenness", seconds(bridges, repeat=CALLS), theirs, 5, ("tna", 0.001))
     groups = pathloom.build_network(REGULATION, actor="Actor", action="Action", time="Time", by="Achiever")
     row(
         "Frequencies, tested by learner",

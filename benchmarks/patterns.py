@@ -8,7 +8,7 @@ from harness import SHARED, heading, peak_memory, r_seconds, row, seconds, synth
 import pathloom
 
 REGULATION = SHARED / "data/group_regulation_long.csv.gz"
-STATED = {"patterns": ("codyna", 1.0), "groups": ("Nestimate", 7.2), "lag": ("lagdynamics", 0.76)}
+STATED = {"patterns": ("codyna", 0.55), "groups": ("Nestimate", 2.8), "lag": ("lagdynamics", 0.26)}
 """The peers' seconds on the regulation log, which stand in where a peer is not installed."""
 CALLS = {
     "patterns": "discover_patterns(wide)",
